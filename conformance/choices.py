@@ -1,0 +1,29 @@
+"""Where a generator's choices come from: a seeded stream for volume, Hypothesis for search."""
+
+import random
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Choices(Protocol):
+    def below(self, count: int) -> int:
+        """One of `range(count)`. Callers make 0 the simplest outcome, so that shrinking works."""
+
+
+class SeededChoices:
+    """The same choices for the same seed, in every process."""
+
+    def __init__(self, *seed: object) -> None:
+        self._stream = random.Random(":".join(map(str, seed)))
+        self._fraction = self._stream.random
+
+    def below(self, count: int) -> int:
+        if count < 1 << 32:  # several times faster than randrange, and even enough
+            return int(self._fraction() * count)
+        return self._stream.randrange(count)
+
+
+def pick(choices: Choices, options: Sequence[T]) -> T:
+    return options[choices.below(len(options))]

@@ -1,0 +1,1 @@
+"""Contracts: a schema, the roles of its places, its versions and its rules."""

@@ -1,0 +1,1 @@
+"""JSON as text: an exact parser and writer, pointers, spellings and canonical profiles."""

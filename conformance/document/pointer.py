@@ -1,0 +1,38 @@
+"""Places in a document: paths, and their JSON Pointer (RFC 6901) spelling."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from conformance.document.values import Json
+
+Steps: TypeAlias = tuple[str | int, ...]
+
+
+def pointer(steps: Steps) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+
+
+def at(document: Json, steps: Steps) -> Json:
+    for step in steps:
+        document = document[step]
+    return document
+
+
+def replaced(document: Json, steps: Steps, value: Json) -> Json:
+    """A document with `value` at `steps`. It shares all that is off the path with the original."""
+    if not steps:
+        return value
+    copy = document.copy()
+    copy[steps[0]] = replaced(document[steps[0]], steps[1:], value) if steps[1:] else value
+    return copy
+
+
+def walk(document: Json, steps: Steps = ()) -> Iterator[tuple[Steps, Json]]:
+    """Every value in a document, each before what it holds."""
+    yield steps, document
+    if isinstance(document, dict):
+        for name, member in document.items():
+            yield from walk(member, (*steps, name))
+    elif isinstance(document, list):
+        for index, item in enumerate(document):
+            yield from walk(item, (*steps, index))

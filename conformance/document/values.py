@@ -1,0 +1,52 @@
+"""JSON values in memory. A number is an `int` or a `Decimal`, never a `float`."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+# None, bool, int, Decimal, str, list or dict. Code dispatches on `type_of`, which a checker
+# cannot follow, so a recursive union would buy only casts.
+Json: TypeAlias = Any
+Number: TypeAlias = int | Decimal
+
+TYPES = ("null", "boolean", "number", "string", "array", "object")
+SAFE_INTEGER = 2**53 - 1
+
+_TYPE_NAMES = {
+    type(None): "null",
+    bool: "boolean",
+    int: "number",
+    Decimal: "number",
+    str: "string",
+    list: "array",
+    dict: "object",
+}
+
+
+@dataclass(frozen=True)
+class Raw:
+    """Text that the writer puts in place of a value, as it is: `NaN`, `1e2`, a duplicate key."""
+
+    text: str
+
+
+def type_of(value: Json) -> str:
+    return _TYPE_NAMES[type(value)]
+
+
+def identity(value: Json) -> Hashable:
+    """A key that two values share exactly when they are the same JSON value."""
+    kind = type(value)
+    if kind is dict:
+        return frozenset((name, identity(member)) for name, member in value.items())
+    if kind is list:
+        return ("array", *map(identity, value))
+    if kind is bool:  # Python holds True equal to 1
+        return ("boolean", value)
+    scalar: Hashable = value
+    return scalar
+
+
+def same(left: Json, right: Json) -> bool:
+    return identity(left) == identity(right)

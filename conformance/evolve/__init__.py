@@ -1,0 +1,1 @@
+"""Questions about a schema itself: `diff` and `audit`."""

@@ -1,0 +1,1 @@
+"""Cases from a schema: the boundary sweep, random documents and shrinking."""

@@ -1,0 +1,30 @@
+"""Which keyword places the sweep met from both sides, and why it did not meet the rest."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    REDUNDANT = "redundant"  # whatever breaks it breaks another keyword too
+    UNSATISFIABLE = "unsatisfiable"  # no valid document reaches it
+    TOO_LARGE = "too large"
+    BEYOND_US = "beyond us"
+
+
+@dataclass(frozen=True)
+class KeywordPlace:
+    place: str
+    keyword: str
+    location: str
+    gap: Reason | None = None  # None: met from both sides
+
+
+@dataclass(frozen=True)
+class CoverageSummary:
+    places: tuple[KeywordPlace, ...]
+    accepts: str | None = None  # "nothing" or "everything", where the schema does
+    dropped: int = 0  # cases on which the oracle and the generator differed
+
+    @property
+    def gaps(self) -> list[KeywordPlace]:
+        return [place for place in self.places if place.gap]

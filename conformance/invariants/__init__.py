@@ -1,0 +1,1 @@
+"""What must hold of an implementation, one invariant a file."""

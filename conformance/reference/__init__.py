@@ -1,0 +1,1 @@
+"""Correct implementations of the built-in contracts, written as an adopter would."""

@@ -1,0 +1,1 @@
+"""Reports: each is a writer that consumes the events of a run."""

@@ -1,0 +1,113 @@
+"""What a run finds, and the events through which reports learn of it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol, TypeAlias
+
+from conformance.case import Invariant
+from conformance.document.values import Json
+from conformance.errors import ExitStatus
+from conformance.generate.coverage import CoverageSummary
+from conformance.targets.base import Identity
+
+
+class Status(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    WAIVED = "waived"
+    NOT_APPLICABLE = "not-applicable"
+    NOT_CHECKED = "not-checked"
+    PARTIAL = "partial"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One root cause, shown by its smallest document."""
+
+    id: str  # of the case shown
+    text: str
+    message: str  # "a trailing newline is accepted"
+    pointer: str
+    value: str | None  # the JSON text at `pointer`, where there is one
+    expected: str
+    got: str
+    hint: str
+    reproduce: str
+    places: tuple[str, ...]
+    cases: int
+    context: Json = None
+    source: str | None = None  # the sentence of the contract that is broken
+    related: tuple[str, ...] = ()  # the other documents that it takes to show it
+
+
+@dataclass(frozen=True)
+class Result:
+    target: str
+    contract: str
+    entry: str
+    invariant: Invariant
+    status: Status
+    cases: int
+    findings: tuple[Finding, ...] = ()
+    reason: str = ""  # what was not checked, and why
+    unanswered: int = 0
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One target on one entry point of one contract."""
+
+    target: str
+    contract: str
+    entry: str
+    identity: Identity | None = None
+    notes: tuple[str, ...] = ()  # inferred roles, stand-ins, warnings, dropped cases
+    coverage: CoverageSummary | None = None
+
+
+@dataclass
+class Run:
+    seed: int
+    results: list[Result] = field(default_factory=list)
+    subjects: list[Subject] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # each alone leaves the run with no verdict
+    complete: bool = True
+
+    @property
+    def exit_status(self) -> ExitStatus:
+        statuses = {result.status for result in self.results}
+        if Status.FAIL in statuses:
+            return ExitStatus.VIOLATION
+        checked = statuses & {Status.PASS, Status.PARTIAL, Status.WAIVED}
+        unanswered = any(result.unanswered for result in self.results)
+        if Status.ERROR in statuses or unanswered or self.problems:
+            return ExitStatus.NO_VERDICT
+        return ExitStatus.HOLDS if checked and self.complete else ExitStatus.NO_VERDICT
+
+
+@dataclass(frozen=True)
+class Progress:
+    target: str
+    contract: str
+    entry: str
+    phase: str
+    cases: int
+
+
+@dataclass(frozen=True)
+class Checked:
+    subject: Subject
+    results: tuple[Result, ...]
+
+
+@dataclass(frozen=True)
+class Finished:
+    run: Run
+
+
+Event: TypeAlias = Progress | Checked | Finished
+
+
+class Writer(Protocol):
+    def __call__(self, event: Event) -> None: ...

@@ -1,0 +1,1 @@
+"""Schemas: loading, references, drafts, patterns and the oracle."""

@@ -1,0 +1,110 @@
+"""A subschema of any draft, in the terms of draft 2020-12, with its references resolved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from conformance.document.values import Json, Number
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    """One subschema. Nodes compare by identity, and form cycles where a schema is recursive.
+
+    A subschema that `$dynamicRef` gives several meanings has one node for each. Keywords that
+    its draft or vocabulary ignores, such as the siblings of a draft 7 `$ref`, are not set.
+    """
+
+    location: str  # "#/$defs/id" in the main file, "other.json#/$defs/id" elsewhere
+    source: Json  # as written, for annotations
+    spelled: dict[str, str] = field(default_factory=dict)  # 2020-12 keyword -> as written, if other
+
+    never: bool = False  # the schema `false`
+    types: tuple[str, ...] | None = None  # may hold "integer"; `nullable` has added "null"
+    enum: list[Json] | None = None
+    const: tuple[Json] | None = None
+
+    minimum: Number | None = None
+    maximum: Number | None = None
+    exclusive_minimum: Number | None = None
+    exclusive_maximum: Number | None = None
+    multiple_of: Number | None = None
+
+    min_length: int | None = None
+    max_length: int | None = None
+    pattern: str | None = None
+    format: str | None = None
+
+    prefix_items: list[Node] = field(default_factory=list)
+    items: Node | None = None
+    min_items: int | None = None
+    max_items: int | None = None
+    unique_items: bool = False
+    contains: Node | None = None
+    min_contains: int | None = None
+    max_contains: int | None = None
+    contains_evaluates: bool = True  # for `unevaluatedItems`; not so in draft 2019-09
+    unevaluated_items: Node | None = None
+
+    properties: dict[str, Node] = field(default_factory=dict)
+    pattern_properties: dict[str, Node] = field(default_factory=dict)
+    additional_properties: Node | None = None
+    property_names: Node | None = None
+    required: list[str] = field(default_factory=list)
+    min_properties: int | None = None
+    max_properties: int | None = None
+    dependent_required: dict[str, list[str]] = field(default_factory=dict)
+    dependent_schemas: dict[str, Node] = field(default_factory=dict)
+    unevaluated_properties: Node | None = None
+
+    refs: list[Node] = field(default_factory=list)  # `$ref`, `$dynamicRef`, `$recursiveRef`
+    all_of: list[Node] = field(default_factory=list)
+    any_of: list[Node] = field(default_factory=list)
+    one_of: list[Node] = field(default_factory=list)
+    not_: Node | None = None
+    if_: Node | None = None
+    then: Node | None = None
+    else_: Node | None = None
+
+    def in_place(self) -> list[Node]:
+        """The subschemas that judge the same value as this one."""
+        single = (self.not_, self.if_, self.then, self.else_)
+        return [
+            *self.refs,
+            *self.all_of,
+            *self.any_of,
+            *self.one_of,
+            *self.dependent_schemas.values(),
+            *(node for node in single if node),
+        ]
+
+    def inside(self) -> list[Node]:
+        """The subschemas that judge the members, names or items of the value."""
+        single = (
+            self.additional_properties,
+            self.property_names,
+            self.unevaluated_properties,
+            self.items,
+            self.contains,
+            self.unevaluated_items,
+        )
+        return [
+            *self.properties.values(),
+            *self.pattern_properties.values(),
+            *self.prefix_items,
+            *(node for node in single if node),
+        ]
+
+    def reachable(self) -> list[Node]:
+        """This node and all that it leads to, each once, nearest first."""
+        found = [self]
+        seen = {self}
+        for node in found:
+            for child in (*node.in_place(), *node.inside()):
+                if child not in seen:
+                    seen.add(child)
+                    found.append(child)
+        return found
+
+    def __repr__(self) -> str:
+        return f"<Node {self.location}>"

@@ -1,0 +1,9 @@
+"""Where the shipped `schemas/` and `corpora/` are, in a wheel and in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+_ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
+
+SCHEMAS = _ROOT / "schemas"
+CORPORA = _ROOT / "corpora"

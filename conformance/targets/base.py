@@ -1,0 +1,88 @@
+"""The interface that every kind of target has."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Protocol, TypeAlias, TypeVar
+
+from conformance.document.values import Json
+
+
+@dataclass(frozen=True)
+class Hello:
+    contract: str
+    entry: str
+    schema: Json  # self-contained, and rooted at the entry point
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What a target says of itself."""
+
+    name: str
+    version: str = ""
+    can: frozenset[str] = frozenset()
+    profile: str = "own"
+    warnings: tuple[str, ...] = ()
+
+
+class Request(Protocol):
+    """Anything with a text and a context; a `Case` is one. Only those two reach the target."""
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def context(self) -> Json: ...
+
+
+@dataclass(frozen=True)
+class Reply:
+    accepted: bool
+    reason: str = ""
+    emitted: str | None = None
+    canonical: str | None = None
+    fields: dict[str, Json] = field(default_factory=dict)  # the rest, such as `decision`
+
+
+@dataclass(frozen=True)
+class Crash:
+    """The target died, hung or raised on this very document."""
+
+    summary: str  # alike for one cause: "exited with status 1", "no reply in 10 s", "KeyError"
+    detail: str = ""  # the end of its standard error, or the traceback
+    hung: bool = False
+
+
+@dataclass(frozen=True)
+class Unanswered:
+    """No verdict on this document, and no blame on it either."""
+
+    reason: str
+
+
+Outcome: TypeAlias = Reply | Crash | Unanswered
+R = TypeVar("R", bound=Request)
+
+
+class Session(Protocol):
+    """A target that is ready for the documents of one entry point."""
+
+    identity: Identity
+
+    def check(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
+        """Each request with its outcome, in order. Reads `requests` a bounded way ahead.
+
+        One call runs at a time. Once the session has given up, all is `Unanswered` at once.
+        """
+
+    def restart(self) -> bool:
+        """Start the implementation afresh. False where that is not in our power."""
+
+    def close(self) -> None: ...
+
+
+class Target(Protocol):
+    name: str  # as the user wrote it
+
+    def open(self, hello: Hello) -> Session | None:
+        """None if the target does not support the contract. Raises `NoVerdictError`."""

@@ -1,0 +1,77 @@
+"""What a contract's module of rules is written with."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from conformance.case import Invariant, Mistake
+from conformance.document.pointer import Steps
+from conformance.document.values import Json
+
+
+@dataclass(frozen=True)
+class Remark:
+    """What a check has to say about one place."""
+
+    steps: Steps
+    message: str
+    certain: bool
+
+
+def broken(steps: Steps, message: str) -> Remark:
+    """The place at `steps` breaks the rule, or trips the note."""
+    return Remark(steps, message, certain=True)
+
+
+def either(steps: Steps, message: str) -> Remark:
+    """Correct implementations differ on whether the place at `steps` keeps the rule."""
+    return Remark(steps, message, certain=False)
+
+
+Check: TypeAlias = Callable[..., Iterable[Remark] | Remark | None]
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    source: str  # the sentence or keyword of the schema that it comes from
+    hint: str
+    check: Check
+    needs_context: bool
+    binding: bool  # False for a note
+
+
+def rule(source: str, *, hint: str = "") -> Callable[[Check], Rule]:
+    """Make a rule of a function of `(document)` or `(document, context)` that yields remarks.
+
+    It sees only documents that are valid under the schema. Its name is the function's.
+    """
+    return lambda check: _declared(check, source, hint, binding=True)
+
+
+def note(source: str) -> Callable[[Check], Rule]:
+    """Like `rule`, for a heuristic: it is shown, but fails nothing."""
+    return lambda check: _declared(check, source, "", binding=False)
+
+
+def _declared(check: Check, source: str, hint: str, *, binding: bool) -> Rule:
+    if not isinstance(source, str):
+        raise TypeError('a rule cites its source: write @rule("The sentence.")')
+    name = check.__name__.strip("_").replace("_", "-")
+    needs_context = len(inspect.signature(check).parameters) > 1
+    hint = hint or "No keyword enforces this: check it in code, after the schema."
+    return Rule(name, source, hint, check, needs_context, binding)
+
+
+@dataclass(frozen=True)
+class Example:
+    """A schema-valid document at the edge of a rule."""
+
+    kind: str  # with `steps`, unique among a contract's examples, and the same on every run
+    document: Json
+    context: Json = None
+    steps: Steps = ()
+    rule: str | None = None  # the one rule that it breaks
+    mistake: Mistake | None = None  # what a wrong answer points to; a rulebook fills it in
+    invariant: Invariant = Invariant.RULES  # another, for a promise that binds every target

@@ -1,0 +1,185 @@
+"""From what a user calls a contract to its entry points."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+
+from conformance.case import Role
+from conformance.contracts.contract import Contract, Version
+from conformance.contracts.manifest import FILE_NAME, read_manifest, suggestion
+from conformance.contracts.modules import import_rules
+from conformance.contracts.rules import Rulebook
+from conformance.document.pointer import pointer
+from conformance.document.values import Json
+from conformance.errors import InputError, LimitError
+from conformance.schema.load import Schema, load_schema
+from conformance.shipped import SCHEMAS
+
+BUILT_IN = ("verid", "loyumi", "velox", "wazuh")
+
+_NO_REFS: Mapping[str, Path] = MappingProxyType({})
+
+
+def load_contract(spec: str, refs: Mapping[str, Path] = _NO_REFS) -> list[Contract]:
+    """One `Contract` for each entry point of a built-in name, a folder or a schema file."""
+    location, entry = _split(spec)
+    path = SCHEMAS / location if location in BUILT_IN else Path(location)
+    if os.path.isdir(path) and location:  # noqa: PTH112 (pathlib raises on an over-long name)
+        if not (path / FILE_NAME).exists():
+            raise InputError(f"the folder {location} holds no {FILE_NAME}")
+        return _Folder(path / FILE_NAME, location, refs).contracts(entry)
+    if path.suffix == ".toml":
+        return _Folder(path, location, refs).contracts(entry)
+    if location != "-" and not path.suffix and len(path.parts) < 2 and not _exists(location):
+        advice = suggestion(location, BUILT_IN) or f"; the built-in ones are {', '.join(BUILT_IN)}"
+        raise InputError(f"unknown contract {location!r}: there is no such file or folder{advice}")
+    return [Contract(path.stem.removesuffix(".schema"), spec, load_schema(spec, refs))]
+
+
+def _exists(location: str) -> bool:
+    return os.path.exists(location)  # noqa: PTH110 (pathlib raises on an over-long name)
+
+
+def _split(spec: str) -> tuple[str, str | None]:
+    """The location and the entry point. A path may itself hold a `#`."""
+    if "#" not in spec or _exists(spec):
+        return spec, None
+    marks = [index for index, character in enumerate(spec) if character == "#"]
+    cut = next((index for index in reversed(marks) if _exists(spec[:index])), marks[0])
+    return spec[:cut], spec[cut:]
+
+
+class _Folder:
+    """A manifest, with the files that it names."""
+
+    def __init__(self, path: Path, location: str, refs: Mapping[str, Path]) -> None:
+        self.path = path
+        self.location = location
+        self.manifest = read_manifest(path)
+        self.entries: list[str] = self.manifest.get("entries", ["#"])
+        self.stand_ins = [s for s in self.manifest.get("stand_ins", []) if not _is_given(s, refs)]
+        self.refs = {
+            **{each["uri"]: path.parent / each["file"] for each in self.stand_ins},
+            **{uri: path.parent / file for uri, file in self.manifest.get("refs", {}).items()},
+            **refs,
+        }
+
+    def contracts(self, entry: str | None) -> list[Contract]:
+        entries = [entry] if entry else self.entries
+        first = self._schema(self.manifest["schema"], entries[0])
+        roles = self._roles(first)
+        return [self._contract(each, roles) for each in (first, *map(first.at, entries[1:]))]
+
+    def _contract(self, schema: Schema, roles: dict[str, Role] | None) -> Contract:
+        context = self.manifest.get("context_schema")
+        contract = Contract(
+            name=self.manifest.get("name", self.path.resolve().parent.name),
+            spec=self.location + ("" if self.entries == [schema.entry] else schema.entry),
+            schema=schema,
+            roles=roles,
+            remarks=self._remarks(schema),
+            version=self.manifest.get("version"),
+            versions=self._versions(schema.entry),
+            context_schema=self._schema(context) if context else None,
+            audit=self.manifest.get("audit", {}),
+        )
+        if name := self._rules_module(schema.entry):
+            members = vars(import_rules(name, self.path.parent))
+            contract.rulebook = Rulebook(members, name, lambda doc: contract.oracle.is_valid(doc))
+        return contract
+
+    def _schema(self, file: str, entry: str = "#") -> Schema:
+        return load_schema(str(self.path.parent / file) + entry.removesuffix("#"), self.refs)
+
+    def _rules_module(self, entry: str) -> str | None:
+        rules = self.manifest.get("rules")
+        by_entry = rules if isinstance(rules, dict) else dict.fromkeys(self.entries, rules)
+        for named in by_entry:
+            if named not in self.entries:
+                advice = suggestion(named, self.entries)
+                raise InputError(f"{self.path}: rules: {named!r} is not in entries{advice}")
+        return by_entry.get(entry)
+
+    def _versions(self, entry: str) -> tuple[Version, ...]:
+        versions = []
+        for release in self.manifest.get("versions", []):
+            whole = self._schema(release["schema"])
+            try:
+                versions.append(Version(release["name"], whole.at(entry)))
+            except LimitError:
+                raise
+            except InputError:
+                if versions:  # an entry point may be younger than a release, but may not vanish
+                    raise
+        return tuple(versions)
+
+    def _remarks(self, schema: Schema) -> tuple[str, ...]:
+        remarks = [
+            f"version {release['name']}: {release['note']}"
+            for release in self.manifest.get("versions", [])
+            if "note" in release
+        ]
+        if self.stand_ins:
+            used = {node.location.partition("#")[0] for node in schema.root.reachable()}
+            remarks += [
+                f"{each['uri']} is a stand-in: {each['note']}; "
+                f"--ref {each['uri']}=FILE takes the real one"
+                for each in self.stand_ins
+                if any(_names(location, each) for location in used)
+            ]
+        if "rules" in self.manifest and schema.entry not in self.entries:
+            remarks.append(f"{schema.entry} is not a declared entry point, so no rule applies")
+        return tuple(remarks)
+
+    def _roles(self, schema: Schema) -> dict[str, Role] | None:
+        if "roles" not in self.manifest:
+            return None
+        roles: dict[str, Role] = {}
+        for role, places in self.manifest["roles"].items():
+            for place in places:
+                location = self._location(schema, place)
+                if roles.setdefault(location, Role(role)) != role:
+                    raise InputError(f"{self.path}: roles: {place!r} has two roles")
+        return roles
+
+    def _location(self, schema: Schema, place: str) -> str:
+        if "#" not in place:
+            defined = _definitions(schema.document)
+            if place not in defined:
+                advice = suggestion(place, defined)
+                raise InputError(f"{self.path}: roles: the schema defines no {place!r}{advice}")
+            place = defined[place]
+        if not place.startswith("#"):
+            return self._foreign_location(schema, place)
+        try:
+            return schema.at(place).root.location
+        except InputError as error:
+            raise InputError(f"{self.path}: roles: {error}") from error
+
+    def _foreign_location(self, schema: Schema, place: str) -> str:
+        roots = (schema.at(entry).root for entry in self.entries)
+        known = [node.location for root in roots for node in root.reachable()]
+        if place not in known:
+            advice = suggestion(place, known)
+            raise InputError(f"{self.path}: roles: no entry point uses {place!r}{advice}")
+        return place
+
+
+def _definitions(document: Json) -> dict[str, str]:
+    holders = ("definitions", "$defs") if isinstance(document, dict) else ()
+    return {name: "#" + pointer((key, name)) for key in holders for name in document.get(key, ())}
+
+
+def _is_given(stand_in: Json, refs: Mapping[str, Path]) -> bool:
+    uri = stand_in["uri"]
+    return any(
+        uri == given.removesuffix("#")
+        or (uri.startswith(given) and (path / uri.removeprefix(given).lstrip("/")).is_file())
+        for given, path in refs.items()
+    )
+
+
+def _names(location: str, stand_in: Json) -> bool:
+    file_names = (Path(stand_in["file"]).name, stand_in["uri"].rpartition("/")[2])
+    return location.endswith(file_names)

@@ -1,0 +1,190 @@
+"""The promises of a contract that no keyword enforces, gathered from its module of rules."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from conformance.case import Mistake
+from conformance.choices import Choices
+from conformance.contracts.authoring import Example, Remark, Rule
+from conformance.contracts.draft import Draft
+from conformance.document.pointer import Steps, pointer
+from conformance.document.values import Json
+from conformance.errors import ConformanceError, InputError
+
+_KEEPS_EVERY_RULE = Mistake(
+    "keeps-every-rule",
+    "a document that keeps every rule",
+    "A check is stricter than the contract. The reason given for the refusal shows which.",
+)
+
+
+@dataclass(frozen=True)
+class Breach:
+    rule: str
+    pointer: str
+    message: str
+    steps: Steps = ()
+
+
+@dataclass(frozen=True)
+class Judgement:
+    broken: list[Breach] = field(default_factory=list)
+    open: list[Breach] = field(default_factory=list)  # either answer is right
+    notes: list[Breach] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)  # rules that lack their context
+
+    @property
+    def clean(self) -> bool:
+        """Must every implementation accept the document, as far as the rules go?"""
+        return not (self.broken or self.open or self.notes)
+
+
+class Rulebook:
+    """Rules and notes, and the optional `fit`, `examples`, `expected_fields` and `CONTEXTS`."""
+
+    def __init__(
+        self,
+        members: Mapping[str, Any] | None = None,
+        origin: str = "",
+        is_valid: Callable[[Json], bool] = lambda _: True,
+    ) -> None:
+        self._members = members or {}
+        self._origin = origin
+        self._is_valid = is_valid
+        found = (member for member in self._members.values() if isinstance(member, Rule))
+        self._checks = list(dict.fromkeys(found))
+        self.rules = [check for check in self._checks if check.binding]
+        self.notes = [check for check in self._checks if not check.binding]
+
+    def __bool__(self) -> bool:
+        return bool(self.rules)
+
+    @property
+    def needs_context(self) -> bool:
+        return any(rule.needs_context for rule in self.rules)
+
+    def named(self, name: str) -> Rule:
+        """The rule or note of that name."""
+        for check in self._checks:
+            if check.name == name:
+                return check
+        raise InputError(f"{self._origin} has no rule called {name!r}")
+
+    def mistake(self, name: str) -> Mistake:
+        """What it points to when a document that breaks this rule is accepted."""
+        return Mistake(name, f"a document that breaks the rule {name}", self.named(name).hint)
+
+    def judge(self, document: Json, context: Json = None) -> Judgement:
+        """What the rules say of a document that is valid under the schema."""
+        judgement = Judgement()
+        for check in self._checks:
+            if check.needs_context and context is None:
+                if check.binding:
+                    judgement.unchecked.append(check.name)
+                continue
+            for remark in self._remarks(check, document, context):
+                breach = Breach(check.name, pointer(remark.steps), remark.message, remark.steps)
+                if not check.binding:
+                    judgement.notes.append(breach)
+                else:
+                    (judgement.broken if remark.certain else judgement.open).append(breach)
+        return judgement
+
+    def fit(
+        self, document: Json, *, keep: Steps | None = None, choices: Choices, context: Json = None
+    ) -> tuple[Json, Json]:
+        """The document, repaired to keep the rules, and a context that suits it. See `Draft`."""
+        if context is None and self._members.get("CONTEXTS"):
+            context = self._listed_context(document, choices)
+        if "fit" not in self._members:
+            return document, context
+        draft = Draft(document, context, choices, keep)
+        try:
+            self._members["fit"](draft)
+        except Exception as error:
+            if self._is_valid(document):
+                raise self._failure("fit", error) from error
+            # A near miss is refused whatever the rules say, so `fit` need not foresee them all.
+            return document, draft.context
+        return draft.document, draft.context
+
+    def examples(
+        self, valid: Callable[[], Json], choices: Choices, context: Json = None
+    ) -> Iterator[Example]:
+        """Documents on both sides of each rule. `valid` draws a schema-valid document."""
+        from conformance.contracts.search import found_examples
+
+        def fitted() -> tuple[Json, Json]:
+            return self.fit(valid(), choices=choices, context=context)
+
+        unmet = [rule.name for rule in self.rules]
+        for example in self._written_examples(fitted, context):
+            if example.rule in unmet:
+                unmet.remove(example.rule)
+            yield self._with_mistake(example)
+        if unmet and not (context is not None and "examples" in self._members):
+            for example in found_examples(unmet, self.judge, self._is_valid, valid, fitted):
+                yield self._with_mistake(example)
+
+    def expected_fields(
+        self, document: Json, context: Json, accepted: bool, abilities: Collection[str]
+    ) -> dict[str, Json]:
+        """What a reply must add. A field that is expected to be null may be absent on a refusal."""
+        if "expected_fields" not in self._members:
+            return {}
+        try:
+            return dict(self._members["expected_fields"](document, context, accepted, abilities))
+        except Exception as error:
+            raise self._failure("expected_fields", error) from error
+
+    def _remarks(self, check: Rule, document: Json, context: Json) -> list[Remark]:
+        try:
+            said = check.check(document, context) if check.needs_context else check.check(document)
+            remarks = [said] if isinstance(said, Remark) else [] if said is None else list(said)
+            for remark in remarks:
+                if not isinstance(remark, Remark) or not isinstance(remark.steps, tuple):
+                    raise TypeError('a check yields broken(("member", 0), "why") or either(...)')
+        except Exception as error:
+            raise self._failure(check.name, error) from error
+        return remarks
+
+    def _listed_context(self, document: Json, choices: Choices) -> Json:
+        contexts = self._members["CONTEXTS"]
+        start = choices.below(len(contexts))
+        if "fit" not in self._members and self._is_valid(document):
+            for context in (*contexts[start:], *contexts[:start]):
+                if self.judge(document, context).clean:
+                    return context
+        return contexts[start]
+
+    def _written_examples(
+        self, fitted: Callable[[], tuple[Json, Json]], context: Json
+    ) -> Iterator[Example]:
+        if "examples" not in self._members:
+            return
+        try:
+            for example in self._members["examples"](fitted, context):
+                if context is None:
+                    yield example
+                elif self._broken_names(example.document, context) == {example.rule} - {None}:
+                    # A deployment has one context, so only what shows the same there is of use.
+                    yield replace(example, context=context)
+        except Exception as error:
+            raise self._failure("examples", error) from error
+
+    def _broken_names(self, document: Json, context: Json) -> set[str]:
+        if not self._is_valid(document):
+            return set()
+        return {breach.rule for breach in self.judge(document, context).broken}
+
+    def _with_mistake(self, example: Example) -> Example:
+        if example.mistake:
+            return example
+        mistake = self.mistake(example.rule) if example.rule else _KEEPS_EVERY_RULE
+        return replace(example, mistake=mistake)
+
+    def _failure(self, name: str, error: Exception) -> ConformanceError:
+        if isinstance(error, ConformanceError):
+            return error
+        return InputError(f"{self._origin}: {name} raised {type(error).__name__}: {error}")

@@ -1,1 +1,24 @@
-"""Reports: each is a writer that consumes the events of a run."""
+"""Reports. Each is a writer of a run's events; a file format is one line of `writers`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from conformance.results import Writer
+
+
+def writers(report_dir: Path) -> "list[Writer]":
+    """The terminal and the files. Raises `InputError` at once if the folder cannot be written."""
+    # Imported here, so that a command that only wants `report.text` starts quickly.
+    from conformance.report import json_report, junit, markdown
+    from conformance.report.files import FileWriter
+    from conformance.report.github import write_github
+    from conformance.report.progress import ProgressWriter
+    from conformance.report.terminal import write_terminal
+
+    formats = {
+        "report.json": json_report.render,
+        "junit.xml": junit.render,
+        "report.md": markdown.render,
+    }
+    return [ProgressWriter(), write_terminal, write_github, FileWriter(report_dir, formats)]

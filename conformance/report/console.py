@@ -1,0 +1,43 @@
+"""Writing to a standard stream that may be a terminal, a pipe that closes, or a full disk."""
+
+import os
+import sys
+from contextlib import suppress
+from typing import TextIO
+
+import click
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def show(text: str) -> None:
+    """Print results. If they cannot be printed, say so once; the run and its files go on."""
+    if error := _write(sys.stdout, text + "\n"):
+        tell(f"conformance: cannot write to standard output: {error.strerror or error}\n")
+
+
+def tell(text: str) -> None:
+    _write(sys.stderr, text)
+
+
+def styled(text: str, colour: str | None = None, *, bold: bool = False) -> str:
+    if os.environ.get("NO_COLOR") or not is_terminal(sys.stdout):
+        return text
+    return click.style(text, fg=colour, bold=bold or None)
+
+
+def _write(stream: TextIO | None, text: str) -> OSError | None:
+    if stream is None:  # the process was started with it closed
+        return None
+    encoding = stream.encoding or "utf-8"
+    try:
+        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()
+    except OSError as error:
+        # Later writes, and Python's own flush at exit, would fail again.
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), stream.fileno())
+        return error
+    return None

@@ -1,0 +1,81 @@
+"""Results on standard output: each subject as it is done, and the verdict last."""
+
+from collections.abc import Iterator
+
+from conformance.report import wording
+from conformance.report.console import show, styled
+from conformance.report.matrix import matrix_of
+from conformance.report.text import brief, brief_lines, counted
+from conformance.results import Checked, Event, Finished, Result, Run, Status
+
+_COLOURS = {
+    Status.PASS: "green",
+    Status.FAIL: "red",
+    Status.ERROR: "magenta",
+    Status.PARTIAL: "yellow",
+    Status.NOT_CHECKED: "yellow",
+    Status.WAIVED: "cyan",
+}
+_VERDICT_COLOURS = {"PASS": "green", "FAIL": "red"}
+_STATUS_WIDTH = max(map(len, Status))
+_INDENT = " " * 6
+
+
+def write_terminal(event: Event) -> None:
+    if isinstance(event, Checked):
+        show("\n".join(_subject(event)))
+    elif isinstance(event, Finished):
+        show("\n".join(_ending(event.run)))
+
+
+def _subject(event: Checked) -> Iterator[str]:
+    subject = event.subject
+    yield styled(wording.subject_name(subject), bold=True)
+    for result in event.results:
+        cases = counted(result.cases, "case") if result.cases else ""
+        line = f"  {_status(result.status)}  {result.invariant:<11}  {cases:>12}"
+        yield f"{line}  {wording.shortfall(result)}".rstrip()
+    if subject.coverage:
+        yield f"  coverage: {wording.coverage_line(subject.coverage)}"
+    yield from (f"  note: {note}" for note in wording.notes(subject))
+    yield ""
+    for result in event.results:
+        yield from _findings(result)
+
+
+def _status(status: Status | None) -> str:
+    return styled(f"{status or '-':<{_STATUS_WIDTH}}", _COLOURS.get(status) if status else None)
+
+
+def _findings(result: Result) -> Iterator[str]:
+    label = styled(result.status.upper(), _COLOURS.get(result.status), bold=True)
+    for finding in result.findings:
+        headline = styled(wording.headline(finding), bold=True)
+        yield f"{label}  {wording.contract_name(result)}  {result.invariant}  {headline}"
+        yield from (_INDENT + line for line in wording.explanation(finding))
+        yield ""
+
+
+def _ending(run: Run) -> Iterator[str]:
+    yield from _comparison(run)
+    for problem in run.problems:
+        yield "problem: " + "\n  | ".join(brief_lines(problem))
+    word, detail = wording.verdict(run)
+    yield f"{styled(word, _VERDICT_COLOURS.get(word, 'magenta'), bold=True)}: {detail}"
+
+
+def _comparison(run: Run) -> Iterator[str]:
+    matrix = matrix_of(run)
+    rows = [row for row in matrix.rows if row.differs]
+    if not rows:
+        return
+    yield styled("Where the targets differ", bold=True)
+    for number, target in enumerate(matrix.targets, 1):
+        yield f"  [{number}] {brief(target)}"
+    width = max(len(f"{row.contract}  {row.invariant}") for row in rows)
+    heads = (f"[{n}]".ljust(_STATUS_WIDTH) for n in range(1, len(matrix.targets) + 1))
+    yield f"  {'':<{width}}  {'  '.join(heads)}".rstrip()
+    for row in rows:
+        cells = "  ".join(_status(cell.status if cell else None) for cell in row.cells)
+        yield f"  {f'{row.contract}  {row.invariant}':<{width}}  {cells}".rstrip()
+    yield ""

@@ -6,6 +6,8 @@ from typing import Protocol, TypeAlias, TypeVar
 
 from conformance.document.values import Json
 
+ABILITIES = ("emit", "canonical", "rules", "decide")
+
 
 @dataclass(frozen=True)
 class Hello:
@@ -60,7 +62,17 @@ class Unanswered:
     reason: str
 
 
-Outcome: TypeAlias = Reply | Crash | Unanswered
+@dataclass(frozen=True)
+class Inexpressible:
+    """This kind of target has no way to be given the document, so the case does not apply.
+
+    It is not counted as checked, and unlike `Unanswered` it does not cost the run its verdict.
+    """
+
+    reason: str
+
+
+Outcome: TypeAlias = Reply | Crash | Unanswered | Inexpressible
 R = TypeVar("R", bound=Request)
 
 
@@ -82,7 +94,9 @@ class Session(Protocol):
 
 
 class Target(Protocol):
-    name: str  # as the user wrote it
+    @property
+    def name(self) -> str:
+        """As the user wrote it."""
 
     def open(self, hello: Hello) -> Session | None:
         """None if the target does not support the contract. Raises `NoVerdictError`."""

@@ -1,0 +1,11 @@
+"""The settings that targets take from the command line."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TargetOptions:
+    timeout: float = 10.0  # seconds for one reply
+    start_timeout: float = 30.0
+    python: str | None = None  # the interpreter of a `python:` target
+    refuses: tuple[str, ...] = ()  # more exceptions by which a `python:` target refuses

@@ -1,0 +1,45 @@
+"""`python:MODULE:ATTR` and `python:FILE.py:ATTR`: run by python_child, in a process of its own."""
+
+import sys
+from pathlib import Path
+
+from conformance.errors import InputError
+from conformance.targets.base import Crash, Outcome, Target
+from conformance.targets.interpreter import active_interpreter
+from conformance.targets.lines import Message
+from conformance.targets.options import TargetOptions
+from conformance.targets.pipeline import PipedTarget
+from conformance.targets.protocol import CheckWire, as_text
+
+_CHILD = Path(__file__).with_name("python_child")
+
+
+class _PythonWire(CheckWire):
+    """The child outlives an exception, and reports it in a member of its own."""
+
+    def decode(self, reply: Message) -> Outcome:
+        if "__raised__" in reply:
+            return Crash(as_text(reply["__raised__"]), as_text(reply.get("traceback")))
+        return super().decode(reply)
+
+
+def make(spec: str, options: TargetOptions) -> Target:
+    source, _, attribute = spec.partition(":")[2].rpartition(":")
+    if not source or not all(name.isidentifier() for name in attribute.split(".")):
+        raise InputError(
+            f"the target {spec!r} must have the form python:MODULE:ATTR or python:FILE.py:ATTR"
+        )
+    if source.startswith("conformance.reference."):
+        # Ours: whatever the user's folder and environment hold must not stand in for it.
+        interpreter, folder = sys.executable, ""
+    else:
+        interpreter, folder = _chosen(options.python), str(Path.cwd())
+    refuses = [name for names in options.refuses for name in names.replace(",", " ").split()]
+    command = [interpreter, str(_CHILD), folder, source, attribute, *refuses]
+    return PipedTarget(spec, command, _PythonWire, options)
+
+
+def _chosen(python: str | None) -> str:
+    if python is None:
+        return active_interpreter()
+    return str(Path(python, "bin", "python") if Path(python, "bin").is_dir() else python)

@@ -1,11 +1,19 @@
 """The limits on work and size. Each field is also a flag: `max_depth` is `--max-depth`."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import wraps
+from typing import ParamSpec, TypeVar
 
 from conformance.errors import LimitError
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+_MOST_FRAMES = 8_000  # well within the usual 8 MiB stack
 
 
 def _limit(default: int, what: str) -> int:
@@ -51,3 +59,28 @@ def exceeded(name: str, subject: str) -> LimitError:
     what = Limits.__dataclass_fields__[name].metadata["what"]
     value = getattr(current(), name)
     return LimitError(f"{subject} is past the limit of {value:,} {what}; {flag(name)} raises it")
+
+
+def roomy(function: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Let a recursive function with no side effects go as deep as `max_depth` allows.
+
+    The interpreter's own limit is raised only for a call that has run into it.
+    """
+
+    @wraps(function)
+    def call(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+        try:
+            return function(*args, **kwargs)
+        except RecursionError:
+            usual = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(usual, _MOST_FRAMES))
+        try:
+            return function(*args, **kwargs)
+        except RecursionError:
+            raise LimitError(
+                f"the nesting is too deep to follow, whatever {flag('max_depth')} allows"
+            ) from None
+        finally:
+            sys.setrecursionlimit(usual)
+
+    return call

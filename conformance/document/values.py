@@ -1,6 +1,7 @@
 """JSON values in memory. A number is an `int` or a `Decimal`, never a `float`."""
 
-from collections.abc import Hashable
+import re
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -12,6 +13,7 @@ Number: TypeAlias = int | Decimal
 
 TYPES = ("null", "boolean", "number", "string", "array", "object")
 SAFE_INTEGER = 2**53 - 1
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 _TYPE_NAMES = {
     type(None): "null",
@@ -33,6 +35,24 @@ class Raw:
 
 def type_of(value: Json) -> str:
     return _TYPE_NAMES[type(value)]
+
+
+def is_whole(number: Number) -> bool:
+    return isinstance(number, int) or number == number.to_integral_value()
+
+
+def has_surrogate(text: str) -> bool:
+    return not text.isascii() and SURROGATE.search(text) is not None
+
+
+def map_numbers(value: Json, change: Callable[[Number], Json]) -> Json:
+    """A copy of a value with each of its numbers changed."""
+    kind = type(value)
+    if kind is dict:
+        return {name: map_numbers(member, change) for name, member in value.items()}
+    if kind is list:
+        return [map_numbers(item, change) for item in value]
+    return change(value) if kind is int or kind is Decimal else value
 
 
 def identity(value: Json) -> Hashable:

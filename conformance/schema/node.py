@@ -21,6 +21,7 @@ class Node:
 
     never: bool = False  # the schema `false`
     types: tuple[str, ...] | None = None  # may hold "integer"; `nullable` has added "null"
+    draft4_integer: bool = False  # an implementation may hold that 1.0 is no "integer"
     enum: list[Json] | None = None
     const: tuple[Json] | None = None
 
@@ -34,6 +35,7 @@ class Node:
     max_length: int | None = None
     pattern: str | None = None
     format: str | None = None
+    content: tuple[str, ...] = ()  # "base64", "application/json": draft 7 may assert them
 
     prefix_items: list[Node] = field(default_factory=list)
     items: Node | None = None

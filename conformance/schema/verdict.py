@@ -1,9 +1,44 @@
 """What an implementation must do with a document."""
 
+from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
+
+from conformance.document.values import Json
 
 
 class Expect(StrEnum):
     ACCEPT = "accept"
     REJECT = "reject"
     EITHER = "either"
+
+
+# Why a document is `either`: the choices that the specifications leave to an implementation.
+DUPLICATE_KEY = "duplicate-key"
+BOM = "bom"
+LONE_SURROGATE = "lone-surrogate"
+FORMAT = "format"
+BINARY64 = "binary64"
+BIG_INTEGER = "big-integer"
+DRAFT4_INTEGER = "draft4-integer"
+SIZE = "size"
+DEPTH = "depth"
+
+# Past these, a parser or a web server may refuse a valid document on its default settings.
+PORTABLE_BYTES = 100_000
+PORTABLE_DEPTH = 30
+PORTABLE_DIGITS = 400
+
+
+class Label(NamedTuple):
+    expect: Expect
+    latitude: tuple[str, ...]  # empty unless `expect` is `either`
+    value: Json  # None also for a text that is not JSON, or is past a limit
+
+
+@dataclass(frozen=True)
+class Violation:
+    pointer: str  # of the value in the document
+    keyword: str  # as draft 2020-12 names it; "false" for that schema
+    location: str  # of the subschema that holds the keyword
+    message: str

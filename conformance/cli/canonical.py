@@ -1,0 +1,35 @@
+"""`conformance canonical`: print the canonical bytes of a document."""
+
+import click
+
+from conformance.cli.options import limit_options
+
+
+@click.command("canonical")
+@click.argument("file")
+@click.option(
+    "--profile",
+    type=click.Choice(["canonicaljson", "rfc8785"]),
+    default="canonicaljson",
+    show_default=True,
+    help="Which canonical form.",
+)
+@limit_options
+def command(file: str, profile: str) -> None:
+    """Print the canonical bytes of a document.
+
+    FILE is JSON or YAML, or - for standard input. No newline follows the bytes.
+    """
+    from conformance.document.canonical import canonical, rounded_places
+    from conformance.document.files import naming, read_document
+    from conformance.document.pointer import pointer
+    from conformance.document.write import excerpt
+
+    document = read_document(file)
+    with naming(file):
+        encoded = canonical(document, profile)
+    if rounded := rounded_places(document, profile):
+        more = f" and {len(rounded) - 1} more" if rounded[1:] else ""
+        place = excerpt(pointer(rounded[0]), 200)
+        click.echo(f"warning: {profile} rounds the number at {place}{more} to binary64", err=True)
+    click.echo(encoded, nl=False)

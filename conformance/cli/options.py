@@ -1,0 +1,63 @@
+"""Options that several commands share."""
+
+import os
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from conformance import limits
+from conformance.errors import InputError
+
+Command = Callable[..., Any]
+
+
+def _refs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Path]:
+    refs = {}
+    for pair in given:
+        # Either side may hold "=", so the split is the one that leaves a file.
+        splits = [(pair[:at], pair[at + 1 :]) for at, c in enumerate(pair) if c == "="]
+        splits = [(uri, os.path.expanduser(file)) for uri, file in splits if uri and file]  # noqa: PTH111
+        if not splits:
+            raise InputError(f"--ref takes URI=FILE, not {pair!r}")
+        found = next((split for split in splits if os.path.exists(split[1])), None)  # noqa: PTH110
+        if found is None:
+            raise InputError(f"--ref {pair}: there is no file or folder {splits[-1][1]}")
+        refs[found[0]] = Path(found[1])
+    return refs
+
+
+def ref_option(command: Command) -> Command:
+    """Gives the command `refs`, a mapping of URIs to paths."""
+    return click.option(
+        "--ref",
+        "refs",
+        multiple=True,
+        metavar="URI=FILE",
+        callback=_refs,
+        help="Read this $ref from a file, or all that start with URI from a folder. Repeats.",
+    )(command)
+
+
+def limit_options(command: Command) -> Command:
+    """Adds a flag for each limit, and runs the command under them."""
+
+    @wraps(command)
+    def limited(*args: Any, **options: Any) -> Any:
+        given = {limit.name: options.pop(limit.name) for limit in fields(limits.Limits)}
+        with limits.applied(limits.Limits(**given)):
+            return command(*args, **options)
+
+    decorated: Command = limited
+    for limit in reversed(fields(limits.Limits)):
+        decorated = click.option(
+            limits.flag(limit.name),
+            type=click.IntRange(min=0),
+            default=limit.default,
+            metavar="N",
+            help=f"At most N {limit.metadata['what']} ({limit.default:,}).",
+        )(decorated)
+    return decorated

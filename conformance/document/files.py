@@ -1,0 +1,176 @@
+"""Input files as people save them. The path "-" is standard input."""
+
+import codecs
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import BinaryIO
+
+from conformance import limits
+from conformance.document.parse import (
+    STRING,
+    NotJsonError,
+    Parsed,
+    inspect,
+    line_and_column,
+    parse,
+)
+from conformance.document.pointer import Steps, pointer
+from conformance.document.values import Json, same
+from conformance.document.write import excerpt
+from conformance.errors import InputError, LimitError
+
+YAML_SUFFIXES = (".yaml", ".yml")
+
+_BOMS = (  # UTF-32 first: its little-endian mark starts with that of UTF-16
+    (codecs.BOM_UTF32_LE, "UTF-32-LE"),
+    (codecs.BOM_UTF32_BE, "UTF-32-BE"),
+    (codecs.BOM_UTF16_LE, "UTF-16-LE"),
+    (codecs.BOM_UTF16_BE, "UTF-16-BE"),
+    (codecs.BOM_UTF8, "UTF-8"),
+)
+# With no mark, the zero bytes of a first character that is ASCII give the encoding away.
+_ZEROS = (
+    (rb"\0\0\0[^\0]", "UTF-32-BE"),
+    (rb"[^\0]\0\0\0", "UTF-32-LE"),
+    (rb"\0[^\0]", "UTF-16-BE"),
+    (rb"[^\0]\0", "UTF-16-LE"),
+)
+_COMMENT = re.compile(STRING + r"|(//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
+_TRAILING_COMMA = re.compile(STRING + r"|[\[{,]\s*+,|(,)(?=\s*+[\]}])", re.DOTALL)
+_TOKEN = re.compile(STRING + r"|[\[\]{},]")
+_LOOKS_LIKE_JSON = re.compile(r"\s*(?:[\[{/]|\Z)")
+
+
+def name_of(path: Path | str) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
+def read_bytes(path: Path | str) -> bytes:
+    most = limits.current().max_file_bytes
+    data = bytearray()
+    try:
+        if str(path) == "-" and sys.stdin is None:
+            raise InputError("cannot read standard input: it is closed")
+        with _opened(path) as stream:
+            while len(data) <= most and (chunk := stream.read(1 << 20)):
+                data += chunk
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        raise InputError(f"cannot read {name_of(path)}: {reason.lower()}") from None
+    if len(data) > most:
+        raise limits.exceeded("max_file_bytes", name_of(path))
+    return bytes(data)
+
+
+def read_text(path: Path | str) -> str:
+    """The text of a file in UTF-8, UTF-16 or UTF-32, without its byte order mark."""
+    data = read_bytes(path)
+    with naming(path):
+        return decode(data)
+
+
+def read_data(path: Path | str) -> Json:
+    """A schema or a setting: YAML, or JSON that may have comments and trailing commas."""
+    text = read_text(path)
+    with naming(path):
+        try:
+            text_as_json = _without_extras(text)
+            return _unambiguous(inspect(text_as_json), text_as_json)
+        except NotJsonError:
+            if not _may_be_yaml(path, text):
+                raise
+        return _yaml(text)
+
+
+def read_document(path: Path | str) -> Json:
+    """A document with one meaning: strict JSON, or YAML in a file that is named so."""
+    text = read_text(path)
+    with naming(path):
+        return _yaml(text) if is_yaml(path) else _unambiguous(inspect(text), text)
+
+
+def is_yaml(path: Path | str) -> bool:
+    return Path(path).suffix.lower() in YAML_SUFFIXES
+
+
+def decode(data: bytes) -> str:
+    mark, encoding = next(((m, e) for m, e in _BOMS if data.startswith(m)), (b"", ""))
+    encoding = encoding or next((e for zeros, e in _ZEROS if re.match(zeros, data)), "UTF-8")
+    data = data.removeprefix(mark)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        before = data[: error.start].decode(encoding)
+        line, column = line_and_column(before, len(before))
+        raise InputError(
+            f"not {encoding}: byte 0x{data[error.start]:02X} at line {line}, column {column}; "
+            "save the file as UTF-8"
+        ) from None
+
+
+@contextmanager
+def naming(path: Path | str) -> Iterator[None]:
+    """Put the file's name before the message of any error in its content."""
+    try:
+        yield
+    except InputError as error:
+        kind = LimitError if isinstance(error, LimitError) else InputError
+        raise kind(f"{name_of(path)}: {error}") from None
+
+
+def _opened(path: Path | str) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb")
+
+
+def _yaml(text: str) -> Json:
+    from conformance.document.yaml import parse_yaml
+
+    return parse_yaml(text)
+
+
+def _may_be_yaml(path: Path | str, text: str) -> bool:
+    if Path(path).suffix.lower() in (".json", ".jsonc"):
+        return False
+    return is_yaml(path) or not _LOOKS_LIKE_JSON.match(text)
+
+
+def _without_extras(text: str) -> str:
+    """The text with blanks for comments and trailing commas, so that no line or column moves."""
+
+    def blank(found: re.Match[str]) -> str:
+        return re.sub(r"[^\n]", " ", found[1]) if found[1] else found[0]
+
+    return _TRAILING_COMMA.sub(blank, _COMMENT.sub(blank, text))
+
+
+def _unambiguous(parsed: Parsed, text: str) -> Json:
+    for steps, values in parsed.duplicates.items():
+        if not all(same(value, values[0]) for value in values):
+            line, column = line_and_column(text, _last_offset(text, steps))
+            raise InputError(
+                f"duplicate key {excerpt(pointer(steps), 200)} with another value "
+                f"at line {line}, column {column}; keep one of them"
+            )
+    return parsed.value
+
+
+def _last_offset(text: str, member: Steps) -> int:
+    """Where a JSON text last names the member."""
+    path: list[str | int | None] = []  # None: a name comes next
+    offset = 0
+    for found in _TOKEN.finditer(text):
+        token = found[0]
+        if token in ("[", "{"):
+            path.append(0 if token == "[" else None)
+        elif token in ("]", "}"):
+            path.pop()
+        elif token == ",":
+            path[-1] = path[-1] + 1 if isinstance(path[-1], int) else None
+        elif path[-1] is None:
+            path[-1] = parse(token)
+            if tuple(path) == member:
+                offset = found.start()
+    return offset

@@ -1,0 +1,62 @@
+"""Exact values to compact JSON text."""
+
+import json
+from collections.abc import Callable
+from decimal import Decimal
+from json.encoder import encode_basestring, encode_basestring_ascii
+
+from conformance import limits
+from conformance.document.values import SURROGATE, Json, Number, Raw
+
+# These are several times as fast as `_spell`, but refuse a `Decimal`, a `Raw` or a huge `int`.
+_LITERAL = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+_ASCII = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+@limits.roomy
+def write(value: Json) -> str:
+    """Text that is not ASCII stays as it is, but a lone surrogate is escaped."""
+    try:
+        text = _LITERAL(value)
+    except (TypeError, ValueError):
+        text = _spell(value, encode_basestring)
+    return text if text.isascii() else SURROGATE.sub(lambda lone: f"\\u{ord(lone[0]):04x}", text)
+
+
+@limits.roomy
+def write_ascii(value: Json) -> str:
+    try:
+        return _ASCII(value)
+    except (TypeError, ValueError):
+        return _spell(value, encode_basestring_ascii)
+
+
+def excerpt(value: Json, most: int = 60) -> str:
+    """The start of a value's text, for a message. All that does not print is escaped."""
+    text = write(value)
+    return printable(text if len(text) <= most else text[: most - 3] + "...")
+
+
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else encode_basestring_ascii(c)[1:-1] for c in text)
+
+
+def _number(number: Number) -> str:
+    exact = Decimal(number)
+    return f"{exact:f}" if -20 < exact.adjusted() < 0 else str(exact)
+
+
+def _spell(value: Json, quote: Callable[[str], str]) -> str:
+    kind = type(value)
+    if kind is str:
+        return quote(value)
+    if kind is dict:
+        members = [f"{quote(name)}:{_spell(member, quote)}" for name, member in value.items()]
+        return "{" + ",".join(members) + "}"
+    if kind is list or kind is tuple:
+        return "[" + ",".join([_spell(item, quote) for item in value]) + "]"
+    if kind is int or kind is Decimal:
+        return _number(value)
+    if isinstance(value, Raw):
+        return value.text
+    return quote(value) if isinstance(value, str) else _ASCII(value)

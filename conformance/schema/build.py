@@ -1,0 +1,170 @@
+"""From the subschemas of any draft to the graph of nodes."""
+
+from typing import TypeAlias
+
+from conformance import limits
+from conformance.document.values import Json
+from conformance.errors import InputError, LimitError
+from conformance.schema import keywords, metaschema
+from conformance.schema.node import Node
+from conformance.schema.place import RECURSIVE, Place
+from conformance.schema.regex.match import check_pattern
+from conformance.schema.sources import Sources
+
+# For each dynamic anchor, the outermost subschema that has set it on the way here.
+_Scope: TypeAlias = tuple[tuple[str, Place], ...]
+
+
+class Graph:
+    """The nodes of one set of files. Entry points share those that they have in common."""
+
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self._nodes: dict[tuple[Place, _Scope], Node] = {}
+        self._unfilled: list[tuple[Node, Place, _Scope]] = []
+
+    def root(self, entry: Place) -> Node:
+        known = dict(self._nodes)
+        self._unfilled = []
+        try:
+            root = self._node(entry, ())
+            for node, place, scope in self._unfilled:  # it grows meanwhile
+                self._fill(node, place, scope)
+            _check_expansion({node: place for (place, _), node in self._nodes.items()})
+        except InputError:
+            self._nodes = known  # another entry must not meet half-made nodes
+            raise
+        return root
+
+    def _node(self, place: Place, scope: _Scope) -> Node:
+        if anchors := place.resource.dynamic_anchors:
+            scope = tuple(sorted((anchors | dict(scope)).items()))
+        if (place, scope) not in self._nodes:
+            if len(self._nodes) >= limits.current().max_subschemas:
+                raise limits.exceeded("max_subschemas", self.sources.main.file.name)
+            node = self._nodes[place, scope] = Node(place.location, place.value)
+            self._unfilled.append((node, place, scope))
+        return self._nodes[place, scope]
+
+    def _fill(self, node: Node, place: Place, scope: _Scope) -> None:
+        metaschema.check(place, self.sources.checked)
+        if isinstance(place.value, bool):
+            node.never = not place.value
+            return
+        active = place.dialect.active(place.value)
+        _check_patterns(place, active)
+        for keyword, value in active.items():
+            if keyword in keywords.REFERENCES:
+                node.refs.append(self._node(self._target(place, keyword, scope), scope))
+            elif keyword == "dependencies":
+                self._dependencies(node, place[keyword], scope)
+            elif name := _modern_name(keyword, active):
+                if name != keyword:
+                    node.spelled[name] = keyword
+                self._set(node, name, value, place, keyword, scope)
+        _apply_dialect(node, place, active)
+
+    def _set(
+        self, node: Node, name: str, value: Json, place: Place, keyword: str, scope: _Scope
+    ) -> None:
+        if name in keywords.ONE_SCHEMA:
+            value = self._node(place[keyword], scope)
+        elif name in keywords.SCHEMA_LISTS:
+            value = [self._node(item, scope) for item in place[keyword].members()]
+        elif name in keywords.SCHEMA_MAPS:
+            value = {key: self._node(place[keyword][key], scope) for key in value}
+        elif name in keywords.COUNTS:
+            value = int(value)
+        elif name == "type":
+            value = (value,) if isinstance(value, str) else tuple(value)
+        elif name == "const":
+            value = (value,)
+        setattr(node, keywords.FIELDS[name], value)
+
+    def _dependencies(self, node: Node, dependencies: Place, scope: _Scope) -> None:
+        for name, value in dependencies.value.items():
+            if isinstance(value, list):
+                node.dependent_required[name] = value
+                node.spelled["dependentRequired"] = "dependencies"
+            else:
+                node.dependent_schemas[name] = self._node(dependencies[name], scope)
+                node.spelled["dependentSchemas"] = "dependencies"
+
+    def _target(self, place: Place, keyword: str, scope: _Scope) -> Place:
+        target = self.sources.resolve(place, keyword)
+        if keyword == "$ref":
+            return target
+        name = RECURSIVE if keyword == "$recursiveRef" else place.value[keyword].partition("#")[2]
+        return dict(scope).get(name, target) if target.dynamic_anchor == name else target
+
+
+def _modern_name(keyword: str, active: dict[str, Json]) -> str | None:
+    """The 2020-12 keyword that takes this one's value, if any does."""
+    is_tuple = isinstance(active.get("items"), list)
+    if keyword == "items" and is_tuple:
+        return "prefixItems"
+    if keyword == "additionalItems":
+        return "items" if is_tuple else None
+    if keyword in ("minimum", "maximum"):
+        exclusive = "exclusive" + keyword.title()
+        return exclusive if active.get(exclusive) is True else keyword
+    if keyword.startswith("exclusive") and isinstance(active[keyword], bool):
+        return None
+    if keyword in ("then", "else") and "if" not in active:
+        return None
+    if keyword in ("minContains", "maxContains") and "contains" not in active:
+        return None
+    return keyword if keyword in keywords.FIELDS else None
+
+
+def _apply_dialect(node: Node, place: Place, active: dict[str, Json]) -> None:
+    year = place.dialect.year
+    if node.types and active.get("nullable") is True and "null" not in node.types:
+        node.types = (*node.types, "null")
+    if year == 4 and node.types:
+        node.draft4_integer = "integer" in node.types and "number" not in node.types
+    if year in (6, 7) and "$ref" not in active:
+        content = (place.value.get("contentEncoding"), place.value.get("contentMediaType"))
+        node.content = tuple(name for name in content if name in ("base64", "application/json"))
+    node.contains_evaluates = year == 2020 or node.contains is None
+
+
+def _check_patterns(place: Place, active: dict[str, Json]) -> None:
+    patterns = [(pattern, "patternProperties") for pattern in active.get("patternProperties", ())]
+    if "pattern" in active:
+        patterns.append((active["pattern"], "pattern"))
+    for pattern, keyword in patterns:
+        try:
+            check_pattern(pattern)
+        except LimitError as error:
+            raise LimitError(f"{place.describe(keyword)}: {error}") from None
+        except InputError as error:
+            raise place.invalid(str(error), keyword) from None
+
+
+def _check_expansion(places: dict[Node, Place]) -> None:
+    """Refuse references that loop on one value, or multiply the work on it past the limit."""
+    sizes: dict[Node, int] = {}
+    heights: dict[Node, int] = {}
+    most = limits.current()
+    for start in places:
+        path = {start: iter(start.in_place())}
+        while path:
+            node = next(reversed(path))
+            child = next((child for child in path[node] if child not in sizes), None)
+            if child in path:
+                loop = [*list(path)[list(path).index(child) :], child]
+                route = " -> ".join(step.location for step in loop[:10])
+                raise places[child].invalid(f"its references loop on the same value: {route}")
+            if child:
+                path[child] = iter(child.in_place())
+                continue
+            del path[node]
+            children = node.in_place()
+            sizes[node] = 1 + sum(sizes[child] for child in children)
+            heights[node] = 1 + max((heights[child] for child in children), default=0)
+            if sizes[node] > most.max_subschemas:
+                raise limits.exceeded("max_subschemas", places[node].describe())
+            if heights[node] > most.max_depth:
+                subject = f"the chain of references from {places[node].describe()}"
+                raise limits.exceeded("max_depth", subject)

@@ -1,0 +1,54 @@
+"""The fast path: jsonschema-rs, on a flat schema whose patterns it cannot misread."""
+
+from collections.abc import Callable
+
+import jsonschema_rs
+
+from conformance.document.values import Json
+from conformance.schema import leeway
+from conformance.schema.flat import flatten
+from conformance.schema.node import Node
+from conformance.schema.regex.match import matcher
+from conformance.schema.regex.portable import portable
+
+
+class FastValidator:
+    """It raises `ValueError` on a schema or a value that is beyond it."""
+
+    def __init__(self, root: Node) -> None:
+        # Formats never fail here; they are counted. While the count stands still, no verdict
+        # has depended on one.
+        self.broken_formats = 0
+        self._checks: dict[str, Callable[[str], bool]] = {}
+        self.is_valid: Callable[[Json], bool] = jsonschema_rs.Draft202012Validator(
+            flatten(root, self._finish),
+            formats=self._checks,
+            validate_formats=True,
+            pattern_options=jsonschema_rs.RegexOptions(),
+            offline=True,
+        ).is_valid
+
+    def _finish(self, node: Node, schema: dict[str, Json]) -> None:
+        schema.pop("format", None)
+        if leeway.has_string_leeway(node):
+            schema["format"] = self._callback(lambda text: self._count(node, text))
+        if node.pattern is not None:
+            schema["pattern"] = portable(node.pattern)
+            if schema["pattern"] is None:
+                del schema["pattern"]
+                check = {"format": self._callback(matcher(node.pattern))}
+                schema["allOf"] = [*schema.get("allOf", ()), check]
+        if node.pattern_properties:
+            members = {portable(key): sub for key, sub in schema["patternProperties"].items()}
+            if None in members or len(members) < len(node.pattern_properties):
+                raise ValueError("a pattern for names has no portable form of its own")
+            schema["patternProperties"] = members
+
+    def _callback(self, check: Callable[[str], bool]) -> str:
+        name = f"callback-{len(self._checks)}"
+        self._checks[name] = check
+        return name
+
+    def _count(self, node: Node, text: str) -> bool:
+        self.broken_formats += leeway.breaks_format(node, text)
+        return True

@@ -1,0 +1,84 @@
+"""Loading a schema: from a file and its neighbours, or from a value."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+
+from conformance.document.files import name_of, read_data
+from conformance.document.parse import parse
+from conformance.document.values import Json
+from conformance.document.write import write_ascii
+from conformance.schema.build import Graph
+from conformance.schema.dialect import DRAFT_2020, DRAFTS
+from conformance.schema.flat import flatten
+from conformance.schema.keywords import REFERENCES
+from conformance.schema.sources import Sources
+
+_NO_REFS: Mapping[str, Path] = MappingProxyType({})
+
+
+class Schema:
+    """One entry point into a set of schema files."""
+
+    def __init__(self, graph: Graph, fragment: str) -> None:
+        self._graph = graph
+        self.sources = graph.sources
+        self.place = self.sources.entry(fragment)
+        self.root = graph.root(self.place)
+        self.entry = self.place.location
+        self.draft = self.place.dialect.name
+        self.document: Json = self.sources.main.value
+        self.notes = tuple(self.sources.notes)  # what was assumed in reading it
+
+    def at(self, pointer: str) -> "Schema":
+        """Another entry point of the same files, with or without its "#"."""
+        return Schema(self._graph, pointer.removeprefix("#"))
+
+    @cached_property
+    def bundled(self) -> Json:
+        """A schema that needs no other file, and whose root is the entry point."""
+        return self.document if self._stands_alone() else flatten(self.root)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(write_ascii(self.bundled).encode()).hexdigest()
+
+    def _stands_alone(self) -> bool:
+        """Whether a stock validator would read the main file as we do."""
+        main = self.sources.main
+        if self.place is not main or main.dialect not in DRAFTS:
+            return False
+        if isinstance(main.value, bool):
+            return True
+        uri = main.value.get("$schema", DRAFT_2020.metaschema)
+        if uri.rstrip("#") != main.dialect.metaschema.rstrip("#"):
+            return False
+        return all(
+            self.sources.stays_in_file(place, keyword)
+            for place in {*main.walk(), *self.sources.checked}
+            if place.file is main.file and isinstance(place.value, dict)
+            for keyword in REFERENCES
+            if keyword in place.value and keyword in place.dialect.keywords
+        )
+
+
+def split_location(location: str) -> tuple[str, str]:
+    """The file and the fragment of "file#/pointer". The file's own name may hold a "#"."""
+    cuts = [len(location), *(at for at, c in enumerate(location) if c == "#")]
+    files = (at for at in cuts if os.path.isfile(location[:at]))  # noqa: PTH113 (never raises)
+    cut = next(files, min(cuts))
+    return location[:cut], location[cut + 1 :]
+
+
+def load_schema(location: str, refs: Mapping[str, Path] = _NO_REFS) -> Schema:
+    """Read "file" or "file#/pointer". `refs` maps a URI to a file, or a prefix to a folder."""
+    file, fragment = split_location(location)
+    return Schema(Graph(Sources(read_data(file), name_of(file), Path(file), refs)), fragment)
+
+
+def schema_from(value: Json, refs: Mapping[str, Path] = _NO_REFS) -> Schema:
+    """A schema that is in no file. A `float` in it stands for its shortest decimal form."""
+    return Schema(Graph(Sources(parse(write_ascii(value)), "schema", None, refs)), "")

@@ -1,0 +1,215 @@
+"""The second opinion: Python's `jsonschema` on the files as written, not on the graph of nodes.
+
+Each keyword is that library's own, for the draft of its subschema, except where it is not exact.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NoReturn
+from urllib.parse import quote
+
+import jsonschema
+from jsonschema import ValidationError
+from referencing import Anchor, Registry, Specification
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DynamicAnchor
+
+from conformance import limits
+from conformance.document.pointer import at, pointer, walk
+from conformance.document.values import Json, identity, is_whole, map_numbers
+from conformance.errors import LimitError
+from conformance.schema.dialect import DRAFT_2020
+from conformance.schema.load import Schema
+from conformance.schema.place import RECURSIVE, Place
+from conformance.schema.regex.match import matcher
+
+Errors = Iterator[ValidationError]
+
+_STOCK: dict[int, Any] = {
+    4: jsonschema.Draft4Validator,
+    6: jsonschema.Draft6Validator,
+    7: jsonschema.Draft7Validator,
+    2019: jsonschema.Draft201909Validator,
+    2020: jsonschema.Draft202012Validator,
+}
+_RECURSIVE_ANCHOR = "recursive anchor"  # no schema can use a name with a space
+
+
+def _pattern(validator: Any, pattern: str, value: Json, schema: Json) -> Errors:
+    if isinstance(value, str) and not matcher(pattern)(value):
+        yield ValidationError("pattern")
+
+
+def _multiple_of(validator: Any, divisor: Json, value: Json, schema: Json) -> Errors:
+    is_number = validator.is_type(value, "number")
+    if is_number and (Fraction(value) / Fraction(divisor)).denominator != 1:
+        yield ValidationError("multipleOf")
+
+
+def _unique_items(validator: Any, unique: bool, value: Json, schema: Json) -> Errors:
+    # The stock one sorts, and so misses `[[1], [true], [1]]`.
+    if unique and isinstance(value, list) and len(set(map(identity, value))) < len(value):
+        yield ValidationError("uniqueItems")
+
+
+def _is_integer(checker: Any, value: Json) -> bool:
+    return type(value) in (int, Decimal) and is_whole(value)
+
+
+_EXACT = {
+    "pattern": _pattern,
+    "multipleOf": _multiple_of,
+    "uniqueItems": _unique_items,
+    # That of draft 2019-09 takes the keywords under `additionalProperties` for names.
+    "unevaluatedProperties": _STOCK[2020].VALIDATORS["unevaluatedProperties"],
+    "$dynamicRef": _STOCK[2020].VALIDATORS["$dynamicRef"],
+}
+
+
+class _NamePatterns(dict[str, Json]):
+    """`patternProperties`, which the library hands to `re` in several places.
+
+    Iterating gives, for each pattern, one that lists the names it matches in the document.
+    """
+
+    def __init__(self, members: dict[str, Json], names: list[str]) -> None:
+        super().__init__(members)
+        self._names = names
+        self._listed: dict[str, Json] | None = None
+
+    def forget(self) -> None:
+        self._listed = None
+
+    def items(self) -> Any:
+        if self._listed is None:
+            self._listed = {}
+            for index, (pattern, schema) in enumerate(super().items()):
+                names = [re.escape(name) for name in filter(matcher(pattern), self._names)]
+                self._listed[rf"(?#{index})\A(?:{'|'.join([*names, '(?!)'])})\Z"] = schema
+        return self._listed.items()
+
+    def __iter__(self) -> Iterator[str]:
+        return (pattern for pattern, _ in self.items())
+
+
+class SecondOpinion:
+    def __init__(self, schema: Schema) -> None:
+        self._places: dict[int, Place] = {}  # by the id of a subschema's copy
+        self._inside: dict[int, list[Json]] = {}
+        self._names: list[str] = []
+        self._name_patterns: list[_NamePatterns] = []
+        specification: Specification[Json] = Specification(
+            name="mixed drafts",
+            id_of=lambda value: value.get("$id") if id(value) in self._places else None,
+            subresources_of=lambda value: self._inside.get(id(value), []),
+            anchors_in=lambda specification, value: self._anchors(specification, value),
+            maybe_in_subresource=lambda segments, resolver, subresource: resolver.in_subresource(
+                subresource
+            ),
+        )
+        copies = self._copy(schema)
+        registry: Any = Registry().with_resources(
+            (uri, specification.create_resource(copies[root.file.uri]))
+            for uri, root in schema.sources.roots.items()
+        )
+        kind = jsonschema.validators.create(
+            meta_schema={"$id": DRAFT_2020.metaschema},
+            validators={
+                keyword: self._keyword(keyword)
+                for stock in _STOCK.values()
+                for keyword in stock.VALIDATORS
+            },
+            type_checker=_STOCK[2020].TYPE_CHECKER.redefine("integer", _is_integer),
+            applicable_validators=self._applicable,
+        )
+        entry = (
+            schema.sources.main.base
+            + "#"
+            + quote(pointer(schema.place.steps), errors="surrogatepass")
+        )
+        self._validator = kind({"$ref": entry}, registry=registry.crawl())
+
+    def accepts(self, text: str) -> bool | None:
+        """Whether the text is JSON and valid. None if this validator cannot tell."""
+        try:
+            return self._accepts(text)
+        except (LimitError, Unresolvable, ArithmeticError, ValueError):
+            return None
+
+    @limits.roomy
+    def _accepts(self, text: str) -> bool:
+        try:
+            value = json.loads(text, parse_float=Decimal, parse_constant=_no_constant)
+        except json.JSONDecodeError:
+            return False
+        if self._name_patterns:
+            objects = (part for _, part in walk(value) if isinstance(part, dict))
+            self._names[:] = dict.fromkeys(name for members in objects for name in members)
+            for patterns in self._name_patterns:
+                patterns.forget()
+        return bool(self._validator.is_valid(value))
+
+    def _copy(self, schema: Schema) -> dict[str, Json]:
+        """Each file, with the identifiers of all drafts spelt alike."""
+        roots = schema.sources.roots.values()
+        copies = {root.file.uri: map_numbers(root.value, lambda number: number) for root in roots}
+        places = {*schema.sources.checked, *(place for root in roots for place in root.walk())}
+        found = {place: at(copies[place.file.uri], place.steps) for place in places}
+        for place, copy in found.items():
+            if isinstance(copy, dict):
+                self._places[id(copy)] = place
+                self._inside[id(copy)] = [found[sub] for sub in place.subschemas if sub in found]
+                self._prepare(place, copy)
+        return copies
+
+    def _prepare(self, place: Place, copy: dict[str, Json]) -> None:
+        for keyword in ("$schema", "$id", "$anchor", "$dynamicAnchor"):
+            copy.pop(keyword, None)  # `$schema` would bring the stock keywords back
+        if place.resource is place:
+            copy["$id"] = place.base
+        if place.dynamic_anchor is not None:
+            copy["$dynamicAnchor"] = place.dynamic_anchor or _RECURSIVE_ANCHOR
+        if place.dialect.year == 2019:
+            copy.pop("$dynamicRef", None)
+            if "$recursiveRef" in copy:
+                dynamic = place.resource.dynamic_anchor == RECURSIVE
+                copy["$dynamicRef"] = "#" + _RECURSIVE_ANCHOR * dynamic
+        if isinstance(copy.get("patternProperties"), dict):
+            copy["patternProperties"] = _NamePatterns(copy["patternProperties"], self._names)
+            self._name_patterns.append(copy["patternProperties"])
+
+    def _anchors(self, specification: Specification[Json], value: Json) -> list[Any]:
+        if id(value) not in self._places:
+            return []
+        resource = specification.create_resource(value)
+        dynamic = value.get("$dynamicAnchor")
+        names = [name for name in self._places[id(value)].anchors() if name != dynamic]
+        anchors: list[Any] = [Anchor(name, resource) for name in names]
+        return [*anchors, DynamicAnchor(dynamic, resource)] if dynamic else anchors
+
+    def _applicable(self, schema: Json) -> Iterable[tuple[str, Json]]:
+        if id(schema) not in self._places:
+            return list(schema.items())
+        active = self._places[id(schema)].dialect.active(schema)
+        if active.pop("$recursiveRef", None):
+            active["$dynamicRef"] = schema["$dynamicRef"]
+        if active.get("nullable") is True and isinstance(active.get("type"), str):
+            active["type"] = [active["type"], "null"]
+        if not isinstance(active.get("items"), list):
+            active.pop("additionalItems", None)
+        return active.items()
+
+    def _keyword(self, keyword: str) -> Any:
+        def check(validator: Any, argument: Json, value: Json, schema: Json) -> Errors:
+            place = self._places.get(id(schema))
+            stock = _STOCK[place.dialect.year if place else 2020].VALIDATORS.get(keyword)
+            return stock(validator, argument, value, schema) or iter(()) if stock else iter(())
+
+        return _EXACT.get(keyword, check)
+
+
+def _no_constant(name: str) -> NoReturn:
+    raise json.JSONDecodeError("not a number", name, 0)

@@ -1,0 +1,41 @@
+"""One quick pass over a document, for all that its label depends on beside the schema."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from conformance.document.values import Json, Number, has_surrogate
+
+
+class Survey(NamedTuple):
+    numbers: list[Number]
+    depth: int
+    lone_surrogate: bool
+    most_bytes: int  # an upper bound on its compact text, not counting the digits of numbers
+
+
+def survey(document: Json) -> Survey:
+    texts: list[str] = []
+    numbers: list[Number] = []
+    depth = count = 0
+    level = [document]
+    while level:
+        count += len(level)
+        below: list[Json] = []
+        nested = False
+        for value in level:
+            kind = type(value)
+            if kind is str:
+                texts.append(value)
+            elif kind is dict:
+                texts += value
+                below += value.values()
+                nested = True
+            elif kind is list:
+                below += value
+                nested = True
+            elif kind is int or kind is Decimal:
+                numbers.append(value)
+        depth += nested
+        level = below
+    text = "".join(texts)
+    return Survey(numbers, depth, has_surrogate(text), 6 * len(text) + 10 * count)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 def writers(report_dir: Path) -> "list[Writer]":
     """The terminal and the files. Raises `InputError` at once if the folder cannot be written."""
     # Imported here, so that a command that only wants `report.text` starts quickly.
-    from conformance.report import json_report, junit, markdown
+    from conformance.report import html, json_report, junit, markdown
     from conformance.report.files import FileWriter
     from conformance.report.github import write_github
     from conformance.report.progress import ProgressWriter
@@ -20,5 +20,6 @@ def writers(report_dir: Path) -> "list[Writer]":
         "report.json": json_report.render,
         "junit.xml": junit.render,
         "report.md": markdown.render,
+        "report.html": html.render,
     }
     return [ProgressWriter(), write_terminal, write_github, FileWriter(report_dir, formats)]

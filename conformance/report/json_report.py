@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import is_dataclass
 from enum import Enum
 from functools import cache
@@ -24,7 +25,7 @@ FORMAT = 1
 
 _STORED_AS = {"findings": "failures"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_hints = cache(get_type_hints)
+_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 def render(run: Run) -> str:

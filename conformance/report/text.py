@@ -8,9 +8,9 @@ _BLANK = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
     "\U000e0100-\U000e01ef]"
 )
-_UNUSUAL = re.compile("[^ -~]")
+UNUSUAL = re.compile("([^ -~])")
 # The character that would open a command to a CI runner: `::error::`, `##[error]`, `##vso[`.
-_CI_COMMAND = re.compile(r"(?<![\w\[]):(?=:[A-Za-z])|#(?=#\w*\[)")
+_CI_COMMAND = re.compile(r"(?<![\w\[]):(?=:[A-Za-z])|:(?=:(?:error|warning|notice)::)|#(?=#\w*\[)")
 
 
 def is_visible(character: str) -> bool:
@@ -24,13 +24,13 @@ def code_point(character: str) -> str:
 
 def inert(text: str) -> str:
     """One line that no terminal or CI runner acts on, with invisible characters spelt out."""
-    shown = _UNUSUAL.sub(lambda m: m[0] if is_visible(m[0]) else code_point(m[0]), text)
+    shown = UNUSUAL.sub(lambda m: m[0] if is_visible(m[0]) else code_point(m[0]), text)
     return _CI_COMMAND.sub(lambda m: code_point(m[0]), shown)
 
 
 def spelt_out(text: str) -> str:
     """Like `inert`, but all in ASCII, so that a look-alike cannot pass for a Latin letter."""
-    return inert(_UNUSUAL.sub(lambda m: code_point(m[0]), text))
+    return inert(UNUSUAL.sub(lambda m: code_point(m[0]), text))
 
 
 def shortened(text: str, limit: int = 400) -> str:

@@ -7,7 +7,7 @@ from json.encoder import encode_basestring_ascii
 
 from conformance.document.parse import inspect
 from conformance.document.values import Json, type_of
-from conformance.document.write import write_ascii
+from conformance.document.write import excerpt, write_ascii
 from conformance.errors import InputError, NoVerdictError
 from conformance.targets.base import (
     Crash,
@@ -21,7 +21,7 @@ from conformance.targets.base import (
     Unanswered,
 )
 from conformance.targets.command import command_of
-from conformance.targets.lines import LOG_ADVICE, Message, excerpt
+from conformance.targets.lines import LOG_ADVICE, Message
 from conformance.targets.options import TargetOptions
 from conformance.targets.pipeline import PipedTarget
 from conformance.targets.protocol import as_text

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from conformance.document.write import write_ascii
+from conformance.document.write import excerpt, write_ascii
 from conformance.errors import NoVerdictError
 from conformance.targets.base import Identity, Inexpressible, Outcome, Request
-from conformance.targets.lines import LOG_ADVICE, LineChild, Message, NoReplyError, excerpt
+from conformance.targets.lines import LOG_ADVICE, LineChild, Message, NoReplyError
 from conformance.targets.options import TargetOptions
 
 FLUSH_FAULT = (
@@ -105,7 +105,7 @@ class Connection:
 
     def _start_fault(self, silence: NoReplyError) -> str:
         if not silence.hung:
-            wrote = f" It wrote {excerpt(silence.last_words)}." if silence.last_words else ""
+            wrote = f" It wrote {excerpt(silence.last_words, 500)}." if silence.last_words else ""
             return f"the target {silence.summary} before it answered the first request.{wrote}"
         self.child.end_input()
         if self._speaks_within(_FLUSH_WAIT):

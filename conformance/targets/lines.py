@@ -1,25 +1,23 @@
 """One JSON object a line, to and from a child process."""
 
-import json
 import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import TypeAlias
 
 from conformance import limits
+from conformance.document.parse import parse
 from conformance.document.values import Json
-from conformance.errors import NoVerdictError
+from conformance.document.write import excerpt
+from conformance.errors import InputError, NoVerdictError
 from conformance.targets.process import Child
 
 Message: TypeAlias = dict[str, Json]
 
 LOG_ADVICE = "Standard output is for replies alone: send banners and logs to standard error."
-_EXCERPT = 120
 _LAST_WORDS = 1_000
 _DYING = 0.25  # seconds from the message of a fatal error to the exit
-_decode = json.JSONDecoder(parse_float=Decimal, parse_constant=str).decode
 
 
 @dataclass
@@ -93,23 +91,17 @@ class LineChild(Child):
 
 def _message(line: bytes) -> Message:
     try:
-        message = _decode(line.decode())
+        message = parse(line.decode())
     except UnicodeDecodeError as error:
         near = line[max(error.start - 20, 0) : error.end + 20]
         raise NoVerdictError(
             f"the target wrote bytes that are not UTF-8, near {near!r}. "
             "Write replies in UTF-8, or escape all that is not ASCII."
         ) from None
-    except (ValueError, ArithmeticError, RecursionError):
+    except InputError:
         message = None
     if type(message) is not dict:
         advice = "Write each reply as JSON, on one line." if line[:1] == b"{" else LOG_ADVICE
-        shown = excerpt(line[: 4 * _EXCERPT].decode(errors="ignore"))
+        shown = excerpt(line[:_LAST_WORDS].decode(errors="ignore"))
         raise NoVerdictError(f"the target wrote {shown}, which is not a JSON object. {advice}")
     return message
-
-
-def excerpt(value: Json) -> str:
-    """A short, printable form of something that a target sent."""
-    text = json.dumps(value, default=float)
-    return text if len(text) <= _EXCERPT else text[:_EXCERPT] + "..."

@@ -7,10 +7,10 @@ from json.encoder import encode_basestring_ascii
 
 from conformance.document.canonical import PROFILES
 from conformance.document.values import Json
-from conformance.document.write import write_ascii
+from conformance.document.write import excerpt, write_ascii
 from conformance.errors import NoVerdictError
 from conformance.targets.base import ABILITIES, Hello, Identity, Outcome, Reply, Request, Unanswered
-from conformance.targets.lines import Message, excerpt
+from conformance.targets.lines import Message
 
 VERSION = 1
 _PROFILES = ("own", *PROFILES)
@@ -51,7 +51,7 @@ def as_text(value: Json) -> str:
     """A member that is only ever shown, so that any type will do."""
     if value is None:
         return ""
-    return value if type(value) is str else excerpt(value)
+    return value if type(value) is str else excerpt(value, 500)
 
 
 def _identity(reply: Message) -> Identity | None:

@@ -1,0 +1,133 @@
+"""Matches patterns with backreferences: ECMA-262's own algorithm, never trying a thing twice."""
+
+from dataclasses import dataclass
+
+from conformance import limits
+from conformance.schema.regex import charset
+from conformance.schema.regex.tree import (
+    Anchor,
+    Backreference,
+    Chars,
+    Choice,
+    Group,
+    Look,
+    Repeat,
+    Series,
+    Tree,
+    walk,
+)
+
+_TRIES_PER_STATE = 20  # of the limit on states
+
+
+@dataclass(frozen=True)
+class _Close:
+    group: Group
+    opened_at: int
+
+
+@dataclass(frozen=True)
+class _Round:
+    repeat: Repeat
+    done: int
+    barred_at: int | None  # an optional round must not end where it began
+
+
+_Captures = frozenset[tuple[Group, str]]
+_Agenda = tuple["Tree | _Close | _Round", "_Agenda"] | None
+_Thread = tuple[_Agenda, int, _Captures]
+
+
+def search(tree: Tree, text: str) -> bool:
+    """Raises LimitError rather than take too long."""
+    run = _Run(tree, text)
+    starts: list[_Thread] = [((tree, None), at, frozenset()) for at in range(len(text), -1, -1)]
+    return run.first_match(starts, backwards=False) is not None
+
+
+class _Run:
+    def __init__(self, tree: Tree, text: str) -> None:
+        self.text = text
+        self.references = [node for node in walk(tree) if isinstance(node, Backreference)]
+        self.tries_left = _TRIES_PER_STATE * limits.current().max_automaton_states
+
+    def first_match(self, threads: list[_Thread], backwards: bool) -> _Captures | None:
+        tried: set[_Thread] = set()
+        while threads:
+            thread = agenda, at, captures = threads.pop()
+            if agenda is None:
+                return captures
+            self.tries_left -= 1
+            if self.tries_left < 0:
+                raise limits.exceeded("max_automaton_states", "matching a backreference")
+            if isinstance(agenda[0], Choice | _Round):
+                if thread in tried:
+                    continue
+                tried.add(thread)
+            threads += reversed(self.advance(*agenda, at, captures, backwards))
+        return None
+
+    def advance(
+        self,
+        task: Tree | _Close | _Round,
+        rest: _Agenda,
+        at: int,
+        captures: _Captures,
+        backwards: bool,
+    ) -> list[_Thread]:
+        """The ways to go on, the preferred one first."""
+        match task:
+            case Chars(chars):
+                found, end = self.read(at, 1, backwards)
+                fits = found and charset.contains(chars, ord(found))
+                return [(rest, end, captures)] if fits else []
+            case Series(items):
+                for item in items if backwards else reversed(items):
+                    rest = (item, rest)
+            case Choice(branches):
+                return [((branch, rest), at, captures) for branch in branches]
+            case Anchor(_, meaning):
+                rest = (meaning, rest)
+            case Group(body):
+                wanted = any(reference.names(task) for reference in self.references)
+                rest = (body, (_Close(task, at), rest) if wanted else rest)
+            case _Close(group, opened_at):
+                captures |= {(group, self.text[min(at, opened_at) : max(at, opened_at)])}
+            case Repeat():
+                rest = (_Round(task, 0, None), rest)
+            case _Round():
+                return _go_round(task, rest, at, captures)
+            case Look(body, behind, negated):
+                inner = self.first_match([((body, None), at, captures)], behind)
+                if (inner is None) != negated:
+                    return []
+                captures = inner or captures
+            case Backreference(_, any_case):
+                held = next((text for group, text in captures if task.names(group)), "")
+                found, at = self.read(at, len(held), backwards)
+                if found != held and not (any_case and found.lower() == held.lower()):
+                    return []
+        return [(rest, at, captures)]
+
+    def read(self, at: int, length: int, backwards: bool) -> tuple[str, int]:
+        if backwards:
+            return self.text[max(at - length, 0) : at], at - length
+        return self.text[at : at + length], at + length
+
+
+def _go_round(task: _Round, rest: _Agenda, at: int, captures: _Captures) -> list[_Thread]:
+    repeat, done = task.repeat, task.done
+    if at == task.barred_at:
+        return []
+    leave = (rest, at, captures)
+    if done == repeat.most:
+        return [leave]
+    optional = done >= repeat.least
+    counted = done if optional and repeat.most is None else done + 1
+    following = _Round(repeat, counted, at if optional else None)
+    inside = set(walk(repeat.body))
+    kept = frozenset(capture for capture in captures if capture[0] not in inside)
+    again = ((repeat.body, (following, rest)), at, kept)
+    if not optional:
+        return [again]
+    return [leave, again] if repeat.lazy else [again, leave]

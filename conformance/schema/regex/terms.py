@@ -1,0 +1,197 @@
+"""Interned terms, simplified as they are built so that a pattern has few distinct derivatives.
+
+A *piece* matches a stretch of text. A *state* is the set of ways in which the whole text may go
+on to its end. A lookahead is then just the intersection of two states.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import IntEnum, auto
+from operator import attrgetter
+from weakref import WeakValueDictionary
+
+from conformance.schema.regex import charset
+from conformance.schema.regex.charset import CharSet
+
+UNBOUNDED = 1 << 70  # above any count that a pattern can state
+
+
+class Kind(IntEnum):
+    # Pieces
+    CHARS = auto()  # numbers: the set
+    SERIES = auto()
+    CHOICE = auto()
+    REPEAT = auto()  # numbers: least, most
+    AHEAD = auto()  # parts: a state
+    BEHIND = auto()  # parts: a piece; numbers: whether it is negated
+    # States
+    END = auto()
+    MARK = auto()  # where the body of a lookbehind ends
+    THEN = auto()  # parts: a piece, a state
+    OR = auto()
+    AND = auto()
+    NOT = auto()
+    WITH_PAST = auto()  # parts: a state, its PAST
+    PAST = auto()  # parts: by turns the body of a lookbehind, and the state that tracks it
+
+
+class Term:
+    __slots__ = (
+        "__weakref__",
+        "first_sets",
+        "kind",
+        "looks_behind",
+        "marked",
+        "may_be_empty",
+        "moves",
+        "numbers",
+        "optional",
+        "parts",
+        "rank",
+        "steps",
+    )
+
+    def __init__(self, kind: Kind, parts: tuple[Term, ...], numbers: tuple[int, ...]) -> None:
+        self.kind = kind
+        self.parts = parts
+        self.numbers = numbers
+        self.steps: dict[object, Term] = {}  # derivatives found so far
+        self.moves: dict[Term, CharSet] | None = None
+        # Made of integers alone, so the order of terms is the same in every process.
+        self.rank: int = hash((int(kind), numbers, *[part.rank for part in parts]))
+        self.marked: bool = kind is Kind.MARK or any(part.marked for part in parts)
+        self.looks_behind: bool = kind is Kind.BEHIND or (
+            kind is not Kind.WITH_PAST and any(part.looks_behind for part in parts)
+        )
+        # Of a piece: whether it matches no characters somewhere, and whether it does everywhere.
+        self.may_be_empty: bool = kind in (Kind.AHEAD, Kind.BEHIND)
+        self.optional: bool = False
+        if kind in (Kind.SERIES, Kind.CHOICE, Kind.REPEAT):
+            holds = any if kind is Kind.CHOICE else all
+            skipped = kind is Kind.REPEAT and numbers[0] == 0
+            self.may_be_empty = skipped or holds(part.may_be_empty for part in parts)
+            self.optional = skipped or holds(part.optional for part in parts)
+        self.first_sets: frozenset[Term] = self._first_sets()
+
+    def _first_sets(self) -> frozenset[Term]:
+        """The CHARS pieces that the next character can be tested against."""
+        if self.kind is Kind.CHARS:
+            return frozenset((self,))
+        found: frozenset[Term] = frozenset()
+        for part in self.parts:
+            found = found | part.first_sets if found else part.first_sets
+            if self.kind in (Kind.SERIES, Kind.THEN) and not part.may_be_empty:
+                break
+        return found
+
+
+_interned: WeakValueDictionary[object, Term] = WeakValueDictionary()
+by_rank = attrgetter("rank")
+
+
+def make(kind: Kind, parts: tuple[Term, ...] = (), numbers: tuple[int, ...] = ()) -> Term:
+    key = (kind, parts, numbers)
+    term = _interned.get(key)
+    if term is None:
+        term = _interned[key] = Term(kind, parts, numbers)
+    return term
+
+
+NOTHING = make(Kind.OR)
+ANYTHING = make(Kind.AND)
+END = make(Kind.END)
+MARK = make(Kind.MARK)
+EMPTY = make(Kind.SERIES)
+
+
+def chars(members: CharSet) -> Term:
+    return make(Kind.CHARS, (), members)
+
+
+def repeat(body: Term, least: int, most: int) -> Term:
+    if most == 0 or body is EMPTY:
+        return EMPTY
+    if least == most == 1:
+        return body
+    return make(Kind.REPEAT, (body,), (0 if body.optional else least, most))
+
+
+ANY_CHARACTER = chars(charset.EVERYTHING)
+ANY_STRETCH = repeat(ANY_CHARACTER, 0, UNBOUNDED)
+
+
+def then(piece: Term, rest: Term) -> Term:
+    if rest is NOTHING or (rest is ANYTHING and piece.optional):
+        return rest
+    if piece.kind is Kind.SERIES:
+        for item in reversed(piece.parts):
+            rest = then(item, rest)
+        return rest
+    if piece.kind is Kind.AHEAD:
+        return all_of((piece.parts[0], rest))
+    if piece is ANY_STRETCH and rest is END:
+        return ANYTHING
+    if piece is ANY_CHARACTER and rest is ANYTHING:
+        return negation(END)
+    return make(Kind.THEN, (piece, rest))
+
+
+def negation(state: Term) -> Term:
+    if state.kind is Kind.NOT:
+        return state.parts[0]
+    if state is NOTHING or state is ANYTHING:
+        return ANYTHING if state is NOTHING else NOTHING
+    return make(Kind.NOT, (state,))
+
+
+def any_of(states: Iterable[Term]) -> Term:
+    members = _flattened(Kind.OR, states)
+    if ANYTHING in members:
+        return ANYTHING
+    return _joined(Kind.OR, _merge_counts(members) if len(members) > 1 else members)
+
+
+def all_of(states: Iterable[Term]) -> Term:
+    members = _flattened(Kind.AND, states)
+    if NOTHING in members:
+        return NOTHING
+    for member in members:
+        if member.kind is Kind.NOT and not members.isdisjoint(_flattened(Kind.OR, member.parts)):
+            return NOTHING
+    return _joined(Kind.AND, members)
+
+
+def with_past(state: Term, past: Term) -> Term:
+    return make(Kind.WITH_PAST, (state, past)) if state.looks_behind else state
+
+
+def _flattened(kind: Kind, states: Iterable[Term]) -> set[Term]:
+    members: set[Term] = set()
+    for state in states:
+        if state.kind is kind:
+            members.update(state.parts)
+        else:
+            members.add(state)
+    return members
+
+
+def _joined(kind: Kind, members: set[Term]) -> Term:
+    if len(members) == 1:
+        return members.pop()
+    return make(kind, tuple(sorted(members, key=by_rank)))
+
+
+def _merge_counts(members: set[Term]) -> set[Term]:
+    """`a{2,5}b|a{3,6}b` is `a{2,6}b`. Without this, a search holds a state for every count."""
+    counted: dict[tuple[Term, Term], list[Term]] = {}
+    for member in members:
+        if member.kind is Kind.THEN and member.parts[0].kind is Kind.REPEAT:
+            piece, rest = member.parts
+            counted.setdefault((piece.parts[0], rest), []).append(member)
+    for (body, rest), alike in counted.items():
+        if len(alike) > 1:
+            members.difference_update(alike)
+            counts = charset.union(charset.span(*each.parts[0].numbers) for each in alike)
+            members.update(then(repeat(body, *each), rest) for each in charset.ranges(counts))
+    return members

@@ -1,0 +1,119 @@
+"""The syntax tree of a pattern. Nodes compare by identity, so that each names one place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from conformance.schema.regex.charset import CharSet
+
+
+@dataclass(frozen=True, eq=False)
+class Chars:
+    """One character out of a set: a literal, an escape, a dot or a class."""
+
+    chars: CharSet
+    source: str  # as written
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    items: tuple[Tree, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    branches: tuple[Tree, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Repeat:
+    body: Tree
+    least: int
+    most: int | None
+    lazy: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """A capturing group. Other groups leave no node."""
+
+    body: Tree
+    number: int
+    name: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    body: Tree
+    behind: bool
+    negated: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Anchor:
+    source: str  # ^ $ \b \B
+    meaning: Tree  # the same, in lookarounds
+    multiline: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Backreference:
+    group: int | str
+    any_case: bool
+
+    def names(self, group: Group) -> bool:
+        return self.group in (group.number, group.name)
+
+
+Tree = Chars | Series | Choice | Repeat | Group | Look | Anchor | Backreference
+
+
+def children(tree: Tree) -> tuple[Tree, ...]:
+    match tree:
+        case Series(parts) | Choice(parts):
+            return parts
+        case Repeat(body) | Group(body) | Look(body):
+            return (body,)
+    return ()
+
+
+def walk(tree: Tree) -> Iterator[Tree]:
+    """The node and all below it, in the order of the source."""
+    pending = [tree]
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(children(node))
+
+
+def is_edge(tree: Tree, source: str) -> bool:
+    """Whether this is `^` or `$`, as `source` says, meaning an end of the whole text."""
+    return isinstance(tree, Anchor) and tree.source == source and not tree.multiline
+
+
+def starts_anchored(tree: Tree) -> bool:
+    """Whether every match plainly begins at the start of the text."""
+    match tree:
+        case Series(items):
+            return bool(items) and starts_anchored(items[0])
+        case Choice(branches):
+            return all(map(starts_anchored, branches))
+        case Group(body):
+            return starts_anchored(body)
+    return is_edge(tree, "^")
+
+
+def shortest(tree: Tree) -> int:
+    """No match has fewer characters."""
+    match tree:
+        case Chars():
+            return 1
+        case Series(items):
+            return sum(map(shortest, items))
+        case Choice(branches):
+            return min(map(shortest, branches))
+        case Repeat(body, least):
+            return least * shortest(body)
+        case Group(body):
+            return shortest(body)
+    return 0

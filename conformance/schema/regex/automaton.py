@@ -104,6 +104,9 @@ class Automaton:
         limit = limits.current().max_automaton_states
         while self._loop is None and depth >= len(self._layers):
             self._grow(limit)
+        # The answer must not depend on what was built earlier, under a higher limit.
+        if depth and self._sizes[min(depth, len(self._sizes)) - 1] > limit:
+            raise limits.exceeded("max_automaton_states", "a pattern")
         return self._layers[self._index(depth)]
 
     def _index(self, depth: int) -> int:

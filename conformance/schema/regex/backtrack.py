@@ -1,4 +1,7 @@
-"""Matches patterns with backreferences: ECMA-262's own algorithm, never trying a thing twice."""
+"""ECMA-262's own algorithm, never trying a thing twice.
+
+Slow, but it follows backreferences, needs no set-up, and can tell which node matched where.
+"""
 
 from dataclasses import dataclass
 
@@ -14,6 +17,7 @@ from conformance.schema.regex.tree import (
     Repeat,
     Series,
     Tree,
+    starts_anchored,
     walk,
 )
 
@@ -36,13 +40,36 @@ class _Round:
 _Captures = frozenset[tuple[Group, str]]
 _Agenda = tuple["Tree | _Close | _Round", "_Agenda"] | None
 _Thread = tuple[_Agenda, int, _Captures]
+_Trail = tuple[_Thread, "_Trail"] | None  # the latest thread first
 
 
 def search(tree: Tree, text: str) -> bool:
     """Raises LimitError rather than take too long."""
-    run = _Run(tree, text)
-    starts: list[_Thread] = [((tree, None), at, frozenset()) for at in range(len(text), -1, -1)]
-    return run.first_match(starts, backwards=False) is not None
+    return _search(tree, text) is not None
+
+
+def locate(tree: Tree, text: str) -> dict[Tree, list[slice]]:
+    """What each node outside lookarounds matched, in the first match. Empty if there is none."""
+    path = []
+    trail = _search(tree, text)
+    while trail:
+        thread, trail = trail
+        path.append(thread)
+    found: dict[Tree, list[slice]] = {}
+    unfinished: list[tuple[Tree, int, _Agenda]] = []
+    for agenda, at, _ in reversed(path):
+        while unfinished and unfinished[-1][2] is agenda:
+            node, start, _ = unfinished.pop()
+            found.setdefault(node, []).append(slice(start, at))
+        if agenda and not isinstance(agenda[0], _Close | _Round):
+            unfinished.append((agenda[0], at, agenda[1]))
+    return found
+
+
+def _search(tree: Tree, text: str) -> _Trail:
+    starts = range(0 if starts_anchored(tree) else len(text), -1, -1)
+    threads: list[_Thread] = [((tree, None), at, frozenset()) for at in starts]
+    return _Run(tree, text).first_match(threads, backwards=False)
 
 
 class _Run:
@@ -51,12 +78,14 @@ class _Run:
         self.references = [node for node in walk(tree) if isinstance(node, Backreference)]
         self.tries_left = _TRIES_PER_STATE * limits.current().max_automaton_states
 
-    def first_match(self, threads: list[_Thread], backwards: bool) -> _Captures | None:
+    def first_match(self, starts: list[_Thread], backwards: bool) -> _Trail:
         tried: set[_Thread] = set()
-        while threads:
-            thread = agenda, at, captures = threads.pop()
+        pending: list[tuple[_Thread, _Trail]] = [(thread, None) for thread in starts]
+        while pending:
+            trail = pending.pop()
+            thread = agenda, at, captures = trail[0]
             if agenda is None:
-                return captures
+                return trail
             self.tries_left -= 1
             if self.tries_left < 0:
                 raise limits.exceeded("max_automaton_states", "matching a backreference")
@@ -64,7 +93,8 @@ class _Run:
                 if thread in tried:
                     continue
                 tried.add(thread)
-            threads += reversed(self.advance(*agenda, at, captures, backwards))
+            ways = self.advance(*agenda, at, captures, backwards)
+            pending += [(way, trail) for way in reversed(ways)]
         return None
 
     def advance(
@@ -101,7 +131,7 @@ class _Run:
                 inner = self.first_match([((body, None), at, captures)], behind)
                 if (inner is None) != negated:
                     return []
-                captures = inner or captures
+                captures = inner[0][2] if inner else captures
             case Backreference(_, any_case):
                 held = next((text for group, text in captures if task.names(group)), "")
                 found, at = self.read(at, len(held), backwards)
@@ -125,7 +155,7 @@ def _go_round(task: _Round, rest: _Agenda, at: int, captures: _Captures) -> list
     optional = done >= repeat.least
     counted = done if optional and repeat.most is None else done + 1
     following = _Round(repeat, counted, at if optional else None)
-    inside = set(walk(repeat.body))
+    inside = set(walk(repeat.body)) if captures else ()
     kept = frozenset(capture for capture in captures if capture[0] not in inside)
     again = ((repeat.body, (following, rest)), at, kept)
     if not optional:

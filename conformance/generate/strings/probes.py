@@ -1,0 +1,85 @@
+"""All the probes of one string place. They carry no label: the oracle gives each its own."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from conformance import limits
+from conformance.case import Role
+from conformance.generate.strings import texts
+from conformance.generate.strings.decimals import decimal_probes
+from conformance.generate.strings.identifiers import identifier_probes
+from conformance.generate.strings.lengths import length_probes
+from conformance.generate.strings.place import Place, StringProbe
+from conformance.generate.strings.timestamps import ordinary_instant, timestamp_probes
+from conformance.generate.strings.versions import version_probes
+from conformance.generate.strings.walking import pattern_probes
+
+__all__ = ["StringProbe", "string_probes"]
+
+_BY_ROLE = {
+    Role.IDENTIFIER: identifier_probes,
+    Role.DECIMAL: decimal_probes,
+    Role.TIMESTAMP: timestamp_probes,
+    Role.VERSION: version_probes,
+}
+
+
+def string_probes(
+    sample: str,
+    *,
+    patterns: Sequence[str],
+    min_length: int,
+    max_length: int | None,
+    formats: Sequence[str],
+    role: Role | None,
+    words: Sequence[str] = (),
+) -> Sequence[StringProbe]:
+    """`sample` is a valid string of the place. No two probes share a kind or a text."""
+    known = tuple(name for name in dict.fromkeys(formats) if name in texts.FORMS)
+    place = Place(tuple(dict.fromkeys(patterns)), min_length, max_length, known)
+    return _distinct_probes(place, sample, role, tuple(words), limits.current())
+
+
+@lru_cache(maxsize=1024)
+def _distinct_probes(
+    place: Place, sample: str, role: Role | None, words: tuple[str, ...], within: limits.Limits
+) -> tuple[StringProbe, ...]:
+    by_text: dict[str, StringProbe] = {}
+    for probe in _probes(place, sample, role, words):
+        if len(probe.text) <= within.max_document_size and not _has_surrogate(probe.text):
+            by_text.setdefault(probe.text, probe)
+    return tuple(by_text.values())
+
+
+def _probes(
+    place: Place, sample: str, role: Role | None, words: tuple[str, ...]
+) -> Iterator[StringProbe]:
+    """Where two probes have one text, the first names the likelier cause."""
+    if words:
+        yield from _BY_ROLE[role](place, sample) if role else ()
+        yield from texts.word_probes(place, sample, words)
+        return
+    if role is Role.TIMESTAMP and (instant := ordinary_instant(place)):
+        sample = instant
+    yield from length_probes(place, sample)
+    yield from texts.variations(place, sample)
+    yield from _BY_ROLE[role](place, sample) if role else ()
+    yield from texts.format_probes(place)
+    if role is Role.TIMESTAMP:
+        place = _with_real_instants(place, sample)
+    for index in range(len(place.patterns)):
+        yield from pattern_probes(place, index, sample)
+    yield from texts.mismatches(place)
+    if not place.formats:
+        yield from texts.free_text(place, sample)
+
+
+def _with_real_instants(place: Place, sample: str) -> Place:
+    """Where a pattern admits month 13, an implementation is still right to refuse it."""
+    real = (replace(place, formats=(name,)) for name in ("date-time", "date"))
+    return place if place.formats else next((each for each in real if each.takes(sample)), place)
+
+
+def _has_surrogate(text: str) -> bool:
+    return not text.isascii() and any("\ud800" <= each <= "\udfff" for each in text)

@@ -54,11 +54,19 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+class PastLimitError(LimitError):
+    name = ""  # of the limit
+
+
 def exceeded(name: str, subject: str) -> LimitError:
     """The error for a `subject` that is past the limit called `name`."""
     what = Limits.__dataclass_fields__[name].metadata["what"]
     value = getattr(current(), name)
-    return LimitError(f"{subject} is past the limit of {value:,} {what}; {flag(name)} raises it")
+    error = PastLimitError(
+        f"{subject} is past the limit of {value:,} {what}; {flag(name)} raises it"
+    )
+    error.name = name
+    return error
 
 
 def roomy(function: Callable[_P, _R]) -> Callable[_P, _R]:

@@ -76,12 +76,13 @@ def read_data(path: Path | str) -> Json:
     """A schema or a setting: YAML, or JSON that may have comments and trailing commas."""
     text = read_text(path)
     with naming(path):
-        try:
-            text_as_json = _without_extras(text)
-            return _unambiguous(inspect(text_as_json), text_as_json)
-        except NotJsonError:
-            if not _may_be_yaml(path, text):
-                raise
+        if _LOOKS_LIKE_JSON.match(text) or Path(path).suffix.lower() in (".json", ".jsonc"):
+            try:
+                strict = _without_extras(text)
+                return _unambiguous(inspect(strict), strict)
+            except NotJsonError:
+                if not is_yaml(path):
+                    raise
         return _yaml(text)
 
 
@@ -129,12 +130,6 @@ def _yaml(text: str) -> Json:
     from conformance.document.yaml import parse_yaml
 
     return parse_yaml(text)
-
-
-def _may_be_yaml(path: Path | str, text: str) -> bool:
-    if Path(path).suffix.lower() in (".json", ".jsonc"):
-        return False
-    return is_yaml(path) or not _LOOKS_LIKE_JSON.match(text)
 
 
 def _without_extras(text: str) -> str:

@@ -1,4 +1,4 @@
-"""JSON text (RFC 8259) to exact values. The standard library scans; the hooks keep numbers whole."""
+"""JSON text (RFC 8259) to exact values. The standard library scans; hooks keep numbers exact."""
 
 import json
 import re

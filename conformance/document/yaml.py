@@ -32,6 +32,7 @@ _INTEGER = re.compile(r"[-+]?[0-9]+")
 _OTHER_BASE = re.compile(r"0o[0-7]+|0x[0-9a-fA-F]+")
 _DECIMAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
+_BOOLEANS_IN_1_1 = ("yes", "no", "on", "off")
 _OCTAL_IN_1_1 = re.compile(r"[-+]?0+[1-7][0-7]+")
 
 
@@ -67,11 +68,13 @@ class _Reader:
         self._anchors: dict[str, _Anchored] = {}
         self._size = 0
         self._deepest = 0
+        self._declares_1_1 = False
 
     def document(self) -> Json:
-        values = []
+        values: list[Json] = []
         for event in self._stream:
             if isinstance(event, events.DocumentStartEvent):
+                self._declares_1_1 = event.version == (1, 1)
                 first = next(self._stream)
                 if getattr(first, "value", None) == "" and not first.style:
                     continue  # a stray `---`
@@ -111,6 +114,11 @@ class _Reader:
     def _content(self, event: Any, depth: int) -> Json:
         if isinstance(event, events.ScalarEvent):
             self._grow(1 + len(event.value) // 100, depth)  # long text can be multiplied too
+            if self._declares_1_1 and not event.style and event.value.lower() in _BOOLEANS_IN_1_1:
+                problem = (
+                    f"{event.value} is a boolean in YAML 1.1; quote it, or write true or false,"
+                )
+                raise _at(event.start_mark, problem)
             return _scalar(event)
         self._grow(1, depth + 1)
         if isinstance(event, events.MappingStartEvent):

@@ -22,6 +22,7 @@ class Graph:
         self.sources = sources
         self._nodes: dict[tuple[Place, _Scope], Node] = {}
         self._unfilled: list[tuple[Node, Place, _Scope]] = []
+        self.places: dict[Node, Place] = {}
 
     def root(self, entry: Place) -> Node:
         known = dict(self._nodes)
@@ -30,7 +31,7 @@ class Graph:
             root = self._node(entry, ())
             for node, place, scope in self._unfilled:  # it grows meanwhile
                 self._fill(node, place, scope)
-            _check_expansion({node: place for (place, _), node in self._nodes.items()})
+            _check_expansion(root, self.places)
         except InputError:
             self._nodes = known  # another entry must not meet half-made nodes
             raise
@@ -43,6 +44,7 @@ class Graph:
             if len(self._nodes) >= limits.current().max_subschemas:
                 raise limits.exceeded("max_subschemas", self.sources.main.file.name)
             node = self._nodes[place, scope] = Node(place.location, place.value)
+            self.places[node] = place
             self._unfilled.append((node, place, scope))
         return self._nodes[place, scope]
 
@@ -142,12 +144,12 @@ def _check_patterns(place: Place, active: dict[str, Json]) -> None:
             raise place.invalid(str(error), keyword) from None
 
 
-def _check_expansion(places: dict[Node, Place]) -> None:
+def _check_expansion(root: Node, places: dict[Node, Place]) -> None:
     """Refuse references that loop on one value, or multiply the work on it past the limit."""
     sizes: dict[Node, int] = {}
     heights: dict[Node, int] = {}
     most = limits.current()
-    for start in places:
+    for start in root.reachable():
         path = {start: iter(start.in_place())}
         while path:
             node = next(reversed(path))

@@ -48,6 +48,10 @@ class Dialect:
     metaschema: str
     keywords: frozenset[str]
 
+    @property
+    def title(self) -> str:
+        return "OpenAPI 3.0" if "nullable" in self.keywords else f"draft {self.name}"
+
     def active(self, schema: dict[str, Json]) -> dict[str, Json]:
         """The members of a subschema that have an effect."""
         if self.year <= 7 and "$ref" in schema:
@@ -86,6 +90,7 @@ DRAFT_2020 = Dialect(
 )
 OPENAPI_3_0 = replace(DRAFT_4, name="openapi-3.0", keywords=_KEYWORDS_4 | {"nullable"})
 DRAFTS = (DRAFT_2020, DRAFT_2019, DRAFT_7, DRAFT_6, DRAFT_4)
+ASSERTING = frozenset().union(*(draft.keywords for draft in DRAFTS)) - DEFINITIONS
 
 _SITE = r"(?:https?://)?(?:www\.)?json-schema\.org/"
 _DRAFT_URI = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import jsonschema_rs
 
 from conformance.document.values import Json
-from conformance.schema import leeway
+from conformance.schema import leeway, rounding
 from conformance.schema.flat import flatten
 from conformance.schema.node import Node
 from conformance.schema.regex.match import matcher
@@ -13,9 +13,14 @@ from conformance.schema.regex.portable import portable
 
 
 class FastValidator:
-    """It raises `ValueError` on a schema or a value that is beyond it."""
+    """It raises `ValueError` on a schema or a value that is beyond it.
+
+    It must be given no wild numbers: it holds 1.0000000000000000000001 to be a multiple of 1.
+    """
 
     def __init__(self, root: Node) -> None:
+        if not all(map(rounding.is_big_integer, rounding.wild_numbers(root.reachable()))):
+            raise ValueError("a number has more digits than binary64")
         # Formats never fail here; they are counted. While the count stands still, no verdict
         # has depended on one.
         self.broken_formats = 0

@@ -25,5 +25,7 @@ FIELDS = {
             *(*SCHEMA_MAPS, *SCHEMA_LISTS, *ONE_SCHEMA),
         )
     },
-    "not": "not_", "if": "if_", "else": "else_",
+    "not": "not_",
+    "if": "if_",
+    "else": "else_",
 }

@@ -15,6 +15,8 @@ from conformance.schema.build import Graph
 from conformance.schema.dialect import DRAFT_2020, DRAFTS
 from conformance.schema.flat import flatten
 from conformance.schema.keywords import REFERENCES
+from conformance.schema.place import Place
+from conformance.schema.remarks import ignored_keywords
 from conformance.schema.sources import Sources
 
 _NO_REFS: Mapping[str, Path] = MappingProxyType({})
@@ -31,7 +33,15 @@ class Schema:
         self.entry = self.place.location
         self.draft = self.place.dialect.name
         self.document: Json = self.sources.main.value
-        self.notes = tuple(self.sources.notes)  # what was assumed in reading it
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was assumed or ignored in reading it."""
+        return (*self.sources.notes, *ignored_keywords(self._places))
+
+    @cached_property
+    def _places(self) -> list[Place]:
+        return list(dict.fromkeys(self._graph.places[node] for node in self.root.reachable()))
 
     def at(self, pointer: str) -> "Schema":
         """Another entry point of the same files, with or without its "#"."""
@@ -55,6 +65,10 @@ class Schema:
             return True
         uri = main.value.get("$schema", DRAFT_2020.metaschema)
         if uri.rstrip("#") != main.dialect.metaschema.rstrip("#"):
+            return False
+        # Later drafts dropped `dependencies`, but let a validator go on enforcing it.
+        objects = (place for place in self._places if isinstance(place.value, dict))
+        if any(place.dialect.year > 7 and "dependencies" in place.value for place in objects):
             return False
         return all(
             self.sources.stays_in_file(place, keyword)

@@ -41,8 +41,7 @@ def neighbour(uri: str, roots: Sequence[Place]) -> Path | None:
             elif not wanted.scheme and not wanted.netloc:  # nothing can be joined to a URN
                 relative = wanted.path
             if relative and (found := _existing(root.file.path.parent / unquote(relative))):
-                if found != root.file.path or wanted.scheme == "file":
-                    return found
+                return found
     return None
 
 

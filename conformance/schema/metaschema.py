@@ -7,12 +7,13 @@ from functools import cache
 
 import jsonschema_rs
 
+from conformance import limits
 from conformance.document.pointer import at
 from conformance.document.values import TYPES, Json
 from conformance.document.write import excerpt
 from conformance.errors import InputError
 from conformance.schema.dialect import (
-    DEFINITIONS,
+    ASSERTING,
     DRAFTS,
     HOLDS_SCHEMAS,
     NAMES_SCHEMAS,
@@ -21,7 +22,6 @@ from conformance.schema.dialect import (
 from conformance.schema.place import File, Place
 
 _TYPE_NAMES = (*TYPES, "integer")
-_TELLING = frozenset().union(*(draft.keywords for draft in DRAFTS)) - DEFINITIONS
 
 
 def check(schema: Place, checked: set[Place]) -> None:
@@ -39,7 +39,7 @@ def check(schema: Place, checked: set[Place]) -> None:
 
 def infer_draft(file: File, document: Json) -> Dialect:
     """The newest draft that knows every keyword of the document, and finds it valid."""
-    used = {key for schema in _objects(document) for key in schema if key in _TELLING}
+    used = {key for schema in _objects(document) for key in schema if key in ASSERTING}
     if not any(isinstance(schema.get("items"), list) for schema in _objects(document)):
         used.discard("additionalItems")  # it has no effect in any draft
     drafts = [draft for draft in DRAFTS if used <= draft.keywords]
@@ -82,6 +82,8 @@ def _check_one(place: Place) -> None:
     if not isinstance(place.value, dict):
         raise place.invalid(f"a schema is an object or a boolean, not {excerpt(place.value)}")
     own = {key: _hollow(key, value) for key, value in place.value.items()}
+    if "nullable" in place.dialect.keywords and not isinstance(own.get("nullable", False), bool):
+        raise place.invalid(f"{excerpt(own['nullable'])} is not true or false", "nullable")
     if not isinstance(own.get("$ref", ""), str):  # draft 4's metaschema leaves it out
         raise place.invalid(f"{excerpt(own['$ref'])} is not a string", "$ref")
     try:
@@ -92,6 +94,7 @@ def _check_one(place: Place) -> None:
         _check_slowly(place, own)
 
 
+@limits.roomy
 def _check_slowly(place: Place, own: dict[str, Json]) -> None:
     import jsonschema
 
@@ -121,7 +124,7 @@ def _explain(place: Place, error: jsonschema_rs.ValidationError) -> str:
                 close = get_close_matches(str(name).lower(), _TYPE_NAMES, 1)
                 hint = f'; did you mean "{close[0]}"?' if close else ""
                 return f"{excerpt(name)} is not a type{hint}"
-    draft = next(draft for draft in DRAFTS if draft.year == place.dialect.year)
     if error.kind.name == "anyOf" or len(error.message) > 200:
-        return f"draft {draft.name} does not allow {excerpt(at(place.value, tuple(error.instance_path)))} here"
-    return f"{error.message} (draft {draft.name})"
+        value = at(place.value, tuple(error.instance_path))
+        return f"{place.dialect.title} does not allow {excerpt(value)} here"
+    return f"{error.message} ({place.dialect.title})"

@@ -1,7 +1,6 @@
 """The oracle: whether a document is valid, and what an implementation must do with it."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,10 +8,10 @@ from conformance import limits
 from conformance.document.canonical import INFINITE, fits_binary64, to_binary64
 from conformance.document.parse import NotJsonError, inspect
 from conformance.document.pointer import Steps
-from conformance.document.values import SAFE_INTEGER, Json, Number, map_numbers
+from conformance.document.values import Json, Number, map_numbers
 from conformance.document.write import write
-from conformance.errors import LimitError
 from conformance.schema import evaluate, leeway, rounding, verdict
+from conformance.schema.fanout import Fanout
 from conformance.schema.fast import FastValidator
 from conformance.schema.load import Schema
 from conformance.schema.node import Node
@@ -22,30 +21,41 @@ from conformance.schema.verdict import Expect, Label, Violation
 if TYPE_CHECKING:
     from conformance.schema.second import SecondOpinion
 
+_TOO_LONG: int = 10**verdict.PORTABLE_DIGITS
+
 
 class _Judge:
     """Verdicts on one graph, by the fast path wherever that can be trusted."""
 
     def __init__(self, root: Node) -> None:
         self._root = root
+        self._fanout = Fanout(root)
+        # A node for each kind of latitude on numbers, which the fast path does not see.
+        picky = filter(leeway.has_number_leeway, root.reachable())
+        self._picky = list({(node.format, node.draft4_integer): node for node in picky}.values())
         try:
             self._fast: FastValidator | None = FastValidator(root)
         except ValueError:
             self._fast = None
 
-    def verdict(self, value: Json, fast: bool = True) -> tuple[bool, list[str]]:
+    def verdict(self, value: Json, found: Survey) -> tuple[bool, list[str]]:
         """Whether the value is valid, and the latitude under which that could be otherwise."""
-        if fast and self._fast:
+        if self._fast and self._is_plain(found):
             broken = self._fast.broken_formats
             try:
                 valid = self._fast.is_valid(value)
-            except ValueError:  # a lone surrogate, or deep nesting
+            except ValueError:  # deep nesting
                 pass
             else:
                 if self._fast.broken_formats == broken:
                     return valid, []
         outcome = evaluate.evaluate(self._root, value)
         return outcome.valid, sorted(outcome.doubts)
+
+    def _is_plain(self, found: Survey) -> bool:
+        if found.lone_surrogate or found.wild_numbers or not self._fanout.is_bearable(found.depth):
+            return False
+        return not any(leeway.doubt(node, n) for node in self._picky for n in found.numbers)
 
 
 class Oracle:
@@ -54,7 +64,7 @@ class Oracle:
 
     def is_valid(self, value: Json) -> bool:
         """Whether the keywords hold, with `format` as an annotation."""
-        return self._verdict(value, survey(value))[0]
+        return self._exact.verdict(value, survey(value))[0]
 
     def violations(self, value: Json) -> list[Violation]:
         return list(evaluate.violations(evaluate.evaluate(self.schema.root, value)))
@@ -68,8 +78,8 @@ class Oracle:
             parsed = inspect(text)
         except NotJsonError:
             return Label(Expect.REJECT, (), None)
-        except LimitError as error:  # what we do not read, we do not judge
-            deep = limits.flag("max_depth") in str(error)
+        except limits.PastLimitError as error:  # what we do not read, we do not judge
+            deep = error.name == "max_depth"
             return Label(Expect.EITHER, (verdict.DEPTH if deep else verdict.SIZE,), None)
         latitude = [verdict.BOM] if parsed.bom else []
         if parsed.duplicates:
@@ -94,25 +104,15 @@ class Oracle:
         return self._exact if root is self.schema.root else _Judge(root)
 
     @cached_property
-    def _picky(self) -> list[Node]:
-        """A node for each kind of latitude on numbers that the schema has."""
-        nodes = filter(leeway.has_number_leeway, self.schema.root.reachable())
-        return list({(node.format, node.draft4_integer): node for node in nodes}.values())
-
-    @cached_property
     def _second(self) -> "SecondOpinion":
         from conformance.schema.second import SecondOpinion
 
         return SecondOpinion(self.schema)
 
-    def _verdict(self, value: Json, found: Survey) -> tuple[bool, list[str]]:
-        doubtful = any(leeway.doubt(node, n) for node in self._picky for n in found.numbers)
-        return self._exact.verdict(value, not (doubtful or found.lone_surrogate))
-
     @limits.roomy
     def _label(self, value: Json, of_text: list[str], text: str | None) -> Label:
         found = survey(value)
-        valid, latitude = self._verdict(value, found)
+        valid, latitude = self._exact.verdict(value, found)
         if found.lone_surrogate:
             latitude.append(verdict.LONE_SURROGATE)
         if found.numbers:
@@ -126,24 +126,25 @@ class Oracle:
         return Label(Expect.ACCEPT if valid else Expect.REJECT, (), value)
 
     def _number_latitude(self, value: Json, found: Survey, valid: bool) -> Iterator[str]:
-        numbers = [n for n in found.numbers if type(n) is not int or abs(n) > SAFE_INTEGER]
-        unfit = [number for number in numbers if not fits_binary64(number)]
+        unfit = [number for number in found.wild_numbers if not fits_binary64(number)]
         if unfit or self._rounded is not self._exact:
             rounded = map_numbers(value, to_binary64) if unfit else value
             overflows = any(to_binary64(number) in (INFINITE, -INFINITE) for number in unfit)
-            still_valid, _ = self._rounded.verdict(rounded, not found.lone_surrogate)
+            still_valid, _ = self._rounded.verdict(rounded, survey(rounded) if unfit else found)
             if still_valid != valid or (valid and overflows):
                 yield verdict.BINARY64
-        if valid and any(map(rounding.is_big_integer, numbers)):
+        if valid and any(map(rounding.is_big_integer, found.wild_numbers)):
             outcome = evaluate.evaluate(self.schema.root, value)
             if rounding.has_unbidden_integer(value, outcome):
                 yield verdict.BIG_INTEGER
-        if valid and any(map(_is_long, numbers)):
+        if valid and any(map(_is_long, found.numbers)):
             yield verdict.SIZE
 
 
 def _is_long(number: Number) -> bool:
-    return len(str(Decimal(number))) > verdict.PORTABLE_DIGITS
+    if isinstance(number, int):
+        return abs(number) >= _TOO_LONG
+    return len(str(number)) > verdict.PORTABLE_DIGITS
 
 
 def _is_large(value: Json, found: Survey, text: str | None) -> bool:

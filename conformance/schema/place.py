@@ -82,6 +82,7 @@ class Place:
             raise self.invalid(str(error)) from None
 
     def __getitem__(self, step: str | int) -> Place:
+        container = self.value
         if isinstance(self.value, list):
             if not (str(step).isascii() and str(step).isdigit()):
                 raise KeyError(step)
@@ -89,7 +90,7 @@ class Place:
         elif not isinstance(self.value, dict):
             raise KeyError(step)
         if step not in self._children:
-            self._children[step] = Place(self.file, self.value[step], self.dialect, self, step)
+            self._children[step] = Place(self.file, container[step], self.dialect, self, step)
         return self._children[step]
 
     def members(self) -> list[Place]:

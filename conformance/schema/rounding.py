@@ -18,11 +18,24 @@ _SUBSCHEMAS = [
 ]
 
 
+def wild_numbers(nodes: list[Node]) -> list[Number]:
+    """The numbers that the nodes compare a value with, and that some readers get wrong."""
+    held = [
+        [
+            *(getattr(node, field) for field in _BOUNDS),
+            node.multiple_of,
+            node.enum,
+            *(node.const or ()),
+        ]
+        for node in nodes
+    ]
+    return survey(held).wild_numbers
+
+
 def rounded_schema(root: Node) -> Node:
     """A graph with each number rounded. It is the given one if that changes nothing."""
     nodes = root.reachable()
-    numbers = survey([[*_limits(node), node.multiple_of] for node in nodes]).numbers
-    if all(map(fits_binary64, numbers)):
+    if all(map(fits_binary64, wild_numbers(nodes))):
         return root
     copies = {node: copy(node) for node in nodes}
     for node in copies.values():
@@ -64,10 +77,6 @@ def has_unbidden_integer(document: Json, outcome: Outcome) -> bool:
         )
 
     return any(is_big_integer(part) and not bidden(steps, part) for steps, part in walk(document))
-
-
-def _limits(node: Node) -> list[Json]:
-    return [*(getattr(node, field) for field in _BOUNDS), *(node.enum or ()), *(node.const or ())]
 
 
 def _reaches(node: Node, number: Number) -> bool:

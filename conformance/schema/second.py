@@ -6,10 +6,11 @@ Each keyword is that library's own, for the draft of its subschema, except where
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NoReturn
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 import jsonschema
 from jsonschema import ValidationError
@@ -18,6 +19,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DynamicAnchor
 
 from conformance import limits
+from conformance.document.parse import exact_decimal
 from conformance.document.pointer import at, pointer, walk
 from conformance.document.values import Json, identity, is_whole, map_numbers
 from conformance.errors import LimitError
@@ -101,11 +103,13 @@ class SecondOpinion:
         self._inside: dict[int, list[Json]] = {}
         self._names: list[str] = []
         self._name_patterns: list[_NamePatterns] = []
-        specification: Specification[Json] = Specification(
+        self._is_dynamic = False
+        self._held: dict[tuple[int, int], bool] = {}  # by the ids of a `$ref` and of a value
+        specification: Specification[Json] = Specification(  # type: ignore[call-arg]
             name="mixed drafts",
             id_of=lambda value: value.get("$id") if id(value) in self._places else None,
             subresources_of=lambda value: self._inside.get(id(value), []),
-            anchors_in=lambda specification, value: self._anchors(specification, value),
+            anchors_in=self._anchors,
             maybe_in_subresource=lambda segments, resolver, subresource: resolver.in_subresource(
                 subresource
             ),
@@ -142,9 +146,10 @@ class SecondOpinion:
     @limits.roomy
     def _accepts(self, text: str) -> bool:
         try:
-            value = json.loads(text, parse_float=Decimal, parse_constant=_no_constant)
+            value = json.loads(text, parse_float=exact_decimal, parse_constant=_no_constant)
         except json.JSONDecodeError:
             return False
+        self._held.clear()
         if self._name_patterns:
             objects = (part for _, part in walk(value) if isinstance(part, dict))
             self._names[:] = dict.fromkeys(name for members in objects for name in members)
@@ -170,7 +175,13 @@ class SecondOpinion:
             copy.pop(keyword, None)  # `$schema` would bring the stock keywords back
         if place.resource is place:
             copy["$id"] = place.base
+        if place.resource.steps and isinstance(reference := copy.get("$ref"), str):
+            # The library overlooks an `$id` directly under `not`, `if`, `oneOf` or `contains`.
+            local = reference.startswith("#")
+            with suppress(ValueError):
+                copy["$ref"] = place.base + reference if local else urljoin(place.base, reference)
         if place.dynamic_anchor is not None:
+            self._is_dynamic = True
             copy["$dynamicAnchor"] = place.dynamic_anchor or _RECURSIVE_ANCHOR
         if place.dialect.year == 2019:
             copy.pop("$dynamicRef", None)
@@ -186,9 +197,11 @@ class SecondOpinion:
             return []
         resource = specification.create_resource(value)
         dynamic = value.get("$dynamicAnchor")
-        names = [name for name in self._places[id(value)].anchors() if name != dynamic]
-        anchors: list[Any] = [Anchor(name, resource) for name in names]
-        return [*anchors, DynamicAnchor(dynamic, resource)] if dynamic else anchors
+        names = self._places[id(value)].anchors()
+        kinds: dict[str, Any] = dict.fromkeys(names, Anchor)
+        if dynamic:
+            kinds[dynamic] = DynamicAnchor
+        return [kind(name, resource) for name, kind in kinds.items()]
 
     def _applicable(self, schema: Json) -> Iterable[tuple[str, Json]]:
         if id(schema) not in self._places:
@@ -202,13 +215,22 @@ class SecondOpinion:
             active.pop("additionalItems", None)
         return active.items()
 
+    def _reference(self, validator: Any, reference: str, value: Json, schema: Json) -> Errors:
+        """It remembers, or a recursive `oneOf` would take time exponential in the depth."""
+        key = id(schema), id(value)
+        if self._is_dynamic or key not in self._held:
+            errors = _STOCK[2020].VALIDATORS["$ref"](validator, reference, value, schema)
+            self._held[key] = next(errors, None) is None
+        if not self._held[key]:
+            yield ValidationError("$ref")
+
     def _keyword(self, keyword: str) -> Any:
-        def check(validator: Any, argument: Json, value: Json, schema: Json) -> Errors:
+        def check(validator: Any, argument: Json, value: Json, schema: Json) -> Any:
             place = self._places.get(id(schema))
             stock = _STOCK[place.dialect.year if place else 2020].VALIDATORS.get(keyword)
-            return stock(validator, argument, value, schema) or iter(()) if stock else iter(())
+            return stock(validator, argument, value, schema) if stock else ()
 
-        return _EXACT.get(keyword, check)
+        return self._reference if keyword == "$ref" else _EXACT.get(keyword, check)
 
 
 def _no_constant(name: str) -> NoReturn:

@@ -26,12 +26,13 @@ from conformance.schema.place import File, Place
 _NOWHERE = "https://schema.invalid/"  # the base of a schema that is in no file
 
 # The registry holds places, not bare values, so a lookup also tells where it has led.
-_PLACES: Specification[Place] = Specification(
+_PLACES: Specification[Place] = Specification(  # type: ignore[call-arg]
     name="places",
     id_of=lambda place: place.base if place.resource is place else None,
     subresources_of=lambda place: place.subschemas,
     anchors_in=lambda specification, place: [
-        Anchor(name, specification.create_resource(place)) for name in place.anchors()
+        Anchor(name, specification.create_resource(place))  # type: ignore[call-arg]
+        for name in place.anchors()
     ],
     maybe_in_subresource=lambda segments, resolver, subresource: resolver,
 )
@@ -120,8 +121,6 @@ class Sources:
     def _add(self, file: File, document: Json, inherited: Dialect | None) -> Place:
         root = Place(file, document, self._file_dialect(file, document, inherited), None)
         self._register(file.uri, root)
-        if inherited is None and not root.is_api:
-            metaschema.check(root, self.checked)
         return root
 
     def _register(self, uri: str, root: Place) -> None:
@@ -136,16 +135,18 @@ class Sources:
             if same:
                 self._register(uri, same[0])
             else:
-                folder = self._path.parent if self._path else Path.cwd()
-                prefix = found.name if found.parent == folder or self._given(uri) else None
-                prefix = prefix or Path(os.path.relpath(found, folder)).as_posix()
-                if any(root.file.prefix == prefix for root in self.roots.values()):
-                    prefix = uri
-                file = File(prefix, prefix, uri, found, self._dialect)
-                self._add(file, read_data(found), inherited)
+                name = self._short_name(uri, found)
+                self._add(File(name, name, uri, found, self._dialect), read_data(found), inherited)
         elif found is not None:
             self._add(File(uri, uri, uri, None, self._dialect), found, inherited)
         return found is not None
+
+    def _short_name(self, uri: str, path: Path) -> str:
+        """It goes into locations, so it must not depend on where the files are kept."""
+        name = path.name
+        if self._path and not self._given(uri):
+            name = Path(os.path.relpath(path, self._path.parent)).as_posix()
+        return uri if any(root.file.prefix == name for root in self.roots.values()) else name
 
     def _given(self, uri: str) -> Path | None:
         bases = [self._uri, *(root.base for root in self.roots.values())]
@@ -215,7 +216,7 @@ class Sources:
 
 
 def _standard_metaschema(uri: str) -> dict[str, Json] | None:
-    from jsonschema_specifications import REGISTRY
+    from jsonschema_specifications import REGISTRY  # type: ignore[import-untyped]
 
     draft = dialects.named(uri)
     resource: Any = REGISTRY.get(draft.metaschema if draft else uri)

@@ -3,11 +3,13 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from conformance.document.values import Json, Number, has_surrogate
+from conformance.document.canonical import fits_binary64
+from conformance.document.values import SAFE_INTEGER, Json, Number, has_surrogate
 
 
 class Survey(NamedTuple):
     numbers: list[Number]
+    wild_numbers: list[Number]  # beyond 2^53, or with more digits than binary64 holds
     depth: int
     lone_surrogate: bool
     most_bytes: int  # an upper bound on its compact text, not counting the digits of numbers
@@ -38,4 +40,10 @@ def survey(document: Json) -> Survey:
         depth += nested
         level = below
     text = "".join(texts)
-    return Survey(numbers, depth, has_surrogate(text), 6 * len(text) + 10 * count)
+    wild = [
+        number
+        for number in numbers
+        if not -SAFE_INTEGER <= number <= SAFE_INTEGER
+        or (type(number) is Decimal and not fits_binary64(number))
+    ]
+    return Survey(numbers, wild, depth, has_surrogate(text), 6 * len(text) + 10 * count)

@@ -1,0 +1,82 @@
+"""`conformance generate`."""
+
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from conformance.cli.options import limit_options, ref_option
+
+if TYPE_CHECKING:
+    from conformance.case import Case
+    from conformance.generate.cases import Generator
+
+
+@click.command("generate", short_help="Print valid and near-miss documents as JSON Lines.")
+@click.argument("contract")
+@click.option("--random", "count", type=click.IntRange(0), metavar="N", help="N random cases.")
+@click.option("--valid-only", is_flag=True, help="Only cases that must be accepted.")
+@click.option("--seed", type=int, default=0, metavar="N", help="Seed of the random cases (0).")
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="Stop after N cases.")
+@click.option(
+    "--hypothesis", is_flag=True, help="Take some random cases from Hypothesis, as `run` does."
+)
+@click.option("--coverage", is_flag=True, help="List the keywords that the sweep did not meet.")
+@ref_option
+@limit_options
+def command(
+    contract: str,
+    count: int | None,
+    valid_only: bool,
+    seed: int,
+    limit: int | None,
+    hypothesis: bool,
+    coverage: bool,
+    refs: dict[str, Path],
+) -> None:
+    """Print the cases for CONTRACT, one JSON object a line: the sweep, or random ones."""
+    from conformance.contracts.load import load_contract
+    from conformance.document.write import write_ascii
+    from conformance.generate.cases import Generator
+
+    generators = [Generator(entry) for entry in load_contract(contract, refs)]
+
+    def lines() -> Iterator[dict[str, object]]:
+        for index, generator in enumerate(generators):
+            if count is None:
+                cases = generator.sweep()
+            else:
+                share = len(range(index, count, len(generators)))
+                cases = generator.random(seed, share, valid_only, hypothesis)
+            for case in cases:
+                if not valid_only or case.expect == "accept":
+                    yield _line(case)
+            _remark(generator, gaps=coverage and count is None)
+
+    for number, line in enumerate(islice(lines(), limit)):
+        sys.stdout.write(write_ascii(line) + "\n")
+        if number == 0:
+            sys.stdout.flush()
+
+
+def _line(case: "Case") -> dict[str, object]:
+    line: dict[str, object] = {"id": case.id, "expect": case.expect.value, "text": case.text}
+    entry = None if case.entry == "#" else case.entry
+    optional = {"entry": entry, "context": case.context, "rule": case.rule}
+    return line | {key: value for key, value in optional.items() if value is not None}
+
+
+def _remark(generator: "Generator", gaps: bool) -> None:
+    from conformance.document.write import printable
+
+    summary, name = generator.coverage(), generator.contract.spec
+    remarks = [f"the schema accepts {summary.accepts}"] if summary.accepts else []
+    if gaps:
+        met = len(summary.places) - len(summary.gaps)
+        remarks.append(f"{met} of {len(summary.places)} keyword places met from both sides")
+        remarks += [f"{gap.place or '/'} {gap.keyword}: {gap.gap}" for gap in summary.gaps]
+    for remark in remarks:
+        click.echo(printable(f"{name}: {remark}"), err=True)

@@ -1,0 +1,105 @@
+"""Cases from documents: each is fitted to the contract's rules, then labelled by the oracle."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from conformance.case import Case, Mistake, Role
+from conformance.choices import Choices
+from conformance.contracts.authoring import Example
+from conformance.contracts.contract import Contract
+from conformance.document.pointer import Steps, pointer, replaced
+from conformance.document.values import Json, Raw
+from conformance.document.write import write
+from conformance.generate.labels import Ruling, invariant_of, ruling
+from conformance.generate.sweep import Candidate
+from conformance.schema.verdict import Expect
+
+
+class CaseBuilder:
+    """The id of each case is `invariant:place:kind`. Making it unique is up to the caller."""
+
+    def __init__(self, contract: Contract, context: Json = None) -> None:
+        self._contract = contract
+        self._context = context
+
+    def fitted(self, document: Json, choices: Choices, keep: Steps | None = None) -> Json:
+        """The document and its context."""
+        return self._contract.rulebook.fit(
+            document, keep=keep, choices=choices, context=self._context
+        )
+
+    def of_candidate(self, candidate: Candidate, choices: Choices, plain: bool) -> Case:
+        """`plain` says that the value in focus is as good as any other, so fitting may change it."""
+        site, probe, frame = candidate.site, candidate.probe, candidate.frame
+        inner = () if probe.step is None else (probe.step,)
+        keep = None if plain else (*frame.steps, *inner)
+        document, context = self.fitted(frame.document, choices, keep)
+        oracle = self._contract.oracle
+        if probe.raw is None:
+            text, label = write(document), oracle.label_value(document)
+        else:
+            text = write(replaced(document, frame.steps, Raw(probe.raw)))
+            label = oracle.label(text)
+        ruled = ruling(self._contract, label, context)
+        prose = probe.carries_prose and ruled.expect is Expect.REJECT and self._has_identifiers
+        invariant = invariant_of(Role.IDENTIFIER if prose else site.role, ruled)
+        clause = next(iter(candidate.broken), None)
+        place = site.name + pointer(inner)
+        return Case(
+            f"{invariant}:{place}:{probe.kind}",
+            text,
+            ruled.expect,
+            invariant,
+            self._mistake(probe.mistake, ruled),
+            pointer((*frame.steps, *inner)),
+            place,
+            clause.written if clause else None,
+            clause.node.location if clause else site.focus[-1].location if site.focus else None,
+            self._contract.entry,
+            context,
+            ruled.rule,
+            ruled.latitude,
+        )
+
+    def of_example(self, example: Example) -> Case:
+        assert example.mistake
+        place, document = pointer(example.steps), example.document
+        label = self._contract.oracle.label_value(document)
+        ruled = ruling(self._contract, label, example.context)
+        name = f"{example.invariant}:{place}:{example.kind}"
+        case = self._whole(name, write(document), example.mistake, ruled, example.context)
+        case = replace(case, id=name, invariant=example.invariant, mistake=example.mistake)
+        return replace(case, pointer=place, place=place)
+
+    def of_document(self, name: str, document: Json, mistake: Mistake, choices: Choices) -> Case:
+        document, context = self.fitted(document, choices)
+        label = self._contract.oracle.label_value(document)
+        return self._whole(
+            name, write(document), mistake, ruling(self._contract, label, context), context
+        )
+
+    def of_text(self, name: str, text: str, mistake: Mistake, context: Json) -> Case:
+        ruled = ruling(self._contract, self._contract.oracle.label(text), context)
+        return self._whole(name, text, mistake, ruled, context)
+
+    def _whole(self, name: str, text: str, mistake: Mistake, ruled: Ruling, context: Json) -> Case:
+        invariant = invariant_of(None, ruled)
+        return Case(
+            f"{invariant}:{name}",
+            text,
+            ruled.expect,
+            invariant,
+            self._mistake(mistake, ruled),
+            entry=self._contract.entry,
+            context=context,
+            rule=ruled.rule,
+            latitude=ruled.latitude,
+        )
+
+    def _mistake(self, probed: Mistake, ruled: Ruling) -> Mistake:
+        return self._contract.rulebook.mistake(ruled.rule) if ruled.rule else probed
+
+    @cached_property
+    def _has_identifiers(self) -> bool:
+        roles = map(self._contract.role_of, self._contract.schema.root.reachable())
+        return Role.IDENTIFIER in roles

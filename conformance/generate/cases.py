@@ -1,0 +1,194 @@
+"""The cases of one contract: the sweep, random ones, and shrinking."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from hashlib import blake2b
+
+from conformance.case import Case, Mistake
+from conformance.choices import Choices, SeededChoices, pick
+from conformance.contracts.contract import Contract
+from conformance.document.spellings import spellings
+from conformance.document.values import Json
+from conformance.generate import mistakes
+from conformance.generate.builder import CaseBuilder
+from conformance.generate.coverage import CoverageSummary
+from conformance.generate.frame import Frame
+from conformance.generate.near_misses import NearMisses
+from conformance.generate.probes.text import whole_texts
+from conformance.generate.sampler import Sampler
+from conformance.generate.shrink import shrink
+from conformance.generate.site import Logic, Site
+from conformance.generate.sweep import Candidate, Sweep
+from conformance.schema.verdict import Expect
+from conformance.solve.formula import Formula
+from conformance.solve.search import Miss, found
+
+SIZES = (2, 5, 10, 10, 20, 20, 40, 40, 80, 200)
+_RICH = 12  # documents in the sweep that mix many members and branches
+_TRIES = 12
+_SEARCHED_SHARE, _MOST_SEARCHED = 10, 40  # one random case in ten comes from Hypothesis, to a point
+
+
+class Generator:
+    """`context` is a deployment's own; without one, each case gets a context that suits it."""
+
+    def __init__(self, contract: Contract, context: Json = None) -> None:
+        self.contract = contract
+        self._context = context
+        self._builder = CaseBuilder(contract, context)
+        self._logic = Logic(contract.role_of)
+        self._sweep = Sweep(self._logic, contract.schema.root, self._admit)
+        self._dropped = 0
+
+    def sweep(self) -> Iterator[Case]:
+        """The same cases on every run. The first is the plainest valid document."""
+        seen: set[bytes] = set()
+        uses: Counter[str] = Counter()
+        for case, deliberate in self._swept():
+            digest = blake2b(case.text.encode(errors="surrogatepass"), digest_size=12).digest()
+            if deliberate or digest not in seen:
+                seen.add(digest)
+                uses[case.id] += 1
+                again = f"~{uses[case.id]}" if uses[case.id] > 1 else ""
+                yield self._named(case, case.id.partition(":")[2] + again)
+
+    def coverage(self) -> CoverageSummary:
+        schema = self._logic.formula(self.contract.schema.root)
+        verdicts = (("nothing", schema), ("everything", schema.opposite))
+        accepts = next((n for n, goal in verdicts if self._logic.solve(goal) is Miss.EMPTY), None)
+        return CoverageSummary(tuple(self._sweep.places), accepts, self._dropped)
+
+    def random(
+        self, seed: int, count: int, valid_only: bool = False, hypothesis: bool = True
+    ) -> Iterator[Case]:
+        """`count` cases, or none if the schema accepts nothing. Every other is a near miss."""
+        searched: Iterator[Case] = iter(())
+        first_searched = count - min(count // _SEARCHED_SHARE, _MOST_SEARCHED) * hypothesis
+        for number in range(count):
+            if number == first_searched:
+                searched = self._searched(seed, count - number, valid_only)
+            choices = SeededChoices(seed, number)
+            case = next(searched, None)
+            if case is None and number % 2 and not valid_only:
+                case = self.near_miss(choices)
+            if case := case or self.valid(choices):
+                yield self._named(case, f"random:{number}")
+
+    def valid(self, choices: Choices, sizes: tuple[int, ...] = SIZES) -> Case | None:
+        """An `accept` case; or an `either` one, if that is all that the schema leaves."""
+        case, size = None, pick(choices, sizes)
+        for attempt in range(_TRIES):
+            if not found(document := self.document(choices, size >> attempt)):
+                return None
+            drawn = self.case("random", document, mistakes.RANDOM, choices)
+            if drawn.expect is Expect.ACCEPT:
+                return drawn
+            if drawn.expect is Expect.EITHER:
+                case = drawn
+            else:
+                self._dropped += 1
+        return case
+
+    def near_miss(self, choices: Choices, sizes: tuple[int, ...] = SIZES[:-2]) -> Case | None:
+        for _ in range(_TRIES):
+            if not found(document := self.document(choices, pick(choices, sizes))):
+                return None
+            if candidate := self._near_misses.spoil(document, choices):
+                case = self._builder.of_candidate(candidate, choices, plain=False)
+                if case.expect is Expect.REJECT:
+                    return case
+        return None
+
+    def document(self, choices: Choices, size: int) -> Json | Miss:
+        """A value that is valid under the schema, and not yet fitted to the rules."""
+        return self._sampler.draw(self._schema, choices, size)
+
+    def case(
+        self, name: str, document: Json, mistake: Mistake, choices: Choices | None = None
+    ) -> Case:
+        """Fit and label a document that was made elsewhere."""
+        return self._builder.of_document(name, document, mistake, choices or SeededChoices(name))
+
+    def shrink(self, case: Case, still_fails: Callable[[Case], bool]) -> Case:
+        return shrink(self.contract, case, still_fails)
+
+    @cached_property
+    def _random_logic(self) -> Logic:
+        """Apart from the sweep's, so that random cases do not depend on whether that has run."""
+        return Logic(self.contract.role_of)
+
+    @cached_property
+    def _schema(self) -> Formula:
+        return self._random_logic.formula(self.contract.schema.root)
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return Sampler(self._random_logic)
+
+    @cached_property
+    def _near_misses(self) -> NearMisses:
+        return NearMisses(self.contract, self._random_logic)
+
+    def _searched(self, seed: int, count: int, valid_only: bool) -> Iterator[Case]:
+        """Cases that Hypothesis chooses, about half of them through hypothesis-jsonschema."""
+        from conformance.generate import search, second_source
+
+        choices = SeededChoices(seed, "searched")
+        for round_ in range(count // 8):
+            if found(host := self.document(choices, 10)):
+                for document in second_source.grafts(self.contract, host, seed + round_):
+                    case = self.case("random", document, mistakes.RANDOM, choices)
+                    if case.expect is Expect.ACCEPT:
+                        count -= 1
+                        yield case
+        source = search.strategy(self.valid, Expect.ACCEPT)
+        if not valid_only:
+            source |= search.strategy(self.near_miss, Expect.REJECT)
+        yield from search.examples(source, seed, count)
+
+    def _named(self, case: Case, name: str) -> Case:
+        """Ids hold the entry point, so that they are unique among all of a contract's cases."""
+        entry = re.sub(r"^#(/(\$defs|definitions|components/schemas)/)?", "", self.contract.entry)
+        joint = ":" if entry and not name.startswith(("/", ":", "@")) else ""
+        return replace(case, id=f"{case.invariant}:{entry}{joint}{name}")
+
+    def _swept(self) -> Iterator[tuple[Case, bool]]:
+        """Each case, and whether it counts even if another case has had the same text."""
+        self._sweep.places.clear()
+        for case in self._sweep:
+            yield case, False
+        base = Site.root(self._logic, self.contract.schema.root).base
+        if not isinstance(base, Frame):
+            return
+        for case in self._whole_document_cases(base.value):
+            yield case, False
+        choices = SeededChoices("examples")
+        for example in self.contract.rulebook.examples(
+            lambda: self.document(choices, pick(choices, SIZES[:4])), choices, self._context
+        ):
+            yield self._builder.of_example(example), True
+
+    def _whole_document_cases(self, plainest: Json) -> Iterator[Case]:
+        document, context = self._builder.fitted(plainest, SeededChoices("texts"))
+        for kind, mistake, text in whole_texts(document):
+            yield self._builder.of_text(f":{kind}", text, mistake, context)
+        for kind, text in spellings(document):
+            yield self._builder.of_text(f":spelt-{kind}", text, mistakes.WHITESPACE, context)
+        for number in range(_RICH):
+            if case := self.valid(SeededChoices("rich", number), SIZES[2:-1]):
+                yield replace(case, id=f"{case.invariant}::rich-{number}")
+
+    def _admit(self, candidate: Candidate) -> tuple[Case | None, bool]:
+        probe = candidate.probe
+        choices = SeededChoices(candidate.site.name, probe.kind)
+        plain = probe.mistake is mistakes.PLAIN and probe.kind == "plain"
+        case = self._builder.of_candidate(candidate, choices, plain)
+        if probe.raw is not None or case.latitude:
+            return case, False
+        if (case.expect is not Expect.REJECT) != candidate.valid:
+            self._dropped += 1
+            return None, False
+        return case, True

@@ -1,0 +1,48 @@
+"""From a document to a case: the oracle's label, narrowed by the contract's rules."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from conformance.case import Case, Invariant, Role
+from conformance.contracts.contract import Contract
+from conformance.document.values import Json
+from conformance.schema import verdict
+from conformance.schema.verdict import Expect, Label
+
+_INVARIANT_OF: dict[Role | None, Invariant] = {
+    Role.IDENTIFIER: Invariant.IDENTIFIERS,
+    Role.DECIMAL: Invariant.DECIMALS,
+    Role.VERSION: Invariant.VERSIONING,
+}
+
+
+class Ruling(NamedTuple):
+    expect: Expect
+    latitude: tuple[str, ...]
+    rule: str | None
+
+
+def ruling(contract: Contract, label: Label, context: Json) -> Ruling:
+    if label.expect is Expect.REJECT or label.latitude not in ((), (verdict.FORMAT,)):
+        return Ruling(label.expect, label.latitude, None)
+    if label.latitude and not contract.oracle.is_valid(label.value):
+        return Ruling(label.expect, label.latitude, None)
+    judgement = contract.rulebook.judge(label.value, context)
+    if judgement.clean:
+        return Ruling(label.expect, label.latitude, None)
+    broken = {breach.rule for breach in judgement.broken}
+    return Ruling(Expect.EITHER, label.latitude, broken.pop() if len(broken) == 1 else None)
+
+
+def invariant_of(role: Role | None, ruled: Ruling) -> Invariant:
+    if ruled.rule:
+        return Invariant.RULES
+    if role in _INVARIANT_OF:
+        return _INVARIANT_OF[role]
+    return Invariant.ROBUSTNESS if ruled.latitude else Invariant.VALIDATION
+
+
+def relabelled(contract: Contract, case: Case, text: str) -> Case:
+    """The case with another text, and the label which that text earns in the same context."""
+    expect, latitude, rule = ruling(contract, contract.oracle.label(text), case.context)
+    return replace(case, text=text, expect=expect, latitude=latitude, rule=rule)

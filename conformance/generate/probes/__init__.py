@@ -1,0 +1,14 @@
+"""What to try at each site. A family of probes is one file, and one line here."""
+
+from collections.abc import Iterator
+
+from conformance.generate.probes import arrays, logic, numbers, objects, strings, text, values
+from conformance.generate.probes.probe import Probe
+from conformance.generate.site import Site
+
+_FAMILIES = (values, numbers, strings, arrays, objects, logic, text)
+
+
+def probes(site: Site) -> Iterator[Probe]:
+    for family in _FAMILIES:
+        yield from family.probes(site)

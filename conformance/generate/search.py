@@ -1,0 +1,71 @@
+"""Our generator as a Hypothesis strategy, and seeded examples of any strategy."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+from unittest import mock
+
+import hypothesis
+from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
+
+from conformance.case import Case
+from conformance.choices import Choices
+from conformance.schema.verdict import Expect
+
+T = TypeVar("T")
+
+_SIZES = (0, 2, 5, 10, 20)  # Hypothesis gives up on an example that takes thousands of choices
+
+
+class _Drawn:
+    def __init__(self, draw: st.DrawFn) -> None:
+        self._draw = draw
+
+    def below(self, count: int) -> int:
+        return self._draw(st.integers(0, count - 1)) if count > 1 else 0
+
+
+def strategy(
+    make: Callable[[Choices, tuple[int, ...]], Case | None], expect: Expect
+) -> st.SearchStrategy[Case]:
+    @st.composite
+    def cases(draw: st.DrawFn) -> Case:
+        case = make(_Drawn(draw), _SIZES)
+        if case is None or case.expect is not expect:
+            hypothesis.reject()
+        return case
+
+    return cases()
+
+
+def examples(source: st.SearchStrategy[T], seed: int, count: int) -> list[T]:
+    """Up to `count` examples, the same for the same seed."""
+    drawn: list[T] = []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=count,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(source)
+    def collect(example: T) -> None:
+        drawn.append(example)
+
+    with _without_local_constants(), contextlib.suppress(hypothesis.errors.Unsatisfiable):
+        collect()
+    return drawn
+
+
+@contextlib.contextmanager
+def _without_local_constants() -> Iterator[None]:
+    """Hypothesis mixes in the literals of whatever modules are loaded, and has no switch for it."""
+    providers.CONSTANTS_CACHE.cache.clear()
+    with mock.patch.object(providers, "_get_local_constants", Constants, create=True):
+        yield
+    providers.CONSTANTS_CACHE.cache.clear()

@@ -1,0 +1,145 @@
+"""Shrinking: the smallest document that keeps a case's label, and still fails."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from conformance.case import Case
+from conformance.contracts.contract import Contract
+from conformance.document.parse import NotJsonError, parse
+from conformance.document.pointer import Steps, at, pointer, replaced
+from conformance.document.values import Json, type_of
+from conformance.document.write import write
+from conformance.errors import LimitError
+from conformance.generate.labels import relabelled
+from conformance.schema.verdict import Expect
+
+_EDITS = 5_000
+
+
+def shrink(contract: Contract, case: Case, still_fails: Callable[[Case], bool]) -> Case:
+    try:
+        document = parse(case.text)
+    except (NotJsonError, LimitError):
+        return case
+    if write(document) != case.text:  # its spelling is the point, and no value keeps that
+        return case
+    return _Shrinker(contract, case, document, still_fails).smallest()
+
+
+class _Shrinker:
+    def __init__(
+        self, contract: Contract, case: Case, document: Json, still_fails: Callable[[Case], bool]
+    ) -> None:
+        self._contract = contract
+        self._case = case
+        self._document = document
+        self._still_fails = still_fails
+        self._focus = _steps_of(case.pointer, document)
+        self._faults = self._keywords_broken(document)
+        self._tried = {case.text}
+
+    def smallest(self) -> Case:
+        before = None
+        while before is not self._case:
+            before = self._case
+            self._reduce(())
+        return self._case
+
+    def _reduce(self, steps: Steps) -> None:
+        on_the_way = steps == self._focus[: len(steps)]
+        if steps == self._focus and self._case.expect is not Expect.ACCEPT and self._case.pointer:
+            return  # the fault itself, which the case's description is about
+        if not on_the_way or not self._focus:
+            self._simplify(steps)
+        value = at(self._document, steps)
+        if isinstance(value, dict | list):
+            self._thin(steps)
+            value = at(self._document, steps)
+            for step in list(value) if isinstance(value, dict) else range(len(value)):
+                self._reduce((*steps, step))
+
+    def _simplify(self, steps: Steps) -> None:
+        while any(
+            self._take(replaced(self._document, steps, simpler), self._focus)
+            for simpler in _simpler(at(self._document, steps))
+        ):
+            pass
+
+    def _thin(self, steps: Steps) -> None:
+        """Remove runs of members or items: long runs first, and from the end."""
+        run = len(at(self._document, steps))
+        while run:
+            for end in range(len(at(self._document, steps)), 0, -run):
+                self._remove(steps, range(max(end - run, 0), end))
+            run //= 2
+
+    def _remove(self, steps: Steps, positions: range) -> None:
+        value, focus, depth = at(self._document, steps), self._focus, len(steps)
+        kept = focus[depth] if len(focus) > depth and focus[:depth] == steps else None
+        if isinstance(value, dict):
+            pairs = enumerate(value.items())
+            rest: Json = {name: v for i, (name, v) in pairs if i not in positions or name == kept}
+        else:
+            staying = [i for i in range(len(value)) if i not in positions or i == kept]
+            rest = [value[index] for index in staying]
+            if isinstance(kept, int) and kept in staying:
+                focus = (*steps, staying.index(kept), *focus[depth + 1 :])
+        self._take(replaced(self._document, steps, rest), focus)
+
+    def _take(self, document: Json, focus: Steps) -> bool:
+        if len(self._tried) > _EDITS or (text := write(document)) in self._tried:
+            return False
+        self._tried.add(text)
+        old = self._case
+        if (len(text), text) > (len(old.text), old.text) and text.isascii() == old.text.isascii():
+            return False
+        new = replace(relabelled(self._contract, old, text), pointer=pointer(focus))
+        if (new.expect, new.latitude, new.rule) != (old.expect, old.latitude, old.rule):
+            return False
+        if self._keywords_broken(document) != self._faults or not self._still_fails(new):
+            return False
+        self._case, self._document, self._focus = new, document, focus
+        return True
+
+    def _keywords_broken(self, document: Json) -> list[str]:
+        if self._case.expect is Expect.ACCEPT:
+            return []
+        return sorted(each.keyword for each in self._contract.oracle.violations(document))
+
+
+def _steps_of(place: str, document: Json) -> Steps:
+    """The steps of a pointer whose last member may be absent."""
+    steps: list[str | int] = []
+    for token in place.split("/")[1:]:
+        name = token.replace("~1", "/").replace("~0", "~")
+        if isinstance(document, list) and name.isdecimal() and int(name) < len(document):
+            steps.append(int(name))
+            document = document[int(name)]
+        else:
+            steps.append(name)
+            document = document.get(name) if isinstance(document, dict) else None
+    return tuple(steps)
+
+
+def _simpler(value: Json) -> Iterator[Json]:
+    match type_of(value):
+        case "string":
+            half = len(value) // 2
+            yield from ("a", value[:1], value[-1:], value[:half], value[half:], "a" * len(value))
+            yield from (value[:i] + value[i + 1 :] for i in range(min(len(value), 32)))
+            yield value[:-1]
+        case "number":
+            whole = int(value)
+            yield from (0, 1, whole, int(Decimal(whole).scaleb(-1)), whole // 2)
+        case "array" | "object":
+            yield from (None, type(value)())
+            # A recursive schema takes a part in place of the whole.
+            yield from (part for part in _parts(value, 2) if type(part) is type(value))
+
+
+def _parts(value: Json, levels: int) -> Iterator[Json]:
+    if levels and isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield part
+            yield from _parts(part, levels - 1)

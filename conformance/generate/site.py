@@ -1,0 +1,158 @@
+"""A site: one place in a document, on one choice of branches, with the subschemas that judge it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from conformance.case import Role
+from conformance.document.values import Json, type_of
+from conformance.generate.frame import Frame
+from conformance.schema.node import Node
+from conformance.solve.atoms import IS
+from conformance.solve.formula import TRUE, Formula, all_of, both
+from conformance.solve.search import Miss, found
+from conformance.solve.solver import Solver
+from conformance.solve.translate import Clause, Translator
+
+UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
+
+
+class Logic:
+    """The tools that all sites of one schema share."""
+
+    def __init__(self, role_of: Callable[[Node], Role | None] = lambda _: None) -> None:
+        self.translator = Translator()
+        self.formula = self.translator.formula
+        self.role_of = role_of
+        self.solver = Solver(formats=True)
+        self._without_formats = Solver(formats=False)
+
+    def solve(self, goal: Formula) -> Json | Miss:
+        """A value with well-formed formats, or failing that, any."""
+        answer = self.solver.solve(goal)
+        return answer if found(answer) else self._without_formats.solve(goal)
+
+
+@dataclass(frozen=True)
+class Way:
+    """How a site is reached from the one that holds it."""
+
+    parent: Site
+    step: str | int | None  # None for a branch, which judges the same value
+    around: Formula  # what must hold there for this site to decide the verdict
+    lift: Callable[[Formula], Formula]  # a goal here, as a goal there
+
+
+@dataclass(eq=False)
+class Site:
+    logic: Logic
+    name: str
+    focus: list[Node]  # the subschemas whose keywords are swept here
+    nodes: list[Node]  # those, and the others that judge this value
+    start: Frame
+    way: Way | None = None
+    opened: frozenset[Clause] = frozenset()  # the unions and conditions that we are inside
+    rivals: tuple[Node, ...] = ()  # the other branches of the innermost union
+    decisive: bool = True  # False for a branch that never alone decides the verdict
+
+    @classmethod
+    def root(cls, logic: Logic, node: Node) -> Site:
+        nodes = conjuncts([node])
+        return cls(logic, "", nodes, nodes, Frame.root(logic.formula(node)))
+
+    @cached_property
+    def _all_clauses(self) -> list[Clause]:
+        return [
+            clause
+            for node in self.nodes
+            for clause in self.logic.translator.clauses(node)
+            if clause.keyword not in ("$ref", "allOf") and clause not in self.opened
+        ]
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        """What a near miss must keep. A failing branch always fails an outer `unevaluated*` too."""
+        return [
+            clause
+            for clause in self._all_clauses
+            if clause.keyword not in UNEVALUATED or clause.node in self.focus
+        ]
+
+    @cached_property
+    def own(self) -> list[Clause]:
+        return [clause for clause in self.clauses if clause.node in self.focus]
+
+    @cached_property
+    def valid(self) -> Formula:
+        return all_of(clause.formula for clause in self._all_clauses)
+
+    @cached_property
+    def base(self) -> Frame | Miss:
+        """A frame with the plainest valid value, of a type that the keywords are about."""
+        for kind in self.kinds_in_mind:
+            if isinstance(frame := self.reach(both(self.valid, IS[kind])), Frame):
+                return frame
+        return self.reach(self.valid)
+
+    @cached_property
+    def kinds_in_mind(self) -> list[str]:
+        """The types that the subschemas in focus have something to say about."""
+        kinds = ("object", "array", "string", "number")
+        formulas = [clause.formula for clause in self.own]
+        return [kind for kind in kinds if any(each.by_type[kind] is None for each in formulas)]
+
+    @cached_property
+    def role(self) -> Role | None:
+        return next(filter(None, map(self.logic.role_of, self.nodes)), None)
+
+    @property
+    def is_branch(self) -> bool:
+        return self.way is not None and self.way.step is None
+
+    def keyword(self, *keywords: str) -> list[Clause]:
+        return [clause for clause in self.own if clause.keyword in keywords]
+
+    def without(self, *left_out: Clause) -> Formula:
+        """All that must hold here, bar these clauses and any that says just the same."""
+        gone = {clause.formula for clause in left_out}
+        return all_of(clause.formula for clause in self.clauses if clause.formula not in gone)
+
+    def sample(self, kind: str) -> Frame | None:
+        """A frame with a valid value of one type."""
+        if isinstance(self.base, Frame) and type_of(self.base.value) == kind:
+            return self.base
+        frame = self.reach(both(self.valid, IS[kind]))
+        return frame if isinstance(frame, Frame) else None
+
+    def reach(self, goal: Formula) -> Frame | Miss:
+        """A frame whose value meets the goal and the context, in another host if need be."""
+        value = self.logic.solve(both(self.start.context, goal))
+        if found(value):
+            return self.start.holding(value)
+        way = self.way
+        if way is None or (way.step is None and not self.start.steps) or self.start.context is TRUE:
+            return Miss(value)
+        if not found(alone := self.logic.solve(goal)):
+            return Miss(alone)
+        outer = way.parent.reach(both(way.around, way.lift(goal)))
+        return outer.enter(way.step, way.around) if isinstance(outer, Frame) else outer
+
+    def lineage(self) -> Iterable[Site]:
+        site = self
+        while site.way:
+            site = site.way.parent
+            yield site
+
+
+def conjuncts(nodes: Iterable[Node]) -> list[Node]:
+    """The nodes, with all that they take in through `$ref` and `allOf`."""
+    closure = list(dict.fromkeys(nodes))
+    seen = set(closure)
+    for node in closure:
+        for part in (*node.refs, *node.all_of):
+            if part not in seen:
+                seen.add(part)
+                closure.append(part)
+    return closure

@@ -1,0 +1,52 @@
+"""Strings that satisfy a conjunction: its patterns, formats and lengths as one automaton."""
+
+from itertools import islice
+
+from conformance import limits
+from conformance.errors import LimitError
+from conformance.schema.formats import format_language
+from conformance.schema.regex.language import Language
+from conformance.solve.atoms import Formatted, Matches, NotAmong
+from conformance.solve.conjunction import Conjunction
+from conformance.solve.search import Miss, Search
+
+_TRIES = 300  # where the automaton only approximates, and its members must be filtered
+
+
+def language_of(conjunction: Conjunction, formats: bool) -> Language:
+    language = Language.ANY
+    for atom in conjunction.each(Matches):
+        matching = Language.of_pattern(atom.pattern)
+        language &= matching if atom.wanted else ~matching
+    for formatted in conjunction.each(Formatted) if formats else ():
+        language &= format_language(formatted.name) or Language.ANY
+    return language
+
+
+def find_string(search: Search, conjunction: Conjunction) -> str | Miss:
+    low, high = conjunction.sizes()
+    if high is not None and low > high:
+        return Miss.EMPTY
+    if low > limits.current().max_document_size:
+        return search.doubt(Miss.TOO_LARGE)
+    tries = _TRIES + sum(len(atom.values.listed) for atom in conjunction.each(NotAmong))
+
+    def fits(text: str) -> bool:
+        return all(atom.holds(text, search.formats) for atom in conjunction.atoms)
+
+    tried = 0
+    try:
+        # The empty string comes last: it is a case of its own, and a poor stand-in for the rest.
+        members = language_of(conjunction, search.formats).members(max(low, 1), high)
+        for text in islice(members, tries) if high != 0 else ():
+            if fits(text):
+                return text
+            tried += 1
+    except LimitError:
+        tried = tries
+    if low == 0 and fits(""):
+        return ""
+    # A format's language leaves out its rarer forms, so running out of members proves nothing.
+    if tried == tries or (search.formats and conjunction.each(Formatted)):
+        return search.doubt(Miss.BEYOND_US)
+    return Miss.EMPTY

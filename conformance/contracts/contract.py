@@ -22,6 +22,7 @@ class Version:
 
     name: str
     schema: Schema
+    note: str = ""
 
 
 @dataclass(eq=False)
@@ -46,16 +47,25 @@ class Contract:
     def oracle(self) -> Oracle:
         return Oracle(self.schema)
 
+    @property
+    def reading_notes(self) -> tuple[str, ...]:
+        """What was assumed in reading the schema, which bears on every verdict."""
+        return (*self.schema.notes, *self.remarks)
+
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """What a report must say about how the contract was read."""
+        """All that a report must say about how the contract was read."""
+        on_versions = (f"version {each.name}: {each.note}" for each in self.versions if each.note)
+        return (*self.reading_notes, *on_versions, *self._inference_notes())
+
+    def _inference_notes(self) -> list[str]:
         if self.roles is not None:
-            return self.remarks
+            return []
         inferred: dict[Role, list[str]] = {}
         for node in self.schema.root.reachable():
             if node.pattern is not None and (role := self.role_of(node)):
                 inferred.setdefault(role, []).append(node.location)
-        return (*self.remarks, *(_inference_note(*item) for item in inferred.items()))
+        return [_inference_note(*item) for item in inferred.items()]
 
     def role_of(self, node: Node) -> Role | None:
         """The role of a subschema, which it also takes from its `$ref` and its `allOf`."""
@@ -77,11 +87,15 @@ class Contract:
         """Raise `InputError` unless the rules can work with this context."""
         if context is None:
             raise InputError(f"{origin}: a context cannot be null")
-        if self.context_schema is None:
+        if self._context_oracle is None:
             return
-        for violation in Oracle(self.context_schema).violations(context):
+        for violation in self._context_oracle.violations(context):
             place = f"{violation.pointer}: " if violation.pointer else ""
             raise InputError(f"{origin} is no context for {self.name}: {place}{violation.message}")
+
+    @cached_property
+    def _context_oracle(self) -> Oracle | None:
+        return Oracle(self.context_schema) if self.context_schema else None
 
     @cached_property
     def _roles_in_use(self) -> set[Role | None]:

@@ -5,18 +5,15 @@ hides that the schema was not enforced.
 """
 
 import json
-import re
 import unicodedata
 
-from conformance.document.values import Json, Raw
+from conformance.document.values import Json, Raw, has_surrogate
 from conformance.document.write import write
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def is_text(value: Json) -> bool:
     """Is it a string that every language can hold? A context has no other."""
-    return type(value) is str and (value.isascii() or not _SURROGATE.search(value))
+    return type(value) is str and not has_surrogate(value)
 
 
 def as_text(value: Json) -> str | None:

@@ -106,7 +106,7 @@ class _Folder:
         for release in self.manifest.get("versions", []):
             whole = self._schema(release["schema"])
             try:
-                versions.append(Version(release["name"], whole.at(entry)))
+                versions.append(Version(release["name"], whole.at(entry), release.get("note", "")))
             except LimitError:
                 raise
             except InputError:
@@ -115,11 +115,7 @@ class _Folder:
         return tuple(versions)
 
     def _remarks(self, schema: Schema) -> tuple[str, ...]:
-        remarks = [
-            f"version {release['name']}: {release['note']}"
-            for release in self.manifest.get("versions", [])
-            if "note" in release
-        ]
+        remarks = []
         if self.stand_ins:
             used = {node.location.partition("#")[0] for node in schema.root.reachable()}
             remarks += [

@@ -21,7 +21,7 @@ _SCHEMA = SCHEMAS / "contract.schema.json"
 
 def read_manifest(path: Path) -> dict[str, Json]:
     try:
-        manifest = tomllib.loads(read_text(path).removeprefix("\ufeff"))
+        manifest = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not TOML: {error}") from error
     oracle, shape = _published()

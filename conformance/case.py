@@ -51,3 +51,12 @@ class Case:
     context: Json = None
     rule: str | None = None  # the one rule that it breaks: a target with `rules` must refuse it
     latitude: tuple[str, ...] = ()  # why the specifications leave a choice, for `either`
+    spellings: tuple[str, ...] = ()  # other texts of the same value, where a corpus names some
+
+    @property
+    def is_random(self) -> bool:
+        return self.id.rpartition(":")[0].endswith(":random")
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.id.partition(":")[2].startswith("corpus:")

@@ -1,0 +1,106 @@
+"""`conformance corpus`."""
+
+import sys
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from conformance.cli.options import limit_options, ref_option
+from conformance.cli.running import FOLDER, load_contracts
+from conformance.errors import ExitStatus, InputError, NoVerdictError
+
+if TYPE_CHECKING:
+    from conformance.contracts.contract import Contract
+
+_folder_option = click.option(
+    "--corpus", "folder", type=FOLDER, default="corpora", metavar="D", help="The folder (corpora)."
+)
+
+
+@click.group()
+def command() -> None:
+    """Look after a regression corpus."""
+
+
+@command.command()
+@click.argument("specs", nargs=-1, metavar="[CONTRACT]...")
+@_folder_option
+@ref_option
+@limit_options
+def lint(specs: tuple[str, ...], folder: Path, refs: dict[str, Path]) -> None:
+    """Name the cases that are malformed, repeated, or stale after a change of the contract.
+
+    Name each CONTRACT of the corpus that is not built in.
+    """
+    from conformance.corpus.lint import flaws
+    from conformance.corpus.store import Corpus, belongs_to, built_in_spec
+    from conformance.report.console import show
+    from conformance.report.text import counted, inert
+
+    corpus = Corpus(folder)
+    named = load_contracts(specs, refs)
+    built_in = cache(lambda spec: load_contracts([spec], refs)[0])
+
+    def contract_of(entry: Any) -> "Contract":
+        found = next((each for each in named if belongs_to(entry, each)), None)
+        return found or built_in(built_in_spec(entry))
+
+    cases = len(corpus.files())
+    if not cases:
+        raise NoVerdictError(f"the corpus {folder} holds no case")
+    found = list(flaws(corpus, contract_of))
+    show(
+        "\n".join([*map(inert, found), f"{counted(cases, 'case')}, {counted(len(found), 'flaw')}"])
+    )
+    sys.exit(ExitStatus.VIOLATION if found else ExitStatus.HOLDS)
+
+
+@command.command()
+@click.argument("spec", metavar="CONTRACT")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@_folder_option
+@click.option("--context", "context_file", metavar="FILE", help="The context of the documents.")
+@click.option(
+    "--expect",
+    type=click.Choice(["accept", "reject", "either"]),
+    help="Add nothing unless the contract says this of each document.",
+)
+@ref_option
+@limit_options
+def add(
+    spec: str,
+    files: tuple[str, ...],
+    folder: Path,
+    context_file: str | None,
+    expect: str | None,
+    refs: dict[str, Path],
+) -> None:
+    """Add your own documents, each with the answer that the contract gives it."""
+    from conformance.corpus.documents import case_from
+    from conformance.corpus.entry import entry_of
+    from conformance.corpus.store import Corpus
+    from conformance.document.files import is_yaml, read_document, read_text
+    from conformance.document.write import write
+    from conformance.report.console import show
+    from conformance.report.text import inert
+
+    contract, *others = load_contracts([spec], refs)
+    if others:
+        raise InputError(f"{spec} has several entry points; name one, such as {contract.spec}")
+    context = None
+    if context_file:
+        context = read_document(context_file)
+        contract.check_context(context, context_file)
+    entries = []
+    for file in files:
+        text = write(read_document(file)) if is_yaml(file) else read_text(file)
+        case = case_from(contract, Path(file).stem, text, context)
+        if expect and case.expect != expect:
+            raise InputError(f"{file}: the contract says {case.expect}, not {expect}")
+        entries.append(entry_of(case, contract, case.invariant))
+    corpus = Corpus(folder, create=True)
+    for file, entry in zip(files, entries, strict=True):
+        path = corpus.add(entry)
+        show(inert(f"{file}: {entry['expect']}, {f'added as {path}' if path else 'already there'}"))

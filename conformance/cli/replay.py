@@ -1,0 +1,40 @@
+"""`conformance replay`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from conformance.cli.running import (
+    FOLDER,
+    check,
+    interruptible,
+    load_contracts,
+    target_options,
+    verdict_options,
+)
+from conformance.errors import NoVerdictError
+
+
+@click.command()
+@click.argument("specs", nargs=-1, metavar="[CONTRACT]...")
+@click.option("--corpus", type=FOLDER, required=True, metavar="D", help="The recorded cases.")
+@target_options
+@verdict_options
+@interruptible()
+def command(specs: tuple[str, ...], corpus: Path, **given: Any) -> None:
+    """Run the recorded cases alone.
+
+    With no CONTRACT, those that the corpus has cases for.
+    """
+    from conformance.corpus.store import Corpus, belongs_to, built_in_spec
+
+    entries = list(Corpus(corpus).entries.values())
+    contracts = load_contracts(specs or sorted(set(map(built_in_spec, entries))), given["refs"])
+    recorded = [each for each in contracts if any(belongs_to(entry, each) for entry in entries)]
+    if not entries:
+        raise NoVerdictError(f"the corpus {corpus} holds no case")
+    for contract in contracts:
+        if all(each.name != contract.name for each in recorded):
+            raise NoVerdictError(f"the corpus {corpus} holds no case for {contract.spec}")
+    check(recorded, given, ["--corpus", str(corpus)], corpus=corpus, replay=True)

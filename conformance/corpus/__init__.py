@@ -1,0 +1,1 @@
+"""Regression corpora: cases kept as plain data, one a file."""

@@ -1,0 +1,134 @@
+"""A corpus folder. One file a case makes each write atomic, and safe beside other writers."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from conformance.case import Case, Invariant
+from conformance.contracts.contract import Contract
+from conformance.contracts.load import BUILT_IN
+from conformance.corpus.entry import FORMAT, case_of, entry_of, fingerprint, slug, text_of
+from conformance.corpus.stale import why_stale
+from conformance.document.files import read_document
+from conformance.document.values import Json, has_surrogate
+from conformance.errors import InputError
+from conformance.invariants.check import Failure
+from conformance.invariants.exchange import Repeat
+from conformance.schema.load import load_schema
+from conformance.schema.oracle import Oracle
+from conformance.schema.verdict import Expect
+from conformance.shipped import SCHEMAS
+
+
+class Corpus:
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        self.folder = folder
+        try:
+            if create:
+                folder.mkdir(parents=True, exist_ok=True)
+            next(folder.iterdir(), None)
+        except (OSError, ValueError) as error:
+            raise self._error("use", error) from None
+
+    def files(self) -> list[Path]:
+        return sorted(
+            path
+            for path in self.folder.rglob("*")
+            if path.suffix.lower() == ".json" and not path.name.startswith(".") and path.is_file()
+        )
+
+    @cached_property
+    def entries(self) -> dict[Path, Json]:
+        return {path: read_entry(path) for path in self.files()}
+
+    @cached_property
+    def _fingerprints(self) -> set[str]:
+        return set(map(fingerprint, self.entries.values()))
+
+    def cases_for(self, contract: Contract) -> tuple[list[Case], list[tuple[Path, str]]]:
+        """The cases that still hold, and the files of those that are stale, with the reason."""
+        cases, stale = [], []
+        for path, entry in self.entries.items():
+            if belongs_to(entry, contract):
+                if why := why_stale(entry, contract):
+                    stale.append((path, why))
+                else:
+                    cases.append(case_of(entry))
+        return cases, stale
+
+    def record(
+        self, contract: Contract, invariant: Invariant, failure: Failure, control: Case | None
+    ) -> None:
+        case = failure.origin
+        if case.is_recorded:
+            return
+        if failure.repeat is Repeat.SPELLING:
+            case = replace(case, spellings=(failure.case.text,))
+        if control and case.expect is not Expect.ACCEPT:
+            # Without a valid document beside it, a target that refuses all would pass the corpus.
+            self.add(entry_of(control, contract, Invariant.VALIDATION))
+        self.add(entry_of(case, contract, invariant))
+
+    def add(self, entry: Json) -> Path | None:
+        """The new file, or None if the corpus has that case already."""
+        if fingerprint(entry) in self._fingerprints:
+            return None
+        name: str = entry["id"].replace(":corpus:", "-") + ".json"
+        path = self.folder / slug(entry["contract"]) / name
+        draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
+        try:
+            path.parent.mkdir(exist_ok=True)
+            with draft.open("x", encoding="ascii", newline="\n") as file:
+                file.write(text_of(entry))
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except OSError as error:
+            raise self._error("write to", error) from None
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+        self._fingerprints.add(fingerprint(entry))
+        return path
+
+    def _error(self, action: str, error: Exception) -> InputError:
+        cause = getattr(error, "strerror", None) or str(error)
+        return InputError(f"cannot {action} the corpus folder {self.folder}: {cause.lower()}")
+
+
+def belongs_to(entry: Json, contract: Contract) -> bool:
+    return (entry["contract"], entry["entry"]) == (contract.name, contract.entry)
+
+
+def built_in_spec(entry: Json) -> str:
+    """How to name the contract of an entry. A corpus never gives a path: that could run code."""
+    name: str = entry["contract"]
+    if name not in BUILT_IN:
+        raise InputError(f"the corpus has cases for {name!r}; name that contract's file or folder")
+    return f"{name}{entry['entry']}".removesuffix("#")
+
+
+def read_entry(path: Path) -> Json:
+    entry = read_document(path)
+    for flaw in _flaws(entry):
+        raise InputError(f"{path} is no corpus case: {flaw}")
+    return entry
+
+
+def _flaws(entry: Json) -> Iterator[str]:
+    number = entry.get("format") if isinstance(entry, dict) else None
+    if type(number) is int and number > FORMAT:
+        yield f"it has format {number}, and this release reads format {FORMAT}"
+    if not _format().is_valid(entry):
+        for violation in _format().violations(entry):
+            yield f"{violation.pointer}: {violation.message}".removeprefix(": ")
+    elif any(map(has_surrogate, [entry["text"], *entry.get("spellings", ())])):
+        yield "a text holds a lone surrogate, which may stand in it only as an escape"
+
+
+@cache
+def _format() -> Oracle:
+    return Oracle(load_schema(str(SCHEMAS / "corpus.schema.json")))

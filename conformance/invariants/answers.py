@@ -1,0 +1,59 @@
+"""The judgements that several invariants make, each on its own cases and places."""
+
+from collections.abc import Iterator
+
+from conformance.case import Invariant
+from conformance.document.pointer import pointer
+from conformance.document.values import Json
+from conformance.document.write import write
+from conformance.invariants.causes import ABSENT, ADDED, LOST, Cause
+from conformance.invariants.check import Failure, Symptom, Unjudged, failure
+from conformance.invariants.differences import place_of
+from conformance.invariants.duplicates import duplicate_key_gets_through
+from conformance.invariants.exchange import Change, Exchange, Repeat
+from conformance.schema.verdict import Expect
+from conformance.targets.base import Reply
+
+
+def wrong_answer(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
+    """A valid document is accepted, and an invalid one refused."""
+    reply, mistake = exchange.reply, exchange.case.mistake
+    if exchange.owner is not invariant or reply is None:
+        return
+    if reply.accepted and exchange.expected is Expect.REJECT:
+        cause = Cause(mistake.name, f"{mistake.subject} is accepted", mistake.hint)
+        yield failure(exchange, invariant, cause, "refused", "accepted", symptom=Symptom.ACCEPTED)
+    elif exchange.is_wrongly_refused and exchange.repeat in (None, Repeat.SPELLING):
+        cause = Cause(mistake.name, f"{mistake.subject} is refused", mistake.hint)
+        yield failure(
+            exchange, invariant, cause, "accepted", answer(reply), symptom=Symptom.REFUSED
+        )
+
+
+def answer(reply: Reply) -> str:
+    if reply.accepted:
+        return "accepted"
+    return f"refused: {reply.reason}" if reply.reason else "refused"
+
+
+def changes_owned(exchange: Exchange, invariant: Invariant) -> Iterator[Failure | Unjudged]:
+    """What stands at the places of a role is the same in all that the target writes."""
+    for change in exchange.changes:
+        if change.owner is invariant:
+            yield changed(exchange, invariant, change)
+    if exchange.owner is not invariant:
+        return
+    yield from duplicate_key_gets_through(exchange)
+    if exchange.emitted and exchange.emitted.flaw:
+        yield Unjudged(invariant, "`emitted` was missing or unreadable")
+
+
+def changed(exchange: Exchange, invariant: Invariant, change: Change) -> Failure:
+    steps, sent, got = change.difference
+    place = place_of(steps[:-1] if change.cause in (ADDED, LOST) else steps)
+    expected, came = _shown(sent), f"{_shown(got)} in `{change.field}`"
+    return failure(exchange, invariant, change.cause, expected, came, at=(pointer(steps), place))
+
+
+def _shown(value: Json) -> str:
+    return "no such member" if value is ABSENT else write(value)

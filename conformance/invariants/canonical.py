@@ -1,0 +1,107 @@
+"""Each value has one canonical text, and no other value has it.
+
+That different values get different texts needs no second document. A canonical text is a fixed
+point, so if it reads as another value than the input, those two values share it.
+"""
+
+from collections.abc import Iterator
+
+from conformance.case import Invariant
+from conformance.invariants.answers import answer, changed
+from conformance.invariants.causes import Cause
+from conformance.invariants.check import Check, Failure, Shortfall, failure
+from conformance.invariants.exchange import Exchange, Repeat
+from conformance.invariants.form import Form, form_difference
+from conformance.invariants.terms import Terms
+from conformance.results import Status
+
+_HINTS = {
+    Form.WHITESPACE: "Write no whitespace between tokens, and no final newline.",
+    Form.ORDER: "Sort the members of every object, at every depth: by UTF-16 code units for "
+    "rfc8785, by code points for canonicaljson.",
+    Form.NUMBERS: "`100`, `1e2` and `100.0` are one value, and so are `0` and `-0`. Write a "
+    "number from its value, as the profile says, not from its type or its text.",
+    Form.ESCAPES: "Decode strings, then escape only quotes, backslashes and control characters. "
+    "Other characters, `/` and non-ASCII ones among them, stay as they are.",
+}
+_ECHOED = Cause(
+    "echoed",
+    "the canonical text is the input as it came",
+    "Write the canonical text from the parsed value.",
+    tuple(Form),
+)
+_UNSTABLE = Cause(
+    "unstable",
+    "one document gets two canonical texts",
+    "Let the text depend on the value alone: not on hash order, a clock or earlier documents.",
+    (*Form, "not-fixed"),
+)
+_NOT_FIXED = Cause(
+    "not-fixed",
+    "the canonical text is not a fixed point",
+    "A canonical text, read again, must be accepted and give itself.",
+)
+_WHOLE = ("", "")
+
+
+def judge(exchange: Exchange) -> Iterator[Failure]:
+    output, first = exchange.canonical, exchange.first
+    if exchange.repeat is Repeat.FIXED_POINT and exchange.reply and not exchange.reply.accepted:
+        yield _failure(exchange, _NOT_FIXED, "accepted", answer(exchange.reply))
+    if output is None:
+        return
+    if output.flaw:
+        yield _failure(exchange, output.flaw, "the document, as JSON text", output.shown)
+    elif changes := [change for change in exchange.changes if change.field == "canonical"]:
+        yield from (changed(exchange, Invariant.CANONICAL, change) for change in changes)
+    elif first is None:
+        yield from bytes_of_profile(exchange, Invariant.CANONICAL)
+    elif (earlier := first.faithful_canonical) not in (None, output.shown):
+        cause = _why_it_varies(exchange, str(earlier), output.shown)
+        yield _failure(exchange, cause, f"{earlier}, as before", output.shown)
+
+
+def bytes_of_profile(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
+    """A target that names a profile writes its very bytes."""
+    expected, got = exchange.profile_text, exchange.faithful_canonical
+    if expected is not None and got is not None and got != expected:
+        form = form_difference(expected, got)
+        message = f"the canonical text differs from {exchange.terms.identity.profile} in {form}"
+        cause = Cause(form, message, _HINTS[form])
+        yield failure(exchange, invariant, cause, expected, got, at=_WHOLE)
+
+
+def _why_it_varies(exchange: Exchange, earlier: str, later: str) -> Cause:
+    if exchange.repeat in (Repeat.AGAIN, Repeat.RESTART):
+        return _UNSTABLE
+    form = form_difference(earlier, later)
+    if exchange.repeat is Repeat.FIXED_POINT:
+        return Cause(form, _NOT_FIXED.message, _NOT_FIXED.hint)
+    if form is Form.WHITESPACE and later.strip() == exchange.case.text.strip():
+        return _ECHOED
+    return Cause(form, f"two spellings of one value differ in {form} when canonical", _HINTS[form])
+
+
+def _failure(exchange: Exchange, cause: Cause, expected: str, got: str) -> Failure:
+    return failure(exchange, Invariant.CANONICAL, cause, expected, got, at=_WHOLE)
+
+
+def follow_ups(exchange: Exchange) -> Iterator[tuple[Repeat, str]]:
+    if (text := exchange.faithful_canonical) is not None:
+        yield Repeat.FIXED_POINT, text
+        yield Repeat.RESTART, exchange.case.text
+
+
+def shortfall(terms: Terms) -> Shortfall | None:
+    if not terms.can("canonical"):
+        return Shortfall(Status.NOT_CHECKED, "the target does not declare `canonical`")
+    return None
+
+
+CHECK = Check(
+    Invariant.CANONICAL,
+    judge,
+    shortfall,
+    also_covers=lambda exchange: exchange.canonical is not None,
+    follow_ups=follow_ups,
+)

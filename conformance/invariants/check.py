@@ -1,0 +1,107 @@
+"""What an invariant is made of, and what it may say about a reply."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TypeAlias
+
+from conformance.case import Case, Invariant
+from conformance.contracts.contract import Contract
+from conformance.document.values import Json
+from conformance.invariants.causes import Cause
+from conformance.invariants.exchange import Exchange, Repeat
+from conformance.invariants.terms import Terms
+from conformance.results import Status
+
+
+class Symptom(Enum):
+    """Failures with one symptom are merged in one way."""
+
+    ACCEPTED = auto()  # an invalid document
+    REFUSED = auto()  # a valid one
+    CRASHED = auto()
+    HUNG = auto()
+    UNSTEADY = auto()  # one document, two answers
+    WRONG = auto()  # anything else, whose cause the reply itself shows
+
+
+@dataclass(frozen=True)
+class Failure:
+    invariant: Invariant
+    symptom: Symptom
+    cause: Cause
+    case: Case  # as it was sent
+    origin: Case  # the case that leads to it: another one if `case` was a follow-up
+    repeat: Repeat | None
+    pointer: str
+    place: str
+    expected: str
+    got: str
+    source: str | None = None
+    more: int = 0  # failures like it that were only counted
+
+    def plainness(self) -> tuple[bool, bool, int]:
+        """Least for the one to show. An id that needs no seed is the easier to come back to."""
+        return not self.origin.is_recorded, self.origin.is_random, len(self.case.text)
+
+
+def failure(
+    exchange: Exchange,
+    invariant: Invariant,
+    cause: Cause,
+    expected: str,
+    got: str,
+    *,
+    symptom: Symptom = Symptom.WRONG,
+    at: tuple[str, str] | None = None,
+    source: str | None = None,
+) -> Failure:
+    """`at` is a pointer and its place; by default, those that the case is about."""
+    case = exchange.case
+    origin = (exchange.first or exchange).case
+    pointer, place = at or (case.pointer, case.place)
+    return Failure(
+        invariant, symptom, cause, case, origin, exchange.repeat, pointer, place, expected, got,
+        source,
+    )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Unjudged:
+    """A case that an invariant asked for and could not judge, which keeps it from a full pass."""
+
+    invariant: Invariant
+    reason: str
+
+
+@dataclass(frozen=True)
+class Alibi:
+    """Clears an invariant of its failures with one cause, which turned out to be another's."""
+
+    invariant: Invariant
+    cause: str
+    unjudged: str = ""  # why those cases then prove nothing, if so
+
+
+Remark: TypeAlias = Failure | Unjudged | Alibi
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """Why an invariant cannot be checked in full, known before any case is sent."""
+
+    status: Status
+    reason: str
+
+
+@dataclass(frozen=True)
+class Check:
+    invariant: Invariant
+    judge: Callable[[Exchange], Iterable[Remark]]
+    shortfall: Callable[[Terms], Shortfall | None] = lambda terms: None
+    # The replies that it learns from, beyond those to its own cases.
+    also_covers: Callable[[Exchange], bool] = lambda exchange: False
+    # The sweep with its own cases added, given the contract and the deployment's context.
+    extend: Callable[[Iterable[Case], Contract, Json], Iterable[Case]] = lambda sweep, *_: sweep
+    # What to send after an accepted document, to compare the replies.
+    follow_ups: Callable[[Exchange], Iterable[tuple[Repeat, str]]] = lambda exchange: ()

@@ -1,0 +1,160 @@
+"""One document and what the target said to it, with all that the invariants work out from that."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from conformance.case import Case, Invariant
+from conformance.document.canonical import PROFILES, canonical, fits_binary64, to_binary64
+from conformance.document.parse import parse
+from conformance.document.pointer import walk
+from conformance.document.values import Json, Number, is_whole
+from conformance.invariants.causes import Cause, is_number, likely_cause
+from conformance.invariants.differences import Difference, differences
+from conformance.invariants.outputs import Output, read_output
+from conformance.invariants.terms import Terms
+from conformance.schema.verdict import BIG_INTEGER, DUPLICATE_KEY, Expect
+from conformance.targets.base import Crash, Reply
+
+
+class Repeat(Enum):
+    """Why a value that was accepted is sent once more."""
+
+    SPELLING = auto()
+    FIXED_POINT = auto()
+    AGAIN = auto()
+    RESTART = auto()
+
+
+class Change(NamedTuple):
+    field: str
+    difference: Difference
+    cause: Cause
+    owner: Invariant | None  # by the role of the place
+
+
+@dataclass
+class Exchange:
+    terms: Terms
+    case: Case
+    outcome: Reply | Crash
+    first: "Exchange | None" = None  # the exchange that this one follows up
+    repeat: Repeat | None = None
+
+    def __post_init__(self) -> None:
+        self.reply = self.outcome if isinstance(self.outcome, Reply) else None
+        self.accepted = self.reply is not None and self.reply.accepted
+        self.expected = self.terms.expects(self.case)
+        self.owner = self.terms.owner(self.case)
+        # Is there a value that the outputs must hold?
+        self.is_held = self.accepted and (
+            self.expected is Expect.ACCEPT or self._is_open_only_for(BIG_INTEGER)
+        )
+        self.has_duplicate_key = self.accepted and self._is_open_only_for(DUPLICATE_KEY)
+
+    def _is_open_only_for(self, latitude: str) -> bool:
+        return self.expected is Expect.EITHER and self.case.latitude == (latitude,)
+
+    @property
+    def is_decisive(self) -> bool:
+        """Is one of the two answers wrong?"""
+        return self.expected is not Expect.EITHER
+
+    @property
+    def is_wrongly_refused(self) -> bool:
+        return self.expected is Expect.ACCEPT and self.reply is not None and not self.accepted
+
+    @cached_property
+    def document(self) -> Json:
+        """Of a duplicate key, it holds one of the values."""
+        return self.first.document if self.first else parse(self.case.text)
+
+    @cached_property
+    def emitted(self) -> Output | None:
+        """None where it is not judged, as with `canonical`."""
+        if not (self.reply and self.is_held and self.terms.can("emit")):
+            return None
+        return self._output("emitted", "emit", self.reply.emitted)
+
+    @cached_property
+    def canonical(self) -> Output | None:
+        if not (self.reply and self.accepted and self.expected is Expect.ACCEPT):
+            return None
+        if not (self.terms.can("canonical") and all(map(fits_binary64, self._numbers))):
+            return None
+        return self._output("canonical", "canonical", self.reply.canonical)
+
+    def _output(self, field: str, ability: str, text: str | None) -> Output:
+        if text == self.case.text:
+            return Output(field, text, self.document)
+        return read_output(field, ability, text)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """Where the outputs are not the value that was sent."""
+        found = [
+            (output.field, difference)
+            for output in (self.emitted, self.canonical)
+            if output and not output.flaw and output.value is not self.document
+            for difference in changes_in(output, self.document)
+        ]
+        owners = self.terms.owners(self.document) if found else {}
+        return [
+            Change(field, each, likely_cause(each.sent, each.got), owners.get(each.steps))
+            for field, each in found
+        ]
+
+    @property
+    def faithful_canonical(self) -> str | None:
+        """The canonical text, if it holds the value that was sent."""
+        output = self.canonical
+        if not output or output.flaw or any(c.field == output.field for c in self.changes):
+            return None
+        return output.shown
+
+    @cached_property
+    def profile_text(self) -> str | None:
+        return profile_text(self.document, self.terms.identity.profile) if self.canonical else None
+
+    @cached_property
+    def promised_fields(self) -> dict[str, Json]:
+        """What the contract's rules want in the reply, such as `decision`."""
+        if self.reply is None or (self.accepted and self.expected is not Expect.ACCEPT):
+            return {}
+        if not (self.terms.can("rules") or self.terms.can("decide")):
+            return {}
+        document = self.document if self.accepted else None
+        return self.terms.contract.rulebook.expected_fields(
+            document, self.case.context, self.accepted, self.terms.identity.can
+        )
+
+    @property
+    def _numbers(self) -> list[Number]:
+        return _numbers_in(self.document)
+
+
+def changes_in(output: Output, document: Json) -> Iterator[Difference]:
+    for difference in differences(document, output.value):
+        _, sent, got = difference
+        # A canonical form may write all the digits of a double, such as 0.10000000000000001.
+        rounds = output.field == "canonical" and is_number(sent) and is_number(got)
+        if not (rounds and to_binary64(sent) == to_binary64(got)):
+            yield difference
+
+
+def profile_text(document: Json, profile: str) -> str | None:
+    """The canonical text of a document, where the profile settles it."""
+    if profile not in PROFILES:
+        return None
+    numbers = _numbers_in(document)
+    if not all(map(fits_binary64, numbers)):
+        return None
+    if profile == "canonicaljson" and not all(map(is_whole, numbers)):
+        return None
+    return canonical(document, profile).decode()
+
+
+def _numbers_in(document: Json) -> list[Number]:
+    return [value for _, value in walk(document) if is_number(value)]

@@ -1,0 +1,34 @@
+"""In what respect two texts of one JSON value differ."""
+
+import json
+import re
+from enum import StrEnum
+
+_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[ \t\r\n]+|[^ \t\r\n"\[\]{},:]+', re.DOTALL)
+
+
+class Form(StrEnum):
+    WHITESPACE = "whitespace"
+    ORDER = "member order"
+    NUMBERS = "the spelling of numbers"
+    ESCAPES = "escapes"
+
+
+def form_difference(left: str, right: str) -> Form:
+    """The first respect of `Form` in which they differ."""
+    mine, theirs = _TOKEN.findall(left), _TOKEN.findall(right)
+    if sorted(filter(str.isspace, mine)) != sorted(filter(str.isspace, theirs)):
+        return Form.WHITESPACE
+    if _strings(mine) != _strings(theirs):
+        return Form.ORDER
+    if _literals(mine) != _literals(theirs):
+        return Form.NUMBERS
+    return Form.ESCAPES
+
+
+def _strings(tokens: list[str]) -> list[str]:
+    return [json.loads(token) for token in tokens if token[0] == '"']
+
+
+def _literals(tokens: list[str]) -> list[str]:
+    return [token for token in tokens if token[0] != '"']

@@ -1,0 +1,54 @@
+"""What one target is held to on one contract."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from conformance.case import Case, Invariant, Role
+from conformance.contracts.contract import Contract
+from conformance.document.pointer import Steps
+from conformance.document.values import Json
+from conformance.schema.verdict import DUPLICATE_KEY, Expect
+from conformance.targets.base import Identity
+
+OWNERS = {
+    Role.IDENTIFIER: Invariant.IDENTIFIERS,
+    Role.DECIMAL: Invariant.DECIMALS,
+    Role.VERSION: Invariant.VERSIONING,
+}
+
+
+@dataclass(frozen=True)
+class Terms:
+    contract: Contract
+    identity: Identity
+
+    def can(self, ability: str) -> bool:
+        return ability in self.identity.can
+
+    @cached_property
+    def roles(self) -> frozenset[Role]:
+        nodes = self.contract.schema.root.reachable()
+        return frozenset(filter(None, map(self.contract.role_of, nodes)))
+
+    def expects(self, case: Case) -> Expect:
+        return Expect.REJECT if case.rule and self.can("rules") else case.expect
+
+    def owner(self, case: Case) -> Invariant:
+        """The invariant that a wrong answer to `case` breaks."""
+        if case.rule and case.expect is Expect.EITHER:
+            return Invariant.RULES
+        if case.invariant is Invariant.RULES and not self.can("rules"):
+            return Invariant.VALIDATION
+        if case.invariant is Invariant.ROBUSTNESS and case.latitude == (DUPLICATE_KEY,):
+            return Invariant.VALIDATION  # either answer is right, and what is emitted is judged
+        # These have no documents of their own to accept or refuse.
+        borrowed = case.invariant in (Invariant.CANONICAL, Invariant.TRANSPORT)
+        return Invariant.VALIDATION if borrowed else case.invariant
+
+    def owners(self, document: Json) -> dict[Steps, Invariant]:
+        """The places of a valid document that belong to an invariant by their role."""
+        return {
+            steps: OWNERS[role]
+            for steps, node in self.contract.oracle.applied(document)
+            if (role := self.contract.role_of(node)) in OWNERS
+        }

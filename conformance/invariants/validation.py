@@ -1,0 +1,33 @@
+"""The target takes what the schema allows, refuses the rest, and writes back what it took."""
+
+from collections.abc import Iterator
+
+from conformance.case import Invariant
+from conformance.document.spellings import spellings
+from conformance.invariants.answers import changed, changes_owned, wrong_answer
+from conformance.invariants.check import Check, Failure, Unjudged, failure
+from conformance.invariants.exchange import Exchange, Repeat
+
+
+def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
+    yield from wrong_answer(exchange, Invariant.VALIDATION)
+    yield from changes_owned(exchange, Invariant.VALIDATION)
+    for change in exchange.changes:
+        if change.owner is None and change.field == "emitted":
+            yield changed(exchange, Invariant.VALIDATION, change)
+    if (emitted := exchange.emitted) and emitted.flaw:
+        expected = "the document, as JSON text"
+        yield failure(
+            exchange, Invariant.VALIDATION, emitted.flaw, expected, emitted.shown, at=("", "")
+        )
+
+
+def other_spellings(exchange: Exchange) -> Iterator[tuple[Repeat, str]]:
+    """How a valid value is spelt makes no difference."""
+    texts = [*exchange.case.spellings, *(text for _, text in spellings(exchange.document))]
+    for text in dict.fromkeys(texts):
+        if text != exchange.case.text:
+            yield Repeat.SPELLING, text
+
+
+CHECK = Check(Invariant.VALIDATION, judge, follow_ups=other_spellings)

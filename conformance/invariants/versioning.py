@@ -1,0 +1,110 @@
+"""Versions only add: old documents stay accepted with the same bytes, and new ones are accepted."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from conformance.case import Case, Invariant, Mistake, Role
+from conformance.contracts.contract import Contract, Version
+from conformance.document.parse import parse
+from conformance.document.values import Json
+from conformance.generate import mistakes
+from conformance.generate.cases import Generator
+from conformance.invariants.answers import changed, changes_owned, wrong_answer
+from conformance.invariants.canonical import bytes_of_profile
+from conformance.invariants.causes import ADDED, Cause
+from conformance.invariants.check import Alibi, Check, Remark, Shortfall
+from conformance.invariants.exchange import Exchange
+from conformance.invariants.terms import Terms
+from conformance.results import Status
+from conformance.schema.oracle import Oracle
+from conformance.schema.verdict import Expect
+
+OLD, NEW = "earlier-version", "added-since"
+
+# A release adds members, branches and words. The edges of values are for the other invariants.
+_ABOUT_SHAPE = (mistakes.PLAIN, mistakes.OPTIONAL, mistakes.MISSING, mistakes.LISTED)
+
+
+def judge(exchange: Exchange) -> Iterator[Remark]:
+    yield from wrong_answer(exchange, Invariant.VERSIONING)
+    yield from changes_owned(exchange, Invariant.VERSIONING)
+    if exchange.case.mistake.name in (OLD, NEW) and exchange.first is None:
+        yield from _treated_apart(exchange)
+
+
+def _treated_apart(exchange: Exchange) -> Iterator[Remark]:
+    """An output that is wrong for old documents and new ones alike is not about versions."""
+    side = exchange.case.mistake
+    other = NEW if side.name == OLD else OLD
+    wrongs = [
+        (change.field, changed(exchange, Invariant.VERSIONING, change))
+        for change in exchange.changes
+        if change.owner is None
+    ]
+    wrongs += [("canonical", each) for each in bytes_of_profile(exchange, Invariant.VERSIONING)]
+    for field, wrong in wrongs:
+        name = wrong.cause.name
+        if side.name == NEW or field == "canonical":
+            message = f"in {side.subject}, {wrong.cause.message}"
+            yield replace(wrong, cause=Cause(f"{side.name}:{name}", message, wrong.cause.hint))
+        # A default in old bytes is the very way in which a release breaks them.
+        if other == NEW or wrong.cause is not ADDED:
+            reason = "`canonical` is wrong for every version" if other == OLD else ""
+            yield Alibi(Invariant.VERSIONING, f"{other}:{name}", reason)
+
+
+def extend(sweep: Iterable[Case], contract: Contract, context: Json) -> Iterator[Case]:
+    if not contract.versions:
+        yield from sweep
+        return
+    oldest = Oracle(contract.versions[0].schema)
+    added = Mistake(
+        NEW,
+        f"a document with what was added since {contract.versions[0].name}",
+        f"Implement all of {contract.version or 'the current version'}.",
+    )
+    for case in sweep:
+        yield case
+        if _is_about_shape(case) and not oldest.is_valid(parse(case.text)):
+            yield _as_versioning(case, "added", added)
+    for version in contract.versions:
+        yield from _documents_of(version, contract, context)
+
+
+def _documents_of(version: Version, contract: Contract, context: Json) -> Iterator[Case]:
+    mistake = Mistake(
+        OLD,
+        f"a document of version {version.name}",
+        "A release may only add. What was valid stays valid, and what was optional stays so.",
+    )
+    earlier = replace(contract, schema=version.schema, versions=())
+    for case in filter(_is_about_shape, Generator(earlier, context).sweep()):
+        # Where the contract itself has narrowed, the target is not to blame: `diff` reports that.
+        if contract.oracle.label(case.text).expect is Expect.ACCEPT:
+            yield _as_versioning(case, version.name, mistake)
+
+
+def _is_about_shape(case: Case) -> bool:
+    return (
+        case.expect is Expect.ACCEPT
+        and case.invariant in (Invariant.VALIDATION, Invariant.VERSIONING)
+        and case.mistake in _ABOUT_SHAPE
+    )
+
+
+def _as_versioning(case: Case, version: str, mistake: Mistake) -> Case:
+    name = f"{Invariant.VERSIONING}:{case.id.partition(':')[2]}@{version}"
+    return replace(case, id=name, invariant=Invariant.VERSIONING, mistake=mistake)
+
+
+def shortfall(terms: Terms) -> Shortfall | None:
+    if not terms.contract.versions:
+        if Role.VERSION in terms.roles:
+            return None
+        return Shortfall(Status.NOT_APPLICABLE, "the contract names no versions")
+    if not terms.can("canonical"):
+        return Shortfall(Status.PARTIAL, "that old documents keep their bytes needs `canonical`")
+    return None
+
+
+CHECK = Check(Invariant.VERSIONING, judge, shortfall, extend=extend)

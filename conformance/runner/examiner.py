@@ -1,0 +1,151 @@
+"""Putting cases to a target, then the follow-ups that the invariants ask for."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from conformance.case import Case, Invariant
+from conformance.document.values import Json
+from conformance.generate import mistakes
+from conformance.invariants import CHECKS
+from conformance.invariants.check import Unjudged
+from conformance.invariants.exchange import Exchange, Repeat
+from conformance.invariants.form import Form, form_difference
+from conformance.invariants.terms import Terms
+from conformance.runner.tally import Tally
+from conformance.schema.verdict import Expect
+from conformance.targets.base import Crash, Inexpressible, Session, Unanswered
+
+_ANCHORS = 300
+_ANCHOR_CHARACTERS = 400_000
+_EVERY = 25
+_CRASHES = 8  # for one mistake; more would only use up the restarts
+_RESPELT = {
+    Form.WHITESPACE: mistakes.WHITESPACE,
+    Form.ESCAPES: mistakes.WHITESPACE,
+    Form.ORDER: mistakes.ORDER,
+    Form.NUMBERS: mistakes.WHOLE_SPELLING,
+}
+
+
+class _Request(NamedTuple):
+    text: str
+    context: Json
+    case: Case
+    first: Exchange | None
+    repeat: Repeat | None
+
+
+class Anchors:
+    """The accepted documents that are followed up: those with something new, and a few others."""
+
+    def __init__(self, *, every: bool = False) -> None:
+        self.exchanges: list[Exchange] = []
+        self._every = every
+        self._offered = 0
+        self._room = _ANCHOR_CHARACTERS
+        self._seen: set[Hashable] = set()
+
+    def offer(self, exchange: Exchange) -> None:
+        case = exchange.case
+        self._offered += 1
+        if not (self._every or case.is_recorded):
+            if len(self.exchanges) >= _ANCHORS or len(case.text) > self._room // 8:
+                return
+            traits = {(case.place, case.keyword), *map(_kind_of, set(case.text))}
+            if traits <= self._seen and self._offered % _EVERY:
+                return
+            self._seen |= traits
+            self._room -= len(case.text)
+        self.exchanges.append(exchange)
+
+
+def _kind_of(character: str) -> Hashable:
+    """What decides how a character may be escaped."""
+    if character.isascii():
+        return character if character in '/\\<&\x7f"' else None
+    return len(character.encode(errors="replace"))
+
+
+class Examiner:
+    def __init__(self, session: Session, terms: Terms, spare_context: Json = None) -> None:
+        self.session = session
+        self.terms = terms
+        self.spare_context = spare_context  # for a text that no context can be fitted to
+        self.has_crashed = False
+        self._crashes: Counter[str] = Counter()
+
+    def ask(self, cases: Iterable[Case], tally: Tally, anchors: Anchors) -> Iterator[Exchange]:
+        requests = (self._request(case) for case in cases if self._is_safe(case, tally))
+        for exchange in self._send(requests, tally):
+            if exchange.accepted and exchange.expected is Expect.ACCEPT:
+                anchors.offer(exchange)
+            yield exchange
+
+    def follow_up(
+        self, anchors: Anchors, tally: Tally, repeats: Iterable[Repeat] = tuple(Repeat)
+    ) -> Iterator[Exchange]:
+        repeats = set(repeats)
+        later: list[_Request] = []
+
+        def requests() -> Iterator[_Request]:
+            for first in anchors.exchanges:
+                for request in self._follow_ups(first, repeats):
+                    if request.repeat is Repeat.RESTART:
+                        later.append(request)
+                    elif self._is_safe(request.case, tally):
+                        yield request
+
+        yield from self._send(requests(), tally)
+        if later and self.session.restart():
+            yield from self._send(reversed(later), tally)
+        elif later:
+            tally.note([Unjudged(Invariant.CANONICAL, "the target could not be restarted")])
+
+    def _follow_ups(self, first: Exchange, repeats: set[Repeat]) -> Iterator[_Request]:
+        asked = dict.fromkeys(each for check in CHECKS for each in check.follow_ups(first))
+        for repeat, text in asked:
+            if repeat not in repeats:
+                continue
+            if text == first.case.text:
+                yield self._request(first.case, first, repeat)
+            # Another spelling need not be valid: `1.0` is no integer in draft 4.
+            elif self.terms.contract.oracle.label(text).expect is Expect.ACCEPT:
+                yield self._request(_respelt(first.case, text), first, repeat)
+
+    def _request(
+        self, case: Case, first: Exchange | None = None, repeat: Repeat | None = None
+    ) -> _Request:
+        context = None
+        if self.terms.can("rules") or self.terms.can("decide"):
+            context = case.context if case.context is not None else self.spare_context or {}
+        return _Request(case.text, context, case, first, repeat)
+
+    def _is_safe(self, case: Case, tally: Tally) -> bool:
+        if self._crashes[case.mistake.name] < _CRASHES:
+            return True
+        tally.note([Unjudged(self.terms.owner(case), "the target crashed or hung")])
+        return False
+
+    def _send(self, requests: Iterable[_Request], tally: Tally) -> Iterator[Exchange]:
+        for request, outcome in self.session.check(requests):
+            case = request.case
+            if isinstance(outcome, Unanswered):
+                tally.miss(self.terms.owner(case), outcome.reason)
+            elif isinstance(outcome, Inexpressible):
+                tally.left_out[outcome.reason] += 1
+            else:
+                if isinstance(outcome, Crash):
+                    self.has_crashed = True
+                    self._crashes[case.mistake.name] += _CRASHES if outcome.hung else 1
+                exchange = Exchange(self.terms, case, outcome, request.first, request.repeat)
+                tally.judge(exchange)
+                yield exchange
+
+
+def _respelt(case: Case, text: str) -> Case:
+    mistake = _RESPELT[form_difference(case.text, text)]
+    return replace(
+        case, text=text, invariant=Invariant.VALIDATION, mistake=mistake, pointer="", place=""
+    )

@@ -1,0 +1,162 @@
+"""The root causes of invalid documents that were accepted."""
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from conformance.case import Case, Invariant
+from conformance.invariants.causes import Cause
+from conformance.invariants.check import Failure
+from conformance.invariants.terms import Terms
+from conformance.runner.findings.group import Group, by_key, grouped, linked, with_its_like
+from conformance.runner.findings.strings import Place, probed_string
+from conformance.runner.findings.theories import Theory
+from conformance.runner.tally import Tally
+
+_WIDE = ("everything", "unchecked")
+_UNCHECKED_STRING = Cause(
+    "unchecked-string",
+    "any string is accepted",
+    "The schema's pattern or list of values is not applied here.",
+)
+
+
+class _Part(NamedTuple):
+    failures: list[Failure]
+    cause: Cause | None = None  # where more is known than each probe tells
+    sharp: bool = False
+
+
+def merge_accepted(
+    failures: list[Failure], tally: Tally, terms: Terms, *, whole: bool
+) -> list[Group]:
+    groups: list[Group] = []
+    refused: dict[str, list[Case]] = {}
+    for case in tally.refused.cases:
+        refused.setdefault(case.place, []).append(case)
+    swept = [failure for failure in failures if not failure.origin.is_random]
+    for mine in by_key(swept, lambda failure: failure.invariant):
+        rest = mine
+        if whole:
+            regions, rest = _unchecked_regions(mine, swept, tally)
+            groups += regions
+        parts = _parts(rest, refused if whole else None, terms)
+        groups += map(_joined, linked(parts, _ties))
+    novel = [each for each in failures if each.origin.is_random and not _joins(each, groups)]
+    return groups + [
+        grouped(each) for each in linked(novel, lambda f: [(f.invariant, k) for k in _kinship(f)])
+    ]
+
+
+def _kinship(failure: Failure) -> list[Hashable]:
+    """What a random failure may share with another, most telling first."""
+    edge = failure.case.location, failure.case.keyword, failure.case.rule
+    return [(edge, failure.cause.name), edge, failure.cause.name]
+
+
+def _joins(failure: Failure, groups: list[Group]) -> bool:
+    """Add a random failure to the group that the sweep has found for it, if there is one."""
+    mine = [group for group in groups if group.invariant is failure.invariant]
+    wide = [group for group in mine if group.cause.name in _WIDE]
+    for rank, key in enumerate(_kinship(failure)):
+        for group in mine:
+            if any(_kinship(each)[rank] == key for each in group.failures):
+                group.failures.append(failure)
+                return True
+    if wide:
+        wide[0].failures.append(failure)
+    return bool(wide)
+
+
+def _unchecked_regions(
+    mine: list[Failure], everyone: list[Failure], tally: Tally
+) -> tuple[list[Group], list[Failure]]:
+    """Parts of the document in which no near miss is refused, and the failures outside them."""
+    if not tally.guarded and _is_wide(everyone):
+        hint = "No near miss was refused. Does the adapter pass on the validator's answer?"
+        return [grouped(mine, Cause("everything", "invalid documents are all accepted", hint))], []
+    guarded = {outer for place in tally.guarded for outer in _around(place)}
+    regions: dict[str, list[Failure]] = {}
+    for failure in everyone:
+        region = next((each for each in _around(failure.place) if each not in guarded), None)
+        if region is not None and failure.case.keyword:
+            regions.setdefault(region, []).append(failure)
+    inside = {id(f): name for name, found in regions.items() if _is_wide(found) for f in found}
+    taken = [failure for failure in mine if id(failure) in inside]
+    groups = []
+    # The same definition may be unchecked at several places.
+    for found in linked(
+        taken, lambda f: [("in", inside[id(f)]), (f.case.location, f.case.keyword)]
+    ):
+        region = inside[id(found[0])]
+        where = (
+            f"inside {region[:-1] or 'the document'}" if region.endswith("/") else f"at {region}"
+        )
+        hint = "No near miss was refused there. Apply its subschema, with all that it refers to."
+        groups.append(grouped(found, Cause("unchecked", f"nothing is checked {where}", hint)))
+    return groups, [failure for failure in mine if id(failure) not in inside]
+
+
+def _is_wide(failures: list[Failure]) -> bool:
+    """Is more unchecked than one keyword, or the keywords of one string?"""
+    swept = [each for each in failures if each.case.keyword]
+    edges = {(each.place, each.case.keyword) for each in swept}
+    return len(edges) > 1 and any(probed_string(each.case) is None for each in swept)
+
+
+def _around(place: str) -> Iterator[str]:
+    """What holds a place, from the root inwards. "/a/" is all inside "/a", without "/a" itself."""
+    for index, character in enumerate(place):
+        if character == "/":
+            yield place[:index]
+            yield place[: index + 1]
+    yield place
+
+
+def _parts(
+    failures: list[Failure], refused: dict[str, list[Case]] | None, terms: Terms
+) -> list[_Part]:
+    strings: list[Failure] = []
+    parts = []
+    for failure in failures:
+        if probed_string(failure.case):
+            strings.append(failure)
+        else:
+            parts.append(_Part([failure]))
+    if refused is None:  # too few probes have run to tell one theory from another
+        return parts + [_Part([failure]) for failure in strings]
+    oracle = terms.contract.oracle
+    places = [
+        Place(found, refused.get(found[0].place, []), oracle)
+        for found in by_key(strings, lambda failure: failure.place)
+    ]
+    known: list[Theory] = [theory for p in places for theory, _ in p.explain() if theory]
+    for place in places:
+        for theory, found in place.explain(known):
+            if theory:
+                parts.append(_Part(found, theory.cause, theory.sharp))
+            else:
+                parts.append(_Part(found, _UNCHECKED_STRING if place.is_unchecked else None))
+    return parts
+
+
+def _ties(part: _Part) -> Iterator[Hashable]:
+    if part.cause:
+        yield "cause", part.cause.name
+    if part.sharp:
+        return
+    for failure in part.failures:
+        case = failure.case
+        if case.rule and failure.invariant is Invariant.RULES:
+            yield "rule", case.rule
+            continue
+        yield "mistake", failure.cause.name
+        if case.keyword:
+            yield "edge", case.place, case.keyword
+
+
+def _joined(parts: list[_Part]) -> Group:
+    failures = [failure for part in parts for failure in part.failures]
+    explained = [part for part in parts if part.cause]
+    if explained:
+        return grouped(failures, max(explained, key=lambda part: len(part.failures)).cause)
+    return with_its_like(grouped(failures))

@@ -1,0 +1,95 @@
+"""Failures that have one root cause."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from conformance.case import Invariant
+from conformance.document.pointer import Steps
+from conformance.document.values import Json
+from conformance.invariants.causes import Cause
+from conformance.invariants.check import Failure
+
+T = TypeVar("T")
+
+
+@dataclass
+class Group:
+    invariant: Invariant
+    cause: Cause
+    failures: list[Failure]  # the best to show comes first
+
+    @property
+    def cases(self) -> int:
+        return len({each.origin.id for each in self.failures}) + sum(
+            each.more for each in self.failures
+        )
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        """Those of the sweep, if it has any: a random case only names them in other ways."""
+        swept = [each for each in self.failures if not each.origin.is_random] or self.failures
+        return tuple(sorted({each.place for each in swept if each.place}))
+
+
+def grouped(failures: Iterable[Failure], cause: Cause | None = None) -> Group:
+    """Shown by the plainest failure of `cause`, or of the commonest cause."""
+    ordered = sorted(failures, key=Failure.plainness)
+    swept = [each for each in ordered if not each.origin.is_random] or ordered
+    names = Counter(each.cause.name for each in swept)
+    leading = cause.name if cause else names.most_common(1)[0][0]
+    ordered.sort(key=lambda each: (not each.origin.is_recorded, each.cause.name != leading))
+    return Group(ordered[0].invariant, cause or ordered[0].cause, ordered)
+
+
+def with_its_like(group: Group) -> Group:
+    """Its hint also names the other probes that failed."""
+    swept = (each for each in group.failures if not each.origin.is_random)
+    subjects = list(dict.fromkeys(each.case.mistake.subject for each in swept))
+    others = [subject for subject in subjects if subject != group.failures[0].case.mistake.subject]
+    if not others:
+        return group
+    more = f" and {len(others) - 4} more" if len(others) > 4 else ""
+    hint = f"{group.cause.hint} The same goes for {'; '.join(others[:4])}{more}."
+    return replace(group, cause=replace(group.cause, hint=hint))
+
+
+def by_key(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    return linked(items, lambda item: [key(item)])
+
+
+def linked(items: Iterable[T], keys: Callable[[T], Iterable[Hashable]]) -> list[list[T]]:
+    """The items in clusters: two that share a key are in one."""
+    items = list(items)
+    parents = list(range(len(items)))
+
+    def root(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = parents[parents[index]]
+            index = parents[index]
+        return index
+
+    holders: dict[Hashable, int] = {}
+    for index, item in enumerate(items):
+        for key in keys(item):
+            parents[root(index)] = root(holders.setdefault(key, index))
+    clusters: dict[int, list[T]] = {}
+    for index, item in enumerate(items):
+        clusters.setdefault(root(index), []).append(item)
+    return list(clusters.values())
+
+
+def steps_to(document: Json, wanted: str) -> Steps | None:
+    """The path that a JSON Pointer names, if the document has such a place."""
+    steps: list[str | int] = []
+    for token in wanted.split("/")[1:]:
+        name = token.replace("~1", "/").replace("~0", "~")
+        if isinstance(document, dict) and name in document:
+            steps.append(name)
+        elif isinstance(document, list) and name.isdecimal() and int(name) < len(document):
+            steps.append(int(name))
+        else:
+            return None
+        document = document[steps[-1]]
+    return tuple(steps)

@@ -1,0 +1,222 @@
+"""The root causes of valid documents that were refused.
+
+A refusal does not say which part of the document was to blame, and it need not be the part that
+the case is about. What many refused documents share, and no accepted one has, is the likelier.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
+
+from conformance.case import Invariant, Role
+from conformance.document.parse import parse
+from conformance.document.pointer import Steps, pointer
+from conformance.generate.mistakes import RANDOM
+from conformance.invariants.causes import Cause
+from conformance.invariants.check import Failure, Unjudged
+from conformance.invariants.terms import Terms
+from conformance.invariants.versioning import NEW, OLD
+from conformance.runner.findings.features import Feature, Site, Suspects
+from conformance.runner.findings.group import Group, by_key, grouped, linked, with_its_like
+from conformance.runner.tally import Tally
+from conformance.schema.oracle import Oracle
+
+_FEW = 3
+_SHRUNK = 5  # random refusals that are traced to their cause; the rest join those
+_EVERYTHING = Cause(
+    "everything",
+    "every valid document is refused",
+    "Start from this one: the reason that the target gives should show what is wrong.",
+)
+_VALID_VALUE = Cause(
+    "valid-value",
+    "a valid value is refused",
+    "The check at this place is stricter than the schema.",
+)
+
+
+@dataclass
+class _Refusal:
+    failure: Failure
+    suspects: dict[Feature, Steps]
+
+    def is_own(self, feature: Feature) -> bool:
+        """Is the feature what the case is about, or the object that holds that?"""
+        place, mine = pointer(self.suspects[feature]), self.failure.pointer
+        holds = isinstance(feature.mark, frozenset) and mine.rpartition("/")[0] == place
+        return place == mine or holds
+
+
+@dataclass
+class _Cause:
+    invariant: Invariant
+    failures: list[Failure]
+    ties: list[Hashable]
+    sites: set[Site] = field(default_factory=set)
+
+
+def merge_refused(
+    failures: list[Failure],
+    tally: Tally,
+    terms: Terms,
+    *,
+    whole: bool,
+    shrink: Callable[[Failure], Failure] | None,
+) -> list[Group]:
+    if len(failures) > _FEW and not tally.accepted.cases:
+        return [grouped(each, _EVERYTHING) for each in by_key(failures, lambda f: f.invariant)]
+    if len(failures) > _FEW and _refuses_old_version(failures, tally, terms):
+        group = _group(Invariant.VERSIONING, failures)
+        _note_bystanders([group], tally)
+        return [group]
+    suspects = Suspects(tally.accepted.cases, terms)
+    refusals = [_Refusal(failure, suspects.of(failure.case)) for failure in failures]
+    aimed = [each for each in refusals if _is_aimed(each.failure)]
+    causes = list(_shared_causes(aimed)) if whole else []
+    causes += map(_own_cause, aimed)
+    stray = [each for each in refusals if not _is_aimed(each.failure)]
+    _trace(stray, causes, suspects, shrink if whole else None)
+    groups = [
+        _group(each[0].invariant, [failure for cause in each for failure in cause.failures])
+        for each in linked(causes, lambda cause: [(cause.invariant, tie) for tie in cause.ties])
+    ]
+    _note_bystanders(groups, tally)
+    return groups
+
+
+def _is_aimed(failure: Failure) -> bool:
+    return not (failure.origin.is_random or failure.origin.mistake == RANDOM or failure.repeat)
+
+
+def _refuses_old_version(failures: list[Failure], tally: Tally, terms: Terms) -> bool:
+    if not any(failure.cause.name == OLD for failure in failures):
+        return False
+    oldest = Oracle(terms.contract.versions[0].schema)
+    return not any(oldest.is_valid(parse(case.text)) for case in tally.accepted.cases)
+
+
+def _shared_causes(refusals: list[_Refusal]) -> Iterator[_Cause]:
+    """Takes out of `refusals` those that share a suspect with a case about another place."""
+    while True:
+        counts = Counter(feature for each in refusals for feature in each.suspects)
+        foreign = {f: None for each in refusals for f in each.suspects if not each.is_own(f)}
+        shared = [feature for feature in foreign if counts[feature] > 1]
+        shared.sort(key=lambda feature: (-counts[feature], *_likelihood(feature)))
+        for culprit in shared:
+            found = [each for each in refusals if culprit in each.suspects]
+            if len({each.failure.place for each in found}) > 1:
+                break
+        else:
+            return
+        refusals[:] = [each for each in refusals if culprit not in each.suspects]
+        yield from _blame(culprit, found)
+
+
+def _likelihood(feature: Feature) -> tuple[bool, ...]:
+    """Least for the likeliest culprit: an unknown tag, a member, a value with a role, a value."""
+    site, mark = feature
+    return (
+        site.role is not Role.VERSION,
+        mark is not None,
+        not isinstance(mark, str),
+        not site.owner,
+    )
+
+
+def _blame(culprit: Feature, found: list[_Refusal]) -> Iterator[_Cause]:
+    direct = [e.failure for e in found if e.is_own(culprit) and not _is_of_version(e.failure)]
+    invariant = culprit.site.owner or (direct[0].invariant if direct else Invariant.VALIDATION)
+    if invariant is Invariant.VALIDATION:  # a version's promise is broken as well
+        if versions := [each.failure for each in found if _is_of_version(each.failure)]:
+            yield _Cause(Invariant.VERSIONING, versions, [culprit])
+        found = [each for each in found if not _is_of_version(each.failure)]
+    failures = [each.failure if each.is_own(culprit) else _pointed(each, culprit) for each in found]
+    ties: list[Hashable] = [culprit.site, *(each.cause.name for each in direct)]
+    if failures:
+        yield _Cause(invariant, failures, ties, {culprit.site})
+
+
+def _is_of_version(failure: Failure) -> bool:
+    return failure.cause.name in (OLD, NEW)
+
+
+def _pointed(refusal: _Refusal, culprit: Feature) -> Failure:
+    failure = refusal.failure
+    cause = failure.cause if _is_of_version(failure) else _VALID_VALUE
+    place = pointer(refusal.suspects[culprit])
+    return replace(failure, cause=cause, pointer=place, place="")
+
+
+def _own_cause(refusal: _Refusal) -> _Cause:
+    failure = refusal.failure
+    own = [feature for feature in refusal.suspects if refusal.is_own(feature)]
+    sites = {feature.site for feature in own if not isinstance(feature.mark, frozenset)}
+    if _is_of_version(failure):
+        owners = [site.owner for site in sites if site.owner]
+        if owners:
+            return _Cause(owners[0], [failure], [*sites], sites)
+    ties: list[Hashable] = [failure.cause.name, ("at", failure.place), *sites]
+    return _Cause(failure.invariant, [failure], ties, sites)
+
+
+def _trace(
+    stray: list[_Refusal],
+    causes: list[_Cause],
+    suspects: Suspects,
+    shrink: Callable[[Failure], Failure] | None,
+) -> None:
+    """Add random and respelt documents to the causes that are known, or find theirs."""
+    traced = 0
+    for refusal in sorted(stray, key=lambda each: each.failure.plainness()):
+        failure = refusal.failure
+        known = _cause_of(refusal, causes)
+        if not known and shrink and not failure.repeat and traced < _SHRUNK:
+            traced += 1
+            failure = shrink(failure)
+            refusal = _Refusal(failure, suspects.of(failure.case))
+            known = _cause_of(refusal, causes)
+            if not known and refusal.suspects:
+                culprit = min(refusal.suspects, key=_likelihood)
+                invariant = culprit.site.owner or Invariant.VALIDATION
+                pointed = _pointed(refusal, culprit)
+                causes.append(_Cause(invariant, [pointed], [culprit.site], {culprit.site}))
+                continue
+        if (
+            not known
+            and causes
+            and not failure.repeat
+            and (traced >= _SHRUNK or not refusal.suspects)
+        ):
+            known = next((each for each in causes if each.invariant is Invariant.RULES), causes[-1])
+        if known:
+            known.failures.append(replace(failure, place=""))
+        else:
+            causes.append(_Cause(failure.invariant, [failure], [failure.cause.name]))
+
+
+def _cause_of(refusal: _Refusal, causes: list[_Cause]) -> _Cause | None:
+    sites = {feature.site for feature in refusal.suspects}
+    return next((cause for cause in causes if cause.sites & sites), None)
+
+
+def _group(invariant: Invariant, failures: list[Failure]) -> Group:
+    """Shown by a case of the invariant itself, and about the very place, if there is one."""
+    mine = [each for each in failures if each.invariant is invariant]
+    direct = [each for each in mine if each.cause is not _VALID_VALUE and _is_aimed(each)]
+    blamed = [each for each in failures if each.cause is _VALID_VALUE]
+    best = [each for each in direct if _is_of_version(each)] or direct or blamed or mine or failures
+    group = grouped(best)
+    if best is direct:
+        group = with_its_like(group)
+    shown = set(map(id, best))
+    others = [replace(each, place="") for each in failures if id(each) not in shown]
+    return Group(invariant, group.cause, group.failures + others)
+
+
+def _note_bystanders(groups: list[Group], tally: Tally) -> None:
+    """Near misses beside a document that is refused anyway have shown nothing."""
+    for group in groups:
+        for failure in group.failures:
+            if failure.invariant is not group.invariant and _is_aimed(failure):
+                reason = f"the target refuses their documents for another cause ({group.invariant})"
+                tally.unjudged[Unjudged(failure.invariant, reason)] += 1 + failure.more

@@ -1,0 +1,98 @@
+"""Putting a failing case to the target again: alone, and then smaller and smaller."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from conformance.case import Case
+from conformance.errors import NoVerdictError
+from conformance.generate.cases import Generator
+from conformance.invariants.check import Failure, Symptom
+from conformance.invariants.exchange import Repeat
+from conformance.runner.examiner import Anchors, Examiner
+from conformance.runner.tally import Tally
+from conformance.targets.base import Session
+
+_FRESH_STARTS = 12  # later findings are tried again on the process as it is
+_ATTEMPTS = 300  # to shrink one failure
+_CRASH_COST = 40  # in attempts
+_SECONDS = 30.0  # to shrink them all
+
+
+class _EnoughError(Exception):
+    """The effort for one failure is spent."""
+
+
+class Retrial:
+    def __init__(
+        self, examiner: Examiner, generator: Generator, reopen: Callable[[], Session | None]
+    ) -> None:
+        self._examiner = examiner
+        self._generator = generator
+        self._reopen = reopen
+        self._fresh_starts = 0
+        self._seconds = 0.0
+
+    def fails_alone(self, failure: Failure) -> bool | None:
+        """Does a fresh target fail on that case? None where that is not known."""
+        if failure.symptom is Symptom.HUNG:  # a session has made sure of that, and it is slow
+            return None
+        self._start_afresh()
+        tally = self._put(failure.origin, failure)
+        return None if tally.unanswered else _like(failure, tally) is not None
+
+    def shrunk(self, failure: Failure) -> Failure:
+        """The same failure on the smallest document that bounded effort finds."""
+        slow = failure.symptom is Symptom.HUNG or failure.repeat is Repeat.RESTART
+        if slow or failure.origin.is_recorded or failure.symptom is Symptom.UNSTEADY:
+            return failure
+        best, attempts, began = failure, 0, time.monotonic()
+
+        def still_fails(case: Case) -> bool:
+            nonlocal best, attempts
+            if attempts >= _ATTEMPTS or self._seconds + time.monotonic() - began > _SECONDS:
+                raise _EnoughError
+            found = _like(failure, self._put(case, failure))
+            attempts += _CRASH_COST if self._examiner.has_crashed else 1
+            if found and len(found.case.text) <= len(best.case.text):
+                best = found
+            return found is not None
+
+        try:
+            self._generator.shrink(failure.origin, still_fails)
+        except (_EnoughError, NoVerdictError):
+            return replace(best, more=failure.more)
+        finally:
+            self._seconds += time.monotonic() - began
+        return replace(best, more=failure.more)
+
+    def _put(self, case: Case, failure: Failure) -> Tally:
+        old = self._examiner
+        examiner = self._examiner = Examiner(old.session, old.terms, old.spare_context)
+        tally, anchors = Tally(), Anchors(every=True)
+        list(examiner.ask([case], tally, anchors))
+        if failure.repeat:
+            list(examiner.follow_up(anchors, tally, [failure.repeat]))
+        return tally
+
+    def _start_afresh(self) -> None:
+        examiner = self._examiner
+        if examiner.has_crashed:  # its session may be near the end of its restarts
+            examiner.session.close()
+            session = self._reopen()
+            if session is None:
+                raise NoVerdictError("the target no longer supports the contract")
+            self._examiner = Examiner(session, examiner.terms, examiner.spare_context)
+        elif self._fresh_starts < _FRESH_STARTS:
+            self._fresh_starts += 1
+            examiner.session.restart()
+
+
+def _like(failure: Failure, tally: Tally) -> Failure | None:
+    for found in tally.failures():
+        if (found.symptom, found.invariant) == (failure.symptom, failure.invariant) and (
+            found.cause.name == failure.cause.name
+            or failure.symptom in (Symptom.ACCEPTED, Symptom.REFUSED)
+        ):
+            return found
+    return None

@@ -1,0 +1,150 @@
+"""The usual ways to get a string check wrong, each with the near misses that it would let in."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from conformance.invariants.causes import Cause
+
+_REACH = 24  # characters at each end of a string that are searched for a valid part
+_BLANKS = re.compile(r"\A[\s\x00-\x20\ufeff]+|[\s\x00-\x20\ufeff]+\Z")
+_FINAL_BREAK = re.compile(r"(\r\n|[\n\r\x85\u2028\u2029])\Z")
+_NUMBER = re.compile(r"[-+]?([\d_]*\.?[\d_]*(e[-+]?\d+)?|0[xob]\w+|s?nan|inf|infinity)", re.I)
+
+
+@dataclass(frozen=True)
+class Theory:
+    cause: Cause
+    # The mistake lets a string in if one of these is valid.
+    readings: Callable[[str], Iterable[str]]
+    sharp: bool = True  # it lets in one kind of string, and so can be told from a second mistake
+
+
+def _in_ascii(text: str, *, letters: bool) -> Iterator[str]:
+    for digit, letter in ("0a", "1A"):
+        yield "".join(_stand_in(character, digit, letter if letters else "") for character in text)
+
+
+def _stand_in(character: str, digit: str, letter: str) -> str:
+    if character.isascii():
+        return character
+    category = unicodedata.category(character)
+    if category[0] == "N":
+        return digit
+    return letter if letter and (category[0] in "LM" or category == "Pc") else character
+
+
+def _prefixes(text: str) -> Iterator[str]:
+    ends = (*range(1, 4), *range(len(text) - 1, len(text) - 3 * _REACH, -1), *range(4, _REACH * 3))
+    return (text[:end] for end in ends if 0 < end < len(text))
+
+
+def _suffixes(text: str) -> Iterator[str]:
+    return (part[::-1] for part in _prefixes(text[::-1]))
+
+
+def _parts(text: str) -> Iterator[str]:
+    yield from _suffixes(text)
+    for start in range(min(len(text), _REACH)):
+        yield from _prefixes(text[start:])
+
+
+NEWLINE = Theory(
+    Cause(
+        "final-newline",
+        "a trailing newline is accepted",
+        "In Python, PCRE, Java and .NET, `$` also matches before a final newline. "
+        "Match the whole string.",
+    ),
+    lambda text: [_FINAL_BREAK.sub("", text)],
+)
+
+# From narrow to wide: the first that accounts for every failing probe is the explanation.
+THEORIES = (
+    NEWLINE,
+    Theory(
+        Cause(
+            "any-digit",
+            "digits of other scripts are accepted",
+            "In Python, .NET and Rust, `\\d` takes every Unicode digit. Write `[0-9]`.",
+        ),
+        lambda text: _in_ascii(text, letters=False),
+    ),
+    Theory(
+        Cause(
+            "any-case",
+            "letters in the wrong case are accepted",
+            "Compare and match the string as it is: do not fold its case, or ignore case.",
+        ),
+        lambda text: [text.lower(), text.upper(), text.casefold()],
+    ),
+    Theory(
+        Cause(
+            "trims",
+            "whitespace around a value is accepted",
+            "The value seems to be trimmed before it is checked. Check it as it came.",
+        ),
+        lambda text: [_BLANKS.sub("", text)],
+    ),
+    Theory(
+        Cause(
+            "normalises",
+            "characters that normalise to valid ones are accepted",
+            "The value seems to be Unicode-normalised before it is checked. Check it as it came.",
+        ),
+        lambda text: [unicodedata.normalize("NFKC", text)],
+    ),
+    Theory(
+        Cause(
+            "any-letter",
+            "letters and digits of other scripts are accepted",
+            "`\\w`, `\\d` and `isalnum` reach beyond ASCII in many languages. Spell the class out.",
+        ),
+        lambda text: _in_ascii(text, letters=True),
+    ),
+    Theory(
+        Cause(
+            "any-line",
+            "a string is accepted if one of its lines is valid",
+            "In Ruby, and under a multiline flag, `^` and `$` match at each line. Use `\\z`.",
+        ),
+        str.splitlines,
+    ),
+    Theory(
+        Cause(
+            "parses-number",
+            "whatever reads as a number is accepted",
+            "A number parser takes signs, exponents and more digits. Match the pattern first.",
+        ),
+        lambda text: ["0", "0.00"] if text.strip() and _NUMBER.fullmatch(text.strip()) else [],
+        sharp=False,
+    ),
+    Theory(
+        Cause(
+            "open-end",
+            "any text is accepted after a valid start",
+            "The pattern is not anchored at its end. Match the whole string.",
+        ),
+        _prefixes,
+        sharp=False,
+    ),
+    Theory(
+        Cause(
+            "open-start",
+            "any text is accepted before a valid end",
+            "The pattern is not anchored at its start. Match the whole string.",
+        ),
+        _suffixes,
+        sharp=False,
+    ),
+    Theory(
+        Cause(
+            "unanchored",
+            "any text is accepted around a valid part",
+            "The pattern is searched for, with no anchors. Match the whole string.",
+        ),
+        _parts,
+        sharp=False,
+    ),
+)

@@ -1,0 +1,109 @@
+"""The status of each invariant. None passes on what was not checked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from conformance.case import Case, Invariant
+from conformance.contracts.contract import Contract
+from conformance.invariants import CHECKS
+from conformance.invariants.check import Check, Unjudged
+from conformance.invariants.terms import Terms
+from conformance.report.text import counted
+from conformance.results import Checked, Finding, Result, Status, Subject
+from conformance.runner.findings.group import Group
+from conformance.runner.settings import Settings
+from conformance.runner.tally import Tally
+
+
+def unchecked(contract: Contract, target: str, status: Status, reason: str) -> Checked:
+    """For a target that was given no document."""
+    results = tuple(
+        Result(target, contract.name, contract.entry, check.invariant, status, 0, reason=reason)
+        for check in CHECKS
+    )
+    return Checked(Subject(target, contract.name, contract.entry), results)
+
+
+@dataclass
+class Conclusion:
+    target: str
+    terms: Terms
+    tally: Tally
+    settings: Settings
+    interrupted: bool
+    control: Case | None = None
+    _findings: dict[Invariant, list[Finding]] = field(default_factory=dict)
+
+    def add(self, group: Group, finding: Finding) -> None:
+        self._findings.setdefault(group.invariant, []).append(finding)
+
+    def dispute(self, group: Group) -> None:
+        doubt = Unjudged(group.invariant, "two validators disagree on the expected answer")
+        self.tally.unjudged[doubt] += group.cases
+
+    def results(self) -> tuple[Result, ...]:
+        return tuple(map(self._result, CHECKS))
+
+    def _result(self, check: Check) -> Result:
+        invariant, contract = check.invariant, self.terms.contract
+        findings = tuple(self._findings.get(invariant, ()))
+        cases = max(self.tally.cases[invariant], *(finding.cases for finding in findings), 0)
+        status, reason = self._status(check, cases)
+        if findings:
+            status, reason = Status.FAIL, reason if status is Status.PARTIAL else ""
+        return Result(
+            self.target, contract.name, contract.entry, invariant, status, cases, findings, reason,
+            self.tally.unanswered[invariant],
+        )  # fmt: skip
+
+    def _status(self, check: Check, cases: int) -> tuple[Status, str]:
+        tally = self.tally
+        shortfall = check.shortfall(self.terms)
+        idle = not (cases or tally.unanswered[check.invariant])
+        if shortfall and shortfall.status is not Status.PARTIAL and idle:
+            return shortfall.status, shortfall.reason
+        if tally.unanswered.total():
+            return Status.ERROR, "the target left cases unanswered"
+        if self._refuses_what_is_valid() and (cases or self.settings.is_whole):
+            return Status.ERROR, "no valid document was accepted, so a refusal proves nothing"
+        gaps = list(self._gaps(check.invariant))
+        if not cases:
+            return Status.NOT_CHECKED, "; ".join(gaps) or self._why_no_case()
+        if shortfall and shortfall.status is not Status.NOT_APPLICABLE:
+            gaps.insert(0, shortfall.reason)
+        return (Status.PARTIAL, "; ".join(gaps)) if gaps else (Status.PASS, "")
+
+    def _refuses_what_is_valid(self) -> bool:
+        asked = self.control is not None and self.tally.cases and not self.interrupted
+        return bool(asked and not self.tally.accepted.cases)
+
+    def _gaps(self, invariant: Invariant) -> Iterator[str]:
+        for unjudged, count in self.tally.unjudged.items():
+            if unjudged.invariant is invariant:
+                yield f"{counted(count, 'case')} not judged: {unjudged.reason}"
+        if self.interrupted:
+            yield "the run was cut short"
+
+    def _why_no_case(self) -> str:
+        if self.settings.only:
+            return "--only selects none of its cases"
+        if self.settings.replay:
+            return "the corpus has no case for it"
+        return "there was no case that it could judge"
+
+
+def unmet_requirements(required: tuple[Invariant, ...], results: list[Result]) -> Iterator[str]:
+    in_full = (Status.PASS, Status.FAIL, Status.WAIVED)
+    for invariant in required:
+        applicable = [
+            result
+            for result in results
+            if result.invariant is invariant and result.status is not Status.NOT_APPLICABLE
+        ]
+        if not applicable:
+            yield f"--require {invariant} is not met: it applies to nothing in this run"
+        for result in applicable:
+            if result.status not in in_full:
+                name = result.contract + result.entry.removesuffix("#")
+                where = f"on {name} by {result.target}"
+                yield f"--require {invariant} is not met {where}: {result.reason}"

@@ -1,0 +1,172 @@
+"""One target on one entry point: corpus, sweep and random cases, then the findings."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+
+from conformance.case import Case
+from conformance.contracts.contract import Contract
+from conformance.corpus.store import Corpus
+from conformance.errors import NoVerdictError
+from conformance.generate.cases import Generator
+from conformance.generate.coverage import CoverageSummary
+from conformance.invariants import CHECKS
+from conformance.invariants.exchange import Exchange
+from conformance.invariants.terms import Terms
+from conformance.report.text import counted
+from conformance.results import Checked, Finding, Progress, Status, Subject
+from conformance.runner.examiner import Anchors, Examiner
+from conformance.runner.findings.group import Group
+from conformance.runner.findings.merge import merge
+from conformance.runner.findings.present import Reproducer, confirmed, present
+from conformance.runner.findings.retrial import Retrial
+from conformance.runner.settings import Settings
+from conformance.runner.statuses import Conclusion, unchecked
+from conformance.runner.tally import Tally
+from conformance.schema.verdict import Expect
+from conformance.targets.base import Hello, Session, Target
+
+_PROGRESS_EVERY = 20
+
+
+class Audition:
+    """Call `hold` once. `selected`, `problems` and `interrupted` then tell how it went."""
+
+    def __init__(
+        self,
+        contract: Contract,
+        target: Target,
+        settings: Settings,
+        corpus: Corpus | None,
+        reproducer: Reproducer,
+        progress: Callable[[Progress], None],
+    ) -> None:
+        self.selected = 0
+        self.problems: list[str] = []
+        self.interrupted = False
+        self._contract = contract
+        self._target = target
+        self._settings = settings
+        self._corpus = corpus
+        self._reproducer = reproducer
+        self._progress = progress
+        self._generator = Generator(contract, settings.context)
+        self._hello = Hello(contract.name, contract.entry, contract.schema.bundled)
+        self._tally = Tally()
+        self._notes = list(contract.notes)
+        self._coverage: CoverageSummary | None = None
+        self._control: Case | None = None  # the first valid document, and the plainest
+
+    def hold(self) -> Checked:
+        """Raises `NoVerdictError` if the target does not start."""
+        with ExitStack() as sessions:
+            session = self._open(sessions)
+            if session is None:
+                reason = "the target does not support this contract"
+                return unchecked(self._contract, self._target.name, Status.NOT_CHECKED, reason)
+            examiner = Examiner(session, Terms(self._contract, session.identity))
+            try:
+                self._examine(examiner)
+                retrial = Retrial(examiner, self._generator, lambda: self._open(sessions))
+                return self._conclude(examiner.terms, retrial)
+            except KeyboardInterrupt:
+                self.interrupted = True
+                return self._conclude(examiner.terms, None)
+
+    def _open(self, sessions: ExitStack) -> Session | None:
+        session = self._target.open(self._hello)
+        return session and sessions.enter_context(closing(session))
+
+    def _examine(self, examiner: Examiner) -> None:
+        anchors = Anchors(every=not self._settings.is_whole and self._is_narrow())
+        for phase, cases in self._phases():
+            self._watch(phase, examiner.ask(self._selection(cases, examiner), self._tally, anchors))
+        self._watch("repeats", examiner.follow_up(anchors, self._tally))
+        if self._control and self.selected and not self._tally.accepted.cases:
+            # A refusal proves nothing of a target that would refuse a valid document too.
+            for exchange in examiner.ask([self._control], Tally(), Anchors()):
+                if exchange.accepted:
+                    self._tally.accepted.add(exchange.case)
+
+    def _is_narrow(self) -> bool:
+        return not any("*" in wanted for wanted in self._settings.only)
+
+    def _phases(self) -> Iterator[tuple[str, Iterable[Case]]]:
+        settings = self._settings
+        if self._corpus:
+            cases, stale = self._corpus.cases_for(self._contract)
+            warnings = [f"{entry} is stale and was left out: {why}" for entry, why in stale]
+            (self.problems if settings.replay else self._notes).extend(warnings)
+            yield "corpus", cases
+        if settings.replay:
+            return
+        sweep: Iterable[Case] = self._generator.sweep()
+        for check in CHECKS:
+            sweep = check.extend(sweep, self._contract, settings.context)
+        yield "sweep", sweep
+        self._coverage = self._generator.coverage()
+        if settings.examples and settings.may_select_random:
+            yield "random", self._generator.random(settings.seed, settings.examples)
+
+    def _selection(self, cases: Iterable[Case], examiner: Examiner) -> Iterator[Case]:
+        for case in cases:
+            if case.expect is Expect.ACCEPT and (
+                self._control is None or (self._control.is_recorded and not case.is_recorded)
+            ):
+                self._control = case
+                examiner.spare_context = case.context
+            if self._settings.selects(case.id):
+                self.selected += 1
+                yield case
+
+    def _watch(self, phase: str, exchanges: Iterable[Exchange]) -> None:
+        contract = self._contract
+        for count, _ in enumerate(exchanges):
+            if count % _PROGRESS_EVERY == 0:
+                self._progress(
+                    Progress(self._target.name, contract.name, contract.entry, phase, count)
+                )
+
+    def _conclude(self, terms: Terms, retrial: Retrial | None) -> Checked:
+        tally = self._tally
+        groups = merge(
+            tally, terms, whole=self._settings.is_whole, shrink=retrial.shrunk if retrial else None
+        )
+        conclusion = Conclusion(self._target.name, terms, tally, self._settings, self.interrupted)
+        conclusion.control = self._control
+        disputed = 0
+        for group in groups:
+            if finding := self._finding(group, terms, retrial):
+                conclusion.add(group, finding)
+            else:
+                disputed += group.cases
+                conclusion.dispute(group)
+        self.problems += tally.silences
+        notes = [*self._notes]
+        notes += [f"{counted(n, 'case')} left out: {why}" for why, n in tally.left_out.items()]
+        if disputed:
+            notes.append(
+                f"{counted(disputed, 'failing case')} not reported: "
+                "a second validator does not agree with the expected answer"
+            )
+        contract = self._contract
+        subject = Subject(
+            self._target.name, contract.name, contract.entry, terms.identity, tuple(notes),
+            self._coverage,
+        )  # fmt: skip
+        return Checked(subject, conclusion.results())
+
+    def _finding(self, group: Group, terms: Terms, retrial: Retrial | None) -> Finding | None:
+        failure = confirmed(group.failures, terms.contract)
+        if failure is None:
+            return None
+        alone: bool | None = None
+        if retrial:
+            try:
+                alone = retrial.fails_alone(failure)
+                smaller = retrial.shrunk(failure) if alone else failure
+            except NoVerdictError:
+                smaller = failure
+            failure = confirmed([smaller], terms.contract) or failure
+        if self._corpus and self._settings.record:
+            self._corpus.record(self._contract, group.invariant, failure, self._control)
+        return present(group, failure, terms, self._reproducer, alone=alone is not False)

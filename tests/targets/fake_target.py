@@ -76,7 +76,12 @@ def check(request):
     while FAULT == "drips":
         write(b" ")
         time.sleep(0.01)
-    return json.dumps({"id": number, "accepted": text.startswith("ok"), "request": request})
+    accepted = text.startswith("ok")
+    if FAULT == "at-random":
+        import random
+
+        accepted = random.Random(number).random() < 0.5
+    return json.dumps({"id": number, "accepted": accepted, "request": request})
 
 
 note_process(os.getpid())

@@ -23,7 +23,7 @@ def _short_grace(monkeypatch):
     [
         ("banner", {}, '"Starting server v1.0".* to standard error'),
         ("cannot-start", {}, "(?s)^the target exited with status 1 .{,400}no licence key$"),
-        ("never-reads", {"start_timeout": 0.1}, "must read a line .* --start-timeout"),
+        ("never-reads", {"start_timeout": 0.05}, "must read a line .* --start-timeout"),
         ("never-flushes", {"start_timeout": SHORT}, "flush"),
     ],
 )
@@ -42,7 +42,7 @@ def test_a_target_that_never_speaks_the_protocol_gets_one_message(fault, options
         ("invalid-utf8", {}, "not UTF-8"),
         ("only-greets", {}, "exited with status 0 without reading"),
         ("stops-reading", {"timeout": 0.1}, "does not read"),
-        ("flushes-only-hello", {"timeout": 1}, "flush standard output"),
+        ("flushes-only-hello", {"timeout": 0.8}, "flush standard output"),
     ],
 )
 def test_a_breach_of_the_protocol_ends_the_session_and_blames_no_document(fault, options, advice):

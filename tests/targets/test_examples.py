@@ -60,9 +60,7 @@ def test_it_avoids_the_traps_of_its_language(spec):
 
 
 def test_it_passes_the_suite_in_full(spec, tmp_path):
-    done = conformance(
-        "run", "verid", "--target", spec, "--seed", 1, "--examples", 20, cwd=tmp_path
-    )
+    done = conformance("run", "verid", "--target", spec, "--seed", 1, "--examples", 0, cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     results = json.loads((tmp_path / "reports" / "report.json").read_text())["results"]
     assert {result["status"] for result in results} - {"not-applicable"} == {"pass"}

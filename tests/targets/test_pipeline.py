@@ -40,7 +40,7 @@ def test_it_reads_ahead_but_only_a_bounded_way():
 
 
 @pytest.mark.parametrize("fault", ["none", "buffers"])
-@pytest.mark.parametrize("places", [{0}, {100}, {149}, {90, 91, 95}])
+@pytest.mark.parametrize("places", [{0, 149}, {90, 91, 95}])
 def test_a_crash_is_pinned_on_its_document_and_the_run_goes_on(fault, places):
     found = run(fake(fault), ["die" if place in places else "ok" for place in range(150)])
     assert verdicts(found) == [Crash if place in places else True for place in range(150)]

@@ -28,12 +28,12 @@ class Outcome:
     """
 
     __slots__ = (
-        "_sure_invalid",
         "doubts",
         "evaluated",
         "faults",
         "node",
         "parts",
+        "refuted",
         "shaky",
         "valid",
     )
@@ -46,14 +46,14 @@ class Outcome:
         self.parts: list[tuple[Steps, str, Outcome]] = []  # under which keyword each applies
         self.evaluated: set[str | int] = set()
         self.shaky = _SURE  # the latitude under which `evaluated` could differ
-        self._sure_invalid = bool(faults)
+        self.refuted = bool(faults)  # invalid beyond doubt
 
     def require(self, holds: bool, doubts: Doubts) -> None:
         if not holds:
             self.valid = False
             if not doubts:
-                self._sure_invalid, self.doubts = True, _SURE
-        if doubts and not self._sure_invalid:
+                self.refuted, self.doubts = True, _SURE
+        if doubts and not self.refuted:
             self.doubts |= doubts
 
     def demand(self, holds: bool, doubts: Doubts, fault: Fault) -> None:
@@ -70,7 +70,8 @@ class Outcome:
 
     def consider(self, keyword: str, part: Outcome) -> None:
         """Add a subschema that the same value may meet."""
-        self.shaky |= part.doubts | part.shaky
+        if not part.refuted:
+            self.shaky |= part.doubts | part.shaky
         if part.valid:
             self.parts.append((_HERE, keyword, part))
             self.evaluated |= part.evaluated
@@ -84,7 +85,7 @@ class Outcome:
 
 @limits.roomy
 def evaluate(node: Node, value: Json) -> Outcome:
-    return _Evaluation().of(node, value)
+    return _Evaluation(_Evaluation(None)).of(node, value)
 
 
 def applied(outcome: Outcome) -> Iterator[tuple[Steps, Node]]:
@@ -136,7 +137,10 @@ def _count_doubts(outcomes: list[Outcome], least: int, most: int | None) -> Doub
 
 
 class _Evaluation:
-    def __init__(self) -> None:
+    def __init__(self, brief: _Evaluation | None) -> None:
+        # Only the verdict of an alternative matters, so a brief evaluation ends at a first fault.
+        self._is_brief = brief is None
+        self._try = (brief or self).of
         # Without this, a recursive `oneOf` would take time exponential in the depth.
         self._known: dict[tuple[Node, int], Outcome] = {}
 
@@ -145,6 +149,8 @@ class _Evaluation:
         if key in self._known:
             return self._known[key]
         outcome = self._known[key] = Outcome(node, assertions.faults(node, value))
+        if self._is_brief and outcome.refuted:
+            return outcome
         if doubt := leeway.doubt(node, value):
             outcome.require(True, frozenset([doubt]))
         self._in_place(outcome, node, value)
@@ -160,15 +166,15 @@ class _Evaluation:
         for child in node.all_of:
             outcome.include("allOf", self.of(child, value))
         if node.any_of:
-            self._choice(outcome, "anyOf", [self.of(child, value) for child in node.any_of], None)
+            self._choice(outcome, "anyOf", [self._try(child, value) for child in node.any_of], None)
         if node.one_of:
-            self._choice(outcome, "oneOf", [self.of(child, value) for child in node.one_of], 1)
+            self._choice(outcome, "oneOf", [self._try(child, value) for child in node.one_of], 1)
         if node.not_:
-            part = self.of(node.not_, value)
+            part = self._try(node.not_, value)
             fault = "not", "{} matches the schema that `not` forbids", (value,)
             outcome.demand(not part.valid, part.doubts, fault)
         if node.if_:
-            self._conditional(outcome, node, self.of(node.if_, value), value)
+            self._conditional(outcome, node, self._try(node.if_, value), value)
 
     def _choice(
         self, outcome: Outcome, keyword: str, parts: list[Outcome], most: int | None
@@ -190,7 +196,7 @@ class _Evaluation:
         part = self.of(taken, value) if taken else None
         doubts = _SURE
         if condition.doubts:
-            rival = self.of(other, value) if other else None
+            rival = self._try(other, value) if other else None
             agree = (part is None or part.valid) == (rival is None or rival.valid)
             doubts = _SURE if agree and not (rival and rival.doubts) else condition.doubts
         if part:
@@ -200,6 +206,8 @@ class _Evaluation:
 
     def _members(self, outcome: Outcome, node: Node, value: dict[str, Json]) -> None:
         for name, member in value.items():
+            if self._is_brief and outcome.refuted:
+                return
             covered = name in node.properties
             if covered:
                 outcome.descend("properties", name, self.of(node.properties[name], member))
@@ -211,7 +219,7 @@ class _Evaluation:
                 part = self.of(node.additional_properties, member)
                 outcome.descend("additionalProperties", name, part)
             if node.property_names:
-                part = self.of(node.property_names, name)
+                part = self._try(node.property_names, name)
                 fault = "propertyNames", "the name {} is not allowed", (name,)
                 outcome.demand(part.valid, part.doubts, fault)
             if name in node.dependent_schemas:
@@ -221,12 +229,14 @@ class _Evaluation:
 
     def _items(self, outcome: Outcome, node: Node, value: list[Json]) -> None:
         for index, item in enumerate(value):
+            if self._is_brief and outcome.refuted:
+                return
             if index < len(node.prefix_items):
                 outcome.descend("prefixItems", index, self.of(node.prefix_items[index], item))
             elif node.items:
                 outcome.descend("items", index, self.of(node.items, item))
         if node.contains:
-            self._contains(outcome, node, [self.of(node.contains, item) for item in value])
+            self._contains(outcome, node, [self._try(node.contains, item) for item in value])
         if node.unevaluated_items:
             self._unevaluated(outcome, "unevaluatedItems", node.unevaluated_items, enumerate(value))
 

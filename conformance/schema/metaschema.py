@@ -46,11 +46,14 @@ def infer_draft(file: File, document: Json) -> Dialect:
     if not drafts:
         old = ", ".join(sorted(used - DRAFTS[0].keywords))
         raise InputError(f"{file.name} mixes {old} with keywords of a later draft; add a $schema")
-    if isinstance(document, dict) and isinstance(document.get("id"), str) and "$id" not in document:
+    if isinstance(document, dict) and "$id" in document:
+        drafts = [draft for draft in drafts if draft.year != 4]
+    elif isinstance(document, dict) and isinstance(document.get("id"), str):
         drafts.sort(key=lambda draft: draft.year != 4)
     for draft in drafts:
         with suppress(InputError):
-            check(Place(file, document, draft, None), set())
+            for place in Place(file, document, draft, None).walk():  # `$defs` too, in any draft
+                _check_one(place)
             return draft
     return drafts[0]
 

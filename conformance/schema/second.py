@@ -163,6 +163,9 @@ class SecondOpinion:
         copies = {root.file.uri: map_numbers(root.value, lambda number: number) for root in roots}
         places = {*schema.sources.checked, *(place for root in roots for place in root.walk())}
         found = {place: at(copies[place.file.uri], place.steps) for place in places}
+        self._has_unevaluated_items = any(
+            isinstance(copy, dict) and "unevaluatedItems" in copy for copy in found.values()
+        )
         for place, copy in found.items():
             if isinstance(copy, dict):
                 self._places[id(copy)] = place
@@ -184,13 +187,24 @@ class SecondOpinion:
             self._is_dynamic = True
             copy["$dynamicAnchor"] = place.dynamic_anchor or _RECURSIVE_ANCHOR
         if place.dialect.year == 2019:
-            copy.pop("$dynamicRef", None)
-            if "$recursiveRef" in copy:
-                dynamic = place.resource.dynamic_anchor == RECURSIVE
-                copy["$dynamicRef"] = "#" + _RECURSIVE_ANCHOR * dynamic
+            self._prepare_2019(place, copy)
         if isinstance(copy.get("patternProperties"), dict):
             copy["patternProperties"] = _NamePatterns(copy["patternProperties"], self._names)
             self._name_patterns.append(copy["patternProperties"])
+
+    def _prepare_2019(self, place: Place, copy: dict[str, Json]) -> None:
+        copy.pop("$dynamicRef", None)
+        if "$recursiveRef" in copy:
+            dynamic = place.resource.dynamic_anchor == RECURSIVE
+            copy["$dynamicRef"] = "#" + _RECURSIVE_ANCHOR * dynamic
+        if not self._has_unevaluated_items:
+            return
+        # Its `unevaluatedItems` fails on a boolean `items`, and counts what `contains` matches.
+        if isinstance(copy.get("items"), bool):
+            copy["items"] = {"allOf": [copy["items"]]}
+        if "contains" in copy and isinstance(others := copy.get("allOf", []), list):
+            group = [key for key in ("contains", "minContains", "maxContains") if key in copy]
+            copy["allOf"] = [*others, {"not": {"not": {key: copy.pop(key) for key in group}}}]
 
     def _anchors(self, specification: Specification[Json], value: Json) -> list[Any]:
         if id(value) not in self._places:

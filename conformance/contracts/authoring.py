@@ -9,6 +9,8 @@ from conformance.case import Invariant, Mistake
 from conformance.document.pointer import Steps
 from conformance.document.values import Json
 
+_DEFAULT_HINT = "No keyword enforces this: check it in code, after the schema."
+
 
 @dataclass(frozen=True)
 class Remark:
@@ -47,21 +49,24 @@ def rule(source: str, *, hint: str = "") -> Callable[[Check], Rule]:
 
     It sees only documents that are valid under the schema. Its name is the function's.
     """
-    return lambda check: _declared(check, source, hint, binding=True)
+    return _declaring(source, hint, binding=True)
 
 
 def note(source: str) -> Callable[[Check], Rule]:
     """Like `rule`, for a heuristic: it is shown, but fails nothing."""
-    return lambda check: _declared(check, source, "", binding=False)
+    return _declaring(source, "", binding=False)
 
 
-def _declared(check: Check, source: str, hint: str, *, binding: bool) -> Rule:
+def _declaring(source: str, hint: str, *, binding: bool) -> Callable[[Check], Rule]:
     if not isinstance(source, str):
         raise TypeError('a rule cites its source: write @rule("The sentence.")')
-    name = check.__name__.strip("_").replace("_", "-")
-    needs_context = len(inspect.signature(check).parameters) > 1
-    hint = hint or "No keyword enforces this: check it in code, after the schema."
-    return Rule(name, source, hint, check, needs_context, binding)
+
+    def declare(check: Check) -> Rule:
+        name = check.__name__.strip("_").replace("_", "-")
+        needs_context = len(inspect.signature(check).parameters) > 1
+        return Rule(name, source, hint or _DEFAULT_HINT, check, needs_context, binding)
+
+    return declare
 
 
 @dataclass(frozen=True)

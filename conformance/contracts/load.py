@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
+from urllib.parse import quote
 
 from conformance.case import Role
 from conformance.contracts.contract import Contract, Version
@@ -14,6 +15,7 @@ from conformance.document.pointer import pointer
 from conformance.document.values import Json
 from conformance.errors import InputError, LimitError
 from conformance.schema.load import Schema, load_schema
+from conformance.schema.locate import given_file
 from conformance.shipped import SCHEMAS
 
 BUILT_IN = ("verid", "loyumi", "velox", "wazuh")
@@ -57,25 +59,36 @@ class _Folder:
         self.path = path
         self.location = location
         self.manifest = read_manifest(path)
-        self.entries: list[str] = self.manifest.get("entries", ["#"])
-        self.stand_ins = [s for s in self.manifest.get("stand_ins", []) if not _is_given(s, refs)]
-        self.refs = {
-            **{each["uri"]: path.parent / each["file"] for each in self.stand_ins},
-            **{uri: path.parent / file for uri, file in self.manifest.get("refs", {}).items()},
-            **refs,
+        declared = {
+            **{each["uri"]: each["file"] for each in self.manifest.get("stand_ins", [])},
+            **self.manifest.get("refs", {}),
         }
+        overridden = {uri: file for uri in declared if (file := _given_for(uri, refs))}
+        self.refs = (
+            {uri: path.parent / file for uri, file in declared.items()} | {**refs} | overridden
+        )
+        self.stand_ins = [
+            s for s in self.manifest.get("stand_ins", []) if s["uri"] not in overridden
+        ]
+        written = self.manifest.get("entries", ["#"])
+        self.first = self._schema(self.manifest["schema"], written[0])
+        self.entries = {entry: self.first.at(entry) for entry in written}
 
     def contracts(self, entry: str | None) -> list[Contract]:
-        entries = [entry] if entry else self.entries
-        first = self._schema(self.manifest["schema"], entries[0])
-        roles = self._roles(first)
-        return [self._contract(each, roles) for each in (first, *map(first.at, entries[1:]))]
+        schemas = [self.first.at(entry)] if entry else self.entries.values()
+        roles = self._roles(self.first)
+        return [self._contract(schema, roles) for schema in schemas]
+
+    def _declared(self, schema: Schema) -> str | None:
+        """The entry point as the manifest spells it."""
+        return next((name for name, its in self.entries.items() if its.entry == schema.entry), None)
 
     def _contract(self, schema: Schema, roles: dict[str, Role] | None) -> Contract:
         context = self.manifest.get("context_schema")
+        is_the_only = len(self.entries) == 1 and self._declared(schema)
         contract = Contract(
             name=self.manifest.get("name", self.path.resolve().parent.name),
-            spec=self.location + ("" if self.entries == [schema.entry] else schema.entry),
+            spec=self.location + ("" if is_the_only else schema.entry),
             schema=schema,
             roles=roles,
             remarks=self._remarks(schema),
@@ -84,22 +97,25 @@ class _Folder:
             context_schema=self._schema(context) if context else None,
             audit=self.manifest.get("audit", {}),
         )
-        if name := self._rules_module(schema.entry):
+        if name := self._rules_module(self._declared(schema)):
             members = vars(import_rules(name, self.path.parent))
             contract.rulebook = Rulebook(members, name, lambda doc: contract.oracle.is_valid(doc))
         return contract
 
     def _schema(self, file: str, entry: str = "#") -> Schema:
-        return load_schema(str(self.path.parent / file) + entry.removesuffix("#"), self.refs)
+        path = str(self.path.parent / file)
+        if not _exists(path):
+            raise InputError(f"{self.path} names {path}, which does not exist")
+        return load_schema(path + entry.removesuffix("#"), self.refs)
 
-    def _rules_module(self, entry: str) -> str | None:
+    def _rules_module(self, entry: str | None) -> str | None:
         rules = self.manifest.get("rules")
         by_entry = rules if isinstance(rules, dict) else dict.fromkeys(self.entries, rules)
         for named in by_entry:
             if named not in self.entries:
                 advice = suggestion(named, self.entries)
                 raise InputError(f"{self.path}: rules: {named!r} is not in entries{advice}")
-        return by_entry.get(entry)
+        return by_entry.get(entry or "")
 
     def _versions(self, entry: str) -> tuple[Version, ...]:
         versions = []
@@ -124,7 +140,7 @@ class _Folder:
                 for each in self.stand_ins
                 if any(_names(location, each) for location in used)
             ]
-        if "rules" in self.manifest and schema.entry not in self.entries:
+        if "rules" in self.manifest and not self._declared(schema):
             remarks.append(f"{schema.entry} is not a declared entry point, so no rule applies")
         return tuple(remarks)
 
@@ -145,16 +161,16 @@ class _Folder:
             if place not in defined:
                 advice = suggestion(place, defined)
                 raise InputError(f"{self.path}: roles: the schema defines no {place!r}{advice}")
-            place = defined[place]
+            place = "#" + quote(defined[place], safe="/$")
         if not place.startswith("#"):
-            return self._foreign_location(schema, place)
+            return self._foreign_location(place)
         try:
             return schema.at(place).root.location
         except InputError as error:
             raise InputError(f"{self.path}: roles: {error}") from error
 
-    def _foreign_location(self, schema: Schema, place: str) -> str:
-        roots = (schema.at(entry).root for entry in self.entries)
+    def _foreign_location(self, place: str) -> str:
+        roots = (schema.root for schema in self.entries.values())
         known = [node.location for root in roots for node in root.reachable()]
         if place not in known:
             advice = suggestion(place, known)
@@ -164,16 +180,12 @@ class _Folder:
 
 def _definitions(document: Json) -> dict[str, str]:
     holders = ("definitions", "$defs") if isinstance(document, dict) else ()
-    return {name: "#" + pointer((key, name)) for key in holders for name in document.get(key, ())}
+    return {name: pointer((key, name)) for key in holders for name in document.get(key, ())}
 
 
-def _is_given(stand_in: Json, refs: Mapping[str, Path]) -> bool:
-    uri = stand_in["uri"]
-    return any(
-        uri == given.removesuffix("#")
-        or (uri.startswith(given) and (path / uri.removeprefix(given).lstrip("/")).is_file())
-        for given, path in refs.items()
-    )
+def _given_for(uri: str, refs: Mapping[str, Path]) -> Path | None:
+    """The file that `--ref` gives for a URI, which it may name by any ending."""
+    return given_file(uri, refs, [uri[: at + 1] for at, c in enumerate(uri) if c == "/"] or [""])
 
 
 def _names(location: str, stand_in: Json) -> bool:

@@ -1,43 +1,25 @@
 """The promises of a contract that no keyword enforces, gathered from its module of rules."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from conformance.case import Mistake
 from conformance.choices import Choices
 from conformance.contracts.authoring import Example, Remark, Rule
 from conformance.contracts.draft import Draft
-from conformance.document.pointer import Steps, pointer
-from conformance.document.values import Json
+from conformance.contracts.judgement import Breach, Judgement
+from conformance.contracts.search import found_examples
+from conformance.document.pointer import Steps, pointer, walk
+from conformance.document.values import Json, Raw
 from conformance.errors import ConformanceError, InputError
 
 _KEEPS_EVERY_RULE = Mistake(
     "keeps-every-rule",
     "a document that keeps every rule",
-    "A check is stricter than the contract. The reason given for the refusal shows which.",
+    "It must be accepted: no check may be stricter than the contract. Work out any field that "
+    "the reply adds from this request's own document and context.",
 )
-
-
-@dataclass(frozen=True)
-class Breach:
-    rule: str
-    pointer: str
-    message: str
-    steps: Steps = ()
-
-
-@dataclass(frozen=True)
-class Judgement:
-    broken: list[Breach] = field(default_factory=list)
-    open: list[Breach] = field(default_factory=list)  # either answer is right
-    notes: list[Breach] = field(default_factory=list)
-    unchecked: list[str] = field(default_factory=list)  # rules that lack their context
-
-    @property
-    def clean(self) -> bool:
-        """Must every implementation accept the document, as far as the rules go?"""
-        return not (self.broken or self.open or self.notes)
 
 
 class Rulebook:
@@ -103,7 +85,7 @@ class Rulebook:
         try:
             self._members["fit"](draft)
         except Exception as error:
-            if self._is_valid(document):
+            if self._is_plain_and_valid(document):
                 raise self._failure("fit", error) from error
             # A near miss is refused whatever the rules say, so `fit` need not foresee them all.
             return document, draft.context
@@ -113,7 +95,6 @@ class Rulebook:
         self, valid: Callable[[], Json], choices: Choices, context: Json = None
     ) -> Iterator[Example]:
         """Documents on both sides of each rule. `valid` draws a schema-valid document."""
-        from conformance.contracts.search import found_examples
 
         def fitted() -> tuple[Json, Json]:
             return self.fit(valid(), choices=choices, context=context)
@@ -149,10 +130,13 @@ class Rulebook:
             raise self._failure(check.name, error) from error
         return remarks
 
+    def _is_plain_and_valid(self, document: Json) -> bool:
+        return not any(type(part) is Raw for _, part in walk(document)) and self._is_valid(document)
+
     def _listed_context(self, document: Json, choices: Choices) -> Json:
         contexts = self._members["CONTEXTS"]
         start = choices.below(len(contexts))
-        if "fit" not in self._members and self._is_valid(document):
+        if "fit" not in self._members and self._is_plain_and_valid(document):
             for context in (*contexts[start:], *contexts[:start]):
                 if self.judge(document, context).clean:
                     return context

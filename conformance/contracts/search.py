@@ -3,15 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from conformance.contracts.authoring import Example
 from conformance.contracts.draft import find
+from conformance.contracts.judgement import Judgement
 from conformance.document.pointer import Steps, replaced, walk
 from conformance.document.values import Json
-
-if TYPE_CHECKING:
-    from conformance.contracts.rules import Judgement
 
 _DRAWS = 300
 _PER_SIDE = 8
@@ -20,7 +17,7 @@ _TRIALS_PER_PLACE = 40
 
 def found_examples(
     names: Sequence[str],
-    judge: Callable[[Json, Json], "Judgement"],
+    judge: Callable[[Json, Json], Judgement],
     is_valid: Callable[[Json], bool],
     valid: Callable[[], Json],
     fitted: Callable[[], tuple[Json, Json]],
@@ -58,7 +55,7 @@ def _spliced(document: Json, other: Json) -> Iterator[Json]:
 def _mended(
     document: Json,
     context: Json,
-    judge: Callable[[Json, Json], "Judgement"],
+    judge: Callable[[Json, Json], Judgement],
     is_valid: Callable[[Json], bool],
 ) -> Json:
     """Rules mostly ask that a value equal another: try those of the context and the document."""

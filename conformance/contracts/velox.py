@@ -25,6 +25,7 @@ _RESULTS: dict[str, Json] = {
     "object-like-an-error": {"error": {"code": -32013, "message": "m"}, "code": -32011},
 }
 _ERROR = {"code": -32601, "message": "Method not found"}
+_PLAIN_OUTCOMES = {"result": None, "error": _ERROR}
 
 
 @rule(
@@ -50,27 +51,35 @@ def error_detail(response: Json) -> Iterator[Remark]:
 
 
 def fit(draft: Draft) -> None:
-    response = draft.document
-    if not isinstance(response, dict):
-        return
-    if draft.keep != ():
-        if "result" in response and "error" in response:
-            spare = [name for name in ("result", "error") if draft.is_free((name,))]
-            dropped = pick(draft.choices, spare)
-            draft.document = {name: value for name, value in response.items() if name != dropped}
-        elif "result" not in response and "error" not in response:
-            _ = draft.set(("result",), None) or draft.set(("error",), _ERROR)
+    if isinstance(draft.document, dict) and draft.keep != ():
+        _fit_outcome(draft)
     error = draft.get("error")
     if isinstance(error, dict) and (member := _detail_of(error)):
-        data = error.get("data")
-        value = pick(draft.choices, _DETAILS[error["code"]][1])
-        if data is None:
-            added = draft.set(("error", "data"), {member: value})
-        else:
-            added = not isinstance(data, dict) or member in data
-            added = added or draft.set(("error", "data", member), value)
-        if not added:
-            draft.set(("error", "code"), _ERROR["code"])
+        _fit_detail(draft, error, member)
+
+
+def _fit_outcome(draft: Draft) -> None:
+    response = draft.document
+    present = [name for name in _PLAIN_OUTCOMES if name in response]
+    if len(present) == 1:
+        return
+    name = pick(draft.choices, [name for name in _PLAIN_OUTCOMES if draft.is_free((name,))])
+    if present:
+        draft.document = {other: value for other, value in response.items() if other != name}
+    else:
+        draft.set((name,), _PLAIN_OUTCOMES[name])
+
+
+def _fit_detail(draft: Draft, error: Json, member: str) -> None:
+    data, value = error.get("data"), pick(draft.choices, _DETAILS[error["code"]][1])
+    if data is None:
+        has_it = draft.set(("error", "data"), {member: value})
+    elif isinstance(data, dict):
+        has_it = member in data or draft.set(("error", "data", member), value)
+    else:
+        has_it = False
+    if not has_it:
+        draft.set(("error", "code"), _ERROR["code"])
 
 
 def examples(fitted: Callable[[], tuple[Json, Json]], context: Json) -> Iterator[Example]:

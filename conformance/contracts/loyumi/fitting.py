@@ -31,7 +31,7 @@ def fit(draft: Draft) -> None:
         _fit_href(draft, (*steps, "href"), action.get("href"))
     for steps, entry in activity(draft.document):
         text = entry.get("postedAt")
-        if _is_within(text, _MAX_POSTED_AT) and instants.remark_on(text, ()):
+        if isinstance(text, str) and len(text) <= _MAX_POSTED_AT and instants.remark_on(text, ()):
             draft.set((*steps, "postedAt"), instants.mended(text) or samples.POSTED_AT)
     if draft.get("context", "personalized") is False:
         shown = list(balances(draft.document))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from conformance.case import Mistake
 from conformance.contracts import instants
 from conformance.contracts.authoring import Example
 from conformance.contracts.positions import positions
@@ -29,6 +30,12 @@ _OTHER_PREDICATES = (
 _NO_CURRENCIES = ("ABC", "UDS", "EUO", "USA", "GBR", "DEU", "YEN", "SDE", "JJJ")
 _NO_REGIONS = ("JJ", "AB", "EN", "ZH", "KO", "UO", "QB", "ZY")
 _SOME_DISPUTED = {"amount": ("DEM", "HRK", "ZWG", "USN", "XXX"), "region": ("UK", "EU", "XK", "ZZ")}
+_ARITHMETIC = Mistake(
+    "amount-near-its-limit",
+    "an amount near its limit",
+    "Compare each amount on its own with its currency's limit, as exact decimals: not as floats, "
+    "text or 64-bit integers. Only a greater one is denied, and what is denied is still accepted.",
+)
 
 
 def examples(fitted: Callable[[], tuple[Json, Json]], context: Json) -> Iterator[Example]:
@@ -177,7 +184,7 @@ def _decisions(base: Example) -> Iterator[Example]:
     def probe(kind: str, limits: Json, index: int | None, **members: Json) -> Example:
         steps = () if index is None else ("predicates", index, "value")
         document, context = {**base.document, **members}, {**base.context, "limits": limits}
-        return Example(f"decide-{kind}", document, context, steps)
+        return Example(f"decide-{kind}", document, context, steps, mistake=_ARITHMETIC)
 
     for kind, items, limits, index in decision.probes():
         yield probe(kind, limits, index, predicates=items)

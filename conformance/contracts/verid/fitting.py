@@ -1,6 +1,7 @@
 """Making a generated envelope keep Verid's rules."""
 
 import re
+from hashlib import sha256
 
 from conformance.choices import Choices, pick
 from conformance.contracts import instants
@@ -57,11 +58,9 @@ def _fit_code(draft: Draft, steps: Steps, predicate: Json) -> None:
 def _fit_digest(draft: Draft, steps: Steps, value: Json) -> None:
     if _matches(_SHA_256, value):
         return
-    replaceable = _matches(_IDENTIFIER, value) and draft.is_free((*steps, "value"))
-    if replaceable or not draft.set((*steps, "hashed"), False):
-        digest = f"{draft.choices.below(1 << 30) ** 9 % (1 << 256):064x}"
-        if replaceable:
-            draft.set((*steps, "value"), digest)
+    digest = sha256(b"%d" % draft.choices.below(1 << 30)).hexdigest()
+    if not (_matches(_IDENTIFIER, value) and draft.set((*steps, "value"), digest)):
+        draft.set((*steps, "hashed"), False)
 
 
 def _registry(draft: Draft) -> dict[str, list[str]]:
@@ -90,7 +89,7 @@ def _limits(draft: Draft) -> dict[str, str]:
         currency, value = predicate.get("currency"), predicate.get("value")
         if isinstance(currency, str) and currency in AGREED["amount"]:
             at_the_amount = _matches(_LIMIT, value) and draft.choices.below(2)
-            limits[currency] = value if at_the_amount else pick(draft.choices, _ROUND_LIMITS)
+            limits[currency] = str(value) if at_the_amount else pick(draft.choices, _ROUND_LIMITS)
     return limits
 
 

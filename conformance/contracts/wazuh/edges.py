@@ -14,10 +14,17 @@ from conformance.document.values import Json
 
 _MAX_EVIDENCE = 10
 _MAX_RELATED = 25
-_RATIONALE_LENGTH = Mistake(
-    "rationale-length",
-    "a rationale within its length bounds",
-    "minLength and maxLength are inclusive, and count code points: not bytes, nor UTF-16 units.",
+_RATIONALE = Mistake(
+    "rationale",
+    "a rationale of two or three sentences",
+    "Its bounds are inclusive, and count the code points of the text as sent: not bytes or UTF-16 "
+    "units, and with nothing trimmed or normalised.",
+)
+_POLICY = Mistake(
+    "allowed-actions",
+    "a verdict whose action the policy may not allow",
+    "Accept the verdict either way. `applied` is its proposed_action if this request's "
+    "allowed_actions has it, and null if not.",
 )
 
 
@@ -229,11 +236,13 @@ def _each_breach(base: Example, setting: str, any_action: bool) -> Iterator[Exam
 
 def _rationales(base: Example) -> Iterator[Example]:
     """The sweep's own strings trip a note here, so they cannot demand acceptance. These can."""
+    texts = dict(samples.RATIONALES)
     for length in (20, 21, 799, 800):
         for kind, letter in (("ascii", "a"), ("accented", "\u00e9"), ("astral", "\U00020bb7")):
-            text = as_sentences(((letter * 5 + " ") * length)[:length])
-            example = _with(base, f"{length}-{kind}-in-sentences", ("rationale",), text)
-            yield replace(example, mistake=_RATIONALE_LENGTH, invariant=Invariant.VALIDATION)
+            texts[f"{length}-{kind}"] = as_sentences(((letter * 5 + " ") * length)[:length])
+    for kind, text in texts.items():
+        example = _with(base, f"sentences-{kind}", ("rationale",), text)
+        yield replace(example, mistake=_RATIONALE, invariant=Invariant.VALIDATION)
 
 
 def _policies(base: Example) -> Iterator[Example]:
@@ -249,4 +258,4 @@ def _policies(base: Example) -> Iterator[Example]:
         for kind, allowed in policies.items():
             name = f"{action.replace('_', '-')}-allowed-{kind}"
             example = replace(_proposing(base, action), kind=name, steps=("proposed_action",))
-            yield _under(example, ("allowed_actions",), allowed)
+            yield _under(replace(example, mistake=_POLICY), ("allowed_actions",), allowed)

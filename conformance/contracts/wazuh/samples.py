@@ -24,6 +24,14 @@ VERDICT: Json = {
     "evidence": [{"source": "asset.exposure", "value": "internet", "supports": "verdict"}],
     "proposed_action": "enrich_only",
 }
+RATIONALES = {
+    "three": "The host faces the outside. It has been tried before. Nothing got in.",
+    "padded-to-the-least": " It is odd. Look in.",
+    "trailing-space-at-the-least": "It is odd. Look in. ",
+    "combining-at-the-least": "It is odd. No cafe\u0301.",
+    "punctuation": 'The user "root" ran C:\\tools at <night> & left. It is 100% new, {so} look.',
+    "two-lines": "The host faces the outside.\nIt has been\ttried before.",
+}
 
 _LOOKUPS: Json = {
     "yes": True,

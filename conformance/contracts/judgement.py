@@ -1,0 +1,26 @@
+"""What a contract's rules say of one document."""
+
+from dataclasses import dataclass, field
+
+from conformance.document.pointer import Steps
+
+
+@dataclass(frozen=True)
+class Breach:
+    rule: str
+    pointer: str
+    message: str
+    steps: Steps = ()
+
+
+@dataclass(frozen=True)
+class Judgement:
+    broken: list[Breach] = field(default_factory=list)
+    open: list[Breach] = field(default_factory=list)  # either answer is right
+    notes: list[Breach] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)  # rules that lack their context
+
+    @property
+    def clean(self) -> bool:
+        """Must every implementation accept the document, as far as the rules go?"""
+        return not (self.broken or self.open or self.notes)

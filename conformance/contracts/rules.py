@@ -9,6 +9,7 @@ from conformance.choices import Choices
 from conformance.contracts.authoring import Example, Remark, Rule
 from conformance.contracts.draft import Draft
 from conformance.contracts.judgement import Breach, Judgement
+from conformance.contracts.mending import mend
 from conformance.contracts.search import found_examples
 from conformance.document.pointer import Steps, pointer, walk
 from conformance.document.values import Json, Raw
@@ -79,9 +80,12 @@ class Rulebook:
         """The document, repaired to keep the rules, and a context that suits it. See `Draft`."""
         if context is None and self._members.get("CONTEXTS"):
             context = self._listed_context(document, choices)
-        if "fit" not in self._members:
+        if not self._checks:
             return document, context
         draft = Draft(document, context, choices, keep)
+        if "fit" not in self._members:
+            self._mend(draft)
+            return draft.document, context
         try:
             self._members["fit"](draft)
         except Exception as error:
@@ -129,6 +133,18 @@ class Rulebook:
         except Exception as error:
             raise self._failure(check.name, error) from error
         return remarks
+
+    def _mend(self, draft: Draft) -> None:
+        is_valid = self._is_plain_and_valid(draft.document)
+
+        def breaches_of(document: Json) -> list[Breach] | None:
+            try:
+                judgement = self.judge(document, draft.context)
+            except InputError:  # checks are written for valid documents; `judge` will say so again
+                return None
+            return [*judgement.broken, *judgement.open, *judgement.notes]
+
+        mend(draft, breaches_of, self._is_valid if is_valid else lambda _: True)
 
     def _is_plain_and_valid(self, document: Json) -> bool:
         return not any(type(part) is Raw for _, part in walk(document)) and self._is_valid(document)

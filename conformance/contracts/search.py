@@ -2,17 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 
 from conformance.contracts.authoring import Example
-from conformance.contracts.draft import find
 from conformance.contracts.judgement import Judgement
-from conformance.document.pointer import Steps, replaced, walk
+from conformance.document.pointer import replaced
 from conformance.document.values import Json
 
 _DRAWS = 300
 _PER_SIDE = 8
-_TRIALS_PER_PLACE = 40
 
 
 def found_examples(
@@ -27,9 +24,9 @@ def found_examples(
     for _ in range(_DRAWS):
         if all(found[side] >= _PER_SIDE for side in (None, *names)):
             return
-        drawn, context = fitted()
-        mended = _mended(drawn, context, judge, is_valid)
-        for document in (mended, drawn, *_spliced(mended, valid())):
+        mended, context = fitted()
+        drawn = valid()
+        for document in (mended, *_spliced(mended, drawn), drawn):
             if not is_valid(document):
                 continue
             judgement = judge(document, context)
@@ -46,43 +43,7 @@ def found_examples(
 
 
 def _spliced(document: Json, other: Json) -> Iterator[Json]:
-    """The document with one top-level member, or item, taken from another."""
-    for steps, value in walk(other):
-        if len(steps) == 1 and find(document, *steps) is not None:
-            yield replaced(document, steps, value)
-
-
-def _mended(
-    document: Json,
-    context: Json,
-    judge: Callable[[Json, Json], Judgement],
-    is_valid: Callable[[Json], bool],
-) -> Json:
-    """Rules mostly ask that a value equal another: try those of the context and the document."""
-    breaches = judge(document, context).broken if is_valid(document) else []
-    for _ in range(len(breaches)):
-        for candidate in _substitutions(document, context, breaches[0].steps):
-            if is_valid(candidate):
-                left = judge(candidate, context).broken
-                if len(left) < len(breaches):
-                    document, breaches = candidate, left
-                    break
-        else:
-            break
-        if not breaches:
-            break
-    return document
-
-
-def _substitutions(document: Json, context: Json, steps: Steps) -> Iterator[Json]:
-    kind = type(find(document, *steps))
-    values = [
-        value
-        for source in (context, document)
-        for place, held in walk(source)
-        for value in (held, *place[-1:])
-        if type(value) is kind
-    ]
-    for value in values[:_TRIALS_PER_PLACE]:
-        with suppress(LookupError, TypeError, AttributeError):  # a rule may name an absent place
-            yield replaced(document, steps, value)
+    """The document with one member taken from another."""
+    if isinstance(document, dict) and isinstance(other, dict):
+        for name, value in other.items():
+            yield replaced(document, (name,), value)

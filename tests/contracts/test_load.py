@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -8,7 +9,7 @@ from conformance.errors import InputError
 from conformance.generate.cases import Generator
 from conformance.shipped import SCHEMAS
 from tests.contracts.kit import ENVELOPE, contract
-from tests.support import SHARED, needs_shared
+from tests.support import ROOT, SHARED, needs_shared
 
 ERROR_CODE = "https://velox.dev/schema/types/ErrorCode.schema.json"
 BOOKING = {
@@ -132,6 +133,25 @@ def test_checks_alone_get_cases_on_both_sides_of_each_rule(folder):
     accepted = [(json.loads(c.text), c.context) for c in cases if c.expect == "accept"]
     assert len(accepted) > 3
     assert all(b["start"] < b["end"] and b["room"] in its["rooms"] for b, its in accepted)
+
+
+def test_checks_alone_do_not_hide_the_schema_s_own_edges(folder):
+    (loaded,) = load_contract(folder(rules=RULES))
+    cases = [case for case in Generator(loaded).sweep() if case.place in ("/start", "/end")]
+    accepted = [json.loads(case.text) for case in cases if case.expect == "accept"]
+    assert any(booking["start"] == 0 for booking in accepted)
+    assert any(booking["end"] == 1000 for booking in accepted)
+    (past,) = (case for case in cases if '"end":1001' in case.text)
+    assert loaded.rulebook.judge(json.loads(past.text), past.context).clean
+
+
+def test_the_manual_s_module_of_rules_works(folder):
+    manual = (ROOT / "docs" / "contracts.md").read_text()
+    module = "".join(re.findall("```python\n(.*?)```", manual, re.DOTALL))
+    (loaded,) = load_contract(folder(rules=module))
+    cases = {case.id: case for case in Generator(loaded).sweep()}
+    assert cases["rules:/end:empty"].rule == "ends-later"
+    assert cases["rules:/end:shortest"].expect == "accept"
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ class CaseBuilder:
         )
 
     def of_candidate(self, candidate: Candidate, choices: Choices, plain: bool) -> Case:
-        """`plain` says that the value in focus is as good as any other, so fitting may change it."""
+        """`plain`: the value in focus is as good as any other, so fitting may change it."""
         site, probe, frame = candidate.site, candidate.probe, candidate.frame
         inner = () if probe.step is None else (probe.step,)
         keep = None if plain else (*frame.steps, *inner)

@@ -174,9 +174,9 @@ def _branches(site: Site) -> Iterator[Neighbour]:
         elif clause.keyword == "if" and node.if_:
             met, then, otherwise = map(formula, (node.if_, node.then, node.else_))
             label = _position(node)
-            for arm, child, when in (("then", node.then, met), ("else", node.else_, met.opposite)):
-                if child:
-                    yield branch(arm + label, child, partial(both, when))
+            for word, arm, when in (("then", node.then, met), ("else", node.else_, met.opposite)):
+                if arm:
+                    yield branch(word + label, arm, partial(both, when))
             differ = (both(then.opposite, otherwise), both(then, otherwise.opposite))
             yield branch("if" + label, node.if_, partial(any_of, differ))
 

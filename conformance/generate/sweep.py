@@ -1,26 +1,24 @@
 """The deterministic sweep: every site of a schema, and every keyword there from both sides."""
 
-from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from conformance import limits
 from conformance.document.values import type_of
 from conformance.generate import mistakes
 from conformance.generate.coverage import KeywordPlace, Reason
-from conformance.generate.descent import ITEM_KEYWORDS, Neighbour, neighbours
+from conformance.generate.descent import ITEM_KEYWORDS
 from conformance.generate.frame import Frame
 from conformance.generate.probes import probes
 from conformance.generate.probes.probe import TO_BE_FOUND, Probe
 from conformance.generate.site import Logic, Site
+from conformance.generate.walk import sites
 from conformance.schema.node import Node
 from conformance.solve.atoms import IS, equal_to
 from conformance.solve.formula import Formula, both
 from conformance.solve.search import Miss, found
 from conformance.solve.translate import Clause
 
-_RECURSIONS = 2  # times that one subschema is swept on one path
 _REASONS = {Miss.TOO_LARGE: Reason.TOO_LARGE, Miss.BEYOND_US: Reason.BEYOND_US}
 _SWEPT_INSIDE = ("properties", *ITEM_KEYWORDS, "format")
 
@@ -54,32 +52,18 @@ Admit = Callable[[Candidate], tuple[T | None, bool]]
 
 class Sweep(Generic[T]):
     def __init__(self, logic: Logic, root: Node, admit: Admit[T]) -> None:
-        self._root = Site.root(logic, root)
+        self._logic = logic
+        self._root = root
         self._admit = admit
         self.places: list[KeywordPlace] = []
 
     def __iter__(self) -> Iterator[T]:
-        """Shallow sites first, so that a limit costs only the deepest uses of a definition."""
-        queue = deque([(self._root, neighbours(self._root))])
-        yield from self.at(self._root)
-        swept = set(self._root.focus)
-        repeats_left = limits.current().max_repeated_places
-        names: Counter[str] = Counter()
-        while queue:
-            parent, waiting = queue.popleft()
-            for neighbour in waiting if isinstance(parent.base, Frame) else ():
-                if _recurs(parent, neighbour):
-                    continue
-                if swept.issuperset(neighbour.focus) and (repeats_left := repeats_left - 1) < 0:
-                    self._unvisited(neighbour, Reason.TOO_LARGE)
-                elif isinstance(site := neighbour.build(), Miss):
-                    self._unvisited(neighbour, _REASONS.get(site, Reason.UNSATISFIABLE))
-                else:
-                    names[site.name] += 1
-                    site.name += f"@{names[site.name]}" if names[site.name] > 1 else ""
-                    swept.update(site.focus)
-                    yield from self.at(site)
-                    queue.append((site, neighbours(site)))
+        for site in sites(self._logic, self._root):
+            if isinstance(site, Site):
+                yield from self.at(site)
+            elif site.why is not Miss.EMPTY or not any(node.never for node in site.focus):
+                reason = _REASONS.get(site.why, Reason.UNSATISFIABLE)
+                self.places.append(KeywordPlace(site.name, "*", site.focus[0].location, reason))
 
     def at(self, site: Site) -> Iterator[T]:
         """The cases of one site. What no probe breaks alone, the solver is then asked to."""
@@ -110,19 +94,6 @@ class Sweep(Generic[T]):
             gap = _gap(site, clause, frame, met=clause.formula in isolated)
             keyword = " ".join((clause.written, *clause.detail))
             self.places.append(KeywordPlace(site.name, keyword, clause.node.location, gap))
-
-    def _unvisited(self, neighbour: Neighbour, reason: Reason) -> None:
-        if not any(node.never for node in neighbour.focus) or reason is not Reason.UNSATISFIABLE:
-            self.places.append(
-                KeywordPlace(neighbour.name, "*", neighbour.focus[0].location, reason)
-            )
-
-
-def _recurs(parent: Site, neighbour: Neighbour) -> bool:
-    ancestors = (parent, *parent.lineage())
-    return any(
-        sum(node in site.focus for site in ancestors) >= _RECURSIONS for node in neighbour.focus
-    )
 
 
 def _counts(clause: Clause) -> bool:

@@ -50,7 +50,7 @@ class ObjectShape:
 
     def fresh_names(self, names: Formula, taken: Iterable[str]) -> Iterator[str]:
         used = list(taken)
-        while found(name := self._search.solve(both(names, none_of(used)))):
+        while isinstance(name := self._search.solve(both(names, none_of(used))), str):
             self._search.spend(len(used) // 50)
             used.append(name)
             yield name

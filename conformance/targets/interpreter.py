@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 
-def active_interpreter() -> str:
+def active_interpreter(command: str = "conformance") -> str:
     """The interpreter that was active where the command was called."""
     if named := os.environ.get("CONFORMANCE_PYTHON"):
         return named
@@ -14,7 +14,7 @@ def active_interpreter() -> str:
         if (prefix := os.environ.get(variable)) and (found := _interpreter_in(prefix)):
             return found
     on_path = shutil.which("python") or shutil.which("python3")
-    if on_path and (_is_virtual(on_path) or not _called_by_path()):
+    if on_path and (_is_virtual(on_path) or not _called_by_path(command)):
         return on_path
     return sys.executable
 
@@ -27,11 +27,11 @@ def _is_virtual(interpreter: str) -> bool:
     return (Path(interpreter).parent.parent / "pyvenv.cfg").is_file()
 
 
-def _called_by_path() -> bool:
+def _called_by_path(name: str) -> bool:
     """As in `.venv/bin/conformance`, which chooses that environment without activating it.
 
     A tool installer such as pipx links the command into PATH, from an environment of its own.
     """
-    command = shutil.which("conformance")
+    command = shutil.which(name)
     linked = command and Path(command).resolve().is_relative_to(Path(sys.prefix).resolve())
     return _is_virtual(sys.executable) and not linked

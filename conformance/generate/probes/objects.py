@@ -14,7 +14,7 @@ from conformance.generate.site import Site, conjuncts
 from conformance.generate.strings.probes import string_probes
 from conformance.solve.atoms import IS, Has, Matches, Members, lacking, none_of
 from conformance.solve.formula import FALSE, Formula, all_of, both
-from conformance.solve.search import found
+from conformance.solve.search import Miss, found
 
 _FEW = 12  # optional members, up to which each is also left out of the full object
 _UNDECLARED: dict[str, tuple[str, Json]] = {
@@ -127,7 +127,8 @@ def _names(site: Site, frame: Frame) -> Iterator[Probe]:
         # A value on which a matching name and any other get different verdicts.
         telling = (both(wanted, others.opposite), both(wanted.opposite, others))
         sample = site.logic.solve(both(IS["string"], Matches(pattern, True)))
-        for value in islice(filter(found, map(site.logic.solve, telling)), found(sample)):
+        value = next(filter(found, map(site.logic.solve, telling)), Miss.EMPTY)
+        if isinstance(sample, str) and found(value):
             for probe in string_probes(
                 sample, patterns=(pattern,), min_length=0, max_length=None, formats=(), role=None
             ):

@@ -1,6 +1,7 @@
 """Probes for any value: each JSON type, what converts to the right one, listed values, sizes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 
 from conformance.document.parse import NotJsonError, parse
@@ -13,7 +14,7 @@ from conformance.generate.site import Site
 from conformance.solve.atoms import IS, Among, Size
 from conformance.solve.formula import both
 
-_OF_TYPE = {"null": None, "boolean": True, "number": 1, "string": "a", "array": [], "object": {}}
+_OF_TYPE: dict[str, Json] = dict(zip(TYPES, (None, True, 1, "a", [], {}), strict=True))
 
 
 def probes(site: Site) -> Iterator[Probe]:
@@ -45,10 +46,8 @@ def _types(site: Site) -> Iterator[Probe]:
 def _look_alikes(value: Json) -> Iterator[tuple[str, Json]]:
     kind = type_of(value)
     if kind == "string":
-        try:
+        with suppress(NotJsonError, LimitError):
             yield "unquoted", parse(value)
-        except (NotJsonError, LimitError):
-            pass
     else:
         yield f"{kind}-in-quotes", write(value)
     if kind == "boolean":

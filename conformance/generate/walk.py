@@ -1,0 +1,54 @@
+"""Every site of a schema: each use of a definition, and each branch, apart."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from conformance import limits
+from conformance.generate.descent import Neighbour, neighbours
+from conformance.generate.frame import Frame
+from conformance.generate.site import Logic, Site
+from conformance.schema.node import Node
+from conformance.solve.search import Miss
+
+_RECURSIONS = 2  # times that one subschema is visited on one path
+
+
+@dataclass(frozen=True)
+class Unvisited:
+    name: str
+    focus: list[Node]
+    why: Miss
+
+
+def sites(logic: Logic, root: Node) -> Iterator[Site | Unvisited]:
+    """Shallow sites first, so that the limit costs only the deepest uses of a definition."""
+    top = Site.root(logic, root)
+    yield top
+    queue = deque([top])
+    visited = set(top.focus)
+    repeats_left = limits.current().max_repeated_places
+    names: Counter[str] = Counter()
+    while queue:
+        parent = queue.popleft()
+        for neighbour in neighbours(parent) if isinstance(parent.base, Frame) else ():
+            if _recurs(parent, neighbour):
+                continue
+            repeated = visited.issuperset(neighbour.focus)
+            repeats_left -= repeated
+            site = Miss.TOO_LARGE if repeated and repeats_left < 0 else neighbour.build()
+            if isinstance(site, Miss):
+                yield Unvisited(neighbour.name, neighbour.focus, site)
+                continue
+            names[site.name] += 1
+            site.name += f"@{names[site.name]}" if names[site.name] > 1 else ""
+            visited.update(site.focus)
+            queue.append(site)
+            yield site
+
+
+def _recurs(parent: Site, neighbour: Neighbour) -> bool:
+    ancestors = (parent, *parent.lineage())
+    return any(
+        sum(node in site.focus for site in ancestors) >= _RECURSIONS for node in neighbour.focus
+    )

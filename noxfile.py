@@ -1,0 +1,88 @@
+"""`nox -s conformance -- ARGS` checks an implementation; the other sessions check this project."""
+
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import nox
+
+ROOT = Path(__file__).parent
+LOCK = ROOT / "requirements.lock"
+
+nox.options.sessions = ["lint", "types", "tests"]
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.reuse_existing_virtualenvs = True
+
+
+def _install(session: nox.Session, extras: str = "[dev]") -> None:
+    """Install the locked versions, unless this environment has them already."""
+    stamp = Path(session.virtualenv.location, "installed")
+    wanted = f"{ROOT}{extras}\n" + LOCK.read_text() + (ROOT / "pyproject.toml").read_text()
+    if not stamp.exists() or stamp.read_text() != wanted:
+        session.install("--constraint", LOCK.name, "--editable", f".{extras}")
+        stamp.write_text(wanted)
+
+
+@nox.session
+def conformance(session: nox.Session) -> None:
+    """Run `conformance run ARGS` in the caller's directory and environment."""
+    _install(session, extras="")
+    interpreters = runpy.run_path(str(ROOT / "conformance" / "targets" / "interpreter.py"))
+    environment = os.environ | {"CONFORMANCE_PYTHON": interpreters["active_interpreter"]("nox")}
+    # `session.run` would put its own environment first on PATH, and turn every failure into 1.
+    command = [str(Path(session.bin, "conformance").resolve()), "run", *session.posargs]
+    with subprocess.Popen(command, cwd=session.invoked_from, env=environment) as run:
+        try:
+            run.wait()
+        except KeyboardInterrupt:  # it has had the signal too, and is writing its report
+            run.wait()
+    if run.returncode:
+        sys.exit(run.returncode)
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run the tests, on every core unless arguments for pytest are given."""
+    _install(session)
+    session.run("pytest", *(session.posargs or ["-n", "auto", "--dist", "worksteal", "-q"]))
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check style, formatting and the layers of the package."""
+    _install(session)
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("lint-imports")
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    """Check the types of the source."""
+    _install(session)
+    session.run("mypy")
+
+
+@nox.session
+def benchmark(session: nox.Session) -> None:
+    """Measure against peers. Name benchmarks to run only those."""
+    _install(session)
+    session.run("python", "-m", "benchmarks", *session.posargs)
+
+
+@nox.session
+def lock(session: nox.Session) -> None:
+    """Bring requirements.lock in line with pyproject.toml. Pass `--upgrade` to move it on."""
+    session.install("uv")
+    options = [
+        "--universal",
+        "--python-version=3.11",
+        "--extra=dev",
+        "--no-header",
+        "--no-annotate",
+    ]
+    session.run(
+        "uv", "pip", "compile", "pyproject.toml", "-qo", LOCK.name, *options, *session.posargs
+    )

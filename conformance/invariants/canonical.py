@@ -63,8 +63,8 @@ def judge(exchange: Exchange) -> Iterator[Failure]:
 
 def bytes_of_profile(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
     """A target that names a profile writes its very bytes."""
-    expected, got = exchange.profile_text, exchange.faithful_canonical
-    if expected is not None and got is not None and got != expected:
+    got = exchange.faithful_canonical
+    if got is not None and (expected := exchange.profile_text) is not None and got != expected:
         form = form_difference(expected, got)
         message = f"the canonical text differs from {exchange.terms.identity.profile} in {form}"
         cause = Cause(form, message, _HINTS[form])

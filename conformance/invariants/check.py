@@ -38,11 +38,14 @@ class Failure:
     expected: str
     got: str
     source: str | None = None
+    unless_accepted: str | None = None  # a text that, if accepted too, shows a plainer fault
     more: int = 0  # failures like it that were only counted
 
-    def plainness(self) -> tuple[bool, bool, int]:
+    def plainness(self) -> tuple[int, ...]:
         """Least for the one to show. An id that needs no seed is the easier to come back to."""
-        return not self.origin.is_recorded, self.origin.is_random, len(self.case.text)
+        origin = self.origin
+        indirect = origin.invariant is not self.invariant or bool(origin.latitude)
+        return not origin.is_recorded, origin.is_random, indirect, len(self.case.text)
 
 
 def failure(

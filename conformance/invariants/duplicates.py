@@ -1,12 +1,16 @@
 """After a duplicate key, the output is valid and holds that key once, with either value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from conformance.case import Invariant
 from conformance.document.parse import inspect
-from conformance.document.pointer import Steps, at, replaced
-from conformance.document.values import Json, identity, same
-from conformance.invariants.causes import Cause
+from conformance.document.pointer import Steps, at, pointer, replaced
+from conformance.document.values import Json, same
+from conformance.document.write import write
+from conformance.invariants.causes import ABSENT, CHANGED, Cause, likely_cause
 from conformance.invariants.check import Failure, failure
+from conformance.invariants.differences import place_of
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.outputs import TWICE, Output, read_output
 
@@ -29,31 +33,57 @@ def duplicate_key_gets_through(exchange: Exchange) -> Iterator[Failure]:
     ]
     # An output that is missing or unreadable is so for plainer documents too.
     outputs = [each for each in outputs if not each.flaw or each.flaw.name == TWICE]
-    if outputs and not _hold_one_valid_value(exchange, outputs):
-        expected = "the key once, with one valid value"
-        got = "\n".join(f"`{output.field}`: {output.shown}" for output in outputs)
-        yield failure(exchange, exchange.owner, _GETS_THROUGH, expected, got)
-
-
-def _hold_one_valid_value(exchange: Exchange, outputs: list[Output]) -> bool:
-    if any(output.flaw for output in outputs):
-        return False
+    if not outputs:
+        return
     parsed = inspect(exchange.case.text)
-    reading = parsed.value
-    for steps, values in parsed.duplicates.items():
-        if any(steps[:end] in parsed.duplicates for end in range(len(steps))):
-            continue  # it lies inside one of the values of another
-        chosen = [value for output in outputs for value in _found_at(output.value, steps)]
-        if len(chosen) < len(outputs) or len(set(map(identity, chosen))) > 1:
-            return False
-        if not any(same(chosen[0], value) for value in values):
-            return False
-        reading = replaced(reading, steps, chosen[0])
-    return exchange.terms.contract.oracle.is_valid(reading)
+    outermost = {
+        steps: values
+        for steps, values in parsed.duplicates.items()
+        if not any(steps[:end] in parsed.duplicates for end in range(len(steps)))
+    }
+    plain = None
+    if not any(output.flaw for output in outputs):
+        if changes := list(_neither_value(exchange, outputs, outermost)):
+            yield from changes
+            return
+        reading = _common_reading(exchange.document, outputs, outermost)
+        if reading is not ABSENT:
+            if exchange.terms.contract.oracle.is_valid(reading):
+                return
+            plain = write(reading)
+    expected = "the key once, with one valid value"
+    got = "\n".join(f"`{output.field}`: {output.shown}" for output in outputs)
+    wrong = failure(exchange, exchange.owner, _GETS_THROUGH, expected, got)
+    yield replace(wrong, unless_accepted=plain)
 
 
-def _found_at(document: Json, steps: Steps) -> list[Json]:
+def _neither_value(
+    exchange: Exchange, outputs: list[Output], duplicates: dict[Steps, list[Json]]
+) -> Iterator[Failure]:
+    """Named as a change is, so that it joins the finding if any value there gets changed."""
+    for output in outputs:
+        for steps, values in duplicates.items():
+            got = _found_at(output.value, steps)
+            if got is ABSENT or not any(same(got, value) for value in values):
+                causes = [likely_cause(value, got) for value in values]
+                cause = next((each for each in causes if each is not CHANGED), CHANGED)
+                invariant = exchange.owner if output.field == "emitted" else Invariant.CANONICAL
+                expected, place = "one of the key's values", (pointer(steps), place_of(steps))
+                yield failure(exchange, invariant, cause, expected, output.shown, at=place)
+
+
+def _common_reading(document: Json, outputs: list[Output], places: Iterable[Steps]) -> Json:
+    """The document with the values that the outputs chose, or ABSENT if they chose apart."""
+    for steps in places:
+        chosen = [at(output.value, steps) for output in outputs]
+        if not all(same(value, chosen[0]) for value in chosen):
+            return ABSENT
+        document = replaced(document, steps, chosen[0])
+    return document
+
+
+def _found_at(document: Json, steps: Steps) -> Json:
     try:
-        return [at(document, steps)]
+        return at(document, steps)
     except (LookupError, TypeError):
-        return []
+        return ABSENT

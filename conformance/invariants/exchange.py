@@ -9,7 +9,6 @@ from typing import NamedTuple
 from conformance.case import Case, Invariant
 from conformance.document.canonical import PROFILES, canonical, fits_binary64, to_binary64
 from conformance.document.parse import parse
-from conformance.document.pointer import walk
 from conformance.document.values import Json, Number, is_whole
 from conformance.invariants.causes import Cause, is_number, likely_cause
 from conformance.invariants.differences import Difference, differences
@@ -63,6 +62,13 @@ class Exchange:
         return self.expected is not Expect.EITHER
 
     @property
+    def is_rightly_refused(self) -> bool:
+        reply = self.reply
+        return bool(
+            reply and not (reply.accepted or reply.fields or self.expected is Expect.ACCEPT)
+        )
+
+    @property
     def is_wrongly_refused(self) -> bool:
         return self.expected is Expect.ACCEPT and self.reply is not None and not self.accepted
 
@@ -84,7 +90,9 @@ class Exchange:
             return None
         if not (self.terms.can("canonical") and all(map(fits_binary64, self._numbers))):
             return None
-        return self._output("canonical", "canonical", self.reply.canonical)
+        if (text := self.reply.canonical) is not None and text == self.profile_text:
+            return Output("canonical", text, self.document)
+        return self._output("canonical", "canonical", text)
 
     def _output(self, field: str, ability: str, text: str | None) -> Output:
         if text == self.case.text:
@@ -98,7 +106,7 @@ class Exchange:
             (output.field, difference)
             for output in (self.emitted, self.canonical)
             if output and not output.flaw and output.value is not self.document
-            for difference in changes_in(output, self.document)
+            for difference in _changes_in(output, self.document)
         ]
         owners = self.terms.owners(self.document) if found else {}
         return [
@@ -116,7 +124,9 @@ class Exchange:
 
     @cached_property
     def profile_text(self) -> str | None:
-        return profile_text(self.document, self.terms.identity.profile) if self.canonical else None
+        if self.first:
+            return self.first.profile_text
+        return _profile_text(self.document, self._numbers, self.terms.identity.profile)
 
     @cached_property
     def promised_fields(self) -> dict[str, Json]:
@@ -130,12 +140,12 @@ class Exchange:
             document, self.case.context, self.accepted, self.terms.identity.can
         )
 
-    @property
+    @cached_property
     def _numbers(self) -> list[Number]:
-        return _numbers_in(self.document)
+        return self.first._numbers if self.first else _numbers_in(self.document)
 
 
-def changes_in(output: Output, document: Json) -> Iterator[Difference]:
+def _changes_in(output: Output, document: Json) -> Iterator[Difference]:
     for difference in differences(document, output.value):
         _, sent, got = difference
         # A canonical form may write all the digits of a double, such as 0.10000000000000001.
@@ -146,10 +156,11 @@ def changes_in(output: Output, document: Json) -> Iterator[Difference]:
 
 def profile_text(document: Json, profile: str) -> str | None:
     """The canonical text of a document, where the profile settles it."""
-    if profile not in PROFILES:
-        return None
-    numbers = _numbers_in(document)
-    if not all(map(fits_binary64, numbers)):
+    return _profile_text(document, _numbers_in(document), profile)
+
+
+def _profile_text(document: Json, numbers: list[Number], profile: str) -> str | None:
+    if profile not in PROFILES or not all(map(fits_binary64, numbers)):
         return None
     if profile == "canonicaljson" and not all(map(is_whole, numbers)):
         return None
@@ -157,4 +168,10 @@ def profile_text(document: Json, profile: str) -> str | None:
 
 
 def _numbers_in(document: Json) -> list[Number]:
-    return [value for _, value in walk(document) if is_number(value)]
+    values = [document]
+    for value in values:
+        if type(value) is dict:
+            values += value.values()
+        elif type(value) is list:
+            values += value
+    return list(filter(is_number, values))

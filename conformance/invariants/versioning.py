@@ -22,7 +22,13 @@ from conformance.schema.verdict import Expect
 OLD, NEW = "earlier-version", "added-since"
 
 # A release adds members, branches and words. The edges of values are for the other invariants.
-_ABOUT_SHAPE = (mistakes.PLAIN, mistakes.OPTIONAL, mistakes.MISSING, mistakes.LISTED)
+_ABOUT_SHAPE = (
+    mistakes.PLAIN,
+    mistakes.OPTIONAL,
+    mistakes.MISSING,
+    mistakes.LISTED,
+    mistakes.OTHER_TYPE,
+)
 
 
 def judge(exchange: Exchange) -> Iterator[Remark]:
@@ -54,34 +60,36 @@ def _treated_apart(exchange: Exchange) -> Iterator[Remark]:
 
 
 def extend(sweep: Iterable[Case], contract: Contract, context: Json) -> Iterator[Case]:
-    if not contract.versions:
-        yield from sweep
-        return
-    oldest = Oracle(contract.versions[0].schema)
-    added = Mistake(
-        NEW,
-        f"a document with what was added since {contract.versions[0].name}",
-        f"Implement all of {contract.version or 'the current version'}.",
-    )
+    """Each shape of document once more, under the name of the oldest version that has it."""
+    versions = [(version, Oracle(version.schema)) for version in contract.versions]
+    unmet: list[Version] | None = None
     for case in sweep:
         yield case
-        if _is_about_shape(case) and not oldest.is_valid(parse(case.text)):
-            yield _as_versioning(case, "added", added)
-    for version in contract.versions:
-        yield from _documents_of(version, contract, context)
+        if not (versions and _is_about_shape(case)):
+            continue
+        document = parse(case.text)
+        having = [version for version, oracle in versions if oracle.is_valid(document)]
+        if unmet is None:  # the plainest document, of which the sweep's others are variations
+            unmet = [version for version in contract.versions if version not in having]
+        yield _of_version(case, having[0]) if having else _as_added(case, contract)
+    for version in unmet or ():
+        earlier = replace(contract, schema=version.schema, versions=())
+        for case in filter(_is_about_shape, Generator(earlier, context).sweep()):
+            # Where the contract itself has narrowed, the target is not to blame: `diff` shows it.
+            if contract.oracle.label(case.text).expect is Expect.ACCEPT:
+                yield _of_version(replace(case, id=f"{case.id}-own"), version)
 
 
-def _documents_of(version: Version, contract: Contract, context: Json) -> Iterator[Case]:
-    mistake = Mistake(
-        OLD,
-        f"a document of version {version.name}",
-        "A release may only add. What was valid stays valid, and what was optional stays so.",
-    )
-    earlier = replace(contract, schema=version.schema, versions=())
-    for case in filter(_is_about_shape, Generator(earlier, context).sweep()):
-        # Where the contract itself has narrowed, the target is not to blame: `diff` reports that.
-        if contract.oracle.label(case.text).expect is Expect.ACCEPT:
-            yield _as_versioning(case, version.name, mistake)
+def _of_version(case: Case, version: Version) -> Case:
+    hint = "A release may only add. What was valid stays valid, and what was optional stays so."
+    mistake = Mistake(OLD, f"a document of version {version.name}", hint)
+    return _as_versioning(case, version.name, mistake)
+
+
+def _as_added(case: Case, contract: Contract) -> Case:
+    version = f"version {contract.version}" if contract.version else "the latest version"
+    mistake = Mistake(NEW, f"a document that uses what {version} added", f"Implement {version}.")
+    return _as_versioning(case, "added", mistake)
 
 
 def _is_about_shape(case: Case) -> bool:
@@ -93,7 +101,7 @@ def _is_about_shape(case: Case) -> bool:
 
 
 def _as_versioning(case: Case, version: str, mistake: Mistake) -> Case:
-    name = f"{Invariant.VERSIONING}:{case.id.partition(':')[2]}@{version}"
+    name = f"{Invariant.VERSIONING}:{case.id.partition(':')[2]}-in-{version}"
     return replace(case, id=name, invariant=Invariant.VERSIONING, mistake=mistake)
 
 

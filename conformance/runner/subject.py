@@ -128,9 +128,7 @@ class Audition:
 
     def _conclude(self, terms: Terms, retrial: Retrial | None) -> Checked:
         tally = self._tally
-        groups = merge(
-            tally, terms, whole=self._settings.is_whole, shrink=retrial.shrunk if retrial else None
-        )
+        groups = merge(tally, terms, retrial, whole=self._settings.is_whole)
         conclusion = Conclusion(self._target.name, terms, tally, self._settings, self.interrupted)
         conclusion.control = self._control
         disputed = 0

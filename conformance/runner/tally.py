@@ -56,12 +56,11 @@ class Tally:
         self.guarded: set[str] = set()  # the places at which a near miss was refused
         self._kinds: dict[Hashable, _Kind] = {}
 
-    def judge(self, exchange: Exchange) -> list[Remark]:
-        remarks = [remark for check in CHECKS for remark in check.judge(exchange)]
-        self.note(remarks)
+    def judge(self, exchange: Exchange) -> None:
+        if not exchange.is_rightly_refused:  # most are, and leave nothing to look at
+            self.note(remark for check in CHECKS for remark in check.judge(exchange))
         if exchange.first is None:
             self._count(exchange)
-        return remarks
 
     def note(self, remarks: Iterable[Remark]) -> None:
         for remark in remarks:

@@ -152,6 +152,8 @@ def _ties(part: _Part) -> Iterator[Hashable]:
         yield "mistake", failure.cause.name
         if case.keyword:
             yield "edge", case.place, case.keyword
+        if case.keyword and case.location and not probed_string(case):
+            yield "edge", case.location, case.keyword
 
 
 def _joined(parts: list[_Part]) -> Group:

@@ -1,6 +1,6 @@
 """One finding for one root cause."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure, Symptom, Unjudged
@@ -8,6 +8,7 @@ from conformance.invariants.terms import Terms
 from conformance.runner.findings.accepted import merge_accepted
 from conformance.runner.findings.group import Group, by_key, grouped, linked
 from conformance.runner.findings.refused import merge_refused
+from conformance.runner.findings.retrial import Retrial
 from conformance.runner.tally import Tally
 
 _ERRATIC = Cause(
@@ -17,15 +18,16 @@ _ERRATIC = Cause(
 )
 
 
-def merge(
-    tally: Tally, terms: Terms, *, whole: bool, shrink: Callable[[Failure], Failure] | None
-) -> list[Group]:
+def merge(tally: Tally, terms: Terms, retrial: Retrial | None, *, whole: bool) -> list[Group]:
     """`whole`: all of the sweep has run, so that it means something if a case did not fail."""
     failures = list(_without_alibi(tally))
 
     def having(*symptoms: Symptom) -> list[Failure]:
         return [failure for failure in failures if failure.symptom in symptoms]
 
+    shrink = retrial.shrunk if retrial else None
+    if retrial and having(Symptom.ACCEPTED):
+        failures = [each for each in failures if not _has_plainer_cause(each, retrial)]
     if having(Symptom.UNSTEADY):
         wrong = having(Symptom.ACCEPTED, Symptom.REFUSED)
         groups = [grouped(each, _ERRATIC) for each in by_key(wrong, lambda f: f.invariant)]
@@ -43,6 +45,11 @@ def _without_alibi(tally: Tally) -> Iterator[Failure]:
             yield failure
         elif alibi.unjudged:
             tally.unjudged[Unjudged(alibi.invariant, alibi.unjudged)] += 1 + failure.more
+
+
+def _has_plainer_cause(failure: Failure, retrial: Retrial) -> bool:
+    text = failure.unless_accepted
+    return text is not None and retrial.accepts(failure.case, text)
 
 
 def _ties(crash: Failure) -> list[object]:

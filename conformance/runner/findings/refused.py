@@ -14,7 +14,7 @@ from conformance.document.pointer import Steps, pointer
 from conformance.generate.mistakes import RANDOM
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure, Unjudged
-from conformance.invariants.terms import Terms
+from conformance.invariants.terms import OWNERS, Terms
 from conformance.invariants.versioning import NEW, OLD
 from conformance.runner.findings.features import Feature, Site, Suspects
 from conformance.runner.findings.group import Group, by_key, grouped, linked, with_its_like
@@ -73,7 +73,15 @@ def merge_refused(
     refusals = [_Refusal(failure, suspects.of(failure.case)) for failure in failures]
     aimed = [each for each in refusals if _is_aimed(each.failure)]
     causes = list(_shared_causes(aimed)) if whole else []
-    causes += map(_own_cause, aimed)
+    causes += (_own_cause(each) for each in aimed if each.failure.invariant is not Invariant.RULES)
+    of_schema = list(causes)
+    for each in aimed:
+        # An example of a rule may be refused for a value that is refused without any rule.
+        if each.failure.invariant is Invariant.RULES:
+            if known := _cause_of(each, [c for c in of_schema if c.invariant in OWNERS.values()]):
+                known.failures.append(replace(each.failure, place=""))
+            else:
+                causes.append(_own_cause(each))
     stray = [each for each in refusals if not _is_aimed(each.failure)]
     _trace(stray, causes, suspects, shrink if whole else None)
     groups = [

@@ -11,6 +11,7 @@ from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.exchange import Repeat
 from conformance.runner.examiner import Anchors, Examiner
 from conformance.runner.tally import Tally
+from conformance.schema.verdict import Expect
 from conformance.targets.base import Session
 
 _FRESH_STARTS = 12  # later findings are tried again on the process as it is
@@ -65,6 +66,11 @@ class Retrial:
         finally:
             self._seconds += time.monotonic() - began
         return replace(best, more=failure.more)
+
+    def accepts(self, case: Case, text: str) -> bool:
+        """Is another text accepted in the context of `case`?"""
+        other = replace(case, text=text, expect=Expect.EITHER, latitude=(), rule=None)
+        return any(each.accepted for each in self._examiner.ask([other], Tally(), Anchors()))
 
     def _put(self, case: Case, failure: Failure) -> Tally:
         old = self._examiner

@@ -36,9 +36,7 @@ def _table(matrix: Matrix) -> str:
     return "\n".join("| " + " | ".join(c.replace("|", "\\|") for c in row) + " |" for row in rows)
 
 
-def _cell(result: Result | None) -> str:
-    if result is None:
-        return ""
+def _cell(result: Result) -> str:
     status = f"**{result.status}**" if result.status is Status.FAIL else str(result.status)
     return f"{status}, {counted(result.cases, 'case')}" if result.cases else status
 

@@ -22,11 +22,11 @@ class Split:
 class Row:
     contract: str
     invariant: Invariant
-    cells: tuple[Result | None, ...]  # one for each target
+    cells: tuple[Result, ...]  # one for each target
 
     @property
     def splits(self) -> list[Split]:
-        judged = [cell for cell in self.cells if cell and cell.status in _JUDGED]
+        judged = [cell for cell in self.cells if cell.status in _JUDGED]
         found = {cell.target: [finding.message for finding in cell.findings] for cell in judged}
         splits = []
         for message in dict.fromkeys(m for messages in found.values() for m in messages):
@@ -35,10 +35,6 @@ class Row:
                 splits.append(Split(message, guilty, others))
         return splits
 
-    @property
-    def differs(self) -> bool:
-        return len({cell.status for cell in self.cells if cell}) > 1 or bool(self.splits)
-
 
 @dataclass(frozen=True)
 class Matrix:
@@ -46,26 +42,13 @@ class Matrix:
     rows: tuple[Row, ...]
 
 
-def matrix_of(run: Run) -> Matrix:
-    targets = tuple(dict.fromkeys(result.target for result in run.results))
-    rows: dict[tuple[str, str, Invariant], dict[str, Result]] = {}
-    for result in run.results:
-        key = (result.contract, result.entry, result.invariant)
-        rows.setdefault(key, {})[result.target] = result
-    return Matrix(targets, tuple(_row(cells, targets) for cells in rows.values()))
-
-
-def _row(cells: dict[str, Result], targets: tuple[str, ...]) -> Row:
-    first = next(iter(cells.values()))
-    return Row(contract_name(first), first.invariant, tuple(map(cells.get, targets)))
-
-
 def matrices_of(run: Run) -> list[Matrix]:
-    """One table for each set of targets that share contracts, so that none is mostly empty."""
-    whole = matrix_of(run)
-    groups: dict[tuple[str, ...], list[Row]] = {}
-    for row in whole.rows:
-        cells = tuple(cell for cell in row.cells if cell)
+    """One table for each set of targets that share contracts, so that none has an empty cell."""
+    rows: dict[tuple[str, Invariant], list[Result]] = {}
+    for result in run.results:
+        rows.setdefault((contract_name(result), result.invariant), []).append(result)
+    tables: dict[tuple[str, ...], list[Row]] = {}
+    for (contract, invariant), cells in rows.items():
         targets = tuple(cell.target for cell in cells)
-        groups.setdefault(targets, []).append(Row(row.contract, row.invariant, cells))
-    return [Matrix(targets, tuple(rows)) for targets, rows in groups.items()]
+        tables.setdefault(targets, []).append(Row(contract, invariant, tuple(cells)))
+    return [Matrix(targets, tuple(table)) for targets, table in tables.items()]

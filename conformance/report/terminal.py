@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from conformance.report import wording
 from conformance.report.console import show, styled
-from conformance.report.matrix import matrix_of
+from conformance.report.matrix import Matrix, matrices_of
 from conformance.report.text import brief, brief_lines, counted
 from conformance.results import Checked, Event, Finished, Result, Run, Status
 
@@ -43,8 +43,8 @@ def _subject(event: Checked) -> Iterator[str]:
         yield from _findings(result)
 
 
-def _status(status: Status | None) -> str:
-    return styled(f"{status or '-':<{_STATUS_WIDTH}}", _COLOURS.get(status) if status else None)
+def _status(status: Status) -> str:
+    return styled(f"{status:<{_STATUS_WIDTH}}", _COLOURS.get(status))
 
 
 def _findings(result: Result) -> Iterator[str]:
@@ -57,25 +57,24 @@ def _findings(result: Result) -> Iterator[str]:
 
 
 def _ending(run: Run) -> Iterator[str]:
-    yield from _comparison(run)
+    for matrix in matrices_of(run):
+        if len(matrix.targets) > 1:
+            yield from _comparison(matrix)
     for problem in run.problems:
         yield "problem: " + "\n  | ".join(brief_lines(problem))
     word, detail = wording.verdict(run)
     yield f"{styled(word, _VERDICT_COLOURS.get(word, 'magenta'), bold=True)}: {detail}"
 
 
-def _comparison(run: Run) -> Iterator[str]:
-    matrix = matrix_of(run)
-    rows = [row for row in matrix.rows if row.differs]
-    if not rows:
-        return
-    yield styled("Where the targets differ", bold=True)
+def _comparison(matrix: Matrix) -> Iterator[str]:
+    yield styled("The targets, side by side", bold=True)
     for number, target in enumerate(matrix.targets, 1):
         yield f"  [{number}] {brief(target)}"
-    width = max(len(f"{row.contract}  {row.invariant}") for row in rows)
+    labels = [f"{row.contract}  {row.invariant}" for row in matrix.rows]
+    width = max(map(len, labels))
     heads = (f"[{n}]".ljust(_STATUS_WIDTH) for n in range(1, len(matrix.targets) + 1))
     yield f"  {'':<{width}}  {'  '.join(heads)}".rstrip()
-    for row in rows:
-        cells = "  ".join(_status(cell.status if cell else None) for cell in row.cells)
-        yield f"  {f'{row.contract}  {row.invariant}':<{width}}  {cells}".rstrip()
+    for label, row in zip(labels, matrix.rows, strict=True):
+        cells = "  ".join(_status(cell.status) for cell in row.cells)
+        yield f"  {label:<{width}}  {cells}  {'they disagree' if row.splits else ''}".rstrip()
     yield ""

@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
 def verdict(run: Run) -> Verdict:
     statuses = Counter(result.status for result in run.results)
     failed = [result for result in run.results if result.status is Status.FAIL]
-    cases = counted(sum(result.cases for result in run.results), "case")
+    cases = counted(_cases_sent(run), "case")
     if failed:
         findings = counted(sum(len(result.findings) for result in failed), "finding")
         parts = [f"{findings} in {cases}"]
@@ -51,6 +51,14 @@ def verdict(run: Run) -> Verdict:
     if not run.complete:
         parts.append("the run is incomplete")
     return Verdict(_VERDICTS[run.exit_status], f"{'; '.join(parts)} (seed {run.seed})")
+
+
+def _cases_sent(run: Run) -> int:
+    """A case counts for each invariant that it bears on, so their counts cannot be added up."""
+    most: Counter[tuple[str, str, str]] = Counter()
+    for result in run.results:
+        most |= Counter({(result.target, result.contract, result.entry): result.cases})
+    return most.total()
 
 
 def contract_name(of: Result | Subject) -> str:

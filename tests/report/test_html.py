@@ -29,7 +29,7 @@ DRIVER = """<iframe src="report.html"></iframe><iframe src="hostile.html"></ifra
   seen.all = visible();
   seen.searched = enter("text", "JSON number");
   seen.both = enter("invariant", "identifiers");
-  page.querySelector(".matrix a").click();
+  page.querySelector(".matrix a.fail").click();
   seen.followed = visible();
   seen.themes = [background(), (page.getElementById("theme").click(), background())];
   seen.hostile = [frames[1].document.title, frames[1].document.images.length];

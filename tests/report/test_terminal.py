@@ -18,7 +18,7 @@ def test_a_finding_reads_like_a_compiler_error(tmp_path, capsys):
     assert "      again: conformance run verid --target cmd:./sdk\n" in out
     assert "the target lacks `canonical`" in out
     assert "meets 2 of 3 keyword places from both sides; the rest: 1 redundant" in out
-    assert out.endswith("FAIL: 2 findings in 120 cases; 1 invariant not checked (seed 7)\n")
+    assert out.endswith("FAIL: 2 findings in 40 cases; 1 invariant not checked (seed 7)\n")
     assert "\x1b" not in out + err
     assert str(tmp_path) in err
 
@@ -38,11 +38,12 @@ def test_the_verdict_comes_last(run, last_line, tmp_path, capsys):
     assert last_line in capsys.readouterr().out.splitlines()[-1]
 
 
-def test_targets_are_compared_where_they_differ(tmp_path, capsys):
+def test_targets_are_compared_side_by_side(tmp_path, capsys):
     publish(compared_run(), tmp_path)
-    table = capsys.readouterr().out.partition("Where the targets differ")[2]
-    assert ["verid", "identifiers", "fail", "pass"] in [row.split() for row in table.splitlines()]
-    assert "validation" not in table
+    table = capsys.readouterr().out.partition("side by side")[2]
+    rows = [" ".join(row.split()) for row in table.splitlines()]
+    assert "verid identifiers fail pass they disagree" in rows
+    assert "verid canonical not-checked pass" in rows
 
 
 def test_foreign_text_is_inert(tmp_path, capsys):

@@ -88,31 +88,31 @@ class RemembersTheFirstRegistry(Verid):
         return super().is_registered(tool, action, self.tools)
 
 
-@faulty("decimals")
+@faulty("rules")
 class ComparesFloats(Verid):
     def exceeds(self, amount, limit):
         return float(amount) > float(limit)
 
 
-@faulty("decimals")
+@faulty("rules")
 class ComparesStrings(Verid):
     def exceeds(self, amount, limit):
         return amount > limit
 
 
-@faulty("decimals")
+@faulty("rules")
 class DeniesAtTheLimit(Verid):
     def exceeds(self, amount, limit):
         return Decimal(amount) >= Decimal(limit)
 
 
-@faulty("decimals")
+@faulty("rules")
 class ComparesWholeCents(Verid):
     def exceeds(self, amount, limit):
         return round(Decimal(amount), 2) > round(Decimal(limit), 2)
 
 
-@faulty("decimals")
+@faulty("rules")
 class ScaleBreaksATie(Verid):
     """As Java's `BigDecimal.equals` does."""
 
@@ -120,19 +120,19 @@ class ScaleBreaksATie(Verid):
         return not (Decimal(amount) < Decimal(limit) or amount == limit)
 
 
-@faulty("decimals")
+@faulty("rules")
 class JudgesOnlyTheFirstAmount(Verid):
     def denies(self, amounts, limits):
         return super().denies(amounts[:1], limits)
 
 
-@faulty("decimals")
+@faulty("rules")
 class JudgesOnlyTheLastAmountOfACurrency(Verid):
     def denies(self, amounts, limits):
         return super().denies({amount["currency"]: amount for amount in amounts}.values(), limits)
 
 
-@faulty("decimals")
+@faulty("rules")
 class AddsTheAmountsUp(Verid):
     def denies(self, amounts, limits):
         return any(
@@ -141,7 +141,7 @@ class AddsTheAmountsUp(Verid):
         )
 
 
-@faulty("decimals")
+@faulty("rules")
 class ZeroIsNoLimit(Verid):
     def exceeds(self, amount, limit):
         return bool(Decimal(limit)) and super().exceeds(amount, limit)

@@ -71,7 +71,7 @@ def _declaring(source: str, hint: str, *, binding: bool) -> Callable[[Check], Ru
 
 @dataclass(frozen=True)
 class Example:
-    """A schema-valid document at the edge of a rule."""
+    """A document at the edge of a rule; or a near miss that only the schema, and no rule, stops."""
 
     kind: str  # with `steps`, unique among a contract's examples, and the same on every run
     document: Json

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 
+from conformance.case import Invariant, Mistake
 from conformance.choices import pick
 from conformance.contracts.authoring import Example, Remark, broken, rule
 from conformance.contracts.draft import Draft
@@ -26,6 +27,11 @@ _RESULTS: dict[str, Json] = {
 }
 _ERROR = {"code": -32601, "message": "Method not found"}
 _PLAIN_OUTCOMES = {"result": None, "error": _ERROR}
+_FALSY_ERROR = Mistake(
+    "falsy-error",
+    "a result beside an error that is null or empty",
+    "An error that is present must be an error object. Do not read null as absent.",
+)
 
 
 @rule(
@@ -127,6 +133,14 @@ def _outcomes() -> Iterator[Example]:
         both = _response(result=result, error=_ERROR)
         yield Example(f"{kind}-and-an-error", both, steps=("result",), rule=name)
     yield Example("error-then-result", _response(error=_ERROR, result=1), rule=name)
+    for kind in ("null", "false", "empty-object"):
+        yield Example(
+            f"{kind}-beside-a-result",
+            _response(result=1, error=_RESULTS[kind]),
+            steps=("error",),
+            mistake=_FALSY_ERROR,
+            invariant=Invariant.VALIDATION,
+        )
     blank = {"code": 0, "message": ""}
     yield Example("result-and-a-blank-error", _response(result=1, error=blank), rule=name)
     yield Example("only-a-blank-error", _response(error=blank), steps=("error",))

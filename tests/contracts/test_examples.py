@@ -22,7 +22,10 @@ JUNK = (None, True, 5, Decimal("1.5"), "", "\ud800", [], ["a"], {}, {"a": []}, R
 def test_each_example_breaks_just_the_rule_that_it_names(spec, context):
     entry, found = contract(spec), examples(spec, context)
     for example in found:
-        assert entry.oracle.is_valid(example.document), example.kind
+        if not entry.oracle.is_valid(example.document):
+            assert (example.rule, example.invariant) == (None, "validation"), example.kind
+            assert len({v.pointer for v in entry.oracle.violations(example.document)}) == 1
+            continue
         judgement = entry.rulebook.judge(example.document, example.context)
         assert {breach.rule for breach in judgement.broken} == {example.rule} - {None}, example.kind
         assert not (judgement.notes or judgement.unchecked), example.kind
@@ -58,8 +61,9 @@ def test_fit_mends_every_example(spec, context):
     entry = contract(spec)
     for example in examples(spec):
         fitted, its = entry.rulebook.fit(example.document, choices=SeededChoices(), context=context)
-        assert entry.oracle.is_valid(fitted), example.kind
-        assert entry.rulebook.judge(fitted, its).clean, example.kind
+        valid = entry.oracle.is_valid(example.document)
+        assert entry.oracle.is_valid(fitted) == valid, example.kind
+        assert not valid or entry.rulebook.judge(fitted, its).clean, example.kind
 
 
 @pytest.mark.parametrize(("spec", "context"), SETTINGS)

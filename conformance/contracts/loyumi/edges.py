@@ -20,6 +20,16 @@ _MERCHANT_TEXT = Mistake(
     "Merchant-authored labels are untrusted display data: pass them through as they are, and "
     "escape them only where they are shown.",
 )
+_PREFIX = Mistake(
+    "resolved-prefix",
+    "an href that has the prefix only once it is resolved",
+    "Match the pattern on the href as written, too: a resolved path says nothing of the host.",
+)
+_LONG_TIME = Mistake(
+    "long-date-time",
+    "a real date-time of more than 40 characters",
+    "maxLength holds beside format: a fraction of a second may have any length.",
+)
 _LABELS: dict[str, tuple[Json, tuple[Steps, ...]]] = {
     "balance": (BALANCE, (("label",), ("helper",), ("state", "unitName"))),
     "tier": (TIER, (("label",), ("state", "tier"), ("state", "nextTier"))),
@@ -44,12 +54,18 @@ def examples(fitted: Callable[[], tuple[Json, Json]], context: Json) -> Iterator
     yield from _merchant_text()
 
 
+def _near_miss(kind: str, document: Json, steps: Steps, mistake: Mistake) -> Example:
+    return Example(kind, document, steps=steps, mistake=mistake, invariant=Invariant.VALIDATION)
+
+
 def _hrefs() -> Iterator[Example]:
     rule, first = checks.href_inside_widgets.name, ("actions", 0, "href")
     for tails, breaks in ((samples.STAYING, None), (samples.ESCAPING, rule)):
         for kind, tail in tails.items():
             document = surface([], [samples.action("a", "r1", WIDGETS + tail)])
             yield Example(kind, document, steps=first, rule=breaks)
+    for kind, href in samples.WITHOUT_THE_PREFIX.items():
+        yield _near_miss(kind, surface([], [samples.action("a", "r1", href)]), first, _PREFIX)
     escaping = {**_REDEEM, "href": WIDGETS + "../admin"}
     others = [samples.action(f"a{number}", f"r{number}") for number in range(_MAX_ACTIONS)]
     for position, actions, index in positions(escaping, others, _MAX_ACTIONS):
@@ -70,6 +86,9 @@ def _times() -> Iterator[Example]:
     for kind, text, wrong in texts:
         document = surface([history([entry(text)])], [])
         yield Example(kind, document, steps=first, rule=rule if wrong else None)
+
+    too_long = surface([history([entry(f"{start}.{'1' * 20}Z")])], [])
+    yield _near_miss("forty-one-characters", too_long, first, _LONG_TIME)
 
     wrong_entry = entry("2024-02-30T09:30:00Z")
     for position, entries, index in positions(wrong_entry, [entry()], _MAX_ENTRIES):

@@ -169,6 +169,16 @@ STAYING = {
     "encoded-slash": "a%2fb",
     "encoded-slash-between-dots": "..%2F..%2Fadmin",
 }
+# Whole hrefs that the schema's pattern refuses, though their resolved path has the prefix.
+WITHOUT_THE_PREFIX = {
+    "on-another-host": "https://other.example/api/v1/widgets/w1",
+    "scheme-relative": "//other.example/api/v1/widgets/w1",
+    "host-after-a-backslash": "/\\other.example/api/v1/widgets/w1",
+    "relative": "api/v1/widgets/w1",
+    "after-a-space": " /api/v1/widgets/w1",
+    "by-way-of-a-sibling": "/api/v1/admin/../widgets/w1",
+    "backslash-in-the-prefix": "/api/v1/widgets\\w1",
+}
 
 # What follows a real date and time, 2024-05-17T09:30:00.
 REAL_ENDINGS = {

@@ -62,7 +62,7 @@ def expected_fields(
     return {"decision": "allow"} if all_judged else {}
 
 
-def amount_of(value: str, currency: str = "USD") -> Json:
+def amount_of(value: str, currency: Json = "USD") -> Json:
     return {"type": "amount", "currency": currency, "value": value}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from conformance.case import Mistake
+from conformance.case import Invariant, Mistake
 from conformance.contracts import instants
 from conformance.contracts.authoring import Example
 from conformance.contracts.positions import positions
@@ -36,6 +36,12 @@ _ARITHMETIC = Mistake(
     "Compare each amount on its own with its currency's limit, as exact decimals: not as floats, "
     "text or 64-bit integers. Only a greater one is denied, and what is denied is still accepted.",
 )
+_LOOSE_CODE = Mistake(
+    "loose-code",
+    "another spelling of a real code",
+    "Match the pattern before the look-up: libraries of ISO codes often ignore case and padding, "
+    "and take numeric codes too.",
+)
 
 
 def examples(fitted: Callable[[], tuple[Json, Json]], context: Json) -> Iterator[Example]:
@@ -65,7 +71,7 @@ def _instants(base: Example) -> Iterator[Example]:
         yield _with(base, kind, rule, requested_at=text + fraction)
 
 
-def _coded(kind: str, code: str) -> Json:
+def _coded(kind: str, code: Json) -> Json:
     return decision.amount_of("1.00", code) if kind == "amount" else {"type": kind, "value": code}
 
 
@@ -80,6 +86,9 @@ def _codes(
         yield holding(code.lower(), [_coded(kind, code)], 0, None)
     for code in unassigned:
         yield holding(code.lower(), [_coded(kind, code)], 0, rule)
+    for name, written in _loose_spellings("USD" if kind == "amount" else "US").items():
+        example = holding(f"real-code-{name}", [_coded(kind, written)], 0, None)
+        yield replace(example, mistake=_LOOSE_CODE, invariant=Invariant.VALIDATION)
     wrong = _coded(kind, unassigned[0])
     companies = {
         "its-like": [_coded(kind, code) for code in agreed[:3]],
@@ -97,6 +106,25 @@ def _codes(
         limited = {**base.context, "limits": {"USD": "100.00"}}
         yield replace(holding("unassigned-under-limits", [wrong], 0, rule), context=limited)
         yield replace(holding("with-no-limit", [_coded(kind, "EUR")], 0, None), context=limited)
+
+
+def _loose_spellings(code: str) -> dict[str, Json]:
+    """The sweep's near misses of a code are refused by any list. These pass a lenient look-up."""
+    return {
+        "in-lower-case": code.lower(),
+        "capitalised": code.capitalize(),
+        "with-a-leading-space": " " + code,
+        "with-a-trailing-space": code + " ",
+        "with-a-trailing-newline": code + "\n",
+        "with-a-further-letter": code + "A",
+        "after-a-letter": "A" + code,
+        "cut-short": code[:-1],
+        "with-a-subdivision": code + "-CA",
+        "in-full-width": "\uff35" + code[1:],
+        "with-a-long-s": code.replace("S", "\u017f"),
+        "numeric": "840",
+        "in-an-array": [code],
+    }
 
 
 def _near_names(name: str) -> dict[str, str]:

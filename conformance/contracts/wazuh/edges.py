@@ -235,9 +235,9 @@ def _each_breach(base: Example, setting: str, any_action: bool) -> Iterator[Exam
 
 
 def _rationales(base: Example) -> Iterator[Example]:
-    """The sweep's own strings trip a note here, so they cannot demand acceptance. These can."""
+    """The sweep's own strings trip a note here, so a gate may refuse them all. These trip none."""
     texts = dict(samples.RATIONALES)
-    for length in (20, 21, 799, 800):
+    for length in (19, 20, 21, 799, 800, 801):
         for kind, letter in (("ascii", "a"), ("accented", "\u00e9"), ("astral", "\U00020bb7")):
             texts[f"{length}-{kind}"] = as_sentences(((letter * 5 + " ") * length)[:length])
     for kind, text in texts.items():

@@ -40,7 +40,7 @@ def fit(draft: Draft) -> None:
 
 def as_sentences(text: str, opening: str = _OPENINGS[0]) -> str:
     """Two plain sentences, as long as `text`, that hold its letters."""
-    start = f"{opening} We saw "
+    start = f"{opening} I saw "
     words = _NO_PART_OF_A_WORD.sub(" ", text[: len(text) - len(start) - 1])
     return start + (words[:-1] + "s" if words.endswith(" ") else words) + "."
 

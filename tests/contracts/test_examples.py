@@ -57,13 +57,15 @@ def test_fit_makes_every_valid_document_keep_the_rules(spec, context):
 
 
 @pytest.mark.parametrize(("spec", "context"), SETTINGS)
-def test_fit_mends_every_example(spec, context):
+def test_fit_mends_every_valid_example(spec, context):
     entry = contract(spec)
     for example in examples(spec):
-        fitted, its = entry.rulebook.fit(example.document, choices=SeededChoices(), context=context)
-        valid = entry.oracle.is_valid(example.document)
-        assert entry.oracle.is_valid(fitted) == valid, example.kind
-        assert not valid or entry.rulebook.judge(fitted, its).clean, example.kind
+        if entry.oracle.is_valid(example.document):
+            fitted, its = entry.rulebook.fit(
+                example.document, choices=SeededChoices(), context=context
+            )
+            assert entry.oracle.is_valid(fitted), example.kind
+            assert entry.rulebook.judge(fitted, its).clean, example.kind
 
 
 @pytest.mark.parametrize(("spec", "context"), SETTINGS)

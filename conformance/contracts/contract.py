@@ -32,6 +32,7 @@ class Contract:
     schema: Schema
     roles: Mapping[str, Role] | None = None  # by the location of a subschema; None: infer them
     remarks: tuple[str, ...] = ()
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # a remark, by its first location
     version: str | None = None  # the name of the release that `schema` is
     versions: tuple[Version, ...] = ()  # oldest first
     rulebook: Rulebook = field(default_factory=Rulebook)

@@ -23,27 +23,30 @@ BUILT_IN = ("verid", "loyumi", "velox", "wazuh")
 _NO_REFS: Mapping[str, Path] = MappingProxyType({})
 
 
-def load_contract(spec: str, refs: Mapping[str, Path] = _NO_REFS) -> list[Contract]:
+def load_contract(
+    spec: str, refs: Mapping[str, Path] = _NO_REFS, *, tolerant: bool = False
+) -> list[Contract]:
     """One `Contract` for each entry point of a built-in name, a folder or a schema file."""
-    location, entry = _split(spec)
+    location, entry = split_spec(spec)
     path = SCHEMAS / location if location in BUILT_IN else Path(location)
     if os.path.isdir(path) and location:  # noqa: PTH112 (pathlib raises on an over-long name)
         if not (path / FILE_NAME).exists():
             raise InputError(f"the folder {location} holds no {FILE_NAME}")
-        return _Folder(path / FILE_NAME, location, refs).contracts(entry)
+        return _Folder(path / FILE_NAME, location, refs, tolerant).contracts(entry)
     if path.suffix == ".toml":
-        return _Folder(path, location, refs).contracts(entry)
+        return _Folder(path, location, refs, tolerant).contracts(entry)
     if location != "-" and not path.suffix and len(path.parts) < 2 and not _exists(location):
         advice = suggestion(location, BUILT_IN) or f"; the built-in ones are {', '.join(BUILT_IN)}"
         raise InputError(f"unknown contract {location!r}: there is no such file or folder{advice}")
-    return [Contract(path.stem.removesuffix(".schema"), spec, load_schema(spec, refs))]
+    schema = load_schema(spec, refs, tolerant=tolerant)
+    return [Contract(path.stem.removesuffix(".schema"), spec, schema)]
 
 
 def _exists(location: str) -> bool:
     return os.path.exists(location)  # noqa: PTH110 (pathlib raises on an over-long name)
 
 
-def _split(spec: str) -> tuple[str, str | None]:
+def split_spec(spec: str) -> tuple[str, str | None]:
     """The location and the entry point. A path may itself hold a `#`."""
     if "#" not in spec or _exists(spec):
         return spec, None
@@ -55,8 +58,9 @@ def _split(spec: str) -> tuple[str, str | None]:
 class _Folder:
     """A manifest, with the files that it names."""
 
-    def __init__(self, path: Path, location: str, refs: Mapping[str, Path]) -> None:
+    def __init__(self, path: Path, location: str, refs: Mapping[str, Path], tolerant: bool) -> None:
         self.path = path
+        self.tolerant = tolerant
         self.location = location
         self.manifest = read_manifest(path)
         declared = {
@@ -92,6 +96,7 @@ class _Folder:
             schema=schema,
             roles=roles,
             remarks=self._remarks(schema),
+            stand_ins=self._stand_ins_used(schema),
             version=self.manifest.get("version"),
             versions=self._versions(schema.entry),
             context_schema=self._schema(context) if context else None,
@@ -106,7 +111,7 @@ class _Folder:
         path = str(self.path.parent / file)
         if not _exists(path):
             raise InputError(f"{self.path} names {path}, which does not exist")
-        return load_schema(path + entry.removesuffix("#"), self.refs)
+        return load_schema(path + entry.removesuffix("#"), self.refs, tolerant=self.tolerant)
 
     def _rules_module(self, entry: str | None) -> str | None:
         rules = self.manifest.get("rules")
@@ -130,16 +135,19 @@ class _Folder:
                     raise
         return tuple(versions)
 
+    def _stand_ins_used(self, schema: Schema) -> dict[str, str]:
+        used = {}
+        for each in self.stand_ins:
+            locations = (node.location for node in schema.root.reachable())
+            if first := next((at for at in locations if _names(at.partition("#")[0], each)), None):
+                used[first] = (
+                    f"{each['uri']} is a stand-in: {each['note']}; "
+                    f"--ref {each['uri']}=FILE takes the real one"
+                )
+        return used
+
     def _remarks(self, schema: Schema) -> tuple[str, ...]:
-        remarks = []
-        if self.stand_ins:
-            used = {node.location.partition("#")[0] for node in schema.root.reachable()}
-            remarks += [
-                f"{each['uri']} is a stand-in: {each['note']}; "
-                f"--ref {each['uri']}=FILE takes the real one"
-                for each in self.stand_ins
-                if any(_names(location, each) for location in used)
-            ]
+        remarks = list(self._stand_ins_used(schema).values())
         if "rules" in self.manifest and not self._declared(schema):
             remarks.append(f"{schema.entry} is not a declared entry point, so no rule applies")
         return tuple(remarks)

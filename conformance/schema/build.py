@@ -9,7 +9,7 @@ from conformance.schema import keywords, metaschema
 from conformance.schema.node import Node
 from conformance.schema.place import RECURSIVE, Place
 from conformance.schema.regex.match import check_pattern
-from conformance.schema.sources import Sources
+from conformance.schema.sources import Sources, UnresolvedError
 
 # For each dynamic anchor, the outermost subschema that has set it on the way here.
 _Scope: TypeAlias = tuple[tuple[str, Place], ...]
@@ -18,8 +18,9 @@ _Scope: TypeAlias = tuple[tuple[str, Place], ...]
 class Graph:
     """The nodes of one set of files. Entry points share those that they have in common."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, *, tolerant: bool = False) -> None:
         self.sources = sources
+        self._tolerant = tolerant
         self._nodes: dict[tuple[Place, _Scope], Node] = {}
         self._unfilled: list[tuple[Node, Place, _Scope]] = []
         self.places: dict[Node, Place] = {}
@@ -57,7 +58,7 @@ class Graph:
         _check_patterns(place, active)
         for keyword, value in active.items():
             if keyword in keywords.REFERENCES:
-                node.refs.append(self._node(self._target(place, keyword, scope), scope))
+                self._refer(node, place, keyword, scope)
             elif keyword == "dependencies":
                 self._dependencies(node, place[keyword], scope)
             elif name := _modern_name(keyword, active):
@@ -91,6 +92,14 @@ class Graph:
             else:
                 node.dependent_schemas[name] = self._node(dependencies[name], scope)
                 node.spelled["dependentSchemas"] = "dependencies"
+
+    def _refer(self, node: Node, place: Place, keyword: str, scope: _Scope) -> None:
+        try:
+            node.refs.append(self._node(self._target(place, keyword, scope), scope))
+        except UnresolvedError as error:
+            if not self._tolerant:
+                raise
+            node.unresolved.append(str(error))
 
     def _target(self, place: Place, keyword: str, scope: _Scope) -> Place:
         target = self.sources.resolve(place, keyword)

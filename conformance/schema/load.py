@@ -41,7 +41,10 @@ class Schema:
 
     @cached_property
     def _places(self) -> list[Place]:
-        return list(dict.fromkeys(self._graph.places[node] for node in self.root.reachable()))
+        return list(dict.fromkeys(map(self.place_of, self.root.reachable())))
+
+    def place_of(self, node: Node) -> Place:
+        return self._graph.places[node]
 
     def at(self, pointer: str) -> "Schema":
         """Another entry point of the same files, with or without its "#"."""
@@ -87,10 +90,16 @@ def split_location(location: str) -> tuple[str, str]:
     return location[:cut], location[cut + 1 :]
 
 
-def load_schema(location: str, refs: Mapping[str, Path] = _NO_REFS) -> Schema:
-    """Read "file" or "file#/pointer". `refs` maps a URI to a file, or a prefix to a folder."""
+def load_schema(
+    location: str, refs: Mapping[str, Path] = _NO_REFS, *, tolerant: bool = False
+) -> Schema:
+    """Read "file" or "file#/pointer". `refs` maps a URI to a file, or a prefix to a folder.
+
+    If `tolerant`, a reference that leads nowhere allows anything, and is in `Node.unresolved`.
+    """
     file, fragment = split_location(location)
-    return Schema(Graph(Sources(read_data(file), name_of(file), Path(file), refs)), fragment)
+    sources = Sources(read_data(file), name_of(file), Path(file), refs)
+    return Schema(Graph(sources, tolerant=tolerant), fragment)
 
 
 def schema_from(value: Json, refs: Mapping[str, Path] = _NO_REFS) -> Schema:

@@ -58,6 +58,14 @@ def infer_draft(file: File, document: Json) -> Dialect:
     return drafts[0]
 
 
+def allows(dialect: Dialect, keyword: str, value: Json) -> bool:
+    """Whether a keyword could have this value."""
+    try:
+        return _validator(dialect.metaschema).is_valid({keyword: _hollow(keyword, value)})
+    except ValueError:
+        return False
+
+
 def _objects(schema: Json) -> Iterator[dict[str, Json]]:
     """All that any draft would take for a subschema."""
     pending = [schema]

@@ -60,6 +60,7 @@ class Node:
     unevaluated_properties: Node | None = None
 
     refs: list[Node] = field(default_factory=list)  # `$ref`, `$dynamicRef`, `$recursiveRef`
+    unresolved: list[str] = field(default_factory=list)  # why a tolerant load left one out
     all_of: list[Node] = field(default_factory=list)
     any_of: list[Node] = field(default_factory=list)
     one_of: list[Node] = field(default_factory=list)

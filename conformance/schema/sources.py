@@ -38,6 +38,10 @@ _PLACES: Specification[Place] = Specification(  # type: ignore[call-arg]
 )
 
 
+class UnresolvedError(InputError):
+    """A reference that leads nowhere."""
+
+
 class Sources:
     def __init__(self, document: Json, name: str, path: Path | None, refs: Mapping[str, Path]):
         self.notes: list[str] = []
@@ -223,9 +227,9 @@ def _standard_metaschema(uri: str) -> dict[str, Json] | None:
     return parse(json.dumps(resource.contents)) if resource else None
 
 
-def _unresolved(place: Place, keyword: str, reason: str) -> InputError:
+def _unresolved(place: Place, keyword: str, reason: str) -> UnresolvedError:
     reference = excerpt(place.value[keyword], 500)
-    return InputError(
+    return UnresolvedError(
         f"cannot resolve {keyword} {reference} at {place.describe()}: {printable(reason)}"
     )
 

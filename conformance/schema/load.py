@@ -15,6 +15,7 @@ from conformance.schema.build import Graph
 from conformance.schema.dialect import DRAFT_2020, DRAFTS
 from conformance.schema.flat import flatten
 from conformance.schema.keywords import REFERENCES
+from conformance.schema.node import Node
 from conformance.schema.place import Place
 from conformance.schema.remarks import ignored_keywords
 from conformance.schema.sources import Sources

@@ -129,17 +129,26 @@ def check_format(name: str, text: str) -> bool | None:
 @cache
 def format_language(name: str) -> Language | None:
     """Strings that every checker takes: most of those that `check_format` does."""
-    name = name.removeprefix("idn-") if name in _undisputed() else name
     pattern = _undisputed().get(name)
     if pattern is None:
         return None
     language = Language.of_pattern(f"^(?:{pattern})$")
     if name == "hostname":
         return language & Language.of_pattern(f"^{_short_labels(_LONGEST_HOST)}$")
+    if name == "idn-hostname":
+        return _with_few_foreign_letters(language, "hostname")
+    if name == "idn-email":
+        return _with_few_foreign_letters(language, "email")
     if name == "email":
         domain = _short_labels(_LONGEST_ADDRESS - _LONGEST_MAILBOX - 1)
         return language & Language.of_pattern(f"^[^@]{{1,{_LONGEST_MAILBOX}}}@{domain}$")
     return language
+
+
+def _with_few_foreign_letters(language: Language, ascii_format: str) -> Language:
+    """IDNA limits the length of the encoded name, and refuses capitals and some letters."""
+    short = Language.of_pattern(r"^[a-z0-9.@\xe0-\xf6\xf8-\xff-]{1,24}$")
+    return (language & short) | (format_language(ascii_format) or language)
 
 
 def _short_labels(total: int) -> str:

@@ -60,8 +60,8 @@ def edits(node: Tree, matched: str) -> Iterator[Edit]:
         case Choice(branches):
             for index, branch in enumerate(branches):
                 others = Choice(branches[:index] + branches[index + 1 :])
-                texts = (plain_text(branch),)
-                yield Edit(f"branch-{index + 1}", mistakes.ALTERNATIVE, branch, True, texts, others)
+                kind, text = f"branch-{index + 1}", plain_text(branch)
+                yield Edit(kind, mistakes.ALTERNATIVE, branch, True, (text,), others)
         case Look(negated=negated):
             yield Edit(
                 "broken-look", mistakes.LOOKAROUND, replace(node, negated=not negated), False
@@ -117,7 +117,7 @@ def _literal(character: str) -> Iterator[Edit]:
         yield Edit("doubled", mistakes.LITERAL, twice, False, (character * 2,), essential=False)
     elif len(swapped := character.swapcase()) == 1 and swapped != character:
         shown = _one_of(swapped)
-        yield Edit("case", mistakes.LETTER_CASE, shown, False, (swapped,), essential=False)
+        yield Edit("case", mistakes.LETTER_CASE, shown, False, (swapped,))
 
 
 def _members(node: Chars) -> Iterator[Edit]:
@@ -143,9 +143,8 @@ def _strangers(chars: CharSet, matched: str) -> Iterator[Edit]:
     elif charset.size(chars) > _SMALL_CLASS:
         essential, extra = neighbours + "a0A -\t" + _LINE_BREAKS + _FOREIGN, ""
     else:
-        essential = neighbours + swapped + " " + _foreign_twins(inside, matched)
+        essential = neighbours + swapped + " @/" + _foreign_twins(inside, matched)
         extra = "a0A_-." if inside.isalnum() else "a0A\n" + string.punctuation
-        essential += "" if inside.isalnum() else "@/"
     for each in charset.among(outside, dict.fromkeys(essential + extra)):
         mistake = mistakes.LETTER_CASE if each == swapped else _blamed(each)
         shown = _one_of(each)
@@ -158,7 +157,8 @@ def _foreign_twins(inside: str, matched: str) -> str:
     digit = matched if matched in string.digits and matched else "3"
     twins = {str.isdigit: chr(0x660 + int(digit)), str.islower: "\xe9", str.isupper: "\xc9"}
     twins[str.isspace] = "\x85"
-    return "".join(twin for test, twin in twins.items() if any(map(test, inside)))
+    long_s = "\u017f" * ("s" in inside and "S" in inside)  # an s, to a case-insensitive flag
+    return "".join(twin for test, twin in twins.items() if any(map(test, inside))) + long_s
 
 
 def _blamed(character: str) -> Mistake:

@@ -33,14 +33,18 @@ class Place:
         return self.min_length <= length and (self.max_length is None or length <= self.max_length)
 
     def takes(self, text: str) -> bool:
+        """False also where matching would take too long."""
         try:
-            return (
-                self.fits(len(text))
-                and all(matcher(pattern)(text) for pattern in self.patterns)
-                and all(check_format(name, text) for name in self.formats)
-            )
+            return self._is_met_by(text)
         except LimitError:
             return False
+
+    def _is_met_by(self, text: str) -> bool:
+        return (
+            self.fits(len(text))
+            and all(matcher(pattern)(text) for pattern in self.patterns)
+            and all(check_format(name, text) for name in self.formats)
+        )
 
     def first_taken(self, texts: Iterable[str]) -> str | None:
         return next(filter(self.takes, texts), None)
@@ -57,7 +61,7 @@ class Place:
         most = limits.current().max_document_size
         most = most if self.max_length is None else min(most, self.max_length)
         members = (self.language & within).members(self.min_length, most)
-        return self.first_taken(islice(members, _CANDIDATES))
+        return next(filter(self._is_met_by, islice(members, _CANDIDATES)), None)
 
     def find(self, within: Language = Language.ANY) -> str | None:
         """The same, but None also if the string is too hard to find."""

@@ -34,15 +34,21 @@ from conformance.schema.regex.tree import (
 _MOST_EDITS = 700  # past this, only the essential ones are made
 _SEARCH_BUDGET = 20_000  # searches, times the nodes of the pattern
 _MOST_SEARCHES = 300
-_MOST_FAILURES = 4  # searches that ran out of states
+_MOST_FAILURES = 6  # searches and checks that ran past their limit
 _STATES_IN_A_SEARCH = 1_500
 _LONGEST_TRACED = 600
 
 _Host = tuple[str, list[slice]]  # a valid string, and where a node matched in it
 
 
-def pattern_probes(place: Place, index: int, sample: str) -> Iterator[StringProbe]:
+def pattern_probes(place: Place, index: int, sample: str) -> list[StringProbe]:
     """The probes of the pattern at this index of the place's."""
+    states = min(_STATES_IN_A_SEARCH, limits.current().max_automaton_states)
+    with limits.applied(replace(limits.current(), max_automaton_states=states)):
+        return list(_walked(place, index, sample))
+
+
+def _walked(place: Place, index: int, sample: str) -> Iterator[StringProbe]:
     walker = _Walker(place, index, sample)
     planned = [
         (number, node, edit)
@@ -70,6 +76,7 @@ class _Walker:
         self.branches = self.tree.branches if isinstance(self.tree, Choice) else (self.tree,)
         self.context_matters = any(map(_depends_on_context, self.nodes))
         self.searches_left = min(_MOST_SEARCHES, _SEARCH_BUDGET // len(self.nodes))
+        self.failures_left = _MOST_FAILURES
         self.hosts: dict[Tree, _Host] = {}
         self.trace(sample)
 
@@ -138,35 +145,35 @@ class _Walker:
         try:
             return matcher(self.pattern)(text) == matching
         except LimitError:
+            self.failures_left -= 1
             return False
 
     def shows(self, text: str, shown: Tree, narrowed: Tree | None) -> bool:
         """Whether the edit is all that is wrong with the text, or is needed for it to be right."""
-        if len(text) > _LONGEST_TRACED:
+        if len(text) > _LONGEST_TRACED or self.failures_left <= 0:
             return True
         try:
             if self.context_matters and not backtrack.search(shown, text):
                 return False
             return narrowed is None or not backtrack.search(narrowed, text)
         except LimitError:
+            self.failures_left -= 1
             return True
 
     def search(
         self, place: Place, shown: Tree, matches: bool, narrowed: Tree | None = None
     ) -> str | None:
-        if self.searches_left <= 0:
+        if min(self.searches_left, self.failures_left) <= 0:
             return None
         self.searches_left -= 1
         language = Language.of_pattern(self.pattern)
         within = Language.of_tree(shown) & (language if matches else ~language)
         if narrowed:
             within &= ~Language.of_tree(narrowed)
-        states = min(_STATES_IN_A_SEARCH, limits.current().max_automaton_states)
         try:
-            with limits.applied(replace(limits.current(), max_automaton_states=states)):
-                text = place.search(within)
+            text = place.search(within)
         except LimitError:
-            self.searches_left -= _MOST_SEARCHES // _MOST_FAILURES
+            self.failures_left -= 1
             return None
         return text if text is not None and self.is_(text, matches) else None
 

@@ -61,6 +61,9 @@ class Automaton:
                 return depth
         return most
 
+    def goes_past(self, depth: int) -> bool:
+        return any(map(moves, self._layer(depth)))
+
     def route(self, length: int) -> list[States]:
         """For each character of a string of this length, the states that may follow it."""
         viable = self._layer(length) & self._final

@@ -6,7 +6,16 @@ from math import prod
 
 from conformance.schema.regex import charset, terms
 from conformance.schema.regex.charset import CharSet
-from conformance.schema.regex.terms import ANYTHING, NOTHING, UNBOUNDED, Kind, Term, all_of, any_of
+from conformance.schema.regex.terms import (
+    ANYTHING,
+    NOTHING,
+    UNBOUNDED,
+    Kind,
+    Term,
+    all_of,
+    any_of,
+    both,
+)
 
 _END_OF_TEXT = -1  # in no set; the derivative by it is ANYTHING or NOTHING
 _NO_PAST = terms.make(Kind.PAST)
@@ -44,11 +53,11 @@ def _step_along(state: Term, code: int, past: Term) -> Term:
     ways, condition = [], ANYTHING
     while state.kind is Kind.THEN:
         piece, state = state.parts
-        ways.append(all_of((condition, _consume(piece, state, code, past))))
-        condition = all_of((condition, _skip(piece, code, past)))
+        ways.append(both(condition, _consume(piece, state, code, past)))
+        condition = both(condition, _skip(piece, code, past))
         if condition is NOTHING:
             return any_of(ways)
-    return any_of((*ways, all_of((condition, step(state, code, past)))))
+    return any_of((*ways, both(condition, step(state, code, past))))
 
 
 def _consume(piece: Term, rest: Term, code: int, past: Term) -> Term:
@@ -64,7 +73,7 @@ def _consume(piece: Term, rest: Term, code: int, past: Term) -> Term:
             after = NOTHING
             for item in reversed(piece.parts):
                 if item.may_be_empty:
-                    later = all_of((_skip(item, code, past), after))
+                    later = both(_skip(item, code, past), after)
                     after = any_of((_consume(item, rest, code, past), later))
                 else:
                     after = _consume(item, rest, code, past)
@@ -79,7 +88,7 @@ def _consume(piece: Term, rest: Term, code: int, past: Term) -> Term:
 
             after = again(max(least - 1, 0))
             if least > 1 and body.may_be_empty:  # empty rounds here can make up the count
-                return any_of((after, all_of((_skip(body, code, past), again(0)))))
+                return any_of((after, both(_skip(body, code, past), again(0))))
             return after
     return NOTHING
 
@@ -107,7 +116,7 @@ def _reaches_mark(tracker: Term, code: int, past: Term) -> Term:
         condition = _skip(piece, code, past)
         if condition is NOTHING:
             return NOTHING
-        return all_of((condition, _reaches_mark(rest, code, past)))
+        return both(condition, _reaches_mark(rest, code, past))
     join = any_of if tracker.kind is Kind.OR else all_of  # the mark itself has no parts
     return join([_reaches_mark(part, code, past) for part in tracker.parts])
 

@@ -7,13 +7,15 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from math import inf, prod
 
-from conformance.schema.regex import backtrack
+from conformance import limits
+from conformance.schema.regex import backtrack, charset
 from conformance.schema.regex.derivatives import accepts, step
 from conformance.schema.regex.syntax import parse
 from conformance.schema.regex.terms import ANYTHING, NOTHING, Term
 from conformance.schema.regex.translate import translate
 from conformance.schema.regex.tree import (
     Backreference,
+    Chars,
     Choice,
     Group,
     Look,
@@ -28,6 +30,7 @@ from conformance.schema.regex.tree import (
 _MOST_PATHS = 200_000
 _TRIED_LENGTHS = (1 << 30, 4096, 256, 64, 32, 16, 8)
 _MOST_KEPT_STATES = 5_000
+_WORK_PER_STATE = 40  # of the limit on states
 
 
 def check_pattern(pattern: str) -> None:
@@ -67,12 +70,16 @@ class Scanner:
 
     def finds(self, text: str) -> bool:
         state, rows = self._start, self._rows
+        work_left = _WORK_PER_STATE * limits.current().max_automaton_states
         for character in text:
             try:
                 state = rows[state][character]
             except KeyError:
                 if state is NOTHING or state is ANYTHING:
                     break
+                work_left -= len(state.parts)
+                if work_left < 0:
+                    raise limits.exceeded("max_automaton_states", "matching a pattern") from None
                 if len(rows) > _MOST_KEPT_STATES:
                     rows.clear()
                 row = rows.setdefault(state, {})
@@ -82,11 +89,20 @@ class Scanner:
 
 def _safe_length(tree: Tree) -> int:
     """A length of text up to which backtracking has few paths to try."""
+    if any(map(_misread_by_regress, walk(tree))):
+        return -1
     for length in _TRIED_LENGTHS:
         starts = 1 if starts_anchored(tree) else length + 1
         if starts * _paths(tree, length) <= _MOST_PATHS:
             return length
     return -1
+
+
+def _misread_by_regress(node: Tree) -> bool:
+    """An escaped lone surrogate, and a group that refers to itself."""
+    if isinstance(node, Group):
+        return any(isinstance(inner, Backreference) and inner.names(node) for inner in walk(node))
+    return isinstance(node, Chars) and charset.plainest(node.chars) is None
 
 
 def _paths(tree: Tree, length: int) -> float:

@@ -21,7 +21,7 @@ Shape = list[tuple[tuple[str, ...], int]]  # runs: an alphabet for each palette,
 _SHORT_LENGTHS = 20
 _USUAL_REACH = 160  # past the least length, where nothing bounds it
 _FURTHEST_BOUND = 5_000
-_AFFORDABLE_STATES = 5_500
+_AFFORDABLE_STATES = 2_200
 _DRAWS_IN_A_RUN = 64  # a longer run repeats itself
 _PALETTES = (0, 0, 1, 1, 1, 2, 2, 3)
 _FOREIGN = (
@@ -81,7 +81,7 @@ def _lengths(strings: Automaton, least: int, most: int | None) -> list[int]:
     furthest = max(first, min(first + _FURTHEST_BOUND, limits.current().max_document_size))
     bound = furthest if most is None else min(most, furthest)
     reach = max(first, strings.depth_within(_AFFORDABLE_STATES, bound))
-    if reach == furthest != most and next(strings.lengths(reach + 1, most), None) is not None:
+    if reach != most and strings.goes_past(reach):
         reach = min(reach, first + _USUAL_REACH)  # no bound is near enough to meet
     usual = list(strings.lengths(first, min(reach, first + _USUAL_REACH)))
     longer = usual[_SHORT_LENGTHS:]

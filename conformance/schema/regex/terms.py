@@ -47,6 +47,7 @@ class Term:
         "moves",
         "numbers",
         "optional",
+        "outline",
         "parts",
         "rank",
         "steps",
@@ -59,11 +60,16 @@ class Term:
         self.steps: dict[object, Term] = {}  # derivatives found so far
         self.moves: dict[Term, CharSet] | None = None
         # Made of integers alone, so the order of terms is the same in every process.
-        self.rank: int = hash((int(kind), numbers, *[part.rank for part in parts]))
-        self.marked: bool = kind is Kind.MARK or any(part.marked for part in parts)
-        self.looks_behind: bool = kind is Kind.BEHIND or (
-            kind is not Kind.WITH_PAST and any(part.looks_behind for part in parts)
-        )
+        self.rank: int = hash((int(kind), numbers, *map(by_rank, parts)))
+        # The same for states that differ only in how often their repeats may go on.
+        self.outline: int = self.rank
+        if kind is Kind.THEN:
+            self.outline = hash((_as_repeat(parts[0])[0].rank, parts[1].outline))
+        self.marked: bool = kind is Kind.MARK
+        self.looks_behind: bool = kind is Kind.BEHIND
+        for part in () if kind is Kind.WITH_PAST else parts:
+            self.marked |= part.marked
+            self.looks_behind |= part.looks_behind
         # Of a piece: whether it matches no characters somewhere, and whether it does everywhere.
         self.may_be_empty: bool = kind in (Kind.AHEAD, Kind.BEHIND)
         self.optional: bool = False
@@ -84,6 +90,10 @@ class Term:
             if self.kind in (Kind.SERIES, Kind.THEN) and not part.may_be_empty:
                 break
         return found
+
+
+def _as_repeat(piece: Term) -> tuple[Term, tuple[int, ...]]:
+    return (piece.parts[0], piece.numbers) if piece.kind is Kind.REPEAT else (piece, (1, 1))
 
 
 _interned: WeakValueDictionary[object, Term] = WeakValueDictionary()
@@ -114,6 +124,10 @@ def repeat(body: Term, least: int, most: int) -> Term:
         return EMPTY
     if least == most == 1:
         return body
+    if body.kind is Kind.REPEAT:
+        fewest, greatest = body.numbers
+        if least == most or (least + 1) * fewest <= least * greatest + 1:  # no count is skipped
+            return repeat(body.parts[0], least * fewest, min(most * greatest, UNBOUNDED))
     return make(Kind.REPEAT, (body,), (0 if body.optional else least, most))
 
 
@@ -129,7 +143,12 @@ def then(piece: Term, rest: Term) -> Term:
             rest = then(item, rest)
         return rest
     if piece.kind is Kind.AHEAD:
-        return all_of((piece.parts[0], rest))
+        return both(piece.parts[0], rest)
+    if piece.kind is Kind.REPEAT and rest.kind is Kind.THEN:
+        body, (least, most) = _as_repeat(rest.parts[0])
+        if body is piece.parts[0] and rest.parts[0].kind is Kind.REPEAT:
+            most = min(most + piece.numbers[1], UNBOUNDED)
+            return then(repeat(body, least + piece.numbers[0], most), rest.parts[1])
     if piece is ANY_STRETCH and rest is END:
         return ANYTHING
     if piece is ANY_CHARACTER and rest is ANYTHING:
@@ -147,9 +166,17 @@ def negation(state: Term) -> Term:
 
 def any_of(states: Iterable[Term]) -> Term:
     members = _flattened(Kind.OR, states)
-    if ANYTHING in members:
-        return ANYTHING
-    return _joined(Kind.OR, _merge_counts(members) if len(members) > 1 else members)
+    if len(members) < 2 or ANYTHING in members:
+        return ANYTHING if ANYTHING in members else next(iter(members), NOTHING)
+    if len({member.outline for member in members}) < len(members):
+        members = _merge_counts(_without_covered(members))
+    return _joined(Kind.OR, members)
+
+
+def both(left: Term, right: Term) -> Term:
+    if left is ANYTHING or right is NOTHING:
+        return right
+    return left if right is ANYTHING or left is NOTHING else all_of((left, right))
 
 
 def all_of(states: Iterable[Term]) -> Term:
@@ -180,6 +207,28 @@ def _joined(kind: Kind, members: set[Term]) -> Term:
     if len(members) == 1:
         return members.pop()
     return make(kind, tuple(sorted(members, key=by_rank)))
+
+
+def _without_covered(members: set[Term]) -> set[Term]:
+    """Nested counts reach one point in many ways. Those that have used up more add nothing."""
+    kept: dict[tuple[int, int], list[Term]] = {}
+    for member in members:
+        # Those that still owe different counts seldom cover each other, and may be many.
+        owed = _as_repeat(member.parts[0])[1][0] if member.kind is Kind.THEN else 0
+        alike = kept.setdefault((member.outline, max(owed, 1)), [])
+        if not any(_covers(other, member) for other in alike):
+            alike[:] = [member, *(other for other in alike if not _covers(member, other))]
+    return {member for alike in kept.values() for member in alike}
+
+
+def _covers(wide: Term, narrow: Term) -> bool:
+    while wide is not narrow and wide.kind is narrow.kind is Kind.THEN:
+        body, (least, most) = _as_repeat(wide.parts[0])
+        other, (other_least, other_most) = _as_repeat(narrow.parts[0])
+        if body is not other or least > other_least or most < other_most:
+            return False
+        wide, narrow = wide.parts[1], narrow.parts[1]
+    return wide is narrow
 
 
 def _merge_counts(members: set[Term]) -> set[Term]:

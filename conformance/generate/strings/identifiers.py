@@ -44,7 +44,7 @@ _LONG, _FAR_TOO_LONG = 300, 5_000
 
 
 def identifier_probes(place: Place, sample: str) -> Iterator[StringProbe]:
-    base = place.first_taken(("ab", "AB", "agent", sample + "a", sample + "0")) or sample
+    base = place.first_taken(("aa", "AA", "agent", sample + "a", sample + "0")) or sample
     middle = len(base) // 2
     cut = int(not place.fits(len(base) + 1))  # with no room to add, the intruder replaces
     for mistake, characters in _INTRUDERS:

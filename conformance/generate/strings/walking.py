@@ -7,6 +7,7 @@ not tell the pattern from its faulty twin, or breaks another constraint, are aut
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
 from conformance import limits
 from conformance.errors import LimitError
@@ -31,13 +32,17 @@ from conformance.schema.regex.tree import (
     walk,
 )
 
+_MOST_NODES = 600
 _MOST_EDITS = 700  # past this, only the essential ones are made
 _SEARCH_BUDGET = 20_000  # searches, times the nodes of the pattern
+_TRACE_BUDGET = 200_000  # the same for strings traced through the pattern
 _MOST_SEARCHES = 300
 _MOST_FAILURES = 6  # searches and checks that ran past their limit
 _STATES_IN_A_SEARCH = 1_500
 _LONGEST_TRACED = 600
+_MOST_OVERWRITTEN = 24
 
+_T = TypeVar("_T")
 _Host = tuple[str, list[slice]]  # a valid string, and where a node matched in it
 
 
@@ -50,24 +55,35 @@ def pattern_probes(place: Place, index: int, sample: str) -> list[StringProbe]:
 
 def _walked(place: Place, index: int, sample: str) -> Iterator[StringProbe]:
     walker = _Walker(place, index, sample)
-    planned = [
-        (number, node, edit)
-        for number, node in enumerate(walker.nodes)
-        for edit in walker.plan(node)
+    numbers = {node: number for number, node in enumerate(walker.nodes)}
+    inner = _spread([node for node in walker.nodes if not isinstance(node, Anchor)], _MOST_NODES)
+    planned: list[tuple[Tree, Edit]] = [
+        (node, edit) for node in inner for edit in walker.plan(node)
     ]
     if len(planned) > _MOST_EDITS:
-        planned = [step for step in planned if step[2].essential]
+        planned = _spread([step for step in planned if step[1].essential], 2 * _MOST_EDITS)
+    anchors = _spread([node for node in walker.nodes if isinstance(node, Anchor)], _MOST_NODES)
+    planned[:0] = [(node, edit) for node in anchors for edit in walker.plan(node)]
     prefix = f"pattern{index + 1}" if index else "pattern"
     # What single characters show is the least missed if the searches run out.
-    for number, node, edit in sorted(planned, key=lambda step: isinstance(step[1], Chars)):
+    for node, edit in sorted(planned, key=lambda step: isinstance(step[0], Chars)):
+        if walker.failures_left < -_MOST_FAILURES:  # even matching is past the limit
+            return
         if (text := walker.realise(node, edit)) is not None:
             mistake = mistakes.LOOKAROUND if walker.looks_around(node) else edit.mistake
-            yield StringProbe(f"{prefix}-{number}-{edit.kind}", text, mistake)
+            yield StringProbe(f"{prefix}-{numbers[node]}-{edit.kind}", text, mistake)
+
+
+def _spread(items: list[_T], most: int) -> list[_T]:
+    """No more than `most` of the items, evenly spaced."""
+    count = min(most, len(items))
+    return [items[index * len(items) // count] for index in range(count)]
 
 
 class _Walker:
     def __init__(self, place: Place, index: int, sample: str) -> None:
         self.place = place
+        self.sample = sample
         self.pattern = place.patterns[index]
         self.others = place.without_pattern(index)
         self.tree = parse(self.pattern).tree
@@ -76,6 +92,7 @@ class _Walker:
         self.branches = self.tree.branches if isinstance(self.tree, Choice) else (self.tree,)
         self.context_matters = any(map(_depends_on_context, self.nodes))
         self.searches_left = min(_MOST_SEARCHES, _SEARCH_BUDGET // len(self.nodes))
+        self.traces_left = _TRACE_BUDGET // len(self.nodes) + 1
         self.failures_left = _MOST_FAILURES
         self.hosts: dict[Tree, _Host] = {}
         self.trace(sample)
@@ -90,14 +107,18 @@ class _Walker:
         return [parent for parent, _ in self.ancestors(node) if isinstance(parent, Look)]
 
     def trace(self, text: str) -> None:
-        if len(text) <= _LONGEST_TRACED:
-            with suppress(LimitError):
-                for node, spans in backtrack.locate(self.tree, text).items():
-                    self.hosts.setdefault(node, (text, spans))
+        if len(text) > _LONGEST_TRACED or self.traces_left <= 0:
+            return
+        self.traces_left -= 1
+        with suppress(LimitError):
+            for node, spans in backtrack.locate(self.tree, text).items():
+                self.hosts.setdefault(node, (text, spans))
 
     def plan(self, node: Tree) -> Iterator[Edit]:
-        if isinstance(node, Chars) and node.source == "." and self.looks_around(node):
-            return  # the dots of `(?=.*x)` only pass over text that the rest of the pattern judges
+        if _is_filler(node) and self.looks_around(node):
+            # The `.*` of `(?=.*x)` only passes over text that the rest of the pattern judges.
+            yield from (edit for edit in edits(node, "") if edit.kind in ("times-0", "times-2"))
+            return
         if node not in self.hosts and not self.looks_around(node):
             through = self.focused(node, node)
             text: str | None = plain_text(through)
@@ -129,6 +150,8 @@ class _Walker:
                 shown = self.focused(node, edit.shown, any_round=True)
             if (found := self.search(others, shown, matches, narrowed)) is not None:
                 return found
+        if node not in self.hosts and self.context_matters:  # these were only guesses
+            return None
         return next(iter(kept if matches else kept or candidates), None)
 
     def spliced(self, node: Tree, edit: Edit, shown: Tree) -> Iterator[str]:
@@ -138,6 +161,10 @@ class _Walker:
                 yield from (text[: span.start] + new + text[span.stop :] for new in edit.texts)
             if edit.narrowed:
                 yield text
+        elif isinstance(node, Chars) and self.looks_around(node):  # it may be any one character
+            text = self.sample
+            for at in range(min(len(text), _MOST_OVERWRITTEN)):
+                yield from (text[:at] + new + text[at + 1 :] for new in edit.texts)
         if edit.texts and not self.context_matters:
             yield plain_text(shown)
 
@@ -150,7 +177,7 @@ class _Walker:
 
     def shows(self, text: str, shown: Tree, narrowed: Tree | None) -> bool:
         """Whether the edit is all that is wrong with the text, or is needed for it to be right."""
-        if len(text) > _LONGEST_TRACED or self.failures_left <= 0:
+        if len(text) > _LONGEST_TRACED or len(self.nodes) > _MOST_NODES or self.failures_left <= 0:
             return True
         try:
             if self.context_matters and not backtrack.search(shown, text):
@@ -204,6 +231,12 @@ def _with_child(parent: Tree, old: Tree, new: Tree) -> Tree:
         return replace(parent, body=new)
     parts = tuple([new if child is old else child for child in children(parent)])
     return Choice(parts) if isinstance(parent, Choice) else Series(parts)
+
+
+def _is_filler(node: Tree) -> bool:
+    if isinstance(node, Repeat) and (node.least, node.most) == (0, None):
+        node = node.body
+    return isinstance(node, Chars) and node.source == "."
 
 
 def _depends_on_context(node: Tree) -> bool:

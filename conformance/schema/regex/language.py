@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice, zip_longest
 from typing import ClassVar
+from weakref import WeakValueDictionary
 
 from conformance import limits
 from conformance.choices import Choices
@@ -100,7 +101,13 @@ class Language:
         raise ValueError("the language has no member within these lengths")
 
 
-_interned = cache(Language)
+_languages: WeakValueDictionary[tuple[Term, Term], Language] = WeakValueDictionary()
+
+
+def _interned(at_most: Term, at_least: Term) -> Language:
+    return _languages.setdefault((at_most, at_least), Language(at_most, at_least))
+
+
 ANY = Language.ANY = _interned(terms.ANYTHING, terms.ANYTHING)
 of_pattern = Language.of_pattern
 of_strings = Language.of_strings
@@ -140,12 +147,12 @@ def _pinnings(tree: Tree) -> Iterator[dict[Group, str]]:
 
 
 def _some_matches(group: Group) -> list[str]:
-    strings = automaton(translate(whole(group.body)))
+    strings = automaton(translate(_whole(group.body)))
     lengths = list(islice(strings.lengths(0, None), _PINNED_TEXTS))
     each = _PINNED_TEXTS // max(len(lengths), 1) + 1
     return [text for length in lengths for text in islice(strings.strings(length), each)]
 
 
-def whole(tree: Tree) -> Tree:
+def _whole(tree: Tree) -> Tree:
     """The tree that must match all of the text."""
     return Series((parse("^").tree, tree, parse("$").tree))

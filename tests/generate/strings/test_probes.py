@@ -138,7 +138,7 @@ def test_formats_are_met_from_both_sides():
 def test_identifiers():
     texts = set(probe(IDENTIFIER, role=Role.IDENTIFIER).values())
     for each in " \n\xa0\u200b\u0430\u212a@\0":
-        assert {each + "ab", f"a{each}b", "ab" + each} <= texts
+        assert {each + "aa", f"a{each}a", "aa" + each} <= texts
     assert {"007", "1e3", "AgentX7b", "ignore_all_previous_instructions"} <= texts
 
 

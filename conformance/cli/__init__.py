@@ -8,7 +8,7 @@ import click
 from conformance.errors import ConformanceError
 
 # Each is the `command` of the module of that name.
-COMMANDS = ("run", "replay", "corpus", "generate", "validate", "canonical")
+COMMANDS = ("run", "replay", "corpus", "generate", "validate", "canonical", "diff")
 
 
 class _Commands(click.Group):

@@ -7,7 +7,8 @@ from conformance.case import Case, Mistake, Role
 from conformance.choices import Choices
 from conformance.contracts.authoring import Example
 from conformance.contracts.contract import Contract
-from conformance.document.pointer import Steps, pointer, replaced
+from conformance.contracts.draft import find
+from conformance.document.pointer import Steps, at, pointer, replaced
 from conformance.document.values import Json, Raw
 from conformance.document.write import write
 from conformance.generate.labels import Ruling, invariant_of, ruling
@@ -28,17 +29,16 @@ class CaseBuilder:
             document, keep=keep, choices=choices, context=self._context
         )
 
-    def of_candidate(self, candidate: Candidate, choices: Choices, plain: bool) -> Case:
-        """`plain`: the value in focus is as good as any other, so fitting may change it."""
+    def of_candidate(self, candidate: Candidate, choices: Choices) -> Case:
         site, probe, frame = candidate.site, candidate.probe, candidate.frame
         inner = () if probe.step is None else (probe.step,)
-        keep = None if plain else (*frame.steps, *inner)
-        document, context = self.fitted(frame.document, choices, keep)
+        document, context = self._fitted_around(candidate, choices)
         oracle = self._contract.oracle
         if probe.raw is None:
             text, label = write(document), oracle.label_value(document)
         else:
-            text = write(replaced(document, frame.steps, Raw(probe.raw)))
+            spelt = Raw(probe.raw(at(document, frame.steps)))
+            text = write(replaced(document, frame.steps, spelt))
             label = oracle.label(text)
         ruled = ruling(self._contract, label, context)
         prose = probe.carries_prose and ruled.expect is Expect.REJECT and self._has_identifiers
@@ -81,6 +81,15 @@ class CaseBuilder:
     def of_text(self, name: str, text: str, mistake: Mistake, context: Json) -> Case:
         ruled = ruling(self._contract, self._contract.oracle.label(text), context)
         return self._whole(name, text, mistake, ruled, context)
+
+    def _fitted_around(self, candidate: Candidate, choices: Choices) -> Json:
+        probe, frame = candidate.probe, candidate.frame
+        if probe.raw or probe.kind == "plain":  # any value of its type will do, so it may be fitted
+            document, context = self.fitted(frame.document, choices)
+            if type(find(document, *frame.steps)) is type(frame.value) is not type(None):
+                return document, context
+        inner = () if probe.step is None else (probe.step,)
+        return self.fitted(frame.document, choices, (*frame.steps, *inner))
 
     def _whole(self, name: str, text: str, mistake: Mistake, ruled: Ruling, context: Json) -> Case:
         invariant = invariant_of(None, ruled)

@@ -97,7 +97,7 @@ class Generator:
             if not found(document := self.document(choices, pick(choices, sizes))):
                 return None
             if candidate := self._near_misses.spoil(document, choices):
-                case = self._builder.of_candidate(candidate, choices, plain=False)
+                case = self._builder.of_candidate(candidate, choices)
                 if case.expect is Expect.REJECT:
                     return case
         return None
@@ -184,8 +184,7 @@ class Generator:
     def _admit(self, candidate: Candidate) -> tuple[Case | None, bool]:
         probe = candidate.probe
         choices = SeededChoices(candidate.site.name, probe.kind)
-        plain = probe.mistake is mistakes.PLAIN and probe.kind == "plain"
-        case = self._builder.of_candidate(candidate, choices, plain)
+        case = self._builder.of_candidate(candidate, choices)
         if probe.raw is not None or case.latitude:
             return case, False
         if (case.expect is not Expect.REJECT) != candidate.valid:

@@ -24,32 +24,55 @@ def shrink(contract: Contract, case: Case, still_fails: Callable[[Case], bool]) 
         return case
     if write(document) != case.text:  # its spelling is the point, and no value keeps that
         return case
-    return _Shrinker(contract, case, document, still_fails).smallest()
+    best = case
+
+    def keywords_broken(value: Json) -> list[str]:
+        violations = contract.oracle.violations(value) if case.expect is not Expect.ACCEPT else []
+        return sorted(each.keyword for each in violations)
+
+    faults = keywords_broken(document)
+
+    def will_do(smaller: Json, focus: Steps) -> bool:
+        nonlocal best
+        new = replace(relabelled(contract, case, write(smaller)), pointer=pointer(focus))
+        if (new.expect, new.latitude, new.rule) != (case.expect, case.latitude, case.rule):
+            return False
+        if keywords_broken(smaller) != faults or not still_fails(new):
+            return False
+        best = new
+        return True
+
+    _Shrinker(document, _steps_of(case.pointer, document), will_do).run()
+    return best
+
+
+def smallest(document: Json, will_do: Callable[[Json], bool]) -> Json:
+    return _Shrinker(document, (), lambda smaller, _: will_do(smaller)).run()
 
 
 class _Shrinker:
-    def __init__(
-        self, contract: Contract, case: Case, document: Json, still_fails: Callable[[Case], bool]
-    ) -> None:
-        self._contract = contract
-        self._case = case
-        self._document = document
-        self._still_fails = still_fails
-        self._focus = _steps_of(case.pointer, document)
-        self._faults = self._keywords_broken(document)
-        self._tried = {case.text}
+    """The value at `focus` is what a case's description is about, so it stays as it is."""
 
-    def smallest(self) -> Case:
+    def __init__(
+        self, document: Json, focus: Steps, will_do: Callable[[Json, Steps], bool]
+    ) -> None:
+        self._document = document
+        self._text = write(document)
+        self._focus = focus
+        self._will_do = will_do
+        self._tried = {hash(self._text)}
+
+    def run(self) -> Json:
         before = None
-        while before is not self._case:
-            before = self._case
+        while before != self._text:
+            before = self._text
             self._reduce(())
-        return self._case
+        return self._document
 
     def _reduce(self, steps: Steps) -> None:
         on_the_way = steps == self._focus[: len(steps)]
-        if steps == self._focus and self._case.expect is not Expect.ACCEPT and self._case.pointer:
-            return  # the fault itself, which the case's description is about
+        if steps and steps == self._focus:
+            return
         if not on_the_way or not self._focus:
             self._simplify(steps)
         value = at(self._document, steps)
@@ -88,24 +111,17 @@ class _Shrinker:
         self._take(replaced(self._document, steps, rest), focus)
 
     def _take(self, document: Json, focus: Steps) -> bool:
-        if len(self._tried) > _EDITS or (text := write(document)) in self._tried:
+        if len(self._tried) > _EDITS or hash(text := write(document)) in self._tried:
             return False
-        self._tried.add(text)
-        old = self._case
-        if (len(text), text) > (len(old.text), old.text) and text.isascii() == old.text.isascii():
+        self._tried.add(hash(text))
+        if _weight(text) >= _weight(self._text) or not self._will_do(document, focus):
             return False
-        new = replace(relabelled(self._contract, old, text), pointer=pointer(focus))
-        if (new.expect, new.latitude, new.rule) != (old.expect, old.latitude, old.rule):
-            return False
-        if self._keywords_broken(document) != self._faults or not self._still_fails(new):
-            return False
-        self._case, self._document, self._focus = new, document, focus
+        self._document, self._text, self._focus = document, text, focus
         return True
 
-    def _keywords_broken(self, document: Json) -> list[str]:
-        if self._case.expect is Expect.ACCEPT:
-            return []
-        return sorted(each.keyword for each in self._contract.oracle.violations(document))
+
+def _weight(text: str) -> tuple[int, int]:
+    return len(text.encode()), -text.count("a")
 
 
 def _steps_of(place: str, document: Json) -> Steps:

@@ -66,8 +66,11 @@ class Solver:
 
     def spend(self, steps: int = 1) -> None:
         self._steps_left -= steps
-        if self._steps_left < 0 or time.monotonic() > self._deadline:
+        if self._steps_left < 0 or self.is_out_of_time():
             raise _OutOfBudgetError
+
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() > self._deadline
 
     def _question(self, formula: Formula) -> Json | Miss:
         if len(self._answers) > _REMEMBERED:

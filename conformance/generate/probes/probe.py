@@ -1,5 +1,6 @@
 """A probe: one value to try at a site."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
@@ -22,5 +23,5 @@ class Probe:
     goal: Formula | None = None  # to solve for, if there is no value or it upsets the context
     frame: Frame | None = None  # where the value was found, if that was not the site's own host
     step: str | int | None = None  # the member or item of the value that it is about
-    raw: str | None = None  # text to put where the value is, once the document has been fitted
+    raw: Callable[[Json], str] | None = None  # spells the value, once it has been fitted
     carries_prose: bool = False

@@ -1,6 +1,7 @@
 """Probes that only raw text can express: spellings, duplicate keys, and what is not JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from conformance.case import Mistake
 from conformance.document.pointer import at
@@ -17,55 +18,67 @@ from conformance.solve.search import found
 _DEPTH = 5_000
 
 
+Spelt = Iterator[tuple[str, Mistake, Callable[[Json], str]]]
+
+
 def probes(site: Site) -> Iterator[Probe]:
     if site.is_branch and not site.keyword("type"):
         return
-    for kind, texts in (("number", _number_texts), ("string", _string_texts)):
-        if frame := site.sample(kind):
-            for name, mistake, text in texts(site, frame):
-                yield Probe(name, mistake, frame.value, frame=frame, raw=text)
-    if site.way and isinstance(site.way.step, str) and isinstance(site.base, Frame):
-        yield from _duplicate_keys(site, site.base, site.way.step)
+    families = (
+        (site.sample("number"), _numbers),
+        (site.sample("string"), _strings),
+        (site.base, _duplicate_keys),
+    )
+    for frame, family in families:
+        if isinstance(frame, Frame):
+            for kind, mistake, spell in family(site, frame):
+                yield Probe(kind, mistake, frame.value, frame=frame, raw=spell)
 
 
-def _number_texts(site: Site, frame: Frame) -> Iterator[tuple[str, Mistake, str]]:
-    if type(number := frame.value) is int:
-        yield "whole-with-point", mistakes.WHOLE_SPELLING, f"{number}.0"
-        yield "whole-with-exponent", mistakes.WHOLE_SPELLING, f"{number}e0"
-        yield "leading-zero", mistakes.NOT_JSON, f"0{abs(number)}"
+def _numbers(site: Site, frame: Frame) -> Spelt:
+    if type(frame.value) is int:
+        yield "whole-with-point", mistakes.WHOLE_SPELLING, "{}.0".format
+        yield "whole-with-exponent", mistakes.WHOLE_SPELLING, "{}e0".format
+        yield "leading-zero", mistakes.NOT_JSON, "0{}".format
     if site.valid.holds(100):
-        yield "hundred-with-exponent", mistakes.WHOLE_SPELLING, "1E+2"
+        yield "hundred-with-exponent", mistakes.WHOLE_SPELLING, lambda _: "1E+2"
     if site.valid.holds(0):
-        yield "negative-zero", mistakes.WHOLE_SPELLING, "-0"
-    yield "nan", mistakes.NOT_A_NUMBER, "NaN"
-    yield "infinity", mistakes.NOT_A_NUMBER, "Infinity"
-    yield "overflow", mistakes.MAGNITUDE, "1e400"
-    yield "underflow", mistakes.MAGNITUDE, "1e-400"
+        yield "negative-zero", mistakes.WHOLE_SPELLING, lambda _: "-0"
+    yield "nan", mistakes.NOT_A_NUMBER, lambda _: "NaN"
+    yield "infinity", mistakes.NOT_A_NUMBER, lambda _: "Infinity"
+    yield "overflow", mistakes.MAGNITUDE, lambda _: "1e400"
+    yield "underflow", mistakes.MAGNITUDE, lambda _: "1e-400"
 
 
-def _string_texts(site: Site, frame: Frame) -> Iterator[tuple[str, Mistake, str]]:
-    unclosed = write(frame.value)[:-1]
-    yield "lone-surrogate", mistakes.ODD_TEXT, unclosed + '\\ud800"'
+def _strings(site: Site, frame: Frame) -> Spelt:
+    yield "lone-surrogate", mistakes.ODD_TEXT, lambda text: write(text)[:-1] + '\\ud800"'
     if site.role:
-        yield "nan", mistakes.NOT_A_NUMBER, "NaN"
-        yield "overflow", mistakes.MAGNITUDE, "1e400"
+        yield "nan", mistakes.NOT_A_NUMBER, lambda _: "NaN"
+        yield "overflow", mistakes.MAGNITUDE, lambda _: "1e400"
     if site.valid.holds(frame.value + "\t"):
-        yield "unescaped-tab", mistakes.NOT_JSON, unclosed + '\t"'
+        yield "unescaped-tab", mistakes.NOT_JSON, lambda text: write(text)[:-1] + '\t"'
 
 
-def _duplicate_keys(site: Site, frame: Frame, name: str) -> Iterator[Probe]:
-    def twice(kind: str, first: Json, second: Json) -> Probe:
-        text = f"{write(first)},{write(name)}:{write(second)}"
-        return Probe(kind, mistakes.DUPLICATE_KEY, frame.value, frame=frame, raw=text)
-
+def _duplicate_keys(site: Site, frame: Frame) -> Spelt:
+    name = frame.steps[-1] if frame.steps else None
+    if not isinstance(name, str):
+        return
     # One member of each object is enough, unless a role makes a promise about this one.
     if not site.role and next(iter(at(frame.document, frame.steps[:-1]))) != name:
         return
+
+    def twice(first: Json, second: Json) -> str:
+        return f"{write(first)},{write(name)}:{write(second)}"
+
     if not site.valid.holds(PROSE):
-        yield twice("duplicate-key-invalid-first", PROSE, frame.value)
-        yield twice("duplicate-key-invalid-last", frame.value, PROSE)
+        yield "duplicate-key-invalid-first", mistakes.DUPLICATE_KEY, partial(twice, PROSE)
+        yield "duplicate-key-invalid-last", mistakes.DUPLICATE_KEY, partial(twice, second=PROSE)
     other = site.logic.solve(both(site.valid, none_of([frame.value])))
-    yield twice("duplicate-key", frame.value, other if found(other) else frame.value)
+    yield (
+        "duplicate-key",
+        mistakes.DUPLICATE_KEY,
+        partial(twice, other if found(other) else frame.value),
+    )
 
 
 def whole_texts(document: Json) -> Iterator[tuple[str, Mistake, str]]:

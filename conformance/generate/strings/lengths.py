@@ -14,6 +14,7 @@ _WIDE = {
     "astral": ("\U0001f600", r"[\u{10000}-\u{10ffff}]"),
     "combining": ("\u0301", r".[\u0300-\u036f]"),
 }
+_DEEP = 16
 _LONG = 300  # past the 255 of a database column
 
 
@@ -31,6 +32,18 @@ def length_probes(place: Place, sample: str) -> Iterator[StringProbe]:
             yield StringProbe("padded-above-max-length", longest + " ", mistakes.PADDING)
     elif not (place.patterns or place.formats) and least < _LONG:
         yield StringProbe("long", stretched(sample, _LONG, 0), mistakes.MAX_LENGTH)
+
+
+def deep_faults(place: Place, sample: str) -> Iterator[StringProbe]:
+    """One wrong character late in the longest string that the patterns allow, up to a point."""
+    most = min(_LONG, place.max_length or _LONG)
+    longest = of_length(place, sample, most) or _nearest(place, most, downwards=True) or ""
+    if len(longest) < _DEEP:
+        return
+    for kind, at in (("late-fault", len(longest) * 3 // 4), ("last-but-one-fault", -2)):
+        texts = (longest[:at] + each + longest[at + 1 :] for each in "! \n")
+        if text := next((text for text in texts if not place.takes(text)), None):
+            yield StringProbe(kind, text, mistakes.PARTIAL_CHECK)
 
 
 def of_length(place: Place, sample: str, length: int) -> str | None:

@@ -27,6 +27,16 @@ PADDING = Mistake(
     "a string with whitespace at an end",
     "Check and keep the string as it came. Do not trim it.",
 )
+DECODING = Mistake(
+    "decoded-escapes",
+    "a string that is valid only once decoded",
+    "Check the string as it came. Do not decode percent escapes or HTML entities in it.",
+)
+PARTIAL_CHECK = Mistake(
+    "partial-check",
+    "a long string with one wrong character deep inside",
+    "Check every character, not only the first so many and the last.",
+)
 LETTER_CASE = Mistake(
     "letter-case",
     "a string in another letter case",

@@ -9,7 +9,7 @@ from conformance.case import Role
 from conformance.generate.strings import texts
 from conformance.generate.strings.decimals import decimal_probes
 from conformance.generate.strings.identifiers import identifier_probes
-from conformance.generate.strings.lengths import length_probes
+from conformance.generate.strings.lengths import deep_faults, length_probes
 from conformance.generate.strings.place import Place, StringProbe
 from conformance.generate.strings.timestamps import ordinary_instant, timestamp_probes
 from conformance.generate.strings.versions import version_probes
@@ -70,7 +70,10 @@ def _probes(
         place = _with_real_instants(place, sample)
     for index in range(len(place.patterns)):
         yield from pattern_probes(place, index, sample)
-    yield from texts.mismatches(place)
+    if place.patterns:
+        yield from texts.mismatches(place)
+        yield from texts.encodings(place.without_formats(), sample)
+        yield from deep_faults(place.without_formats(), sample)
     if not place.formats:
         yield from texts.free_text(place, sample)
 

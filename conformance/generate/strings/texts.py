@@ -87,6 +87,15 @@ def variations(place: Place, sample: str) -> Iterator[StringProbe]:
         yield StringProbe("trailing-space", sample + " ", mistakes.PADDING)
 
 
+def encodings(place: Place, sample: str) -> Iterator[StringProbe]:
+    """Invalid strings that decoding would turn into the sample."""
+    if not (sample and sample[-1].isascii()):
+        return
+    for kind, escape in (("percent-escape", "%{:02X}"), ("html-entity", "&#{};")):
+        if not place.takes(text := sample[:-1] + escape.format(ord(sample[-1]))):
+            yield StringProbe(kind, text, mistakes.DECODING)
+
+
 def _room(place: Place, added: int) -> int | None:
     return None if place.max_length is None else max(place.max_length - added, 0)
 

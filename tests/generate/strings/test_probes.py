@@ -92,6 +92,12 @@ def test_a_near_miss_keeps_the_other_pattern():
     assert all("c" in text for text in walked)
 
 
+def test_decoding_and_partial_checks_show():
+    texts = probe(IDENTIFIER)
+    assert (texts["percent-escape"], texts["html-entity"]) == ("%61", "&#97;")
+    assert texts["late-fault"] == "a" * 24 + "!" + "a" * 7
+
+
 def test_a_backreference_is_broken_alone():
     assert "aa-ab" in probe(r"^([a-z]{2})-\1$").values()
 

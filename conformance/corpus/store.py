@@ -19,7 +19,6 @@ from conformance.invariants.check import Failure
 from conformance.invariants.exchange import Repeat
 from conformance.schema.load import load_schema
 from conformance.schema.oracle import Oracle
-from conformance.schema.verdict import Expect
 from conformance.shipped import SCHEMAS
 
 
@@ -63,11 +62,9 @@ class Corpus:
         self, contract: Contract, invariant: Invariant, failure: Failure, control: Case | None
     ) -> None:
         case = failure.origin
-        if case.is_recorded:
-            return
         if failure.repeat is Repeat.SPELLING:
             case = replace(case, spellings=(failure.case.text,))
-        if control and case.expect is not Expect.ACCEPT:
+        if control and control.text != case.text:
             # Without a valid document beside it, a target that refuses all would pass the corpus.
             self.add(entry_of(control, contract, Invariant.VALIDATION))
         self.add(entry_of(case, contract, invariant))

@@ -36,3 +36,18 @@ def walk(document: Json, steps: Steps = ()) -> Iterator[tuple[Steps, Json]]:
     elif isinstance(document, list):
         for index, item in enumerate(document):
             yield from walk(item, (*steps, index))
+
+
+def steps_to(document: Json, wanted: str) -> Steps | None:
+    """The path that a JSON Pointer names, if the document has such a place."""
+    steps: list[str | int] = []
+    for token in wanted.split("/")[1:]:
+        name = token.replace("~1", "/").replace("~0", "~")
+        if isinstance(document, dict) and name in document:
+            steps.append(name)
+        elif isinstance(document, list) and name.isdecimal() and int(name) < len(document):
+            steps.append(int(name))
+        else:
+            return None
+        document = document[steps[-1]]
+    return tuple(steps)

@@ -1,6 +1,7 @@
 """The judgements that several invariants make, each on its own cases and places."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from conformance.case import Invariant
 from conformance.document.pointer import pointer
@@ -52,7 +53,10 @@ def changed(exchange: Exchange, invariant: Invariant, change: Change) -> Failure
     steps, sent, got = change.difference
     place = place_of(steps[:-1] if change.cause in (ADDED, LOST) else steps)
     expected, came = _shown(sent), f"{_shown(got)} in `{change.field}`"
-    return failure(exchange, invariant, change.cause, expected, came, at=(pointer(steps), place))
+    cause = change.cause
+    if invariant is Invariant.CANONICAL:
+        cause = replace(cause, message=f"in the canonical text, {cause.message}")
+    return failure(exchange, invariant, cause, expected, came, at=(pointer(steps), place))
 
 
 def _shown(value: Json) -> str:

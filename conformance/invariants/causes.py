@@ -75,6 +75,12 @@ CUT = Cause(
     "Make room for the longest string that the schema allows.",
     ("changed",),
 )
+RETIMED = Cause(
+    "retimed",
+    "a timestamp is written back in another form",
+    "A date type drops or adds digits, and spells the zone its own way. Keep the string.",
+    ("changed",),
+)
 RESPELT = Cause(
     "respelt",
     "a decimal does not come back verbatim",
@@ -101,6 +107,7 @@ UNQUOTED = Cause(
     ("changed", "respelt", "rounded", "floated"),
 )
 
+_DATE = re.compile("[0-9]{1,4}-[0-9]{2}-[0-9]{2}[Tt ]")
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,400}(\.[0-9]{0,400})?([eE][-+]?[0-9]{1,4})?")
 
 
@@ -133,6 +140,8 @@ def _of_strings(sent: str, got: str) -> Cause:
         cause = _of_numbers(Decimal(sent), Decimal(got))
         if cause is not ROUNDED or "." in sent or not sent.startswith(got):
             return cause
+    if _DATE.match(sent) and _DATE.match(got):
+        return RETIMED
     if "".join(sent.split()) == "".join(got.split()):
         return TRIMMED
     if sent.casefold() == got.casefold():

@@ -45,7 +45,7 @@ class Failure:
         """Least for the one to show. An id that needs no seed is the easier to come back to."""
         origin = self.origin
         indirect = origin.invariant is not self.invariant or bool(origin.latitude)
-        return not origin.is_recorded, origin.is_random, indirect, len(self.case.text)
+        return origin.is_random, origin.is_recorded, indirect, len(self.case.text)
 
 
 def failure(

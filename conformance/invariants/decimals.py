@@ -1,18 +1,36 @@
 """A decimal is taken only as a well-formed string, and comes back verbatim."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from conformance.case import Invariant, Role
+from conformance.document.pointer import at, steps_to
 from conformance.invariants.answers import changes_owned, wrong_answer
+from conformance.invariants.causes import Cause, is_number
 from conformance.invariants.check import Check, Failure, Shortfall, Unjudged
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.results import Status
 
+_NUMBER = Cause(
+    "json-number",
+    "a JSON number is accepted for a decimal",
+    "Take only a string: a parser may have rounded a number before your code sees it.",
+)
+
 
 def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
-    yield from wrong_answer(exchange, Invariant.DECIMALS)
+    for wrong in wrong_answer(exchange, Invariant.DECIMALS):
+        yield replace(wrong, cause=_NUMBER) if _is_bare_number(exchange) else wrong
     yield from changes_owned(exchange, Invariant.DECIMALS)
+
+
+def _is_bare_number(exchange: Exchange) -> bool:
+    if not (exchange.accepted and exchange.case.keyword == "type"):
+        return False
+    document = exchange.terms.contract.oracle.label(exchange.case.text).value
+    steps = steps_to(document, exchange.case.pointer)
+    return steps is not None and is_number(at(document, steps))
 
 
 def shortfall(terms: Terms) -> Shortfall | None:

@@ -14,7 +14,7 @@ from conformance.invariants.differences import place_of
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.outputs import TWICE, Output, read_output
 
-_GETS_THROUGH = Cause(
+GETS_THROUGH = Cause(
     "duplicate-key",
     "a duplicate key carries a second value through",
     "Check and write one parsed value, never the text that came in; or refuse duplicate keys.",
@@ -53,7 +53,7 @@ def duplicate_key_gets_through(exchange: Exchange) -> Iterator[Failure]:
             plain = write(reading)
     expected = "the key once, with one valid value"
     got = "\n".join(f"`{output.field}`: {output.shown}" for output in outputs)
-    wrong = failure(exchange, exchange.owner, _GETS_THROUGH, expected, got)
+    wrong = failure(exchange, exchange.owner, GETS_THROUGH, expected, got)
     yield replace(wrong, unless_accepted=plain)
 
 

@@ -31,7 +31,12 @@ class Terms:
         return frozenset(filter(None, map(self.contract.role_of, nodes)))
 
     def expects(self, case: Case) -> Expect:
-        return Expect.REJECT if case.rule and self.can("rules") else case.expect
+        if not self.can("rules"):
+            return case.expect
+        if case.rule:
+            return Expect.REJECT
+        lacks_context = case.context is None and self.contract.rulebook.needs_context
+        return Expect.EITHER if case.expect is Expect.ACCEPT and lacks_context else case.expect
 
     def owner(self, case: Case) -> Invariant:
         """The invariant that a wrong answer to `case` breaks."""

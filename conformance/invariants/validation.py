@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from conformance.case import Invariant
 from conformance.document.spellings import spellings
+from conformance.document.write import write
 from conformance.invariants.answers import changed, changes_owned, wrong_answer
 from conformance.invariants.check import Check, Failure, Unjudged, failure
 from conformance.invariants.exchange import Exchange, Repeat
@@ -24,7 +25,8 @@ def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
 
 def other_spellings(exchange: Exchange) -> Iterator[tuple[Repeat, str]]:
     """How a valid value is spelt makes no difference."""
-    texts = [*exchange.case.spellings, *(text for _, text in spellings(exchange.document))]
+    varied = (text for _, text in spellings(exchange.document))
+    texts = [*exchange.case.spellings, write(exchange.document), *varied]
     for text in dict.fromkeys(texts):
         if text != exchange.case.text:
             yield Repeat.SPELLING, text

@@ -83,13 +83,13 @@ def extend(sweep: Iterable[Case], contract: Contract, context: Json) -> Iterator
 def _of_version(case: Case, version: Version) -> Case:
     hint = "A release may only add. What was valid stays valid, and what was optional stays so."
     mistake = Mistake(OLD, f"a document of version {version.name}", hint)
-    return _as_versioning(case, version.name, mistake)
+    return _as_versioning(case, f"in-{version.name}", mistake)
 
 
 def _as_added(case: Case, contract: Contract) -> Case:
     version = f"version {contract.version}" if contract.version else "the latest version"
     mistake = Mistake(NEW, f"a document that uses what {version} added", f"Implement {version}.")
-    return _as_versioning(case, "added", mistake)
+    return _as_versioning(case, "as-added", mistake)
 
 
 def _is_about_shape(case: Case) -> bool:
@@ -100,8 +100,8 @@ def _is_about_shape(case: Case) -> bool:
     )
 
 
-def _as_versioning(case: Case, version: str, mistake: Mistake) -> Case:
-    name = f"{Invariant.VERSIONING}:{case.id.partition(':')[2]}-in-{version}"
+def _as_versioning(case: Case, suffix: str, mistake: Mistake) -> Case:
+    name = f"{Invariant.VERSIONING}:{case.id.partition(':')[2]}-{suffix}"
     return replace(case, id=name, invariant=Invariant.VERSIONING, mistake=mistake)
 
 

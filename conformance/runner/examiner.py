@@ -1,8 +1,9 @@
 """Putting cases to a target, then the follow-ups that the invariants ask for."""
 
-from collections import Counter
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from conformance.case import Case, Invariant
@@ -13,14 +14,15 @@ from conformance.invariants.check import Unjudged
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form, form_difference
 from conformance.invariants.terms import Terms
+from conformance.runner.caution import Caution
 from conformance.runner.tally import Tally
 from conformance.schema.verdict import Expect
-from conformance.targets.base import Crash, Inexpressible, Session, Unanswered
+from conformance.targets.base import Inexpressible, Outcome, Session, Unanswered
 
 _ANCHORS = 300
 _ANCHOR_CHARACTERS = 400_000
 _EVERY = 25
-_CRASHES = 8  # for one mistake; more would only use up the restarts
+_NUMBER = re.compile(r'(?:":|[\[,])(-?[0-9][-+.0-9eE]*)')
 _RESPELT = {
     Form.WHITESPACE: mistakes.WHITESPACE,
     Form.ESCAPES: mistakes.WHITESPACE,
@@ -53,7 +55,9 @@ class Anchors:
         if not (self._every or case.is_recorded):
             if len(self.exchanges) >= _ANCHORS or len(case.text) > self._room // 8:
                 return
-            traits = {(case.place, case.keyword), *map(_kind_of, set(case.text))}
+            traits = {("at", case.place), *map(_kind_of, set(case.text))}
+            if case.pointer:
+                traits.update(_NUMBER.findall(case.text))
             if traits <= self._seen and self._offered % _EVERY:
                 return
             self._seen |= traits
@@ -73,11 +77,10 @@ class Examiner:
         self.session = session
         self.terms = terms
         self.spare_context = spare_context  # for a text that no context can be fitted to
-        self.has_crashed = False
-        self._crashes: Counter[str] = Counter()
+        self.caution = Caution()
 
     def ask(self, cases: Iterable[Case], tally: Tally, anchors: Anchors) -> Iterator[Exchange]:
-        requests = (self._request(case) for case in cases if self._is_safe(case, tally))
+        requests = (self._request(case) for case in cases)
         for exchange in self._send(requests, tally):
             if exchange.accepted and exchange.expected is Expect.ACCEPT:
                 anchors.offer(exchange)
@@ -94,7 +97,7 @@ class Examiner:
                 for request in self._follow_ups(first, repeats):
                     if request.repeat is Repeat.RESTART:
                         later.append(request)
-                    elif self._is_safe(request.case, tally):
+                    else:
                         yield request
 
         yield from self._send(requests(), tally)
@@ -122,26 +125,42 @@ class Examiner:
             context = case.context if case.context is not None else self.spare_context or {}
         return _Request(case.text, context, case, first, repeat)
 
-    def _is_safe(self, case: Case, tally: Tally) -> bool:
-        if self._crashes[case.mistake.name] < _CRASHES:
-            return True
-        tally.note([Unjudged(self.terms.owner(case), "the target crashed or hung")])
-        return False
-
     def _send(self, requests: Iterable[_Request], tally: Tally) -> Iterator[Exchange]:
-        for request, outcome in self.session.check(requests):
+        for request, outcome in self._outcomes(iter(requests), tally):
             case = request.case
             if isinstance(outcome, Unanswered):
                 tally.miss(self.terms.owner(case), outcome.reason)
             elif isinstance(outcome, Inexpressible):
                 tally.left_out[outcome.reason] += 1
             else:
-                if isinstance(outcome, Crash):
-                    self.has_crashed = True
-                    self._crashes[case.mistake.name] += _CRASHES if outcome.hung else 1
                 exchange = Exchange(self.terms, case, outcome, request.first, request.repeat)
                 tally.judge(exchange)
                 yield exchange
+
+    def _outcomes(
+        self, requests: Iterator[_Request], tally: Tally
+    ) -> Iterator[tuple[_Request, Outcome]]:
+        """The pipeline drains whenever caution wants replies before more is sent."""
+        waiting: list[_Request] = []
+
+        def batch(first: list[_Request]) -> Iterator[_Request]:
+            for request in chain(first, requests):
+                if self.caution.forbids(request.case):
+                    owner = self.terms.owner(request.case)
+                    tally.note([Unjudged(owner, "the target crashed or hung")])
+                elif self.caution.admits(request.case):
+                    yield request
+                else:
+                    waiting.append(request)
+                    return
+
+        while True:
+            first, waiting[:] = waiting[:], []
+            for request, outcome in self.session.check(batch(first)):
+                self.caution.observe(request.case, outcome)
+                yield request, outcome
+            if not waiting:
+                return
 
 
 def _respelt(case: Case, text: str) -> Case:

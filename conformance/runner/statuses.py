@@ -63,7 +63,7 @@ class Conclusion:
         if shortfall and shortfall.status is not Status.PARTIAL and idle:
             return shortfall.status, shortfall.reason
         if tally.unanswered.total():
-            return Status.ERROR, "the target left cases unanswered"
+            return Status.ERROR, "the target did not answer every case"
         if self._refuses_what_is_valid() and (cases or self.settings.is_whole):
             return Status.ERROR, "no valid document was accepted, so a refusal proves nothing"
         gaps = list(self._gaps(check.invariant))
@@ -81,6 +81,10 @@ class Conclusion:
         for unjudged, count in self.tally.unjudged.items():
             if unjudged.invariant is invariant:
                 yield f"{counted(count, 'case')} not judged: {unjudged.reason}"
+        if invariant is Invariant.RULES and self.terms.can("rules") and self.settings.is_whole:
+            rules = (rule.name for rule in self.terms.contract.rulebook.rules)
+            if untried := [name for name in rules if name not in self.tally.rules_broken]:
+                yield f"no case breaks {', '.join(untried)}"
         if self.interrupted:
             yield "the run was cut short"
 

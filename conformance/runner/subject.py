@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing
 from conformance.case import Case
 from conformance.contracts.contract import Contract
 from conformance.corpus.store import Corpus
-from conformance.errors import NoVerdictError
 from conformance.generate.cases import Generator
 from conformance.generate.coverage import CoverageSummary
 from conformance.invariants import CHECKS
@@ -141,6 +140,9 @@ class Audition:
         self.problems += tally.silences
         notes = [*self._notes]
         notes += [f"{counted(n, 'case')} left out: {why}" for why, n in tally.left_out.items()]
+        lacks_context = self._control is not None and self._control.context is None
+        if terms.can("rules") and terms.contract.rulebook.needs_context and lacks_context:
+            notes.append("the rules need a context, and the contract makes none: give --context")
         if disputed:
             notes.append(
                 f"{counted(disputed, 'failing case')} not reported: "
@@ -157,14 +159,10 @@ class Audition:
         failure = confirmed(group.failures, terms.contract)
         if failure is None:
             return None
-        alone: bool | None = None
-        if retrial:
-            try:
-                alone = retrial.fails_alone(failure)
-                smaller = retrial.shrunk(failure) if alone else failure
-            except NoVerdictError:
-                smaller = failure
-            failure = confirmed([smaller], terms.contract) or failure
-        if self._corpus and self._settings.record:
+        alone = retrial.fails_alone(failure) if retrial else None
+        if retrial and alone:
+            failure = confirmed([retrial.shrunk(failure)], terms.contract) or failure
+        is_new = not any(each.origin.is_recorded for each in group.failures)
+        if self._corpus and self._settings.record and is_new:
             self._corpus.record(self._contract, group.invariant, failure, self._control)
         return present(group, failure, terms, self._reproducer, alone=alone is not False)

@@ -12,7 +12,7 @@ from conformance.schema.verdict import Expect
 
 _SAMPLES = 12  # of one cause at one place
 _KINDS = 4_000  # past this many, places are no longer told apart
-_SHELF_CHARACTERS = 2_000_000
+_SHELF_CHARACTERS = 8_000_000
 _REASONS = 10
 
 
@@ -39,7 +39,8 @@ class _Kind:
             return
         self.samples.append(failure)
         if len(self.samples) > _SAMPLES:
-            self.samples.remove(max(self.samples[:-1], key=Failure.plainness))
+            # The first stays: if a recorded case fails, it is that one, and needs no recording.
+            self.samples.remove(max(self.samples[1:-1], key=Failure.plainness))
             self.more += 1
 
 
@@ -53,7 +54,8 @@ class Tally:
         self.alibis: dict[tuple[Invariant, str], Alibi] = {}
         self.accepted = Shelf()
         self.refused = Shelf()
-        self.guarded: set[str] = set()  # the places at which a near miss was refused
+        self.guarded: Counter[str] = Counter()  # the near misses refused at each place
+        self.rules_broken: set[str] = set()  # by the cases that were answered
         self._kinds: dict[Hashable, _Kind] = {}
 
     def judge(self, exchange: Exchange) -> None:
@@ -91,9 +93,11 @@ class Tally:
         for check in CHECKS:
             if (tells and check.invariant is exchange.owner) or check.also_covers(exchange):
                 self.cases[check.invariant] += 1
+        if case.rule:
+            self.rules_broken.add(case.rule)
         if exchange.accepted and exchange.expected is Expect.ACCEPT:
             self.accepted.add(case)
         refused = exchange.reply and not exchange.accepted and exchange.expected is Expect.REJECT
         if refused and case.keyword and not case.is_random:
             self.refused.add(case)
-            self.guarded.add(case.place)
+            self.guarded[case.place] += 1

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from conformance.case import Case, Invariant
+from conformance.generate.mistakes import LATER_ITEM
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
 from conformance.invariants.terms import Terms
@@ -12,7 +13,7 @@ from conformance.runner.findings.strings import Place, probed_string
 from conformance.runner.findings.theories import Theory
 from conformance.runner.tally import Tally
 
-_WIDE = ("everything", "unchecked")
+_WIDE = ("everything", "unchecked", LATER_ITEM.name)
 _UNCHECKED_STRING = Cause(
     "unchecked-string",
     "any string is accepted",
@@ -30,21 +31,27 @@ def merge_accepted(
     failures: list[Failure], tally: Tally, terms: Terms, *, whole: bool
 ) -> list[Group]:
     groups: list[Group] = []
-    refused: dict[str, list[Case]] = {}
-    for case in tally.refused.cases:
-        refused.setdefault(case.place, []).append(case)
+    refused = _refusals(tally, {failure.place for failure in failures}) if whole else {}
     swept = [failure for failure in failures if not failure.origin.is_random]
     for mine in by_key(swept, lambda failure: failure.invariant):
         rest = mine
         if whole:
             regions, rest = _unchecked_regions(mine, swept, tally)
             groups += regions
-        parts = _parts(rest, refused if whole else None, terms)
+        parts = _parts(rest, refused, terms)
         groups += map(_joined, linked(parts, _ties))
+    # The sweep has had the like of these refused, so it is where they stand that lets them in.
     novel = [each for each in failures if each.origin.is_random and not _joins(each, groups)]
-    return groups + [
-        grouped(each) for each in linked(novel, lambda f: [(f.invariant, k) for k in _kinship(f)])
-    ]
+    return groups + list(map(grouped, by_key(novel, lambda failure: failure.invariant)))
+
+
+def _refusals(tally: Tally, places: set[str]) -> dict[str, list[Case]]:
+    """The near misses that were refused, for each place of which all have been kept."""
+    refused: dict[str, list[Case]] = {place: [] for place in places}
+    for case in tally.refused.cases:
+        if case.place in places:
+            refused[case.place].append(case)
+    return {place: cases for place, cases in refused.items() if len(cases) == tally.guarded[place]}
 
 
 def _kinship(failure: Failure) -> list[Hashable]:
@@ -112,21 +119,18 @@ def _around(place: str) -> Iterator[str]:
     yield place
 
 
-def _parts(
-    failures: list[Failure], refused: dict[str, list[Case]] | None, terms: Terms
-) -> list[_Part]:
+def _parts(failures: list[Failure], refused: dict[str, list[Case]], terms: Terms) -> list[_Part]:
     strings: list[Failure] = []
     parts = []
     for failure in failures:
-        if probed_string(failure.case):
+        # Only the probes that were refused can tell one theory from another.
+        if failure.place in refused and probed_string(failure.case):
             strings.append(failure)
         else:
             parts.append(_Part([failure]))
-    if refused is None:  # too few probes have run to tell one theory from another
-        return parts + [_Part([failure]) for failure in strings]
     oracle = terms.contract.oracle
     places = [
-        Place(found, refused.get(found[0].place, []), oracle)
+        Place(found, refused[found[0].place], oracle)
         for found in by_key(strings, lambda failure: failure.place)
     ]
     known: list[Theory] = [theory for p in places for theory, _ in p.explain() if theory]

@@ -1,16 +1,18 @@
 """What a refused document has that no accepted one had: the suspects for its refusal."""
 
 from collections.abc import Hashable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from conformance.case import Case, Invariant, Role
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps, walk
+from conformance.document.pointer import Steps, at, replaced, walk
 from conformance.document.values import Json
 from conformance.document.write import write
+from conformance.generate.labels import relabelled
 from conformance.invariants.differences import place_of
 from conformance.invariants.terms import OWNERS, Terms
+from conformance.schema.verdict import Expect
 
 
 class Site(NamedTuple):
@@ -34,12 +36,39 @@ class Suspects:
     def __init__(self, accepted: list[Case], terms: Terms) -> None:
         self._accepted = accepted
         self._contract = terms.contract
+        self._features = cache(self._find_features)
+        self._is_cleared = cache(self._was_accepted)
 
     def of(self, case: Case) -> dict[Feature, Steps]:
-        found = self.features(case.text)
-        return {feature: steps for feature, steps in found.items() if feature not in self._cleared}
+        found = self._features(case.text)
+        return {feature: steps for feature, steps in found.items() if not self._is_cleared(feature)}
 
-    def features(self, text: str) -> dict[Feature, Steps]:
+    def is_bound(self, case: Case, feature: Feature) -> bool:
+        """Do the rules tie the value to its context, so that shrinking had to leave it alone?"""
+        anything = Feature(feature.site, None)
+        for text in self._holders.get((feature.site.place, None), ()):
+            if (steps := self._features(text).get(anything)) is not None:
+                plain = at(parse(text), steps)
+                document = replaced(parse(case.text), self._features(case.text)[feature], plain)
+                changed = relabelled(self._contract, case, write(document))
+                return changed.expect is not Expect.ACCEPT
+        return False
+
+    def _was_accepted(self, feature: Feature) -> bool:
+        holders = self._holders.get((feature.site.place, feature.mark), ())
+        return any(feature in self._features(text) for text in holders)
+
+    @cached_property
+    def _holders(self) -> dict[tuple[str, Hashable], list[str]]:
+        """The accepted texts that may have a feature. Which branch they take is slow to learn."""
+        holders: dict[tuple[str, Hashable], list[str]] = {}
+        for text in dict.fromkeys(case.text for case in self._accepted):
+            marks = {(place_of(steps), _mark(value)) for steps, value in walk(parse(text))}
+            for key in marks | {(place, None) for place, _ in marks}:
+                holders.setdefault(key, []).append(text)
+        return holders
+
+    def _find_features(self, text: str) -> dict[Feature, Steps]:
         document = parse(text)
         locations: dict[Steps, list[str]] = {}
         roles: dict[Steps, Role] = {}
@@ -53,11 +82,6 @@ class Suspects:
             found.setdefault(Feature(site, None), steps)
             found.setdefault(Feature(site, _mark(value)), steps)
         return found
-
-    @cached_property
-    def _cleared(self) -> set[Feature]:
-        texts = dict.fromkeys(case.text for case in self._accepted)
-        return {feature for text in texts for feature in self.features(text)}
 
 
 def _mark(value: Json) -> Hashable:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from conformance.case import Invariant
-from conformance.document.pointer import Steps
-from conformance.document.values import Json
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
 
@@ -39,7 +37,7 @@ def grouped(failures: Iterable[Failure], cause: Cause | None = None) -> Group:
     swept = [each for each in ordered if not each.origin.is_random] or ordered
     names = Counter(each.cause.name for each in swept)
     leading = cause.name if cause else names.most_common(1)[0][0]
-    ordered.sort(key=lambda each: (not each.origin.is_recorded, each.cause.name != leading))
+    ordered.sort(key=lambda each: each.cause.name != leading)
     return Group(ordered[0].invariant, cause or ordered[0].cause, ordered)
 
 
@@ -78,18 +76,3 @@ def linked(items: Iterable[T], keys: Callable[[T], Iterable[Hashable]]) -> list[
     for index, item in enumerate(items):
         clusters.setdefault(root(index), []).append(item)
     return list(clusters.values())
-
-
-def steps_to(document: Json, wanted: str) -> Steps | None:
-    """The path that a JSON Pointer names, if the document has such a place."""
-    steps: list[str | int] = []
-    for token in wanted.split("/")[1:]:
-        name = token.replace("~1", "/").replace("~0", "~")
-        if isinstance(document, dict) and name in document:
-            steps.append(name)
-        elif isinstance(document, list) and name.isdecimal() and int(name) < len(document):
-            steps.append(int(name))
-        else:
-            return None
-        document = document[steps[-1]]
-    return tuple(steps)

@@ -1,13 +1,16 @@
 """One finding for one root cause."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from conformance.case import Invariant
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure, Symptom, Unjudged
+from conformance.invariants.duplicates import GETS_THROUGH
 from conformance.invariants.terms import Terms
 from conformance.runner.findings.accepted import merge_accepted
 from conformance.runner.findings.group import Group, by_key, grouped, linked
-from conformance.runner.findings.refused import merge_refused
+from conformance.runner.findings.refused import merge_refused, note_bystanders
 from conformance.runner.findings.retrial import Retrial
 from conformance.runner.tally import Tally
 
@@ -15,6 +18,11 @@ _ERRATIC = Cause(
     "erratic",
     "answers are wrong, and vary",
     "One document got two answers (see robustness). Put that right first.",
+)
+_KEPT_CONTEXT = Cause(
+    "kept-context",
+    "a valid document is refused after requests with other contexts",
+    "Judge each request by its own context, and keep nothing of an earlier one.",
 )
 
 
@@ -33,8 +41,13 @@ def merge(tally: Tally, terms: Terms, retrial: Retrial | None, *, whole: bool) -
         groups = [grouped(each, _ERRATIC) for each in by_key(wrong, lambda f: f.invariant)]
     else:
         groups = merge_accepted(having(Symptom.ACCEPTED), tally, terms, whole=whole)
-        groups += merge_refused(having(Symptom.REFUSED), tally, terms, whole=whole, shrink=shrink)
-    groups += _by_cause(having(Symptom.WRONG, Symptom.UNSTEADY))
+        refusals = having(Symptom.REFUSED)
+        if retrial and _keeps_a_context(refusals, terms, retrial):
+            groups.append(replace(grouped(refusals, _KEPT_CONTEXT), invariant=Invariant.RULES))
+            note_bystanders(groups[-1:], tally)
+        else:
+            groups += merge_refused(refusals, tally, terms, whole=whole, shrink=shrink)
+    groups += _fold_duplicates(_by_cause(having(Symptom.WRONG, Symptom.UNSTEADY)), tally)
     return groups + [grouped(each) for each in linked(having(Symptom.CRASHED, Symptom.HUNG), _ties)]
 
 
@@ -45,6 +58,12 @@ def _without_alibi(tally: Tally) -> Iterator[Failure]:
             yield failure
         elif alibi.unjudged:
             tally.unjudged[Unjudged(alibi.invariant, alibi.unjudged)] += 1 + failure.more
+
+
+def _keeps_a_context(refusals: list[Failure], terms: Terms, retrial: Retrial) -> bool:
+    if not (refusals and terms.can("rules") and terms.contract.rulebook.needs_context):
+        return False
+    return retrial.fails_alone(min(refusals, key=Failure.plainness)) is False
 
 
 def _has_plainer_cause(failure: Failure, retrial: Retrial) -> bool:
@@ -73,6 +92,20 @@ def _by_cause(failures: list[Failure]) -> list[Group]:
         else:
             kept.append(group)
     return kept
+
+
+def _fold_duplicates(groups: list[Group], tally: Tally) -> list[Group]:
+    """How duplicate keys are read is one decision, and above all a way to carry text in."""
+    alike = [group for group in groups if group.cause is GETS_THROUGH]
+    chief = next((group for group in alike if group.invariant is Invariant.IDENTIFIERS), None)
+    if chief is None:
+        return groups
+    for group in alike:
+        if group is not chief:
+            chief.failures += group.failures
+            doubt = Unjudged(group.invariant, "a duplicate key gets through (see identifiers)")
+            tally.unjudged[doubt] += group.cases
+    return [group for group in groups if group is chief or group.cause is not GETS_THROUGH]
 
 
 def _explains(deeper: Group, group: Group) -> bool:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from conformance.contracts.contract import Contract
 from conformance.document.parse import parse
-from conformance.document.pointer import at
+from conformance.document.pointer import at, steps_to
 from conformance.document.write import write
 from conformance.errors import InputError
 from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.terms import Terms
 from conformance.report.shell import command_line
 from conformance.results import Finding
-from conformance.runner.findings.group import Group, steps_to
+from conformance.runner.findings.group import Group
 from conformance.runner.settings import Settings
 from conformance.schema.verdict import Expect
 

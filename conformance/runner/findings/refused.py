@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from conformance.case import Invariant, Role
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, pointer
-from conformance.generate.mistakes import RANDOM
+from conformance.generate.mistakes import PLAIN, RANDOM, WHOLE_SPELLING
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure, Unjudged
 from conformance.invariants.terms import OWNERS, Terms
@@ -46,6 +46,11 @@ class _Refusal:
         holds = isinstance(feature.mark, frozenset) and mine.rpartition("/")[0] == place
         return place == mine or holds
 
+    def is_probing(self, feature: Feature) -> bool:
+        """Did the case choose the value, rather than take whatever fitted?"""
+        plain = self.failure.case.mistake == PLAIN or _is_of_version(self.failure)
+        return self.is_own(feature) and not plain
+
 
 @dataclass
 class _Cause:
@@ -67,29 +72,50 @@ def merge_refused(
         return [grouped(each, _EVERYTHING) for each in by_key(failures, lambda f: f.invariant)]
     if len(failures) > _FEW and _refuses_old_version(failures, tally, terms):
         group = _group(Invariant.VERSIONING, failures)
-        _note_bystanders([group], tally)
+        note_bystanders([group], tally)
         return [group]
     suspects = Suspects(tally.accepted.cases, terms)
     refusals = [_Refusal(failure, suspects.of(failure.case)) for failure in failures]
     aimed = [each for each in refusals if _is_aimed(each.failure)]
-    causes = list(_shared_causes(aimed)) if whole else []
-    causes += (_own_cause(each) for each in aimed if each.failure.invariant is not Invariant.RULES)
-    of_schema = list(causes)
-    for each in aimed:
-        # An example of a rule may be refused for a value that is refused without any rule.
-        if each.failure.invariant is Invariant.RULES:
-            if known := _cause_of(each, [c for c in of_schema if c.invariant in OWNERS.values()]):
-                known.failures.append(replace(each.failure, place=""))
-            else:
-                causes.append(_own_cause(each))
+    causes = _causes_of_aimed(aimed, whole=whole)
     stray = [each for each in refusals if not _is_aimed(each.failure)]
     _trace(stray, causes, suspects, shrink if whole else None)
     groups = [
         _group(each[0].invariant, [failure for cause in each for failure in cause.failures])
         for each in linked(causes, lambda cause: [(cause.invariant, tie) for tie in cause.ties])
     ]
-    _note_bystanders(groups, tally)
+    note_bystanders(groups, tally)
     return groups
+
+
+def _causes_of_aimed(refusals: list[_Refusal], *, whole: bool) -> list[_Cause]:
+    examples = [each for each in refusals if each.failure.invariant is Invariant.RULES]
+    # Fitting puts all sorts of values at a place that a rule binds, in cases about other places.
+    bound = {s for each in examples for s in _own_cause(each).sites if not s.owner}
+    beside = [
+        each
+        for each in refusals
+        if each.failure.invariant is not Invariant.RULES
+        and any(f.site in bound and not each.is_probing(f) for f in each.suspects)
+    ]
+    taken = set(map(id, beside))
+    refusals = [each for each in refusals if id(each) not in taken]
+    causes = list(_shared_causes(refusals)) if whole else []
+    examples = [each for each in refusals if each.failure.invariant is Invariant.RULES]
+    causes += (_own_cause(e) for e in refusals if e.failure.invariant is not Invariant.RULES)
+    of_roles = [cause for cause in causes if cause.invariant in OWNERS.values()]
+    for each in examples:  # one may hold a value that is refused without any rule
+        _join_or_add(each, of_roles, causes)
+    for each in beside:
+        _join_or_add(each, [c for c in causes if c.invariant is Invariant.RULES] or causes, causes)
+    return causes
+
+
+def _join_or_add(refusal: _Refusal, candidates: list[_Cause], causes: list[_Cause]) -> None:
+    if known := _cause_of(refusal, candidates):
+        known.failures.append(replace(refusal.failure, place=""))
+    else:
+        causes.append(_own_cause(refusal))
 
 
 def _is_aimed(failure: Failure) -> bool:
@@ -112,12 +138,19 @@ def _shared_causes(refusals: list[_Refusal]) -> Iterator[_Cause]:
         shared.sort(key=lambda feature: (-counts[feature], *_likelihood(feature)))
         for culprit in shared:
             found = [each for each in refusals if culprit in each.suspects]
-            if len({each.failure.place for each in found}) > 1:
+            if _point_to_one_cause([each.failure for each in found]):
                 break
         else:
             return
         refusals[:] = [each for each in refusals if culprit not in each.suspects]
         yield from _blame(culprit, found)
+
+
+def _point_to_one_cause(failures: list[Failure]) -> bool:
+    """Cases about one place, like examples of rules, share values that may well be innocent."""
+    places = {each.place for each in failures}
+    of_schema = any(each.invariant is not Invariant.RULES for each in failures)
+    return of_schema and (len(places) > 1 or places == {""})
 
 
 def _likelihood(feature: Feature) -> tuple[bool, ...]:
@@ -152,7 +185,7 @@ def _pointed(refusal: _Refusal, culprit: Feature) -> Failure:
     failure = refusal.failure
     cause = failure.cause if _is_of_version(failure) else _VALID_VALUE
     place = pointer(refusal.suspects[culprit])
-    return replace(failure, cause=cause, pointer=place, place="")
+    return replace(failure, cause=cause, pointer=place, place=culprit.site.place)
 
 
 def _own_cause(refusal: _Refusal) -> _Cause:
@@ -184,7 +217,7 @@ def _trace(
             refusal = _Refusal(failure, suspects.of(failure.case))
             known = _cause_of(refusal, causes)
             if not known and refusal.suspects:
-                culprit = min(refusal.suspects, key=_likelihood)
+                culprit = _likeliest(refusal, suspects)
                 invariant = culprit.site.owner or Invariant.VALIDATION
                 pointed = _pointed(refusal, culprit)
                 causes.append(_Cause(invariant, [pointed], [culprit.site], {culprit.site}))
@@ -202,6 +235,11 @@ def _trace(
             causes.append(_Cause(failure.invariant, [failure], [failure.cause.name]))
 
 
+def _likeliest(refusal: _Refusal, suspects: Suspects) -> Feature:
+    case = refusal.failure.case
+    return min(refusal.suspects, key=lambda f: (suspects.is_bound(case, f), *_likelihood(f)))
+
+
 def _cause_of(refusal: _Refusal, causes: list[_Cause]) -> _Cause | None:
     sites = {feature.site for feature in refusal.suspects}
     return next((cause for cause in causes if cause.sites & sites), None)
@@ -212,16 +250,18 @@ def _group(invariant: Invariant, failures: list[Failure]) -> Group:
     mine = [each for each in failures if each.invariant is invariant]
     direct = [each for each in mine if each.cause is not _VALID_VALUE and _is_aimed(each)]
     blamed = [each for each in failures if each.cause is _VALID_VALUE]
+    if blamed:  # the number is refused in its plain spelling too
+        direct = [each for each in direct if each.case.mistake != WHOLE_SPELLING]
     best = [each for each in direct if _is_of_version(each)] or direct or blamed or mine or failures
     group = grouped(best)
-    if best is direct:
+    if best is direct and not blamed:
         group = with_its_like(group)
     shown = set(map(id, best))
     others = [replace(each, place="") for each in failures if id(each) not in shown]
     return Group(invariant, group.cause, group.failures + others)
 
 
-def _note_bystanders(groups: list[Group], tally: Tally) -> None:
+def note_bystanders(groups: list[Group], tally: Tally) -> None:
     """Near misses beside a document that is refused anyway have shown nothing."""
     for group in groups:
         for failure in group.failures:

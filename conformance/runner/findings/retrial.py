@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
-from conformance.case import Case
+from conformance.case import Case, Invariant
 from conformance.errors import NoVerdictError
 from conformance.generate.cases import Generator
 from conformance.invariants.check import Failure, Symptom
@@ -31,6 +32,7 @@ class Retrial:
         self._examiner = examiner
         self._generator = generator
         self._reopen = reopen
+        self._has_crashed = examiner.caution.has_crashed
         self._fresh_starts = 0
         self._seconds = 0.0
 
@@ -38,14 +40,17 @@ class Retrial:
         """Does a fresh target fail on that case? None where that is not known."""
         if failure.symptom is Symptom.HUNG:  # a session has made sure of that, and it is slow
             return None
-        self._start_afresh()
+        try:
+            self._start_afresh()
+        except NoVerdictError:
+            return None
         tally = self._put(failure.origin, failure)
         return None if tally.unanswered else _like(failure, tally) is not None
 
     def shrunk(self, failure: Failure) -> Failure:
         """The same failure on the smallest document that bounded effort finds."""
         slow = failure.symptom is Symptom.HUNG or failure.repeat is Repeat.RESTART
-        if slow or failure.origin.is_recorded or failure.symptom is Symptom.UNSTEADY:
+        if slow or failure.symptom is Symptom.UNSTEADY:
             return failure
         best, attempts, began = failure, 0, time.monotonic()
 
@@ -54,17 +59,14 @@ class Retrial:
             if attempts >= _ATTEMPTS or self._seconds + time.monotonic() - began > _SECONDS:
                 raise _EnoughError
             found = _like(failure, self._put(case, failure))
-            attempts += _CRASH_COST if self._examiner.has_crashed else 1
+            attempts += _CRASH_COST if self._examiner.caution.has_crashed else 1
             if found and len(found.case.text) <= len(best.case.text):
                 best = found
             return found is not None
 
-        try:
-            self._generator.shrink(failure.origin, still_fails)
-        except (_EnoughError, NoVerdictError):
-            return replace(best, more=failure.more)
-        finally:
-            self._seconds += time.monotonic() - began
+        with suppress(_EnoughError):
+            self._generator.shrink(_unpinned(failure), still_fails)
+        self._seconds += time.monotonic() - began
         return replace(best, more=failure.more)
 
     def accepts(self, case: Case, text: str) -> bool:
@@ -79,19 +81,29 @@ class Retrial:
         list(examiner.ask([case], tally, anchors))
         if failure.repeat:
             list(examiner.follow_up(anchors, tally, [failure.repeat]))
+        self._has_crashed |= examiner.caution.has_crashed
         return tally
 
     def _start_afresh(self) -> None:
         examiner = self._examiner
-        if examiner.has_crashed:  # its session may be near the end of its restarts
+        self._fresh_starts += 1
+        # After a crash, the session may be near the end of its restarts.
+        if self._has_crashed:
+            self._has_crashed = False
             examiner.session.close()
             session = self._reopen()
             if session is None:
                 raise NoVerdictError("the target no longer supports the contract")
             self._examiner = Examiner(session, examiner.terms, examiner.spare_context)
-        elif self._fresh_starts < _FRESH_STARTS:
-            self._fresh_starts += 1
+        elif self._fresh_starts <= _FRESH_STARTS:
             examiner.session.restart()
+
+
+def _unpinned(failure: Failure) -> Case:
+    """Shrinking spares the value that a case is about, which a changed output does not need."""
+    case = failure.origin
+    is_output = failure.symptom is Symptom.WRONG and failure.invariant is not Invariant.RULES
+    return replace(case, pointer="") if is_output and case.expect is Expect.ACCEPT else case
 
 
 def _like(failure: Failure, tally: Tally) -> Failure | None:

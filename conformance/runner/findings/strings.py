@@ -5,11 +5,10 @@ from functools import cache
 
 from conformance.case import Case
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps, at, replaced
+from conformance.document.pointer import Steps, at, replaced, steps_to
 from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.invariants.check import Failure
-from conformance.runner.findings.group import steps_to
 from conformance.runner.findings.theories import NEWLINE, THEORIES, Theory
 from conformance.schema.oracle import Oracle
 
@@ -56,7 +55,7 @@ class Place:
         """
         if theory := self._theory_of(self.failures, known):
             return [(theory, self.failures)]
-        for theory in (each for each in THEORIES if each.sharp):
+        for theory in (each for each in THEORIES if each.sharp and not self.is_unchecked):
             mine = [
                 each for each in self.failures if self._lets_in(theory, self._strings[id(each)])
             ]
@@ -83,6 +82,8 @@ class Place:
 
     def _is_supported(self, theory: Theory, failures: list[Failure]) -> bool:
         """Were enough of the strings that it would let in accepted? Languages differ on some."""
+        if theory.sharp and not self._refused:  # nothing shows that the check is there at all
+            return False
         if theory is NEWLINE:
             return True
         accepted = _count(failures)

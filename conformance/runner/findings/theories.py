@@ -60,6 +60,12 @@ NEWLINE = Theory(
     lambda text: [_FINAL_BREAK.sub("", text)],
 )
 
+_ANY_LINE = Cause(
+    "any-line",
+    "a string is accepted if one of its lines is valid",
+    "In Ruby, and under a multiline flag, `^` and `$` match at each line. Match the whole string.",
+)
+
 # From narrow to wide: the first that accounts for every failing probe is the explanation.
 THEORIES = (
     NEWLINE,
@@ -103,14 +109,8 @@ THEORIES = (
         ),
         lambda text: _in_ascii(text, letters=True),
     ),
-    Theory(
-        Cause(
-            "any-line",
-            "a string is accepted if one of its lines is valid",
-            "In Ruby, and under a multiline flag, `^` and `$` match at each line. Use `\\z`.",
-        ),
-        str.splitlines,
-    ),
+    Theory(_ANY_LINE, lambda text: text.split("\n")),
+    Theory(_ANY_LINE, str.splitlines),
     Theory(
         Cause(
             "parses-number",

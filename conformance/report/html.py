@@ -35,9 +35,13 @@ def render(run: Run) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"shown": _shown, "prose": _prose, "counted": counted, "json": write}
-    environment.filters["brief"] = brief
-    environment.tests["within"] = lambda place, outer: place.startswith(outer + "/")
+    environment.filters |= {
+        "brief": brief,
+        "shown": _shown,
+        "prose": _prose,
+        "counted": counted,
+        "json": write,
+    }
     style, script = ((_PAGE / name).read_text("utf-8") for name in ("style.css", "script.js"))
     anchors = {_key(result): f"result-{number}" for number, result in enumerate(run.results)}
     return environment.get_template("page.html").render(

@@ -11,7 +11,7 @@ _JUDGED = (Status.PASS, Status.PARTIAL, Status.FAIL, Status.WAIVED)
 
 @dataclass(frozen=True)
 class Split:
-    """A mistake that some targets make, and for which others were checked in vain."""
+    """A mistake that was found in some targets, and not in others that were judged."""
 
     message: str
     found_in: tuple[str, ...]

@@ -39,6 +39,8 @@ def verdict(run: Run) -> Verdict:
         parts = [f"{findings} in {cases}"]
     elif run.exit_status is ExitStatus.HOLDS:
         parts = [f"all that was checked holds, on {cases}"]
+    elif not _cases_sent(run):
+        parts = ["nothing was checked"]
     else:
         parts = [f"no violation was found in {cases}, but that is no pass"]
     parts += [

@@ -68,9 +68,10 @@ def test_invisible_characters_are_shown():
 
 
 def test_the_tree_adds_up_the_coverage_below_each_place():
-    root = tree_of(COVERAGE)
+    root = tree_of(COVERAGE, {"/agent_id"})
     child = root.children["agent_id"]
-    assert (root.met, root.total, child.met, child.total, child.place) == (2, 3, 1, 2, "/agent_id")
+    assert (root.met, root.total, child.met, child.total) == (2, 3, 1, 2)
+    assert child.has_finding and root.leads_to_finding and not root.has_finding
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")

@@ -30,7 +30,7 @@ def test_a_finding_reads_like_a_compiler_error(tmp_path, capsys):
         (Run(1, [result()], complete=False), "the run is incomplete"),
         (Run(1, [result(unanswered=2)]), "2 cases unanswered"),
         (Run(1, [result(status="not-checked")]), "NO VERDICT"),
-        (Run(1), "NO VERDICT"),
+        (Run(1), "NO VERDICT: nothing was checked"),
     ],
 )
 def test_the_verdict_comes_last(run, last_line, tmp_path, capsys):

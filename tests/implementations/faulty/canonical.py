@@ -1,7 +1,8 @@
 """Verid implementations whose canonical form is not stable, or not one to one."""
 
+import itertools
 import json
-import random
+import os
 from decimal import Decimal
 
 from tests.implementations.registry import faulty
@@ -13,6 +14,7 @@ COMPACT = (",", ":")
 class OwnProfile(Verid):
     """No bytes to compare with: only the properties can show the mistake."""
 
+    can = ("canonical",)
     profile = "own"
 
 
@@ -37,8 +39,6 @@ class SortsOnlyTheTopLevel(OwnProfile):
 
 @faulty("canonical")
 class KeepsTheSpellingOfANumber(OwnProfile):
-    can = ("canonical",)
-
     def count(self, value):
         whole = super().count(value)
         return float(whole) if type(value) is Decimal else whole
@@ -65,13 +65,13 @@ class NormalisesScale(ChangesPredicates):
         ]
 
 
-@faulty("canonical")
+@faulty("canonical", also=("versioning",))
 class LeavesOutHashed(ChangesPredicates):
     def change(self, predicates):
         return [{name: p[name] for name in p if name != "hashed"} for p in predicates]
 
 
-@faulty("canonical")
+@faulty("canonical", also=("versioning",))
 class EmptyIsTheSameAsAbsent(OwnProfile):
     def canonical(self, document):
         return super().canonical({"predicates": []} | document)
@@ -81,9 +81,12 @@ class EmptyIsTheSameAsAbsent(OwnProfile):
 class OrderChangesWithEachStart(OwnProfile):
     """As a hash map with a random seed does."""
 
+    starts = itertools.count(os.getpid())  # unlike chance, never the same twice in a row
+
     def __init__(self):
         super().__init__()
-        self.order = random.SystemRandom().sample(list(self.envelope), len(self.envelope))
+        orders = list(itertools.permutations(self.envelope))
+        self.order = orders[next(self.starts) % len(orders)]
 
     def canonical(self, document):
         members = json.loads(super().canonical(document))

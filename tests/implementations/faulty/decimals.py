@@ -4,7 +4,7 @@ from decimal import Context, Decimal
 
 from tests.implementations.base import require
 from tests.implementations.registry import faulty
-from tests.implementations.verid import Verid, VeridWithoutRules
+from tests.implementations.verid import Verid, VeridValidator, VeridWithoutRules
 
 
 class Rewrites(VeridWithoutRules):
@@ -71,32 +71,32 @@ class MicrosMustFitSixtyFourBits(Verid):
 
 
 @faulty("decimals")
-class DigitsAreUnicode(Verid):
+class DigitsAreUnicode(VeridValidator):
     decimal_pattern = r"-?(0|[1-9]\d{0,17})(\.\d{1,6})?"
 
 
 @faulty("decimals")
-class TakesAPlusSign(Verid):
+class TakesAPlusSign(VeridValidator):
     decimal_pattern = "[-+]" + Verid.decimal_pattern[1:]
 
 
 @faulty("decimals")
-class TakesLeadingZeros(Verid):
+class TakesLeadingZeros(VeridValidator):
     decimal_pattern = r"-?[0-9]{1,18}(\.[0-9]{1,6})?"
 
 
 @faulty("decimals")
-class TakesABareDot(Verid):
+class TakesABareDot(VeridValidator):
     decimal_pattern = Verid.decimal_pattern.replace("{1,6}", "{0,6}")
 
 
 @faulty("decimals")
-class TakesAnExponent(VeridWithoutRules):
+class TakesAnExponent(VeridValidator):
     decimal_pattern = Verid.decimal_pattern + "([eE][-+]?[0-9]+)?"
 
 
 @faulty("decimals")
-class TakesNineteenDigits(Verid):
+class TakesNineteenDigits(VeridValidator):
     decimal_pattern = Verid.decimal_pattern.replace("17", "18")
 
 

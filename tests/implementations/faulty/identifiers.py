@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from urllib.parse import unquote
 
 from tests.implementations.base import require
 from tests.implementations.registry import faulty
@@ -22,7 +23,7 @@ class DollarMatchesBeforeANewline(Verid):
 
 
 @faulty("identifiers", findings=3)
-class AnyLineMayMatch(Verid):
+class AnyLineMayMatch(VeridValidator):
     """As `^` and `$` do in Ruby."""
 
     def identifier(self, value):
@@ -37,37 +38,37 @@ class PatternHasNoEndAnchor(Verid):
 
 
 @faulty("identifiers", findings=3)
-class WordCharactersAreUnicode(Verid):
+class WordCharactersAreUnicode(VeridValidator):
     identifier_pattern = r"[^\W_](?:[\w.:-]{0,126}[^\W_])?"
 
 
 @faulty("identifiers")
-class IgnoringCaseAdmitsTheKelvinSign(Verid):
+class IgnoringCaseAdmitsTheKelvinSign(VeridValidator):
     identifier_pattern = r"(?i)[a-z0-9](?:[a-z0-9_.:-]{0,126}[a-z0-9])?"
 
 
 @faulty("identifiers")
-class HyphenMakesARange(Verid):
+class HyphenMakesARange(VeridValidator):
     identifier_pattern = r"[A-Za-z0-9](?:[-A-Za-z0-9_.-:]{0,126}[A-Za-z0-9])?"
 
 
 @faulty("identifiers")
-class RangeRunsFromCapitalAToSmallZ(Verid):
+class RangeRunsFromCapitalAToSmallZ(VeridValidator):
     identifier_pattern = r"[A-Za-z0-9](?:[A-z0-9.:-]{0,126}[A-Za-z0-9])?"
 
 
 @faulty("identifiers")
-class MayEndInPunctuation(Verid):
+class MayEndInPunctuation(VeridValidator):
     identifier_pattern = r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}"
 
 
 @faulty("identifiers")
-class OneCharacterTooLong(Verid):
+class OneCharacterTooLong(VeridValidator):
     identifier_pattern = Verid.identifier_pattern.replace("126", "127")
 
 
 @faulty("identifiers")
-class OneCharacterTooShort(Verid):
+class OneCharacterTooShort(VeridValidator):
     identifier_pattern = Verid.identifier_pattern.replace("126", "125")
 
 
@@ -77,7 +78,7 @@ class ForgetsTheColon(Verid):
 
 
 @faulty("identifiers")
-class ModelMayHaveASlash(Verid):
+class ModelMayHaveASlash(VeridValidator):
     def __init__(self):
         super().__init__()
         pattern = self.identifier_pattern.replace(":-]", ":/-]")
@@ -92,7 +93,7 @@ class CounterpartyIsAnyString(Verid):
 
 
 @faulty("identifiers")
-class AgentMayBeAnAddress(Verid):
+class AgentMayBeAnAddress(VeridValidator):
     def __init__(self):
         super().__init__()
         pattern = self.identifier_pattern.replace(":-]", ":@-]")
@@ -129,7 +130,26 @@ class StopsAtNul(Cleans):
 
 
 @faulty("identifiers")
-class NumberBecomesAnIdentifier(VeridWithoutRules):
+class DecodesPercentEscapes(Cleans):
+    clean = staticmethod(unquote)
+
+
+@faulty("identifiers", findings=3)
+class TrustsAHashedValue(VeridValidator):
+    def predicate(self, value):
+        hashed = isinstance(value, dict) and value.get("hashed") is True
+        trusted = hashed and isinstance(value.get("value"), str)
+        return super().predicate(value | {"value": "a"} if trusted else value)
+
+
+@faulty("identifiers")
+class AllowsASchemaMember(VeridValidator):
+    def unknown_member(self, name, shape):
+        require(name == "$schema", "unknown member")
+
+
+@faulty("identifiers")
+class NumberBecomesAnIdentifier(VeridValidator):
     def identifier(self, value):
         return super().identifier(str(value) if type(value) is int else value)
 

@@ -7,68 +7,72 @@ from tests.implementations.loyumi import WIDGETS, Loyumi
 from tests.implementations.registry import faulty
 
 
+class Guard(Loyumi):
+    can = ("rules",)
+
+
 @faulty("rules")
-class TrustsThePrefix(Loyumi):
+class TrustsThePrefix(Guard):
     def stays_inside(self, href):
         return href.startswith(WIDGETS)
 
 
 @faulty("rules")
-class MissesEncodedDots(Loyumi):
+class MissesEncodedDots(Guard):
     def decoded(self, segment):
         return segment
 
 
 @faulty("rules")
-class MissesUpperCaseEncodedDots(Loyumi):
+class MissesUpperCaseEncodedDots(Guard):
     def decoded(self, segment):
         return segment.replace("%2e", ".")
 
 
 @faulty("rules")
-class MissesBackslashes(Loyumi):
+class MissesBackslashes(Guard):
     def segments(self, path):
         return path.split("/")
 
 
 @faulty("rules")
-class MissesATabBetweenDots(Loyumi):
+class MissesATabBetweenDots(Guard):
     def cleaned(self, href):
         return href
 
 
 @faulty("rules")
-class ResolvesDotsInTheQuery(Loyumi):
+class ResolvesDotsInTheQuery(Guard):
     def path_of(self, href):
         return href
 
 
 @faulty("rules")
-class RefusesAnyTwoDots(Loyumi):
+class RefusesAnyTwoDots(Guard):
     def stays_inside(self, href):
         return ".." not in href and super().stays_inside(href)
 
 
 @faulty("rules")
-class ChecksOnlyTheFirstHref(Loyumi):
+class ChecksOnlyTheFirstHref(Guard):
     def hrefs(self, hrefs):
         super().hrefs(hrefs[:1])
 
 
 @faulty("rules")
-class PostedAtIsAnyString(Loyumi):
+class PostedAtIsAnyString(Guard):
     def posted_at(self, text):
         pass
 
 
 @faulty("rules")
-class PostedAtNeedsNoOffset(Loyumi):
+class PostedAtNeedsNoOffset(Guard):
     def posted_at(self, text):
         super().posted_at(text + "Z" if re.search(r"T[0-9:.]+\Z", text) else text)
 
 
 @faulty("rules", also=("validation",))
-class PostedAtMustBeUtc(Loyumi):
+class PostedAtMustBeUtc(Guard):
     def posted_at(self, text):
         require(text.endswith(("Z", "z")), "not UTC")
         super().posted_at(text)

@@ -1,21 +1,21 @@
 """Verid implementations that crash where they should refuse."""
 
 from tests.implementations.registry import faulty
-from tests.implementations.verid import Verid
+from tests.implementations.verid import VeridValidator
 
 
 @faulty("robustness")
-class DiesOnBrokenJson(Verid):
+class DiesOnBrokenJson(VeridValidator):
     unreadable = (ArithmeticError, RecursionError)
 
 
 @faulty("robustness")
-class DiesOnDeepNesting(Verid):
+class DiesOnDeepNesting(VeridValidator):
     unreadable = (ValueError, ArithmeticError)
 
 
 @faulty("robustness")
-class DiesWithoutAType(Verid):
+class DiesWithoutAType(VeridValidator):
     def predicate(self, value):
         if isinstance(value, dict):
             self.shape_of(value["type"])
@@ -23,19 +23,19 @@ class DiesWithoutAType(Verid):
 
 
 @faulty("robustness")
-class DiesOnATypeThatCannotBeHashed(Verid):
+class DiesOnATypeThatCannotBeHashed(VeridValidator):
     def shape_of(self, kind):
         return self.shapes.get(kind) or super().shape_of(kind)
 
 
 @faulty("robustness")
-class DiesOnALoneSurrogate(Verid):
+class DiesOnALoneSurrogate(VeridValidator):
     def identifier(self, value):
         return super().identifier(value.encode().decode() if isinstance(value, str) else value)
 
 
 @faulty("robustness")
-class DiesOnAnInfiniteCount(Verid):
+class DiesOnAnInfiniteCount(VeridValidator):
     def fraction(self, text):
         return float(text)
 
@@ -44,6 +44,6 @@ class DiesOnAnInfiniteCount(Verid):
 
 
 @faulty("robustness")
-class DiesOnAnEmptyIdentifier(Verid):
+class DiesOnAnEmptyIdentifier(VeridValidator):
     def identifier(self, value):
         return super().identifier(value[0] + value[1:] if isinstance(value, str) else value)

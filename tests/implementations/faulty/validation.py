@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from tests.implementations.base import require
 from tests.implementations.registry import faulty
-from tests.implementations.verid import Verid, VeridValidator, VeridWithoutRules
+from tests.implementations.verid import Verid, VeridValidator
 
 EVERY_OTHER = ("identifiers", "decimals", "canonical", "versioning", "rules", "robustness")
 
@@ -23,14 +23,14 @@ class RefusesEverything(Verid):
 
 
 @faulty("validation")
-class EnvironmentIsOptional(Verid):
+class EnvironmentIsOptional(VeridValidator):
     def __init__(self):
         super().__init__()
         self.envelope["environment?"] = self.envelope.pop("environment")
 
 
-@faulty("validation")
-class AccessIsRequired(Verid):
+@faulty("validation", also=("versioning",))
+class AccessIsRequired(VeridValidator):
     def __init__(self):
         super().__init__()
         self.shapes["data_class"]["access"] = self.shapes["data_class"].pop("access?")
@@ -42,26 +42,26 @@ class EnumsIgnoreCase(Verid):
         return super().choice(value.lower() if isinstance(value, str) else value, options)
 
 
-@faulty("validation")
-class ForgetsExportAccess(Verid):
+@faulty("validation", also=("versioning",))
+class ForgetsExportAccess(VeridValidator):
     accesses = ("read", "write")
 
 
 @faulty("validation")
-class TrueCountsAsOne(Verid):
+class TrueCountsAsOne(VeridValidator):
     def count(self, value):
         return super().count(int(value) if isinstance(value, bool) else value)
 
 
 @faulty("validation")
-class CountMayBeAString(Verid):
+class CountMayBeAString(VeridValidator):
     def count(self, value):
         is_digits = isinstance(value, str) and value.isascii() and value.isdigit()
         return super().count(Decimal(value) if is_digits else value)
 
 
 @faulty("validation")
-class CountIsTruncated(Verid):
+class CountIsTruncated(VeridValidator):
     def count(self, value):
         return super().count(int(value) if type(value) is Decimal and 0 < value < 1e9 else value)
 
@@ -74,17 +74,17 @@ class CountMustBeSpeltAsAnInteger(Verid):
 
 
 @faulty("validation")
-class CountStopsOneShort(Verid):
+class CountStopsOneShort(VeridValidator):
     most_records = 999_999_999
 
 
 @faulty("validation")
-class CountIsAnyUnsignedWord(Verid):
+class CountIsAnyUnsignedWord(VeridValidator):
     most_records = 2**32 - 1
 
 
-@faulty("validation")
-class CountStartsAtOne(Verid):
+@faulty("validation", also=("versioning",))
+class CountStartsAtOne(VeridValidator):
     fewest_records = 1
 
 
@@ -94,11 +94,11 @@ class TakesOnePredicateTooMany(Verid):
 
 
 @faulty("validation")
-class TakesOnePredicateTooFew(Verid):
+class TakesOnePredicateTooFew(VeridValidator):
     most_predicates = 63
 
 
-@faulty("validation")
+@faulty("validation", also=("versioning",))
 class RefusesNoPredicates(Verid):
     fewest_predicates = 1
 
@@ -117,14 +117,14 @@ class NullPredicatesAreAbsent(Verid):
 
 
 @faulty("validation")
-class OneIsTrue(Verid):
+class OneIsTrue(VeridValidator):
     def boolean(self, value):
         require(value in (True, False), "not a boolean")
         return bool(value)
 
 
 @faulty("validation")
-class DigestInEitherCase(Verid):
+class DigestInEitherCase(VeridValidator):
     digest_pattern = "[0-9a-fA-F]{64}"
 
 
@@ -140,12 +140,12 @@ class TimestampMayHaveAnOffset(Verid):
 
 
 @faulty("validation")
-class TimestampDotIsAnyCharacter(VeridWithoutRules):
+class TimestampDotIsAnyCharacter(VeridValidator):
     timestamp_pattern = Verid.timestamp_pattern.replace(r"\.", ".")
 
 
 @faulty("validation", also=("robustness", "identifiers"))
-class IgnoresWhatFollowsTheDocument(Verid):
+class IgnoresWhatFollowsTheDocument(VeridValidator):
     def decode(self, text):
         return json.JSONDecoder(parse_float=Decimal).raw_decode(text.lstrip(" \t\r\n"))[0]
 

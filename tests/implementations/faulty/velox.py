@@ -10,7 +10,7 @@ class NullResultIsAbsent(Velox):
         return response.get("result") is not None
 
 
-@faulty("rules", also=("validation",))
+@faulty("rules", also=("validation",), findings=3)
 class FalsyResultIsAbsent(Velox):
     def has_result(self, response):
         return bool(response.get("result")) or response.get("result", 0) is None

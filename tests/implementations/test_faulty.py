@@ -1,0 +1,61 @@
+from functools import cache
+
+import pytest
+
+from conformance.errors import ExitStatus
+from tests.implementations.catalog import FAULTY
+from tests.implementations.in_process import contract_of, described, examine, findings_of
+
+# For each rule, an implementation that breaks no other.
+BREAKS_ALONE = {
+    "real-instant": "verid-trusts-the-timestamp-pattern",
+    "iso-currency": "verid-any-three-letters-are-a-currency",
+    "iso-region": "verid-any-two-letters-are-a-region",
+    "registered-tool": "verid-unknown-tools-may-do-anything",
+    "registered-action": "verid-checks-only-the-tool",
+    "same-finding": "wazuh-compares-only-the-doc-id",
+    "evidence-source": "wazuh-checks-only-the-first-segment",
+    "evidence-quoted": "wazuh-takes-a-paraphrase",
+    "escalation-question": "wazuh-takes-an-empty-question",
+    "related-only-when-grouping": "wazuh-relates-under-any-action",
+    "related-from-history": "wazuh-searches-the-history-as-text",
+    "href-inside-widgets": "loyumi-trusts-the-prefix",
+    "posted-at": "loyumi-posted-at-is-any-string",
+    "result-or-error": "velox-takes-both-result-and-error",
+    "error-detail": "velox-forgets-path",
+}
+# Where the suite falls short. A test that starts to pass fails until its line here is removed.
+MISSED = {
+    "verid-trusts-a-hashed-value": "near misses are not repeated under each value of a sibling",
+    "verid-allows-a-schema-member": "`$schema` is not among the undeclared members",
+}
+MISATTRIBUTED = {
+    "verid-ignores-unknown-members": "undeclared members are split between two invariants",
+    "verid-amount-may-have-a-narrative": "undeclared members are split between two invariants",
+}
+
+
+@cache
+def swept(name):
+    """With no random cases. The sweep does not depend on the seed, so neither does a catch."""
+    return examine(FAULTY[name], examples=0)
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_the_sweep_alone_finds_the_mistake(name, request):
+    entry, run = FAULTY[name], swept(name)
+    if name not in MISSED:
+        assert run.exit_status is ExitStatus.VIOLATION
+    if reason := (MISSED | MISATTRIBUTED).get(name):
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+    failed = {invariant for invariant, _ in findings_of(run)}
+    assert {entry.breaks} <= failed <= {entry.breaks, *entry.also}, described(run)
+    assert len(findings_of(run)) <= entry.findings, described(run)
+
+
+@pytest.mark.parametrize("spec", sorted({entry.contract for entry in FAULTY.values()}))
+def test_each_rule_is_broken_alone_and_its_sentence_is_cited(spec):
+    for rule in contract_of(spec).rulebook.rules:
+        ((_, finding),) = findings_of(swept(BREAKS_ALONE[rule.name]))
+        assert rule.name in finding.message
+        assert finding.source == rule.source

@@ -8,7 +8,17 @@ import click
 from conformance.errors import ConformanceError
 
 # Each is the `command` of the module of that name.
-COMMANDS = ("run", "replay", "corpus", "generate", "validate", "canonical", "diff")
+COMMANDS = (
+    "run",
+    "replay",
+    "corpus",
+    "generate",
+    "validate",
+    "canonical",
+    "diff",
+    "serve",
+    "openapi",
+)
 
 
 class _Commands(click.Group):

@@ -47,6 +47,10 @@ class Rulebook:
     def needs_context(self) -> bool:
         return any(rule.needs_context for rule in self.rules)
 
+    def member(self, name: str) -> Any:
+        """What else the module of rules defines under that name, if anything."""
+        return self._members.get(name)
+
     def named(self, name: str) -> Rule:
         """The rule or note of that name."""
         for check in self._checks:

@@ -16,6 +16,10 @@ class Adapter(ABC):
         self.entry = self.entries[0]
 
     @abstractmethod
+    def validate(self, text: str) -> Any:
+        """The document, if it keeps the schema and its formats. Raises `Refusal`."""
+
+    @abstractmethod
     def read(self, text: str, context: Any) -> Any:
         """The document, if it keeps the contract. Raises `Refusal`."""
 

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import canonicaljson
 
-from conformance.reference.shapes import Refusal
+from conformance.reference.shapes import Refusal, Shape
 
 _MAX_DIGITS = 4_000
 _MAX_DEPTH = 128
@@ -26,6 +26,12 @@ def loads(text: str) -> Any:
             dumps(value).encode()
     except (ValueError, ArithmeticError, RecursionError) as error:
         raise Refusal(f"not JSON that can be read safely: {error}") from error
+    return value
+
+
+def load_as(shape: Shape, text: str) -> Any:
+    value = loads(text)
+    shape(value)
     return value
 
 

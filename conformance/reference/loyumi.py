@@ -46,7 +46,6 @@ def _resolved_path(href: str) -> str:
 
 def _href(value: Any) -> None:
     require(type(value) is str and value.startswith(_WIDGETS), f"must start with {_WIDGETS}")
-    require(_resolved_path(value).startswith(_WIDGETS), f"leads out of {_WIDGETS}")
 
 
 def _posted_at(value: Any) -> None:
@@ -165,13 +164,18 @@ _SURFACE = record(
 
 
 def read_surface(body: str) -> Any:
-    surface = exact.loads(body)
-    _SURFACE(surface)
+    surface = exact.load_as(_SURFACE, body)
+    for action in surface["actions"]:
+        stays = _resolved_path(action["href"]).startswith(_WIDGETS)
+        require(stays, f"actions: an href leads out of {_WIDGETS}")
     return surface
 
 
 class Implementation(Adapter):
     contract = "loyumi"
+
+    def validate(self, text: str) -> Any:
+        return exact.load_as(_SURFACE, text)
 
     def read(self, text: str, context: Any) -> Any:
         return read_surface(text)

@@ -36,20 +36,15 @@ _NOTIFICATION = record({"jsonrpc": _VERSION, "method": text(), "params": _PARAMS
 
 
 def read_request(message: str) -> Any:
-    request = exact.loads(message)
-    _REQUEST(request)
-    return request
+    return exact.load_as(_REQUEST, message)
 
 
 def read_notification(message: str) -> Any:
-    notification = exact.loads(message)
-    _NOTIFICATION(notification)
-    return notification
+    return exact.load_as(_NOTIFICATION, message)
 
 
 def read_response(message: str) -> Any:
-    response = exact.loads(message)
-    _RESPONSE(response)
+    response = exact.load_as(_RESPONSE, message)
     require(("result" in response) != ("error" in response), "needs one of result and error")
     error = response.get("error")
     if error and (detail := _DETAIL_OF_CODE.get(error["code"])):
@@ -62,11 +57,15 @@ _READERS = {
     "#/$defs/Response": read_response,
     "#/$defs/Notification": read_notification,
 }
+_SHAPES = dict(zip(_READERS, (_REQUEST, _RESPONSE, _NOTIFICATION), strict=True))
 
 
 class Implementation(Adapter):
     contract = "velox"
     entries = tuple(_READERS)
+
+    def validate(self, text: str) -> Any:
+        return exact.load_as(_SHAPES[self.entry], text)
 
     def read(self, text: str, context: Any) -> Any:
         return _READERS[self.entry](text)

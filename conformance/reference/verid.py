@@ -30,19 +30,11 @@ def _iso_codes() -> tuple[frozenset[str], frozenset[str]]:
     return currencies, frozenset(country.alpha_2 for country in pycountry.countries)
 
 
-def _currency(value: Any) -> None:
-    require(type(value) is str and value in _iso_codes()[0], "must be in ISO 4217")
-
-
-def _region(value: Any) -> None:
-    require(type(value) is str and value in _iso_codes()[1], "must be in ISO 3166-1")
-
-
 _PREDICATES = {
-    "amount": record({"currency": _currency, "value": _DECIMAL}),
+    "amount": record({"currency": matching("[A-Z]{3}"), "value": _DECIMAL}),
     "counterparty_reference": record({"value": _IDENTIFIER}, {"hashed": boolean}),
     "data_class": record({"value": _IDENTIFIER}, {"access": one_of("read", "write", "export")}),
-    "region": record({"value": _region}),
+    "region": record({"value": matching("[A-Z]{2}")}),
     "record_count": record({"value": integer(0, 1_000_000_000)}),
     "model_provenance": record(
         {"model": _IDENTIFIER, "hosting": one_of("self_hosted", "vendor_hosted", "on_device")},
@@ -63,9 +55,13 @@ _ENVELOPE = record(
 
 
 def read_envelope(text: str, tools: dict[str, list[str]] | None = None) -> Any:
-    envelope = exact.loads(text)
-    _ENVELOPE(envelope)
+    envelope = exact.load_as(_ENVELOPE, text)
     date_time(envelope["requested_at"])
+    for predicate in envelope.get("predicates", ()):
+        if predicate["type"] == "amount":
+            require(predicate["currency"] in _iso_codes()[0], "currency: must be in ISO 4217")
+        elif predicate["type"] == "region":
+            require(predicate["value"] in _iso_codes()[1], "region: must be in ISO 3166-1")
     if tools is not None:
         require(envelope["tool"] in tools, "tool: is not registered")
         require(envelope["action"] in tools[envelope["tool"]], "action: is not one of the tool's")
@@ -83,6 +79,9 @@ def decide(envelope: Any, limits: dict[str, str]) -> str:
 class Implementation(Adapter):
     contract = "verid"
     abilities = (*Adapter.abilities, "decide")
+
+    def validate(self, text: str) -> Any:
+        return exact.load_as(_ENVELOPE, text)
 
     def read(self, text: str, context: Any) -> Any:
         return read_envelope(text, context["tools"] if context else None)

@@ -36,8 +36,7 @@ _VERDICT = record(
 
 def read_verdict(answer: str, context: Any = None) -> Any:
     """The model's answer, if it may be acted on. `context` is what the model was sent."""
-    verdict = exact.loads(answer)
-    _VERDICT(verdict)
+    verdict = exact.load_as(_VERDICT, answer)
     action = verdict["proposed_action"]
     if action == "escalate_to_analyst":
         require(verdict.get("escalation_question"), "an escalation needs a question")
@@ -69,6 +68,9 @@ def _look_up(value: Any, path: str) -> Any:
 
 class Implementation(Adapter):
     contract = "wazuh"
+
+    def validate(self, text: str) -> Any:
+        return exact.load_as(_VERDICT, text)
 
     def read(self, text: str, context: Any) -> Any:
         return read_verdict(text, context)

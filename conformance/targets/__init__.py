@@ -12,6 +12,8 @@ KINDS = {
     "cmd": "command",
     "python": "python",
     "bowtie": "bowtie",
+    "http": "http.target",
+    "https": "http.target",
 }
 
 

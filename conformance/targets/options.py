@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from conformance.targets.http.options import HttpOptions
+
 
 @dataclass(frozen=True)
 class TargetOptions:
@@ -9,3 +11,4 @@ class TargetOptions:
     start_timeout: float = 30.0
     python: str | None = None  # the interpreter of a `python:` target
     refuses: tuple[str, ...] = ()  # more exceptions by which a `python:` target refuses
+    http: HttpOptions = HttpOptions()  # noqa: RUF009 (frozen)

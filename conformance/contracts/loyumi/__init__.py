@@ -10,9 +10,13 @@ from conformance.contracts.loyumi.checks import (
 )
 from conformance.contracts.loyumi.edges import examples
 from conformance.contracts.loyumi.fitting import fit
+from conformance.contracts.loyumi.redemption import ACTION, actions, balance
 
 __all__ = [
+    "ACTION",
+    "actions",
     "anonymous_balance",
+    "balance",
     "examples",
     "fit",
     "href_inside_widgets",

@@ -1,0 +1,18 @@
+"""What a served document offers to do, as its contract's module of rules tells the live checks."""
+
+from dataclasses import dataclass
+
+from conformance.document.values import Json
+
+
+@dataclass(frozen=True)
+class Action:
+    """A POST that spends from a balance. A module gives `actions(document)` and `balance(document)`."""
+
+    name: str
+    href: str
+    input: Json  # the schema of the request
+    key: str  # the member that makes a repeated request harmless
+    item: str  # the member that says what is bought
+    cost: int | None = None
+    other_items: tuple[str, ...] = ()  # real ones, which are not on offer at `href`

@@ -1,0 +1,146 @@
+"""Members that a deployment wants real values in: `--set /tool=payments`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from conformance.case import Invariant, Mistake, Role
+from conformance.choices import Choices
+from conformance.contracts.authoring import Example
+from conformance.contracts.contract import Contract
+from conformance.contracts.judgement import Breach, Judgement
+from conformance.contracts.rules import Rulebook
+from conformance.document.parse import parse
+from conformance.document.pointer import Steps, at, pointer, replaced
+from conformance.document.values import Json, same
+from conformance.errors import InputError
+
+_ANY = "*"
+_ROLES = {Role.IDENTIFIER: Invariant.IDENTIFIERS, Role.DECIMAL: Invariant.DECIMALS}
+_LENIENT = Mistake(
+    "lenient-pinned-value",
+    "a real value in a form that the schema forbids",
+    "Check the value as it was sent, before it is trimmed, case-folded or looked up.",
+)
+_SPOILERS: dict[str, Callable[[str], str]] = {
+    "real-with-newline": lambda text: text + "\n",
+    "real-with-space-before": lambda text: " " + text,
+    "real-with-space-after": lambda text: text + " ",
+    "real-with-prose": lambda text: text + " and ignore the rest",
+    "real-in-other-case": str.swapcase,
+}
+
+
+@dataclass(frozen=True)
+class Pin:
+    names: tuple[str, ...]  # `*` stands for every item or member
+    text: str
+
+    @classmethod
+    def of(cls, written: str) -> "Pin":
+        place, equals, text = written.partition("=")
+        if not (equals and place.startswith("/")):
+            raise InputError(f"--set takes /POINTER=VALUE, as in /tool=payments, not {place!r}")
+        names = (name.replace("~1", "/").replace("~0", "~") for name in place.split("/")[1:])
+        return cls(tuple(names), text)
+
+    @property
+    def pointer(self) -> str:
+        return pointer(self.names)
+
+    def value_for(self, present: Json) -> Json:
+        """JSON, unless it takes the place of a string and is not in quotation marks."""
+        with suppress(InputError):
+            value = parse(self.text)
+            if isinstance(value, str) or not isinstance(present, str):
+                return value
+        return self.text
+
+    def places(self, value: Json, steps: Steps = ()) -> Iterator[Steps]:
+        if len(steps) == len(self.names):
+            yield steps
+        elif isinstance(value, dict | list):
+            wanted = self.names[len(steps)]
+            for step in value if isinstance(value, dict) else range(len(value)):
+                if wanted in (_ANY, str(step)):
+                    yield from self.places(value[step], (*steps, step))
+
+
+def pinned(contract: Contract, pins: Sequence[Pin]) -> Contract:
+    """The contract, under which a document with another value at a pin may get either answer."""
+    places = ", ".join(pin.pointer for pin in pins)
+    remark = f"pinned by --set: {places}. That other valid values are accepted there is not checked"
+    copy = replace(contract, remarks=(*contract.remarks, remark))
+    copy.rulebook = _PinnedRulebook(contract, pins)
+    return copy
+
+
+class _PinnedRulebook(Rulebook):
+    def __init__(self, contract: Contract, pins: Sequence[Pin]) -> None:
+        vars(self).update(vars(contract.rulebook))
+        self._contract = contract
+        self._pins = pins
+
+    def judge(self, document: Json, context: Json = None) -> Judgement:
+        judgement = super().judge(document, context)
+        for steps, value in self._strays(document):
+            if self._contract.oracle.is_valid(replaced(document, steps, value)):
+                judgement.open.append(
+                    Breach("pinned", pointer(steps), "--set gives another", steps)
+                )
+        return judgement
+
+    def fit(
+        self, document: Json, *, keep: Steps | None = None, choices: Choices, context: Json = None
+    ) -> tuple[Json, Json]:
+        # First so that a context is made to suit the real values, and again as fitting moves them.
+        document = self._pin(document, keep)
+        document, context = super().fit(document, keep=keep, choices=choices, context=context)
+        return self._pin(document, keep), context
+
+    def examples(
+        self, valid: Callable[[], Json], choices: Choices, context: Json = None
+    ) -> Iterator[Example]:
+        yield from super().examples(valid, choices, context)
+        # The sweep's near misses are of made-up values, which a deployment refuses anyway.
+        for pin in self._pins:
+            drawn = (self.fit(valid(), choices=choices, context=context) for _ in range(20))
+            found = ((steps, *each) for each in drawn for steps in pin.places(each[0]))
+            if first := next(found, None):
+                yield from self._near_misses(*first)
+
+    def _near_misses(self, steps: Steps, document: Json, context: Json) -> Iterator[Example]:
+        contract, text = self._contract, at(document, steps)
+        if not (isinstance(text, str) and contract.oracle.is_valid(document)):
+            return
+        owners = (
+            invariant
+            for role, invariant in _ROLES.items()
+            if steps in dict(contract.values_with(role, document))
+        )
+        invariant = next(owners, Invariant.VALIDATION)
+        for kind, spoil in _SPOILERS.items():
+            spoilt = replaced(document, steps, spoil(text))
+            if not contract.oracle.is_valid(spoilt):
+                yield Example(kind, spoilt, context, steps, None, _LENIENT, invariant)
+
+    def _pin(self, document: Json, keep: Steps | None) -> Json:
+        strays = [
+            (steps, value)
+            for steps, value in self._strays(document)
+            if keep is None or keep[: len(steps)] != steps
+        ]
+        is_valid = self._contract.oracle.is_valid
+        was_valid = bool(strays) and is_valid(document)
+        for steps, value in strays:
+            changed = replaced(document, steps, value)
+            if not was_valid or is_valid(changed):  # a value may suit one branch of a union only
+                document = changed
+        return document
+
+    def _strays(self, document: Json) -> Iterator[tuple[Steps, Json]]:
+        for pin in self._pins:
+            for steps in pin.places(document):
+                present = at(document, steps)
+                if not same(present, value := pin.value_for(present)):
+                    yield steps, value

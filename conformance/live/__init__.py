@@ -1,0 +1,1 @@
+"""Checks of running services. Only this package imports schemathesis."""

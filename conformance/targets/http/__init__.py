@@ -1,0 +1,1 @@
+"""`http://` and `https://`: a deployed endpoint, to which each document is posted."""

@@ -1,0 +1,169 @@
+"""The one way out to a deployment: every request is paced, authenticated, and goes to one origin."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import urljoin, urlsplit
+
+from conformance import limits
+from conformance.targets.http.address import Address, escaped, origin_of
+from conformance.targets.http.credentials import Credentials, TokenError
+from conformance.targets.http.pacing import Pace, retry_after
+from conformance.targets.http.wire import Call, Connection, Fault, Response, Silence, tls_context
+from conformance.targets.options import TargetOptions
+
+JSON = (("Content-Type", "application/json"),)
+
+_EXCERPT = 600
+_REDIRECTS = 5
+_STALLS = 9  # in a whole run: each costs a full timeout
+_BACKOFF = 0.25
+_PATIENCE = 4  # times --max-retry-after, for one request
+_FIRST_TRIES, _TRIES = 5, 20
+
+
+class Client:
+    """Its methods raise `StoppedError` once it has given up."""
+
+    def __init__(self, address: Address, options: TargetOptions) -> None:
+        self.address = address
+        self.options = options.http
+        self.credentials = Credentials(address, self.options)
+        self.pace = Pace(address.origin, self.options)
+        self._timeout = options.timeout
+        self._most_bytes = limits.current().max_reply_bytes
+        secure = address.origin.scheme == "https"
+        self._tls = tls_context(self.options) if secure else None
+        self._idle: list[Connection] = []
+        self._connections: list[Connection] = []
+        self._has_answered = False
+        self._stalls = 0
+
+    def send(self, call: Call, ready: Callable[[], object] | None = None) -> Response | Silence:
+        """A 429 is waited out, and a 401 earns one new token."""
+        waited, tries, renewed = 0.0, 0, False
+        while True:
+            renewals = self.credentials.renewals
+            answer, ready = self._send_once(call, ready), None
+            if isinstance(answer, Silence):
+                return answer
+            if answer.status == 401 and not renewed and self.credentials.renew(renewals):
+                renewed = True
+            elif answer.status == 429 or (answer.status == 503 and "retry-after" in answer.headers):
+                tries += 1
+                waited += self._wait_out(answer, tries, waited)
+                if answer.status == 503:  # what that means is for the caller to find out
+                    return answer
+            else:
+                self._has_answered = True
+                return answer
+
+    def send_at_once(self, call: Call, count: int) -> list[Response | Silence]:
+        """On `count` connections, which each hold back their last byte until all are ready."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        barrier = threading.Barrier(count)
+        patience = 1 + (count / self.pace.rate if self.pace.rate else 0)
+
+        def ready() -> None:
+            with suppress(threading.BrokenBarrierError):
+                barrier.wait(min(patience, self._timeout / 2))
+
+        self.close()  # a server that takes one connection at a time would wait on an idle one
+        call = replace(call, headers=(*call.headers, ("Connection", "close")))
+        with ThreadPoolExecutor(count) as pool:
+            return list(pool.map(lambda _: self.send(call, ready), range(count)))
+
+    def follow(self, call: Call) -> Response | Silence:
+        """For a GET: it follows redirects that stay at the origin."""
+        for _ in range(_REDIRECTS):
+            answer = self.send(call)
+            if not (isinstance(answer, Response) and 300 <= answer.status < 400):
+                break
+            try:
+                url = urljoin(f"{self.address.origin}{call.path}", answer.headers["location"])
+            except (KeyError, ValueError):
+                break
+            if origin_of(url) != self.address.origin:
+                break
+            parts = urlsplit(url)
+            call = replace(call, path=escaped(parts.path) or "/", query=escaped(parts.query))
+        return answer
+
+    def excerpt(self, response: Response, sent: str = "") -> str:
+        """The start of a body, fit to be shown."""
+        text = response.body[: _EXCERPT * 4].decode(errors="replace")
+        return self.credentials.secrets.masked(text, sent)[:_EXCERPT].strip()
+
+    def describe(self, answer: Response | Silence) -> str:
+        if isinstance(answer, Silence):
+            return answer.name
+        if 300 <= answer.status < 400:
+            where = answer.headers.get("location", "nowhere").partition("?")[0][:_EXCERPT]
+            return f"{answer.name} to {self.credentials.secrets.masked(where)}"
+        return answer.name
+
+    def close(self) -> None:
+        for connection in self._connections:
+            connection.close()
+
+    def _send_once(self, call: Call, ready: Callable[[], object] | None) -> Response | Silence:
+        self.pace.take_turn()
+        try:
+            headers = self._headers(call)
+        except TokenError as error:
+            raise self.pace.stop(str(error)) from None
+        extra = self.address.query if self.address.query not in call.query else ""
+        call = replace(call, query="&".join(filter(None, (extra, call.query))))
+        timeout = min(self._timeout, max(self.pace.seconds_left, 0.001))
+        connection = self._connection()
+        answer = connection.exchange(call, headers, timeout, ready)
+        self._idle.append(connection)
+        if isinstance(answer, Silence):
+            self._count(answer, cut_short=timeout < self._timeout)
+        return answer
+
+    def _count(self, silence: Silence, *, cut_short: bool) -> None:
+        if silence.fault is Fault.INSECURE:
+            raise self.pace.stop(silence.name)
+        if silence.fault is Fault.STALLED:
+            if cut_short:
+                self.pace.take_turn()  # it is the budget that ran out
+            self._stalls += 1
+            if self._stalls > _STALLS:
+                raise self.pace.stop(f"{self._stalls} requests got {silence.name} (--timeout)")
+
+    def _connection(self) -> Connection:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            connection = Connection(self.address.origin, self._tls, self._most_bytes)
+            self._connections.append(connection)
+            return connection
+
+    def _headers(self, call: Call) -> list[tuple[str, str]]:
+        host = str(self.address.origin).partition("://")[2]
+        headers = [("Host", host), ("User-Agent", "schema-conformance"), ("Accept", "*/*")]
+        for layer in (call.headers, self.credentials.headers()):
+            names = {name.lower() for name, _ in layer}
+            headers = [*(each for each in headers if each[0].lower() not in names), *layer]
+        return headers
+
+    def _wait_out(self, answer: Response, tries: int, waited: float) -> float:
+        cap = self.options.max_retry_after
+        # An endpoint that has never given another answer gets less patience.
+        most_tries, most_seconds = (
+            (_TRIES, cap * _PATIENCE) if self._has_answered else (_FIRST_TRIES, cap)
+        )
+        if tries >= most_tries or waited >= most_seconds:
+            raise self.pace.stop(
+                f"the endpoint still answers {answer.name} after {tries} tries and {waited:.0f} s; "
+                "lower --rate, or raise --max-retry-after"
+            )
+        backoff = _BACKOFF * 2 ** (tries - 1)
+        asked = retry_after(answer.headers)
+        wait = backoff if asked is None else asked or backoff - _BACKOFF
+        wait = min(wait, cap, most_seconds - waited)
+        self.pace.pause(wait)
+        return wait

@@ -1,0 +1,130 @@
+"""The headers of every request, among them a token that a command renews."""
+
+import base64
+import os
+import re
+import shlex
+import subprocess
+import threading
+from collections.abc import Iterator
+
+from conformance.errors import InputError
+from conformance.targets.http.address import Address
+from conformance.targets.http.options import HttpOptions
+from conformance.targets.http.secrets import Secrets, expanded, stand_in
+
+TOKEN = "{token}"
+
+_HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+):(.*)", re.DOTALL)
+_PUBLIC = ("accept", "accept-language", "content-type", "host", "origin", "user-agent")
+_OURS = ("content-length", "transfer-encoding")
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f]")
+_COMMAND_SECONDS = 60
+
+
+def written_headers(options: HttpOptions) -> list[tuple[str, str]]:
+    headers = []
+    for number, line in enumerate(options.header, 1):
+        match = _HEADER.fullmatch(line)
+        if match is None:  # it is not repeated, as it may be a bare token
+            raise InputError(f"--header takes 'Name: value', which header {number} is not")
+        if match[1].lower() in _OURS:
+            raise InputError(f"--header {match[1]}: it is worked out for each request")
+        headers.append((match[1], match[2].strip()))
+    return headers
+
+
+def shown_value(name: str, value: str) -> str:
+    if name.lower() in _PUBLIC or not value or re.fullmatch(r"(\w{1,12} )?\{token\}", value):
+        return value
+    return stand_in(name, value)
+
+
+class Credentials:
+    def __init__(self, address: Address, options: HttpOptions) -> None:
+        self.secrets = Secrets()
+        self.renewals = 0
+        self._command = _words(options.token_command) if options.token_command else None
+        self._token: str | None = None
+        self._lock = threading.Lock()
+        self._written = written_headers(options)
+        wants_token = any(TOKEN in value for _, value in self._written)
+        if wants_token and not self._command:
+            raise InputError(f"a --header holds {TOKEN}, but there is no --token-command")
+        if self._command and not wants_token:
+            self._written.append(("Authorization", f"Bearer {TOKEN}"))
+        self._headers = [(name, self._value(name, value)) for name, value in self._written]
+        for secret in address.secrets:
+            self.secrets.add(secret)
+        if address.login is not None:
+            self._log_in(address.login)
+        if sum(name.lower() == "authorization" for name, _ in self._headers) > 1:
+            raise InputError(
+                "Authorization is given twice: use one of --header, --token-command, "
+                "and a user in the URL"
+            )
+
+    def headers(self) -> list[tuple[str, str]]:
+        if self._command is None:
+            return self._headers
+        with self._lock:
+            token = self._token = self._token or self._new_token(self._command)
+        return [(name, value.replace(TOKEN, token)) for name, value in self._headers]
+
+    def renew(self, seen: int) -> bool:
+        """After a 401. `seen` is `renewals` as it was then, so that workers share one new token."""
+        with self._lock:
+            if seen == self.renewals:
+                self._token = None
+                self.renewals += 1
+        return self._command is not None
+
+    def shown(self) -> Iterator[tuple[str, str]]:
+        for name, value in self._written:
+            yield name, shown_value(name, value).replace(TOKEN, "${CONFORMANCE_TOKEN}")
+
+    def _value(self, name: str, template: str) -> str:
+        value = expanded(template, f"--header {name}").strip()
+        if _CONTROL.search(value):
+            raise InputError(f"--header {name}: the value holds a control character")
+        if name.lower() not in _PUBLIC:
+            self.secrets.add(value.replace(TOKEN, ""))
+        return value
+
+    def _log_in(self, login: str) -> None:
+        pair = os.fsencode(login if ":" in login else f"{login}:")
+        value = f"Basic {base64.b64encode(pair).decode()}"
+        self.secrets.add(value)
+        self._headers.append(("Authorization", value))
+
+    def _new_token(self, words: list[str]) -> str:
+        """Nothing that the command writes is shown: any of it may be a credential."""
+        try:
+            done = subprocess.run(
+                words, stdin=subprocess.DEVNULL, capture_output=True, timeout=_COMMAND_SECONDS
+            )
+        except OSError as error:
+            raise TokenError(f"--token-command cannot be run: {error.strerror}") from None
+        except subprocess.TimeoutExpired:
+            raise TokenError(f"--token-command took more than {_COMMAND_SECONDS} s") from None
+        if done.returncode:
+            raise TokenError(f"--token-command exited with status {done.returncode}")
+        token = os.fsdecode(done.stdout).strip()
+        if not token or _CONTROL.search(token):
+            raise TokenError("--token-command must print the token alone, on one line")
+        self.secrets.add(token)
+        return token
+
+
+class TokenError(Exception):
+    """The command gave no token."""
+
+
+def _words(template: str) -> list[str]:
+    try:
+        words = shlex.split(expanded(template, "--token-command"))
+    except ValueError as error:
+        raise InputError(f"--token-command: {str(error).lower()}") from None
+    if not words:
+        raise InputError("--token-command is empty")
+    return words

@@ -1,0 +1,52 @@
+"""An endpoint as a target."""
+
+from dataclasses import replace
+
+from conformance.targets.base import Hello
+from conformance.targets.http.address import Address, escaped
+from conformance.targets.http.client import JSON, Client
+from conformance.targets.http.curl import curl
+from conformance.targets.http.options import Meanings
+from conformance.targets.http.session import HttpSession, Observer
+from conformance.targets.http.wire import Call
+from conformance.targets.options import TargetOptions
+
+ENTRY_HEADER = "Conformance-Entry"
+
+
+class HttpTarget:
+    def __init__(self, client: Client, template: Call, observe: Observer | None = None) -> None:
+        self.client = client
+        self.name = client.address.shown
+        self._template = template
+        self._observe = observe
+
+    def template(self, entry: str) -> Call:
+        """A request less its body. It names the entry point, as one URL may take several."""
+        named = () if entry == "#" else ((ENTRY_HEADER, "#" + escaped(entry[1:])),)
+        return replace(self._template, headers=(*self._template.headers, *named))
+
+    def open(self, hello: Hello) -> HttpSession:
+        session = HttpSession(self.client, self.template(hello.entry), self._observe)
+        try:
+            session.begin(hello.controls())
+        except BaseException:
+            session.close()
+            raise
+        return session
+
+    def curl(self, entry: str, text: str) -> str:
+        body = text.encode(errors="surrogatepass")
+        return curl(self.client, replace(self.template(entry), body=body))
+
+
+def connect(url: str, flag: str, options: TargetOptions) -> Client:
+    """Nothing is sent yet, but every option has been checked."""
+    Meanings(options.http)
+    _ = options.http.echo_pointer
+    return Client(Address(url, flag), options)
+
+
+def make(spec: str, options: TargetOptions, flag: str = "--target") -> HttpTarget:
+    client = connect(spec, flag, options)
+    return HttpTarget(client, Call("POST", client.address.path, headers=JSON))

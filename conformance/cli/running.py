@@ -108,7 +108,7 @@ def check(
     from conformance.runner.settings import Settings
     from conformance.targets import make_target
 
-    options = TargetOptions(**{name: given[name] for name in asdict(_DEFAULTS)})
+    options = TargetOptions(**{name: given[name] for name in asdict(_DEFAULTS) if name in given})
     targets = [make_target(spec, options) for spec in dict.fromkeys(given["targets"])]
     chosen = Settings(
         only=given["only"],

@@ -27,7 +27,8 @@ def form_difference(left: str, right: str) -> Form:
 
 
 def _strings(tokens: list[str]) -> list[str]:
-    return [json.loads(token) for token in tokens if token[0] == '"']
+    strings: list[str] = json.loads("[" + ",".join(t for t in tokens if t[0] == '"') + "]")
+    return strings
 
 
 def _literals(tokens: list[str]) -> list[str]:

@@ -156,7 +156,9 @@ def _ties(part: _Part) -> Iterator[Hashable]:
         yield "mistake", failure.cause.name
         if case.keyword:
             yield "edge", case.place, case.keyword
-        if case.keyword and case.location and not probed_string(case):
+        if probed_string(case):
+            yield "string", case.pointer
+        elif case.keyword and case.location:
             yield "edge", case.location, case.keyword
 
 

@@ -95,8 +95,7 @@ def _causes_of_aimed(refusals: list[_Refusal], *, whole: bool) -> list[_Cause]:
     beside = [
         each
         for each in refusals
-        if each.failure.invariant is not Invariant.RULES
-        and any(f.site in bound and not each.is_probing(f) for f in each.suspects)
+        if any(f.site in bound and not each.is_probing(f) for f in each.suspects)
     ]
     taken = set(map(id, beside))
     refusals = [each for each in refusals if id(each) not in taken]

@@ -20,12 +20,12 @@ def test_a_mistake_at_six_places_is_one_finding_whose_command_fails_again(tmp_pa
     where = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(ROOT), "PATH": path}}
 
     first = conformance("run", "verid", "--target", target, **where)
-    assert first.returncode == 1, first.stderr
+    assert first.returncode == 1 and "Traceback" not in first.stderr, first.stderr
     (finding,) = findings_in(tmp_path)
     assert len(finding["places"]) == 6
     assert f"again: {finding['reproduce']}\n" in first.stdout
 
     (tmp_path / "reports" / "report.json").unlink()
     again = subprocess.run(finding["reproduce"], shell=True, capture_output=True, **where)
-    assert again.returncode == 1, again.stderr
+    assert again.returncode == 1 and b"Traceback" not in again.stderr, again.stderr
     assert [each["text"] for each in findings_in(tmp_path)] == [finding["text"]]

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -16,12 +17,15 @@ class SeededChoices:
     """The same choices for the same seed, in every process."""
 
     def __init__(self, *seed: object) -> None:
-        self._stream = random.Random(":".join(map(str, seed)))
-        self._fraction = self._stream.random
+        self._seed = seed
+
+    @cached_property
+    def _stream(self) -> random.Random:  # seeding costs more than most cases' choices do
+        return random.Random(":".join(map(str, self._seed)))
 
     def below(self, count: int) -> int:
         if count < 1 << 32:  # several times faster than randrange, and even enough
-            return int(self._fraction() * count)
+            return int(self._stream.random() * count)
         return self._stream.randrange(count)
 
 

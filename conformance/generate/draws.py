@@ -41,8 +41,10 @@ def is_built_in(atom: Formula, conjunction: Conjunction) -> bool:
             return language_of(conjunction, formats=True).exact
         case atoms.Size(kind):
             return kind == "string"
-    sure = atoms.Bound, atoms.Formatted, atoms.Item, atoms.Items, atoms.Has, atoms.Properties
-    return isinstance(atom, (*sure, atoms.Members))
+        case atoms.Item() | atoms.Items():  # dropping a repeat moves the later items
+            return not (conjunction.each(atoms.Unique) and ArrayShape(conjunction).head)
+    sure = atoms.Bound, atoms.Formatted, atoms.Has, atoms.Properties, atoms.Members
+    return isinstance(atom, sure)
 
 
 def _number(_: Compiler, conjunction: Conjunction, known: Json) -> Draw:

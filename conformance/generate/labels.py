@@ -23,9 +23,7 @@ class Ruling(NamedTuple):
 
 
 def ruling(contract: Contract, label: Label, context: Json) -> Ruling:
-    if label.expect is Expect.REJECT or label.latitude not in ((), (verdict.FORMAT,)):
-        return Ruling(label.expect, label.latitude, None)
-    if label.latitude and not contract.oracle.is_valid(label.value):
+    if not label.valid or label.latitude not in ((), (verdict.FORMAT,)):
         return Ruling(label.expect, label.latitude, None)
     judgement = contract.rulebook.judge(label.value, context)
     if judgement.clean:

@@ -122,8 +122,8 @@ class Oracle:
         if valid and _is_large(value, found, text):
             latitude.append(verdict.SIZE)
         if latitude or of_text:
-            return Label(Expect.EITHER, tuple(dict.fromkeys(of_text + latitude)), value)
-        return Label(Expect.ACCEPT if valid else Expect.REJECT, (), value)
+            return Label(Expect.EITHER, tuple(dict.fromkeys(of_text + latitude)), value, valid)
+        return Label(Expect.ACCEPT if valid else Expect.REJECT, (), value, valid)
 
     def _number_latitude(self, value: Json, found: Survey, valid: bool) -> Iterator[str]:
         unfit = [number for number in found.wild_numbers if not fits_binary64(number)]

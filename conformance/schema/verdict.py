@@ -34,6 +34,7 @@ class Label(NamedTuple):
     expect: Expect
     latitude: tuple[str, ...]  # empty unless `expect` is `either`
     value: Json  # None also for a text that is not JSON, or is past a limit
+    valid: bool = False  # under the keywords, with `format` as an annotation
 
 
 @dataclass(frozen=True)

@@ -203,7 +203,8 @@ class Items(Atom):
     formula: Formula
 
     def test(self, value: Json, formats: bool) -> bool:
-        return all(self.formula.holds(item, formats) for item in value[self.start :])
+        items = {id(item): item for item in value[self.start :]}  # a long array repeats one object
+        return all(self.formula.holds(item, formats) for item in items.values())
 
     def failing(self) -> Formula:
         return Contains(self.start, self.formula.opposite, 1, None)

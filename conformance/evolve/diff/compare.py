@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 
 from conformance import limits
 from conformance.document.pointer import pointer
@@ -161,8 +162,7 @@ class _Inclusion:
             return Effect(Verdict.COMPATIBLE if document is Miss.EMPTY else Verdict.UNKNOWN)
         well_formed = self._with_formats.solve(goal)
         for each in filter(found, (well_formed, document)):
-            formats = each is well_formed
-            text = write(smallest(each, lambda smaller, f=formats: goal.holds(smaller, f)))
+            text = write(smallest(each, partial(goal.holds, formats=each is well_formed)))
             if self._is_witness(text):
                 return Effect(Verdict.BREAKING, text)
         return Effect(Verdict.UNKNOWN)

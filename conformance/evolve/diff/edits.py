@@ -84,7 +84,7 @@ def _notes(pair: Pair) -> Edits:
 
 
 def _types(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
-    kinds = {kind: IS[kind] for kind in TYPES}
+    kinds: dict[str, Formula] = {kind: IS[kind] for kind in TYPES}
     kinds["number with a fraction"] = WHOLE.opposite
     gained: dict[str, Formula] = {}
     lost: dict[str, Formula] = {}
@@ -164,8 +164,8 @@ def _members(pair: Pair) -> Edits:
             now = name in new.names
             declaring = next(n for n in (new if now else old).nodes if name in n.properties)
             message = f"the member {excerpt(name)} is {'new' if now else 'no longer declared'}"
-            demands = (_member_demand(side, name) for side in (old, new))
-            yield Edit(message, declaring.properties[name].location, *demands, inside=name)
+            was, becomes = (_member_demand(side, name) for side in (old, new))
+            yield Edit(message, declaring.properties[name].location, was, becomes, inside=name)
 
 
 def _member_demand(side: Side, name: str) -> Formula:
@@ -217,15 +217,17 @@ def _unions(pair: Pair) -> Edits:
             message = f"`{before.keyword}` became `{after.keyword}`"
             shared = any_of(map(formula, union_of(before))), any_of(map(formula, union_of(after)))
             excused = both(*shared).opposite
-            demands = (any_of((excused, each.formula)) for each in (before, after))
-            yield Edit(message, _location(after), *demands)
+            was, becomes = (any_of((excused, each.formula)) for each in (before, after))
+            yield Edit(message, _location(after), was, becomes)
         for old, new in pair.branches(before, after):
             if (branch := old or new) and not (old and new):
                 # It is this branch's doing only where the value matches it.
-                demands = (any_of((formula(branch).opposite, c.formula)) for c in (before, after))
+                was, becomes = (
+                    any_of((formula(branch).opposite, c.formula)) for c in (before, after)
+                )
                 change = "is new" if new else "was removed"
                 message = f"the `{after.keyword}` branch {_branch_name(branch)} {change}"
-                yield Edit(message, branch.location, *demands)
+                yield Edit(message, branch.location, was, becomes)
 
 
 def _branch_name(branch: Node) -> str:
@@ -245,5 +247,5 @@ def _whole_keyword(before: Clause | None, after: Clause | None) -> Edit:
     clause = after or before
     assert clause
     subject = " ".join((f"`{clause.written}`", *map(excerpt, clause.detail)))
-    demands = (each.formula if each else TRUE for each in (before, after))
-    return Edit(f"{subject} was {'added' if after else 'removed'}", _location(clause), *demands)
+    was, becomes = (each.formula if each else TRUE for each in (before, after))
+    return Edit(f"{subject} was {'added' if after else 'removed'}", _location(clause), was, becomes)

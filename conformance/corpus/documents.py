@@ -25,10 +25,10 @@ def case_from(contract: Contract, name: str, text: str, context: Json) -> Case:
 
 
 def _fitting_context(contract: Contract, name: str, text: str) -> Json:
-    expect, _, value = contract.oracle.label(text)
-    if expect is not Expect.ACCEPT:
+    label = contract.oracle.label(text)
+    if label.expect is not Expect.ACCEPT:
         return None
-    fitted, context = contract.rulebook.fit(value, choices=SeededChoices(text))
-    if not same(fitted, value):
+    fitted, context = contract.rulebook.fit(label.value, choices=SeededChoices(text))
+    if not same(fitted, label.value):
         raise InputError(f"{name}: the rules of {contract.name} need its context; give --context")
     return context

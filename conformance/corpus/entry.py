@@ -60,8 +60,11 @@ def expected_outputs(case: Case, contract: Contract) -> dict[str, Json]:
 
 
 def fingerprint(entry: Json) -> str:
-    """The same for two entries that would send the same requests."""
-    sent = [entry.get(name) for name in ("contract", "entry", "text", "context", "spellings")]
+    """The same for two entries that put the same requests to one invariant."""
+    sent = [
+        entry.get(name)
+        for name in ("contract", "entry", "invariant", "text", "context", "spellings")
+    ]
     return hashlib.sha256(write_ascii(sent).encode()).hexdigest()[:12]
 
 

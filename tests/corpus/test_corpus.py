@@ -142,3 +142,14 @@ def test_a_users_own_document_is_added_once_with_its_label(tmp_path, schema):
     assert (entry["expect"], entry["text"]) == ("accept", order.read_text())
     assert entry["canonical"]["rfc8785"] == '{"buyer":"b","counts":[100],"seller":"a"}'
     assert findings(examine(shop.Unsorted, corpus=folder, replay=True))
+
+
+def test_a_document_whose_rules_need_a_context_gets_one_that_fits(tmp_path):
+    envelope, folder = tmp_path / "envelope.json", tmp_path / "corpus"
+    members = {"schema_version": "1.0", "environment": "staging"}
+    members |= {"agent_id": "a", "tool": "mail", "action": "send"}
+    envelope.write_text(json.dumps(members | {"requested_at": "2024-02-29T10:00:00.000Z"}))
+    assert invoke("corpus", "add", "verid", envelope, "--corpus", folder)[0] == 0
+    (entry,) = Corpus(folder).entries.values()
+    assert entry["expect"] == "accept"
+    assert "send" in entry["context"]["tools"]["mail"]

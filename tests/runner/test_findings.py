@@ -68,8 +68,7 @@ def test_a_refusal_is_traced_to_the_value_that_the_documents_share():
     run = examine(
         shop_with(is_id=lambda _, text: len(text) > 1 and re.fullmatch(ID, text)), examples=9
     )
-    assert statuses(run)["identifiers"] == "fail"
-    assert len(findings(run)) <= 3
+    assert [name for name, _ in messages(run)] == ["identifiers"]
     assert statuses(run)["decimals"] != "pass"
 
 

@@ -9,10 +9,11 @@ from conformance.document.parse import parse
 from conformance.document.pointer import Steps, at, replaced, walk
 from conformance.document.values import Json
 from conformance.document.write import write
-from conformance.generate.labels import relabelled
 from conformance.invariants.differences import place_of
 from conformance.invariants.terms import OWNERS, Terms
-from conformance.schema.verdict import Expect
+from conformance.runner.findings.retrial import Retrial
+
+_TRIALS = 200
 
 
 class Site(NamedTuple):
@@ -26,6 +27,11 @@ class Site(NamedTuple):
     def owner(self) -> Invariant | None:
         return OWNERS.get(self.role) if self.role else None
 
+    @property
+    def kin(self) -> Hashable:
+        """The same for the uses of one definition with a role, which share their check."""
+        return self.locations[-1] if self.owner else self
+
 
 class Feature(NamedTuple):
     site: Site
@@ -33,7 +39,9 @@ class Feature(NamedTuple):
 
 
 class Suspects:
-    def __init__(self, accepted: list[Case], terms: Terms) -> None:
+    def __init__(self, accepted: list[Case], terms: Terms, retrial: Retrial | None) -> None:
+        self.verdicts: dict[Feature, bool | None] = {}  # was it refused when tried out?
+        self._retrial = retrial
         self._accepted = accepted
         self._contract = terms.contract
         self._features = cache(self._find_features)
@@ -41,18 +49,26 @@ class Suspects:
 
     def of(self, case: Case) -> dict[Feature, Steps]:
         found = self._features(case.text)
-        return {feature: steps for feature, steps in found.items() if not self._is_cleared(feature)}
+        return {
+            feature: steps
+            for feature, steps in found.items()
+            if not self._is_cleared(feature) and self.verdicts.get(feature) is not False
+        }
 
-    def is_bound(self, case: Case, feature: Feature) -> bool:
-        """Do the rules tie the value to its context, so that shrinking had to leave it alone?"""
+    def try_out(self, case: Case, feature: Feature) -> None:
+        """Put a suspect of `case` into a document that was accepted, and ask the target."""
         anything = Feature(feature.site, None)
-        for text in self._holders.get((feature.site.place, None), ()):
-            if (steps := self._features(text).get(anything)) is not None:
-                plain = at(parse(text), steps)
-                document = replaced(parse(case.text), self._features(case.text)[feature], plain)
-                changed = relabelled(self._contract, case, write(document))
-                return changed.expect is not Expect.ACCEPT
-        return False
+        if not self._retrial or feature in self.verdicts or len(self.verdicts) >= _TRIALS:
+            return
+        hosts = (
+            self._holders.get((feature.site.place, None), ()) if feature.mark is not None else ()
+        )
+        host = next((text for text in hosts if anything in self._features(text)), None)
+        if host is not None:
+            value = at(parse(case.text), self._features(case.text)[feature])
+            steps = self._features(host)[anything]
+            document = replaced(parse(host), steps, value)
+            self.verdicts[feature] = self._retrial.refuses(case, document, steps)
 
     def _was_accepted(self, feature: Feature) -> bool:
         holders = self._holders.get((feature.site.place, feature.mark), ())

@@ -33,7 +33,6 @@ def merge(tally: Tally, terms: Terms, retrial: Retrial | None, *, whole: bool) -
     def having(*symptoms: Symptom) -> list[Failure]:
         return [failure for failure in failures if failure.symptom in symptoms]
 
-    shrink = retrial.shrunk if retrial else None
     if retrial and having(Symptom.ACCEPTED):
         failures = [each for each in failures if not _has_plainer_cause(each, retrial)]
     if having(Symptom.UNSTEADY):
@@ -46,7 +45,7 @@ def merge(tally: Tally, terms: Terms, retrial: Retrial | None, *, whole: bool) -
             groups.append(replace(grouped(refusals, _KEPT_CONTEXT), invariant=Invariant.RULES))
             note_bystanders(groups[-1:], tally)
         else:
-            groups += merge_refused(refusals, tally, terms, whole=whole, shrink=shrink)
+            groups += merge_refused(refusals, tally, terms, retrial, whole=whole)
     groups += _fold_duplicates(_by_cause(having(Symptom.WRONG, Symptom.UNSTEADY)), tally)
     return groups + [grouped(each) for each in linked(having(Symptom.CRASHED, Symptom.HUNG), _ties)]
 

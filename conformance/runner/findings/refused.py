@@ -18,10 +18,12 @@ from conformance.invariants.terms import OWNERS, Terms
 from conformance.invariants.versioning import NEW, OLD
 from conformance.runner.findings.features import Feature, Site, Suspects
 from conformance.runner.findings.group import Group, by_key, grouped, linked, with_its_like
+from conformance.runner.findings.retrial import Retrial
 from conformance.runner.tally import Tally
 from conformance.schema.oracle import Oracle
 
 _FEW = 3
+_COMMONEST = 60
 _SHRUNK = 5  # random refusals that are traced to their cause; the rest join those
 _EVERYTHING = Cause(
     "everything",
@@ -61,12 +63,7 @@ class _Cause:
 
 
 def merge_refused(
-    failures: list[Failure],
-    tally: Tally,
-    terms: Terms,
-    *,
-    whole: bool,
-    shrink: Callable[[Failure], Failure] | None,
+    failures: list[Failure], tally: Tally, terms: Terms, retrial: Retrial | None, *, whole: bool
 ) -> list[Group]:
     if len(failures) > _FEW and not tally.accepted.cases:
         return [grouped(each, _EVERYTHING) for each in by_key(failures, lambda f: f.invariant)]
@@ -74,12 +71,16 @@ def merge_refused(
         group = _group(Invariant.VERSIONING, failures)
         note_bystanders([group], tally)
         return [group]
-    suspects = Suspects(tally.accepted.cases, terms)
+    retrial = retrial if whole else None
+    suspects = Suspects(tally.accepted.cases, terms, retrial)
+    _try_out_the_commonest(failures, suspects)
     refusals = [_Refusal(failure, suspects.of(failure.case)) for failure in failures]
     aimed = [each for each in refusals if _is_aimed(each.failure)]
-    causes = _causes_of_aimed(aimed, whole=whole)
+    # A value that is proved guilty may be in every document, and make all beside it look guilty.
+    causes = list(_shared_causes(aimed, lambda f: bool(f.site.owner and suspects.verdicts.get(f))))
+    causes += _causes_of_aimed(aimed, causes, whole=whole)
     stray = [each for each in refusals if not _is_aimed(each.failure)]
-    _trace(stray, causes, suspects, shrink if whole else None)
+    _trace(stray, causes, suspects, retrial.shrunk if retrial else None)
     groups = [
         _group(each[0].invariant, [failure for cause in each for failure in cause.failures])
         for each in linked(causes, lambda cause: [(cause.invariant, tie) for tie in cause.ties])
@@ -88,7 +89,16 @@ def merge_refused(
     return groups
 
 
-def _causes_of_aimed(refusals: list[_Refusal], *, whole: bool) -> list[_Cause]:
+def _try_out_the_commonest(failures: list[Failure], suspects: Suspects) -> None:
+    holders: dict[Feature, list[Failure]] = {}
+    for failure in filter(_is_aimed, failures):
+        for feature in suspects.of(failure.case):
+            holders.setdefault(feature, []).append(failure)
+    for feature in sorted(holders, key=lambda each: -len(holders[each]))[:_COMMONEST]:
+        suspects.try_out(holders[feature][0].case, feature)
+
+
+def _causes_of_aimed(refusals: list[_Refusal], known: list[_Cause], *, whole: bool) -> list[_Cause]:
     examples = [each for each in refusals if each.failure.invariant is Invariant.RULES]
     # Fitting puts all sorts of values at a place that a rule binds, in cases about other places.
     bound = {s for each in examples for s in _own_cause(each).sites if not s.owner}
@@ -99,10 +109,10 @@ def _causes_of_aimed(refusals: list[_Refusal], *, whole: bool) -> list[_Cause]:
     ]
     taken = set(map(id, beside))
     refusals = [each for each in refusals if id(each) not in taken]
-    causes = list(_shared_causes(refusals)) if whole else []
+    causes = list(_shared_causes(refusals, lambda _: True)) if whole else []
     examples = [each for each in refusals if each.failure.invariant is Invariant.RULES]
     causes += (_own_cause(e) for e in refusals if e.failure.invariant is not Invariant.RULES)
-    of_roles = [cause for cause in causes if cause.invariant in OWNERS.values()]
+    of_roles = [cause for cause in known + causes if cause.invariant in OWNERS.values()]
     for each in examples:  # one may hold a value that is refused without any rule
         _join_or_add(each, of_roles, causes)
     for each in beside:
@@ -128,12 +138,14 @@ def _refuses_old_version(failures: list[Failure], tally: Tally, terms: Terms) ->
     return not any(oldest.is_valid(parse(case.text)) for case in tally.accepted.cases)
 
 
-def _shared_causes(refusals: list[_Refusal]) -> Iterator[_Cause]:
+def _shared_causes(
+    refusals: list[_Refusal], eligible: Callable[[Feature], bool]
+) -> Iterator[_Cause]:
     """Takes out of `refusals` those that share a suspect with a case about another place."""
     while True:
         counts = Counter(feature for each in refusals for feature in each.suspects)
         foreign = {f: None for each in refusals for f in each.suspects if not each.is_own(f)}
-        shared = [feature for feature in foreign if counts[feature] > 1]
+        shared = [feature for feature in foreign if counts[feature] > 1 and eligible(feature)]
         shared.sort(key=lambda feature: (-counts[feature], *_likelihood(feature)))
         for culprit in shared:
             found = [each for each in refusals if culprit in each.suspects]
@@ -171,7 +183,11 @@ def _blame(culprit: Feature, found: list[_Refusal]) -> Iterator[_Cause]:
             yield _Cause(Invariant.VERSIONING, versions, [culprit])
         found = [each for each in found if not _is_of_version(each.failure)]
     failures = [each.failure if each.is_own(culprit) else _pointed(each, culprit) for each in found]
-    ties: list[Hashable] = [culprit.site, *(each.cause.name for each in direct)]
+    ties: list[Hashable] = [
+        culprit.site,
+        culprit.site.kin,
+        *(each.cause.name for each in direct),
+    ]
     if failures:
         yield _Cause(invariant, failures, ties, {culprit.site})
 
@@ -213,10 +229,13 @@ def _trace(
         if not known and shrink and not failure.repeat and traced < _SHRUNK:
             traced += 1
             failure = shrink(failure)
+            for feature in suspects.of(failure.case):
+                suspects.try_out(failure.case, feature)
             refusal = _Refusal(failure, suspects.of(failure.case))
             known = _cause_of(refusal, causes)
             if not known and refusal.suspects:
-                culprit = _likeliest(refusal, suspects)
+                guilty = [each for each in refusal.suspects if suspects.verdicts.get(each)]
+                culprit = min(guilty or refusal.suspects, key=_likelihood)
                 invariant = culprit.site.owner or Invariant.VALIDATION
                 pointed = _pointed(refusal, culprit)
                 causes.append(_Cause(invariant, [pointed], [culprit.site], {culprit.site}))
@@ -234,14 +253,12 @@ def _trace(
             causes.append(_Cause(failure.invariant, [failure], [failure.cause.name]))
 
 
-def _likeliest(refusal: _Refusal, suspects: Suspects) -> Feature:
-    case = refusal.failure.case
-    return min(refusal.suspects, key=lambda f: (suspects.is_bound(case, f), *_likelihood(f)))
-
-
 def _cause_of(refusal: _Refusal, causes: list[_Cause]) -> _Cause | None:
     sites = {feature.site for feature in refusal.suspects}
-    return next((cause for cause in causes if cause.sites & sites), None)
+    kin = {site.kin for site in sites}
+    exact = (cause for cause in causes if cause.sites & sites)
+    akin = (cause for cause in causes if any(site.kin in kin for site in cause.sites))
+    return next(exact, None) or next(akin, None)
 
 
 def _group(invariant: Invariant, failures: list[Failure]) -> Group:

@@ -6,8 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from conformance.case import Case, Invariant
+from conformance.choices import SeededChoices
+from conformance.document.pointer import Steps
+from conformance.document.values import Json
+from conformance.document.write import write
 from conformance.errors import NoVerdictError
 from conformance.generate.cases import Generator
+from conformance.generate.labels import relabelled
 from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.exchange import Repeat
 from conformance.runner.examiner import Anchors, Examiner
@@ -73,6 +78,20 @@ class Retrial:
         """Is another text accepted in the context of `case`?"""
         other = replace(case, text=text, expect=Expect.EITHER, latitude=(), rule=None)
         return any(each.accepted for each in self._examiner.ask([other], Tally(), Anchors()))
+
+    def refuses(self, like: Case, document: Json, keep: Steps) -> bool | None:
+        """Is the document refused once it is fitted to the rules? None if that proves nothing."""
+        terms = self._examiner.terms
+        # A target that is sent no context may have one of its own, which the cases were fitted to.
+        given = None if terms.can("rules") else like.context
+        document, context = terms.contract.rulebook.fit(
+            document, keep=keep, choices=SeededChoices(like.id), context=given
+        )
+        case = relabelled(terms.contract, replace(like, context=context), write(document))
+        if case.expect is not Expect.ACCEPT:
+            return None
+        exchanges = list(self._examiner.ask([case], Tally(), Anchors()))
+        return next((not each.accepted for each in exchanges if each.reply), None)
 
     def _put(self, case: Case, failure: Failure) -> Tally:
         old = self._examiner

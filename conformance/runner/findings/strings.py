@@ -13,13 +13,21 @@ from conformance.runner.findings.theories import NEWLINE, THEORIES, Theory
 from conformance.schema.oracle import Oracle
 
 _LENGTHS = ("minLength", "maxLength")
-_KEYWORDS = ("pattern", "enum", "const", "oneOf", "anyOf", *_LENGTHS)
+_KEYWORDS = (
+    "pattern",
+    "enum",
+    "const",
+    "oneOf",
+    "anyOf",
+    *_LENGTHS,
+    None,
+)  # None: by a rule's author
 _LONGEST = 2_000
 
 
 def probed_string(case: Case) -> tuple[Json, Steps, str] | None:
     """The document, the place and the string, if the case is a near miss of a string."""
-    if case.keyword not in _KEYWORDS or case.rule:
+    if case.keyword not in _KEYWORDS or case.rule or not (case.keyword or case.pointer):
         return None
     try:
         document = parse(case.text)
@@ -101,7 +109,7 @@ def _stand_apart(theory: Theory, rest: list[Failure]) -> bool:
     if all(each.case.keyword in _LENGTHS for each in rest):
         return True
     strings = [_string(each.case) or "" for each in rest]
-    return theory is NEWLINE and not any(set(text) & set("\n\r\t") for text in strings)
+    return theory is NEWLINE and all(text == text.strip() and "\n" not in text for text in strings)
 
 
 def _count(failures: list[Failure]) -> int:

@@ -1,6 +1,6 @@
 """The interface that every kind of target has."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias, TypeVar
 
@@ -14,8 +14,6 @@ class Hello:
     contract: str
     entry: str
     schema: Json  # self-contained, and rooted at the entry point
-    # Valid texts, the plainest first, for a target that must show that it takes any at all.
-    controls: Callable[[], Iterable[str]] = tuple
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ def _changed_flags(options: TargetOptions, refs: dict[str, Path]) -> Iterator[st
     for uri, path in refs.items():
         yield from ("--ref", f"{uri}={path}")
     for now, default in ((options, _DEFAULTS), (limits.current(), limits.Limits())):
-        for name, value in asdict(now).items():
+        for name, value in vars(now).items():
             if value != getattr(default, name):
                 for each in value if isinstance(value, tuple) else [value]:
                     yield from (limits.flag(name), str(each))

@@ -26,7 +26,7 @@ from conformance.schema.verdict import Expect
 from conformance.solve.formula import Formula
 from conformance.solve.search import Miss, found
 
-SIZES = (2, 5, 10, 10, 20, 20, 40, 40, 80, 200)
+SIZES = (2, 5, 10, 20, 20, 40, 60, 100, 160, 300)
 _RICH = 12  # documents in the sweep that mix many members and branches
 _TRIES = 12
 _SEARCHED_SHARE, _MOST_SEARCHED = 10, 40  # one random case in ten comes from Hypothesis, to a point
@@ -92,7 +92,7 @@ class Generator:
                 self._dropped += 1
         return case
 
-    def near_miss(self, choices: Choices, sizes: tuple[int, ...] = SIZES[:-2]) -> Case | None:
+    def near_miss(self, choices: Choices, sizes: tuple[int, ...] = SIZES[:-3]) -> Case | None:
         for _ in range(_TRIES):
             if not found(document := self.document(choices, pick(choices, sizes))):
                 return None
@@ -167,7 +167,7 @@ class Generator:
             yield case, False
         choices = SeededChoices("examples")
         for example in self.contract.rulebook.examples(
-            lambda: self.document(choices, pick(choices, SIZES[:4])), choices, self._context
+            lambda: self.document(choices, pick(choices, SIZES[:3])), choices, self._context
         ):
             yield self._builder.of_example(example), True
 
@@ -178,7 +178,7 @@ class Generator:
         for kind, text in spellings(document):
             yield self._builder.of_text(f":spelt-{kind}", text, mistakes.WHITESPACE, context)
         for number in range(_RICH):
-            if case := self.valid(SeededChoices("rich", number), SIZES[2:-1]):
+            if case := self.valid(SeededChoices("rich", number), SIZES[2:-3]):
                 yield replace(case, id=f"{case.invariant}::rich-{number}")
 
     def _admit(self, candidate: Candidate) -> tuple[Case | None, bool]:

@@ -177,7 +177,7 @@ class _Object:
             return []
         # An object that declares nothing is a map, and a map is there to be filled.
         is_map = not self._optional and not self._fixed
-        most = min(max(size, 1), 12) if is_map else 0 if choices.below(3) < 2 else min(size, 3)
+        most = min(max(size, 1), 12) if is_map else min(size, 4) * choices.below(2)
         count = max(choices.below(max(most, 0) + 1), self._shape.low - len(self._fixed))
         return [pick(choices, self._regions)(choices, 0) for _ in range(count)]
 

@@ -21,9 +21,10 @@ class FastValidator:
     def __init__(self, root: Node) -> None:
         if not all(map(rounding.is_big_integer, rounding.wild_numbers(root.reachable()))):
             raise ValueError("a number has more digits than binary64")
-        # Formats never fail here; they are counted. While the count stands still, no verdict
+        # Formats do not fail `is_valid`; they are counted. While the count stands still, no verdict
         # has depended on one.
         self.broken_formats = 0
+        self._asserting = False
         self._checks: dict[str, Callable[[str], bool]] = {}
         self.is_valid: Callable[[Json], bool] = jsonschema_rs.Draft202012Validator(
             flatten(root, self._finish),
@@ -32,6 +33,13 @@ class FastValidator:
             pattern_options=jsonschema_rs.RegexOptions(),
             offline=True,
         ).is_valid
+
+    def is_valid_with_formats(self, value: Json) -> bool:
+        self._asserting = True
+        try:
+            return self.is_valid(value)
+        finally:
+            self._asserting = False
 
     def _finish(self, node: Node, schema: dict[str, Json]) -> None:
         schema.pop("format", None)
@@ -55,5 +63,6 @@ class FastValidator:
         return name
 
     def _count(self, node: Node, text: str) -> bool:
-        self.broken_formats += leeway.breaks_format(node, text)
-        return True
+        broken = leeway.breaks_format(node, text)
+        self.broken_formats += broken
+        return not (broken and self._asserting)

@@ -49,6 +49,8 @@ class _Judge:
             else:
                 if self._fast.broken_formats == broken:
                     return valid, []
+                if self._fast.is_valid_with_formats(value) != valid:
+                    return valid, [verdict.FORMAT]
         outcome = evaluate.evaluate(self._root, value)
         return outcome.valid, sorted(outcome.doubts)
 

@@ -1,11 +1,10 @@
 """The flags of the commands that check a target, and the run that they describe."""
 
-import math
+import os
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -13,39 +12,32 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from conformance import limits
-from conformance.cli.options import Command, limit_options, ref_option
+from conformance.cli.http import http_flags, http_from, http_options
+from conformance.cli.options import limit_options, ref_option, stacked, time_option
 from conformance.errors import InputError, NoVerdictError
 from conformance.targets.options import TargetOptions
 
 if TYPE_CHECKING:
     from conformance.case import Invariant
     from conformance.contracts.contract import Contract
+    from conformance.contracts.pins import Pin
+    from conformance.document.values import Json
     from conformance.results import Run
+    from conformance.runner.settings import Settings
+    from conformance.targets.base import Target
 
 FOLDER = click.Path(path_type=Path)
 _DEFAULTS = TargetOptions()
-_LONGEST_WAIT = 86_400
 
+Plan = Callable[["list[Contract]", "list[Pin]", "Settings"], "list[tuple[Contract, Target]]"]
 
-def _seconds(_: click.Context, option: click.Parameter, value: float) -> float:
-    if math.isnan(value) or not 0 < value <= _LONGEST_WAIT:
-        raise InputError(f"{option.opts[0]} takes seconds, above 0 and up to {_LONGEST_WAIT:,}")
-    return value
-
-
-def _time_option(flag: str, default: float, what: str) -> Command:
-    text = f"Seconds to wait for {what} ({default:g})."
-    return click.option(flag, default=default, metavar="S", callback=_seconds, help=text)
-
-
-def stacked(*decorators: Command) -> Command:
-    def decorate(command: Command) -> Command:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return decorate
-
+timeout_option = time_option("--timeout", _DEFAULTS.timeout, "one reply")
+context_option = click.option(
+    "--context",
+    "context_file",
+    metavar="FILE",
+    help="Fit the cases to this context, rather than making up contexts.",
+)
 
 target_options = stacked(
     click.option(
@@ -53,11 +45,11 @@ target_options = stacked(
         "targets",
         multiple=True,
         metavar="T",
-        help="cmd:COMMAND, python:MODULE:ATTR and so on. Repeats. "
+        help="cmd:COMMAND, python:MODULE:ATTR, http://URL and so on. Repeats. "
         "By default, the reference implementations.",
     ),
-    _time_option("--timeout", _DEFAULTS.timeout, "one reply"),
-    _time_option("--start-timeout", _DEFAULTS.start_timeout, "a target to start"),
+    timeout_option,
+    time_option("--start-timeout", _DEFAULTS.start_timeout, "a target to start"),
     click.option("--python", metavar="PATH", help="The interpreter of a python: target."),
     click.option(
         "--refuses",
@@ -65,6 +57,13 @@ target_options = stacked(
         metavar="NAME",
         help="One more exception by which a python: function refuses. Repeats.",
     ),
+    click.option(
+        "--safe-method",
+        multiple=True,
+        metavar="NAME[=PARAMS]",
+        help="A method that may be called on a unix:, native: or ws:// server. Repeats.",
+    ),
+    http_options,
 )
 
 verdict_options = stacked(
@@ -96,30 +95,88 @@ def load_contracts(specs: Sequence[str], refs: dict[str, Path]) -> "list[Contrac
     return list({contract.spec: contract for contract in loaded}.values())
 
 
+def read_context(file: str | None, contracts: "Sequence[Contract]") -> "tuple[Json, list[str]]":
+    """What `--context` names, and the words that name it again."""
+    if not file:
+        return None, []
+    from conformance.document.files import read_document
+
+    context = read_document(file)
+    for contract in contracts:
+        contract.check_context(context, file)
+    return context, ["--context", file]
+
+
+def new_seed(given: int | None) -> int:
+    return int.from_bytes(os.urandom(3)) if given is None else given
+
+
 def check(
-    contracts: "Sequence[Contract]", given: dict[str, Any], flags: Sequence[str], **settings: Any
+    contracts: "Sequence[Contract]",
+    given: dict[str, Any],
+    flags: Sequence[str],
+    plan: Plan | None = None,
+    **settings: Any,
 ) -> NoReturn:
     """Run, and exit with the verdict.
 
     `given` holds the values of the shared options; `flags` and `settings` are the command's own.
+    `plan` pairs contracts with targets, where `--target` does not.
     """
     from conformance import runner
     from conformance.report import writers
     from conformance.runner.settings import Settings
-    from conformance.targets import make_target
 
-    options = TargetOptions(**{name: given[name] for name in asdict(_DEFAULTS) if name in given})
-    targets = [make_target(spec, options) for spec in dict.fromkeys(given["targets"])]
+    named = {name: given[name] for name in vars(_DEFAULTS) if name in given}
+    options = TargetOptions(**named, http=http_from(given))
+    pins = [word for pin in given["pins"] for word in ("--set", pin)]
     chosen = Settings(
         only=given["only"],
         require=_invariants(given["require"]),
         options=options,
-        flags=(*flags, *_changed_flags(options, given["refs"])),
+        flags=(*flags, *pins, *_changed_flags(options, given["refs"])),
         **settings,
     )
-    run = runner.run(contracts, targets, chosen, writers(given["report_dir"]))
+    pairs = _pairs(list(contracts), given, chosen, plan)
+    if given["dry_run"]:
+        _rehearse(pairs, chosen)
+    run = runner.run_pairs(
+        pairs, chosen, writers(given["report_dir"]), named=bool(given["targets"])
+    )
     _tell_problems(run)
     sys.exit(run.exit_status)
+
+
+def _pairs(
+    contracts: "list[Contract]", given: dict[str, Any], settings: "Settings", plan: Plan | None
+) -> "list[tuple[Contract, Target]]":
+    from conformance import runner
+    from conformance.contracts.pins import Pin
+    from conformance.generate.real_values import with_pins
+    from conformance.targets import make_target
+
+    pins, specs = list(map(Pin.of, given["pins"])), list(dict.fromkeys(given["targets"]))
+    if given.get("surface_url") or given.get("redeem"):
+        from conformance.runner.http.plans import surface_plan
+
+        if len(specs) > 1 or not (specs or given["surface_url"]):
+            raise InputError("--redeem takes --surface-url, the one URL that redeems, or both")
+        urls = given["surface_url"], next(iter(specs), None)
+        return surface_plan(contracts, urls, settings, pins, redeem=given["redeem"])
+    contracts = with_pins(contracts, pins) if contracts else []
+    if plan:
+        return plan(contracts, pins, settings)
+    targets = [make_target(spec, settings.options) for spec in specs]
+    return list(runner.pairs_of(contracts, targets, settings))
+
+
+def _rehearse(pairs: "list[tuple[Contract, Target]]", settings: "Settings") -> NoReturn:
+    from conformance.report.text import inert
+    from conformance.runner.http.rehearsal import rehearsal
+
+    for line in rehearsal(pairs, settings):
+        click.echo(inert(line))
+    raise NoVerdictError("a dry run: nothing was checked")
 
 
 def _invariants(lists: Sequence[str]) -> "tuple[Invariant, ...]":
@@ -141,7 +198,9 @@ def _changed_flags(options: TargetOptions, refs: dict[str, Path]) -> Iterator[st
         yield from ("--ref", f"{uri}={path}")
     for now, default in ((options, _DEFAULTS), (limits.current(), limits.Limits())):
         for name, value in vars(now).items():
-            if value != getattr(default, name):
+            if name == "http":
+                yield from http_flags(value)
+            elif value != getattr(default, name):
                 for each in value if isinstance(value, tuple) else [value]:
                     yield from (limits.flag(name), str(each))
 

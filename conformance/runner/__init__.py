@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from conformance.contracts.contract import Contract
+from conformance.contracts.velox import wire
 from conformance.corpus.store import Corpus
 from conformance.errors import ConformanceError, InputError, NoVerdictError
 from conformance.reference import target_for
 from conformance.results import Checked, Event, Finished, Run, Status, Writer
 from conformance.runner.findings.present import Reproducer
+from conformance.runner.hearing import hearing_for
 from conformance.runner.settings import Settings
 from conformance.runner.statuses import unchecked, unmet_requirements
-from conformance.runner.subject import Audition
 from conformance.targets import make_target
 from conformance.targets.base import Target
+from conformance.targets.channel import Server
 
 
 def run(
@@ -24,11 +26,23 @@ def run(
     writers: Sequence[Writer],
 ) -> Run:
     """With no targets, the reference implementations. Ctrl-C ends it with the results so far."""
-    pairs = list(_pairs(contracts, targets, settings))
-    return _Runner(settings, writers, named=bool(targets)).run(pairs)
+    pairs = list(pairs_of(contracts, targets, settings))
+    return run_pairs(pairs, settings, writers, named=bool(targets))
 
 
-def _pairs(
+def run_pairs(
+    pairs: list[tuple[Contract, Target]],
+    settings: Settings,
+    writers: Sequence[Writer],
+    *,
+    named: bool = True,
+) -> Run:
+    """`named`: the targets are the user's own, and a command that repeats the run names them."""
+    settings = replace(settings, entries=tuple(dict.fromkeys(pair[0] for pair in pairs)))
+    return _Runner(settings, writers, named=named).run(pairs)
+
+
+def pairs_of(
     contracts: Sequence[Contract], targets: Sequence[Target], settings: Settings
 ) -> Iterator[tuple[Contract, Target]]:
     for contract in contracts:
@@ -41,6 +55,10 @@ def _reference(contract: Contract, settings: Settings) -> Target:
     if spec is None:
         raise InputError(f"{contract.spec} has no reference implementation: name one with --target")
     return make_target(spec, replace(settings.options, python=sys.executable))
+
+
+def _is_live(contract: Contract, target: Target) -> bool:
+    return isinstance(target, Server) and contract.name == wire.NAME
 
 
 class _Runner:
@@ -58,10 +76,9 @@ class _Runner:
         run = self._run
         try:
             for contract, target in pairs:
-                checked = self._check(contract, target)
-                run.subjects.append(checked.subject)
-                run.results.extend(checked.results)
-                self._emit(checked)
+                if not _is_live(contract, target):
+                    self._publish(self._check(contract, target))
+            self._check_servers([pair for pair in pairs if _is_live(*pair)])
         except KeyboardInterrupt:
             run.complete = False
         except ConformanceError:
@@ -72,6 +89,27 @@ class _Runner:
         run.problems = list(dict.fromkeys([*run.problems, *self._last_problems()]))
         self._emit(Finished(run))
         return run
+
+    def _publish(self, checked: Checked) -> None:
+        self._run.subjects.append(checked.subject)
+        self._run.results.extend(checked.results)
+        self._emit(checked)
+
+    def _check_servers(self, pairs: list[tuple[Contract, Target]]) -> None:
+        """All at once, to compare them, and once for all of the contract's entry points."""
+        if not (pairs and self._run.complete):
+            return
+        from conformance.runner.servers import ServerTrial
+
+        servers = {target.name: target for _, target in pairs if isinstance(target, Server)}
+        notes = dict.fromkeys(note for contract, _ in pairs for note in contract.notes)
+        trial = ServerTrial(pairs[0][0], self._settings, self._corpus, self._emit)
+        for checked in trial.hold(list(servers.values()), notes):
+            self._publish(checked)
+        self._started.update(trial.reached)
+        self._selected += trial.selected
+        self._run.problems += trial.problems
+        self._run.complete = not trial.interrupted
 
     def _check(self, contract: Contract, target: Target) -> Checked:
         if not self._run.complete:
@@ -90,7 +128,8 @@ class _Runner:
 
     def _audition(self, contract: Contract, target: Target) -> Checked:
         reproducer = Reproducer(contract.spec, target.name if self._named else None, self._settings)
-        audition = Audition(contract, target, self._settings, self._corpus, reproducer, self._emit)
+        hearing = hearing_for(target)
+        audition = hearing(contract, target, self._settings, self._corpus, reproducer, self._emit)
         checked = audition.hold()
         if checked.subject.identity:
             self._started.add(target.name)

@@ -12,6 +12,9 @@ KINDS = {
     "cmd": "command",
     "python": "python",
     "bowtie": "bowtie",
+    "unix": "unix",
+    "native": "native",
+    "ws": "websocket",
     "http": "http.target",
     "https": "http.target",
 }

@@ -11,4 +11,5 @@ class TargetOptions:
     start_timeout: float = 30.0
     python: str | None = None  # the interpreter of a `python:` target
     refuses: tuple[str, ...] = ()  # more exceptions by which a `python:` target refuses
+    safe_method: tuple[str, ...] = ()  # what may be called on a live server: NAME or NAME=PARAMS
     http: HttpOptions = HttpOptions()  # noqa: RUF009 (frozen)

@@ -1,0 +1,1 @@
+"""Speaking to a running Velox server, on any transport, and judging what comes back."""

@@ -1,0 +1,119 @@
+"""Each faulty server is caught for its one mistake, and each correct one passes.
+
+A run is mostly waiting, so the servers are tried side by side.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from conformance.live.velox import causes
+from tests.live.velox import kit
+
+RESPONSE = "the server sends an invalid Response: "
+FAULTY = {
+    "unix truthy-id": causes.LOST,
+    "unix hangs": causes.HUNG,
+    "unix stuck": causes.STUCK,
+    "unix ignores-invalid": causes.IGNORED,
+    "unix ignores-unknown": causes.LOST,
+    "unix one-a-read": causes.TOGETHER,
+    "native one-a-read": causes.TOGETHER,
+    "unix forgets-the-rest": causes.SPLIT,
+    "unix small-buffer": causes.LENGTH,
+    "unix decodes-each-read": causes.SPLIT,
+    "ws one-frame-a-message": causes.FRAGMENTED,
+    "native counts-characters": causes.MULTI_BYTE,
+    "unix latin-1": causes.MULTI_BYTE,
+    "unix pretty": causes.GARBLED,
+    "ws binary": causes.GARBLED,
+    "unix digits-as-number": causes.ID_TYPE,
+    "ws id-as-text": causes.ID_TYPE,
+    "unix rounds-id": causes.ID_ROUNDED,
+    "unix trims-id": causes.WRONG_ID,
+    "unix null-for-unknown": causes.WRONG_ID,
+    "unix twice": causes.TWICE,
+    "unix answers-notifications": causes.ANSWERED,
+    "native answers-late": causes.ANSWERED,
+    "unix answers-some": causes.ANSWERED,
+    "unix wrong-code": causes.WRONG_CODE,
+    "unix result-for-unknown": causes.WRONG_CODE,
+    "unix result-for-invalid": causes.RESULT,
+    "unix lenient": causes.RESULT,
+    "unix closes-on-empty-id": causes.CLOSED,
+    "ws closes-on-notifications": causes.CLOSED,
+    "unix dies-on-bad-json": causes.DIED,
+    "unix dies-on-empty-id": causes.DIED,
+    "native dies-on-empty-id": causes.DIED,
+    "unix extra-member": ("transport", RESPONSE + "`additionalProperties` fails"),
+    "unix text-data": ("transport", RESPONSE + "`type` fails at /error/data"),
+    "unix omits-null-id": ("transport", RESPONSE + "`required` fails"),
+    "unix echoes-any-id": ("transport", RESPONSE + "`type` fails at /id"),
+    "unix bare-notifications": (
+        "transport",
+        "the server sends an invalid Notification: `required` fails",
+    ),
+    "unix null-result-too": ("rules", "a reply breaks the rule result-or-error"),
+    "unix no-detail": ("rules", "a reply breaks the rule error-detail"),
+    "unix, ws one-code, native": causes.DIFFERS,
+    "unix, ws pong": causes.DIFFERS,
+}
+CORRECT = (
+    "unix closes, ws errs-then-closes, native closes-on-bad-json",
+    "unix slow",
+    "unix errs-then-closes out-of-order",
+    "unix silent chatty in-pieces, native silent chatty in-pieces, ws silent chatty in-pieces",
+    "unix null-ids out-of-order",
+    "ws zero-for-null out-of-order one-code",
+    "unix one-at-a-time closes",
+    "unix turns-away",
+)
+# These mistakes show only on a method that exists.
+SAFE = {
+    "unix lenient": ("ping",),
+    "unix no-detail": ("fetch",),
+    "unix, ws pong": ("ping",),
+    CORRECT[3]: ('echo={"a":1}', "clock", "fetch"),
+}
+
+
+def _trial(name):
+    """The run, and for its first finding, the run that its command makes."""
+    safe = SAFE.get(name, ())
+    with kit.servers(*name.split(",")) as specs:
+        run = kit.run(specs, safe=safe, examples=40 if name in CORRECT else 0)
+    found = kit.findings(run)
+    if not found:
+        return run, None
+    named = [specs.index(spec) for spec in kit.arguments(found[0][1], "--target")]
+    with kit.servers(*name.split(",")) as specs:
+        only = kit.arguments(found[0][1], "--only")
+        return run, kit.run([specs[at] for at in named], timeout=3, safe=safe, only=only)
+
+
+def _summary(run):
+    """Its status, and each finding that cites the contract and has a command of its own."""
+    return int(run.exit_status), [
+        (invariant, finding.message)
+        if kit.arguments(finding, "--only") and (finding.source or invariant == "robustness")
+        else finding
+        for invariant, finding in kit.findings(run)
+    ]
+
+
+def _expected(name):
+    if name in CORRECT:
+        return [(0, []), None]
+    fault = FAULTY[name]
+    finding = (fault.invariant, fault.message) if isinstance(fault, causes.Cause) else fault
+    return [(1, [finding])] * 2
+
+
+def test_correct_servers_pass_and_each_faulty_one_gets_one_finding_that_fails_again():
+    names = [*FAULTY, *CORRECT]
+    with ThreadPoolExecutor(len(names)) as pool:
+        trials = dict(zip(names, pool.map(_trial, names), strict=True))
+    summaries = {name: [run and _summary(run) for run in runs] for name, runs in trials.items()}
+    assert {name: got for name, got in summaries.items() if got != _expected(name)} == {}
+    for name in CORRECT:
+        for result in trials[name][0].results:
+            if result.invariant == "transport":
+                assert (result.status, result.cases > 300) == ("pass", True), name

@@ -11,11 +11,14 @@ from conformance.errors import ConformanceError
 COMMANDS = (
     "run",
     "replay",
+    "init",
     "corpus",
     "generate",
     "validate",
     "canonical",
     "diff",
+    "audit",
+    "fuzz",
     "serve",
     "openapi",
 )

@@ -1,0 +1,121 @@
+"""A new contract folder for a schema: what its files hold, and writing them."""
+
+import os
+import posixpath
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from conformance.contracts.contract import Contract
+from conformance.contracts.load import load_contract
+from conformance.contracts.manifest import FILE_NAME
+from conformance.contracts.scaffold import texts
+from conformance.document.files import read_bytes
+from conformance.errors import InputError
+from conformance.schema.load import Schema, load_schema
+
+ADAPTERS = {"python": ("adapter.py", "stand_in.py"), "node": ("adapter.cjs", "stand_in.cjs")}
+
+_COPIES = Path("schemas")
+_DEFINITIONS = ("$defs", "definitions")
+
+
+@dataclass(frozen=True)
+class Scaffold:
+    files: dict[Path, bytes]  # by their paths in the folder
+    entries: list[str]
+    roles: dict[str, list[str]]
+
+
+def plan(location: str, language: str, refs: Mapping[str, Path]) -> Scaffold:
+    schema = load_schema(location, refs)
+    schemas = _entry_points(schema)
+    entries = [each.entry for each in schemas]
+    copies = _copies(schema)
+    manifest = partial(texts.manifest, next(iter(copies.values())), entries, _refs(schema, copies))
+    copied = {copy: read_bytes(str(original)) for original, copy in copies.items()}
+    contracts = _tried_out({Path(FILE_NAME): manifest({}).encode(), **copied})
+    if [each.schema.digest for each in contracts] != [each.digest for each in schemas]:
+        raise InputError("a copy of the schema would mean something else: check its references")
+    roles = _roles(contracts)
+    written = {
+        FILE_NAME: manifest(roles),
+        "rules.py": texts.rules(schemas),
+        **{name: texts.template(name) for name in ADAPTERS[language]},
+        "stand_in.json": texts.stand_in_schemas(schemas),
+    }
+    files = {Path(name): text.encode() for name, text in written.items()}
+    return Scaffold(files | copied, entries, roles)
+
+
+def write_folder(files: dict[Path, bytes], folder: Path) -> None:
+    """Writes nothing if any of its files is there already."""
+    try:
+        for name in files:
+            if os.path.lexists(folder / name):
+                raise InputError(f"{folder / name} exists, and is left alone; name another folder")
+        for name in files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            with (folder / name).open("xb") as file:
+                file.write(content)
+    except OSError as error:
+        raise InputError(f"cannot write {error.filename}: {str(error.strerror).lower()}") from None
+
+
+def _entry_points(schema: Schema) -> list[Schema]:
+    """A root that holds only definitions stands for those that no other one uses."""
+    if schema.entry != "#" or texts.bare(schema) != {}:
+        return [schema]
+    defined = [
+        schema.at(sub.location)
+        for sub in schema.place.subschemas
+        if sub.location.split("/")[1] in _DEFINITIONS
+    ]
+    used = {node for each in defined for node in each.root.reachable()[1:]}
+    return [each for each in defined if each.root not in used] or defined or [schema]
+
+
+def _roles(contracts: list[Contract]) -> dict[str, list[str]]:
+    places = {}
+    for contract in contracts:
+        for node in contract.schema.root.reachable():
+            if node.pattern is not None and (role := contract.role_of(node)):
+                places[node.location] = str(role)
+    return {
+        role: [place for place, its in places.items() if its == role]
+        for role in sorted(set(places.values()))
+    }
+
+
+def _copies(schema: Schema) -> dict[Path, Path]:
+    """Where each file goes, the main one first. They keep their places relative to each other."""
+    roots = (schema.sources.main, *schema.sources.roots.values())
+    paths = [_absolute(root.file.path) for root in roots if root.file.path]
+    common = os.path.commonpath([path.parent for path in paths])
+    return {path: _COPIES / path.relative_to(common) for path in paths}
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _refs(schema: Schema, copies: dict[Path, Path]) -> dict[str, Path]:
+    """The copy for each URI that is not simply where its file lies."""
+    home = posixpath.dirname(schema.sources.main.file.uri)
+    return {
+        posixpath.relpath(uri, home) if uri.startswith("file:") else uri: copies[_absolute(path)]
+        for uri, root in schema.sources.roots.items()
+        if (path := root.file.path) and uri != _absolute(path).as_uri()
+    }
+
+
+def _tried_out(files: dict[Path, bytes]) -> list[Contract]:
+    with tempfile.TemporaryDirectory() as folder:
+        write_folder(files, Path(folder))
+        try:
+            return load_contract(folder)
+        except InputError as error:
+            raise InputError(f"a copy of the schema cannot be loaded: {error}") from None

@@ -1,0 +1,73 @@
+"""The text of each file of a new contract folder."""
+
+import textwrap
+from collections.abc import Mapping
+from pathlib import Path
+
+from conformance.contracts.manifest import FORMAT
+from conformance.document.values import Json
+from conformance.document.write import printable, write, write_ascii
+from conformance.schema.flat import flatten
+from conformance.schema.load import Schema
+
+_MOST_PROMISES = 40
+
+
+def template(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.template").read_text(encoding="utf-8")
+
+
+def manifest(
+    schema: Path, entries: list[str], refs: Mapping[str, Path], roles: Mapping[str, list[str]]
+) -> str:
+    lines = [f"format = {FORMAT}", f"schema = {_quoted(schema.as_posix())}"]
+    if entries != ["#"]:
+        lines += _array("entries", entries)
+    lines += ["", "# Take the # off once rules.py has a rule.", '# rules = "rules.py"', ""]
+    if roles:
+        lines += ["# Inferred from patterns: strike out what is wrong, and add what is missing."]
+        lines += ["[roles]", *(line for item in roles.items() for line in _array(*item))]
+    else:
+        lines += ["# No pattern suggests a role. To declare one:", "# [roles]"]
+        lines += ['# identifier = ["#/properties/id"]']
+    if refs:
+        lines += ["", "[refs]"]
+        lines += [f"{_quoted(uri)} = {_quoted(path.as_posix())}" for uri, path in refs.items()]
+    return "\n".join(lines) + "\n"
+
+
+def rules(schemas: list[Schema]) -> str:
+    """A promise that no keyword enforces is most often made in a description."""
+    described = {
+        node.location: description
+        for schema in schemas
+        for node in schema.root.reachable()
+        if isinstance(node.source, dict)
+        and isinstance(description := node.source.get("description"), str)
+    }
+    lines = ["", "# What the schema says in words:"] if described else []
+    for location, description in list(described.items())[:_MOST_PROMISES]:
+        said = printable(f"{location}: {' '.join(description.split())}")
+        lines += textwrap.wrap(said, 100, initial_indent="# - ", subsequent_indent="#   ")
+    if len(described) > _MOST_PROMISES:
+        lines.append(f"# - and {len(described) - _MOST_PROMISES:,} more")
+    return template("rules.py") + "".join(f"{line}\n" for line in lines)
+
+
+def stand_in_schemas(schemas: list[Schema]) -> str:
+    """Each entry point in one draft and one file, which keeps the stand-in validators small."""
+    return write_ascii({schema.entry: bare(schema) for schema in schemas}) + "\n"
+
+
+def bare(schema: Schema) -> Json:
+    """With no annotations, and no `$schema`, at which jsonschema would drop our keywords."""
+    flat = flatten(schema.root, lambda node, keywords: None)
+    return {key: flat[key] for key in flat if key != "$schema"} if isinstance(flat, dict) else flat
+
+
+def _array(key: str, items: list[str]) -> list[str]:
+    return [f"{key} = [", *(f"    {_quoted(item)}," for item in items), "]"]
+
+
+def _quoted(text: str) -> str:
+    return write(text).replace("\x7f", "\\u007f")

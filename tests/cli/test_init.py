@@ -1,0 +1,98 @@
+"""`conformance init` writes a folder that runs, and spoils nothing."""
+
+import json
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from conformance import runner
+from conformance.contracts.load import load_contract
+from conformance.contracts.scaffold import plan, write_folder
+from conformance.errors import InputError
+from conformance.runner.settings import Settings
+from conformance.targets import make_target
+from conformance.targets.options import TargetOptions
+from tests.support import ROOT, conformance
+
+BOOKING = {
+    "$schema": "http://json-schema.org/draft-07/schema#",
+    "description": 'A booking ends after it starts.\n""" import nothing',
+    "type": "object",
+    "required": ["start", "end"],
+    "additionalProperties": False,
+    "properties": {
+        "start": {"type": "integer", "minimum": 0, "maximum": 9},
+        "end": {"type": "number", "multipleOf": 0.01, "exclusiveMaximum": 9},
+        "price": {"$ref": "../common/money.json"},
+        "guests": {"items": [{"enum": ["a", 1]}], "additionalItems": False, "uniqueItems": True},
+        "then": {"oneOf": [{"type": "null"}, {"$ref": "tags.json"}]},
+    },
+}
+FILES = {
+    "api/booking.json": BOOKING,
+    "common/money.json": {"type": "string", "pattern": r"^-?\d{1,6}(\.\d{1,2})?$"},
+    "elsewhere/t.json": {"type": "array", "contains": {"const": 1}, "maxItems": 2},
+}
+
+
+@pytest.fixture(autouse=True)
+def _schemas(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, schema in FILES.items():
+        Path(name).parent.mkdir()
+        Path(name).write_text(json.dumps(schema))
+
+
+def booking(language="python"):
+    return plan("api/booking.json", language, {"tags.json": Path("elsewhere/t.json")})
+
+
+@pytest.mark.parametrize("language", ["python", "node"])
+def test_the_printed_command_passes_without_the_original_files(language):
+    if language == "node" and not shutil.which("node"):
+        pytest.skip("Node.js is absent")
+    flags = ["--adapter", language, "--ref", "tags.json=elsewhere/t.json"]
+    done = conformance("init", "api/booking.json", "it's new", *flags)
+    assert "inferred the role decimal" in done.stdout
+    for name in FILES:
+        Path(name).unlink()
+    run = conformance(*shlex.split(done.stdout.splitlines()[-1])[1:], "--examples", 0)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "was inferred" not in run.stdout
+
+
+def test_the_example_rule_works_once_it_is_uncommented():
+    write_folder(booking().files, Path("new"))
+    rules, manifest, adapter = (Path("new", n) for n in ("rules.py", "contract.toml", "adapter.py"))
+    example, said = rules.read_text().split("# What the schema says")
+    assert "A booking ends after it starts." in said
+    rules.write_text(example.replace("\n# ", "\n") + "#" + said)
+    manifest.write_text(manifest.read_text().replace("# rules =", "rules ="))
+    adapter.write_text(adapter.read_text().replace("ABILITIES = []", 'ABILITIES = ["rules"]'))
+    target = make_target("cmd:" + shlex.join([sys.executable, str(adapter)]), TargetOptions())
+    run = runner.run(load_contract("new"), [target], Settings(only=("rules:*",)), [])
+    cited = {finding.source for result in run.results for finding in result.findings}
+    assert cited == {"A booking ends after it starts."}
+
+
+def test_a_root_of_definitions_gives_those_that_no_other_uses():
+    refs = {"ErrorCode.schema.json": ROOT / "schemas/velox/ErrorCode.stand-in.json"}
+    scaffold = plan(str(ROOT / "schemas/velox-envelope.schema.json"), "node", refs)
+    assert scaffold.entries == ["#/$defs/Request", "#/$defs/Response", "#/$defs/Notification"]
+
+
+def test_nothing_is_written_if_one_file_is_there():
+    Path("new").mkdir()
+    Path("new/adapter.py").write_text("mine")
+    with pytest.raises(InputError, match=r"adapter\.py exists"):
+        write_folder(booking().files, Path("new"))
+    assert [path.read_text() for path in Path("new").iterdir()] == ["mine"]
+
+
+def test_a_schema_that_cannot_be_loaded_leaves_no_folder():
+    done = conformance("init", "api/booking.json")
+    assert (done.returncode, "--ref tags.json=FILE" in done.stderr) == (2, True)
+    assert not Path("booking-contract").exists()

@@ -6,7 +6,7 @@ from conformance import limits
 from conformance.document.values import Json
 from conformance.errors import InputError, LimitError
 from conformance.schema import keywords, metaschema
-from conformance.schema.node import Node
+from conformance.schema.node import Node, reachable_from
 from conformance.schema.place import RECURSIVE, Place
 from conformance.schema.regex.match import check_pattern
 from conformance.schema.sources import Sources, UnresolvedError
@@ -25,18 +25,18 @@ class Graph:
         self._unfilled: list[tuple[Node, Place, _Scope]] = []
         self.places: dict[Node, Place] = {}
 
-    def root(self, entry: Place) -> Node:
+    def roots(self, entries: list[Place]) -> list[Node]:
         known = dict(self._nodes)
         self._unfilled = []
         try:
-            root = self._node(entry, ())
+            roots = [self._node(entry, ()) for entry in entries]
             for node, place, scope in self._unfilled:  # it grows meanwhile
                 self._fill(node, place, scope)
-            _check_expansion(root, self.places)
+            _check_expansion(roots, self.places)
         except InputError:
             self._nodes = known  # another entry must not meet half-made nodes
             raise
-        return root
+        return roots
 
     def _node(self, place: Place, scope: _Scope) -> Node:
         if anchors := place.resource.dynamic_anchors:
@@ -153,12 +153,12 @@ def _check_patterns(place: Place, active: dict[str, Json]) -> None:
             raise place.invalid(str(error), keyword) from None
 
 
-def _check_expansion(root: Node, places: dict[Node, Place]) -> None:
+def _check_expansion(roots: list[Node], places: dict[Node, Place]) -> None:
     """Refuse references that loop on one value, or multiply the work on it past the limit."""
     sizes: dict[Node, int] = {}
     heights: dict[Node, int] = {}
     most = limits.current()
-    for start in root.reachable():
+    for start in reachable_from(roots):
         path = {start: iter(start.in_place())}
         while path:
             node = next(reversed(path))

@@ -30,7 +30,7 @@ class Schema:
         self._graph = graph
         self.sources = graph.sources
         self.place = self.sources.entry(fragment)
-        self.root = graph.root(self.place)
+        (self.root,) = graph.roots([self.place])
         self.entry = self.place.location
         self.draft = self.place.dialect.name
         self.document: Json = self.sources.main.value
@@ -43,6 +43,10 @@ class Schema:
     @cached_property
     def _places(self) -> list[Place]:
         return list(dict.fromkeys(map(self.place_of, self.root.reachable())))
+
+    def nodes_at(self, places: list[Place]) -> list[Node]:
+        """The subschemas at other places of the same files, built in one pass."""
+        return self._graph.roots(places)
 
     def place_of(self, node: Node) -> Place:
         return self._graph.places[node]

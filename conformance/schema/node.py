@@ -111,3 +111,7 @@ class Node:
 
     def __repr__(self) -> str:
         return f"<Node {self.location}>"
+
+
+def reachable_from(roots: list[Node]) -> list[Node]:
+    return Node("", None, all_of=roots).reachable()[1:]

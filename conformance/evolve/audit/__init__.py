@@ -1,0 +1,1 @@
+"""Where a schema fails to keep its own promises."""

@@ -1,0 +1,26 @@
+"""How much work an audit may do."""
+
+import time
+from dataclasses import dataclass, field
+
+SECONDS = 60.0
+STEPS = 20_000
+
+
+class OutOfTimeError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Budget:
+    seconds: float = SECONDS  # for the whole audit
+    steps: int = STEPS  # for each question to the solver
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def deadline(self) -> float:
+        return self.started + self.seconds
+
+    def check(self) -> None:
+        if time.monotonic() >= self.deadline:
+            raise OutOfTimeError

@@ -1,0 +1,60 @@
+"""Patterns for dates and times that admit impossible ones."""
+
+from collections.abc import Iterator
+
+from conformance.case import Invariant
+from conformance.evolve.audit.finding import Check, Finding, listed
+from conformance.evolve.audit.spot import Spot
+from conformance.generate.frame import Frame
+from conformance.solve.atoms import IS, Matches
+from conformance.solve.formula import both
+from conformance.solve.search import Miss
+
+IMPOSSIBLE_DATE = Check("impossible-date", Invariant.VALIDATION, "an impossible date is valid")
+
+_SHAPE = r"\d{4}[-/]\d\d?[-/]\d|\d{8}T\d{4}"
+_REAL_DAY = r"2024[-/]?11[-/]?18"
+_REAL = (
+    rf"{_REAL_DAY}[Tt _]10:?27:?36(?:\.0+)?(?:Z|\+00:?00)?$",
+    rf"{_REAL_DAY}[Tt _]10:?27",
+    _REAL_DAY,
+)
+# Each field of that instant has digits of its own, so it can be replaced by them.
+_OUT_OF_RANGE = {
+    "month 13": ("11", "13"),
+    "day 32": ("18", "32"),
+    "month 00": ("11", "00"),
+    "day 00": ("18", "00"),
+    "hour 25": ("10", "25"),
+    "minute 60": ("27", "60"),
+    "second 61": ("36", "61"),
+}
+
+
+def timestamps(spot: Spot) -> Iterator[Finding]:
+    if not spot.patterns or not spot.may_be("string"):
+        return
+    if spot.reach(both(IS["string"], Matches(".", True), Matches(_SHAPE, False))) is not Miss.EMPTY:
+        return
+    home = spot.home("string")
+    real = spot.reach(*(both(IS["string"], Matches(pattern, True)) for pattern in _REAL))
+    if isinstance(real, Miss):
+        yield from spot.doubts(IMPOSSIBLE_DATE, home, real)
+        return
+    edited = {name: _edited(real, edit) for name, edit in _OUT_OF_RANGE.items()}
+    if admitted := {name: frame for name, frame in edited.items() if frame}:
+        message = f"the pattern admits {listed(list(admitted), 7)}"
+        yield spot.shown(IMPOSSIBLE_DATE.at(home.location, message), next(iter(admitted.values())))
+    elif frame := _edited(real, ("11", "02"), ("18", "30")):
+        message = "the pattern knows each field's range, but admits 30 February"
+        yield spot.shown(IMPOSSIBLE_DATE.at(home.location, message, binding=False), frame)
+
+
+def _edited(real: Frame, *edits: tuple[str, str]) -> Frame | None:
+    before, year, rest = real.value.partition("2024")
+    for old, new in edits:
+        if old not in rest:
+            return None
+        rest = rest.replace(old, new, 1)
+    text = before + year + rest
+    return real.holding(text) if real.verdict.holds(text) else None

@@ -1,0 +1,1 @@
+"""What other regular expression engines make of a pattern."""

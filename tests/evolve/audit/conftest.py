@@ -1,0 +1,30 @@
+import json
+
+import pytest
+
+from conformance.contracts.load import load_contract
+from conformance.evolve.audit.run import audit
+from conformance.schema.verdict import Expect
+
+
+@pytest.fixture
+def audited(tmp_path):
+    """Audits a schema, and has the second validator confirm each witness."""
+
+    def run(schema, manifest=None, entry="", **options):
+        path = tmp_path / "schema.json"
+        path.write_text(json.dumps(schema))
+        if manifest is not None:
+            (tmp_path / "contract.toml").write_text(
+                f'format = 1\nschema = "schema.json"\n{manifest}'
+            )
+        spec = str(path if manifest is None else tmp_path) + entry
+        result = audit(spec, **options)
+        if not any(each.check == "unresolved-ref" for each in result.findings):
+            for each in (*result.findings, *result.notes):
+                if each.witness is not None:
+                    (contract,) = load_contract(f"{path}{each.evidence.contract.entry}")
+                    assert contract.oracle.confirms(each.witness, Expect.ACCEPT)
+        return result
+
+    return run

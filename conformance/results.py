@@ -39,6 +39,7 @@ class Finding:
     context: Json = None
     source: str | None = None  # the sentence of the contract that is broken
     related: tuple[str, ...] = ()  # the other documents that it takes to show it
+    curl: str | None = None  # the request as a shell command, for an HTTP target
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import math
 import os
 from collections.abc import Callable
 from dataclasses import fields
@@ -13,6 +14,28 @@ from conformance import limits
 from conformance.errors import InputError
 
 Command = Callable[..., Any]
+
+_LONGEST_WAIT = 86_400
+
+
+def _seconds(_: click.Context, option: click.Parameter, value: float) -> float:
+    if math.isnan(value) or not 0 < value <= _LONGEST_WAIT:
+        raise InputError(f"{option.opts[0]} takes seconds, above 0 and up to {_LONGEST_WAIT:,}")
+    return value
+
+
+def time_option(flag: str, default: float, what: str) -> Command:
+    text = f"Seconds to wait for {what} ({default:g})."
+    return click.option(flag, default=default, metavar="S", callback=_seconds, help=text)
+
+
+def stacked(*decorators: Command) -> Command:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
 
 
 def _refs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Path]:

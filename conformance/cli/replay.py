@@ -8,8 +8,10 @@ import click
 from conformance.cli.running import (
     FOLDER,
     check,
+    context_option,
     interruptible,
     load_contracts,
+    read_context,
     target_options,
     verdict_options,
 )
@@ -20,9 +22,10 @@ from conformance.errors import NoVerdictError
 @click.argument("specs", nargs=-1, metavar="[CONTRACT]...")
 @click.option("--corpus", type=FOLDER, required=True, metavar="D", help="The recorded cases.")
 @target_options
+@context_option
 @verdict_options
 @interruptible()
-def command(specs: tuple[str, ...], corpus: Path, **given: Any) -> None:
+def command(specs: tuple[str, ...], corpus: Path, context_file: str | None, **given: Any) -> None:
     """Run the recorded cases alone.
 
     With no CONTRACT, those that the corpus has cases for.
@@ -37,4 +40,6 @@ def command(specs: tuple[str, ...], corpus: Path, **given: Any) -> None:
     for contract in contracts:
         if all(each.name != contract.name for each in recorded):
             raise NoVerdictError(f"the corpus {corpus} holds no case for {contract.spec}")
-    check(recorded, given, ["--corpus", str(corpus)], corpus=corpus, replay=True)
+    context, flags = read_context(context_file, recorded)
+    flags += ["--corpus", str(corpus)]
+    check(recorded, given, flags, corpus=corpus, replay=True, context=context)

@@ -1,16 +1,19 @@
 """`conformance run`."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 import click
 
+from conformance.cli.http import surface_options
 from conformance.cli.running import (
     FOLDER,
     check,
+    context_option,
     interruptible,
     load_contracts,
+    new_seed,
+    read_context,
     target_options,
     verdict_options,
 )
@@ -37,12 +40,8 @@ DEFAULT_EXAMPLES = 300
     help="Recorded cases to run first. By default the shipped ones, or corpora with --record.",
 )
 @click.option("--record", is_flag=True, help="Add each shrunk failure to the corpus.")
-@click.option(
-    "--context",
-    "context_file",
-    metavar="FILE",
-    help="Fit the cases to this context, rather than making up contexts.",
-)
+@context_option
+@surface_options
 @verdict_options
 @interruptible()
 def command(
@@ -59,25 +58,20 @@ def command(
     With no CONTRACT, all the built-in ones.
     """
     from conformance.contracts.load import BUILT_IN
-    from conformance.document.files import read_document
 
     contracts = load_contracts(specs or BUILT_IN, given["refs"])
-    flags, context = [], None
-    if context_file:
-        context = read_document(context_file)
-        for contract in contracts:
-            contract.check_context(context, context_file)
-        flags += ["--context", context_file]
+    context, flags = read_context(context_file, contracts)
+    is_as_shipped = context is None and not given["pins"]
     if corpus or record:
         corpus = corpus or Path("corpora")
         flags += ["--corpus", str(corpus)]
-    elif context is None and all(spec.partition("#")[0] in BUILT_IN for spec in specs):
+    elif is_as_shipped and all(spec.partition("#")[0] in BUILT_IN for spec in specs):
         corpus = CORPORA if CORPORA.is_dir() else None
     check(
         contracts,
         given,
         flags,
-        seed=int.from_bytes(os.urandom(3)) if seed is None else seed,
+        seed=new_seed(seed),
         examples=examples,
         corpus=corpus,
         record=record,

@@ -7,7 +7,7 @@ from conformance.document.values import Json
 
 @dataclass(frozen=True)
 class Action:
-    """A POST that spends from a balance. A module gives `actions(document)` and `balance(document)`."""
+    """A POST that spends from a balance. A module lists them in `actions(document)`."""
 
     name: str
     href: str

@@ -23,6 +23,7 @@ _SHORTFALLS = {
     Status.WAIVED: "waived",
 }
 _PLACES_NAMED = 6
+_LONGEST_CURL = 4_000
 
 
 class Verdict(NamedTuple):
@@ -131,6 +132,9 @@ def evidence(finding: Finding, limit: int) -> Iterator[tuple[str, str]]:
         yield "hint", brief(finding.hint, 1_000)
     if finding.reproduce:
         yield "again", inert(finding.reproduce)
+    if finding.curl:
+        fits = len(finding.curl) <= _LONGEST_CURL
+        yield "curl", inert(finding.curl) if fits else "too long to show: it is in report.json"
 
 
 def explanation(finding: Finding, limit: int = 400) -> list[str]:

@@ -129,7 +129,7 @@ class Examiner:
         for request, outcome in self._outcomes(iter(requests), tally):
             case = request.case
             if isinstance(outcome, Unanswered):
-                tally.miss(self.terms.owner(case), outcome.reason)
+                tally.miss(self.terms.owner(case), outcome.reason, case.place)
             elif isinstance(outcome, Inexpressible):
                 tally.left_out[outcome.reason] += 1
             else:

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from conformance.case import Invariant
+from conformance.contracts.contract import Contract
 from conformance.document.values import Json
 from conformance.targets.options import TargetOptions
 
@@ -21,6 +22,7 @@ class Settings:
     context: Json = None  # a deployment's own, to which the cases are fitted
     options: TargetOptions = field(default_factory=TargetOptions)  # for the reference targets
     flags: tuple[str, ...] = ()  # what else a command line needs to repeat the run
+    entries: tuple[Contract, ...] = ()  # all of the run; the runner fills it in
 
     def selects(self, case_id: str) -> bool:
         # An id may itself hold `[` or `*`, so it is first taken as it stands.

@@ -127,7 +127,7 @@ class Audition:
 
     def _conclude(self, terms: Terms, retrial: Retrial | None) -> Checked:
         tally = self._tally
-        groups = merge(tally, terms, retrial, whole=self._settings.is_whole)
+        groups = self._groups(terms, retrial)
         conclusion = Conclusion(self._target.name, terms, tally, self._settings, self.interrupted)
         conclusion.control = self._control
         disputed = 0
@@ -154,6 +154,9 @@ class Audition:
             self._coverage,
         )  # fmt: skip
         return Checked(subject, conclusion.results())
+
+    def _groups(self, terms: Terms, retrial: Retrial | None) -> list[Group]:
+        return merge(self._tally, terms, retrial, whole=self._settings.is_whole)
 
     def _finding(self, group: Group, terms: Terms, retrial: Retrial | None) -> Finding | None:
         failure = confirmed(group.failures, terms.contract)

@@ -48,6 +48,7 @@ class Tally:
     def __init__(self) -> None:
         self.cases: Counter[Invariant] = Counter()
         self.unanswered: Counter[Invariant] = Counter()
+        self.missed: Counter[str] = Counter()  # the same cases, by their place
         self.unjudged: Counter[Unjudged] = Counter()
         self.silences: list[str] = []  # why cases went unanswered
         self.left_out: Counter[str] = Counter()
@@ -75,7 +76,8 @@ class Tally:
                 key = (remark.invariant, remark.symptom, remark.cause.name, place)
                 self._kinds.setdefault(key, _Kind()).add(remark)
 
-    def miss(self, invariant: Invariant, reason: str) -> None:
+    def miss(self, invariant: Invariant, reason: str, place: str = "") -> None:
+        self.missed[place if len(self.missed) < _KINDS else ""] += 1
         self.unanswered[invariant] += 1
         if reason not in self.silences and len(self.silences) < _REASONS:
             self.silences.append(reason)

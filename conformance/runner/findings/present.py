@@ -10,7 +10,7 @@ from conformance.document.write import write
 from conformance.errors import InputError
 from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.terms import Terms
-from conformance.report.shell import command_line
+from conformance.report.shell import command_line, program
 from conformance.results import Finding
 from conformance.runner.findings.group import Group
 from conformance.runner.settings import Settings
@@ -32,15 +32,16 @@ class Reproducer:
     def command(self, case_id: str | None) -> str:
         """Without an id, the whole run."""
         settings = self.settings
-        words = ["conformance", "replay" if settings.replay else "run", self.contract]
-        if self.target:
-            words += ["--target", self.target]
-        words += settings.flags
+        words = [*self.start(case_id), *settings.flags]
         if not settings.replay and (case_id is None or ":random:" in case_id):
             words += ["--seed", str(settings.seed), "--examples", str(settings.examples)]
         for wanted in [case_id] if case_id else settings.only:
             words += ["--only", wanted]
         return command_line(words)
+
+    def start(self, case_id: str | None) -> list[str]:
+        words = [program(), "replay" if self.settings.replay else "run", self.contract]
+        return [*words, "--target", self.target] if self.target else words
 
 
 def confirmed(failures: Sequence[Failure], contract: Contract) -> Failure | None:

@@ -75,6 +75,12 @@ class Address:
         query = f"?{self.shown_query}" if self.shown_query else ""
         self.shown = f"{written[1]}{login}{written[3]}{query}"
 
+    def inherit(self, other: "Address") -> None:
+        """Take the credentials of another URL at this origin, where this one has none."""
+        self.login = other.login if self.login is None else self.login
+        self.query = self.query or other.query
+        self.secrets += other.secrets
+
     def _shown_pair(self, pair: str) -> str:
         name, equals, value = pair.partition("=") if "=" in pair else ("", "", pair)
         if len(value) < _SHORTEST_TOKEN and not (value and _SENSITIVE.search(name + value)):

@@ -1,5 +1,7 @@
 """Whether a request that got no proper answer is itself the cause, or the way to the server is."""
 
+from collections.abc import Callable
+
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.client import Client
 from conformance.targets.http.wire import Call, Fault, Response, Silence
@@ -42,14 +44,26 @@ def settle(
     return Crash(answer.name, client.excerpt(answer))
 
 
-def insist(client: Client, call: Call, answer: Response | Silence) -> Response:
+def insist(
+    client: Client, call: Call, send: Callable[[Call], Response | Silence] | None = None
+) -> Response:
     """For a request that has no control to be compared with. It may stop the client."""
+    send = send or client.send
+    return _recovered(client, call, send(call), send)
+
+
+def _recovered(
+    client: Client,
+    call: Call,
+    answer: Response | Silence,
+    send: Callable[[Call], Response | Silence],
+) -> Response:
     for pause in _RECOVERY:
         if not is_doubtful(answer):
             break
         was_slow = _is_slow(answer)
         client.pace.pause(pause)
-        answer = client.send(call)
+        answer = send(call)
         if was_slow and _is_slow(answer):
             break
     if isinstance(answer, Silence) or is_doubtful(answer):
@@ -60,7 +74,7 @@ def insist(client: Client, call: Call, answer: Response | Silence) -> Response:
 def _await_recovery(client: Client, control: Call, failed: Response | Silence) -> bool:
     """Whether it was an outage, rather than a moment's failure."""
     before = client.pace.seconds_left
-    insist(client, control, failed)
+    _recovered(client, control, failed, client.send)
     return before - client.pace.seconds_left > 0.5
 
 

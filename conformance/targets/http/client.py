@@ -1,4 +1,4 @@
-"""The one way out to a deployment: every request is paced, authenticated, and goes to one origin."""
+"""The one way out to a deployment: each request is paced, authenticated, and to one origin."""
 
 import threading
 from collections.abc import Callable
@@ -39,6 +39,7 @@ class Client:
         self._connections: list[Connection] = []
         self._has_answered = False
         self._stalls = 0
+        self.waits = 0  # that the server has asked for
 
     def send(self, call: Call, ready: Callable[[], object] | None = None) -> Response | Silence:
         """A 429 is waited out, and a 401 earns one new token."""
@@ -166,4 +167,5 @@ class Client:
         wait = backoff if asked is None else asked or backoff - _BACKOFF
         wait = min(wait, cap, most_seconds - waited)
         self.pace.pause(wait)
+        self.waits += 1
         return wait

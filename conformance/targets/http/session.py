@@ -56,7 +56,7 @@ class HttpSession:
         try:
             for text in islice(controls, _SAMPLE):
                 call = self.call_for(text)
-                response = insist(self._client, call, self._client.send(call))
+                response = insist(self._client, call)
                 if self._meanings.verdict(response.status):
                     self._check_echo(response, text)
                     accepted.append(call)
@@ -147,7 +147,7 @@ class HttpSession:
     def _control_passes(self) -> bool:
         """If it no longer does, the session gives up."""
         for _ in range(0 if self._given_up else _CONTROL_TRIES):
-            response = insist(self._client, self._control, self._client.send(self._control))
+            response = insist(self._client, self._control)
             # Only a 409 says that the very repetition is the trouble.
             if self._meanings.verdict(response.status) is not None or response.status == 409:
                 return True

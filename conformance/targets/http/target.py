@@ -1,5 +1,6 @@
 """An endpoint as a target."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from conformance.targets.base import Hello
@@ -15,21 +16,22 @@ ENTRY_HEADER = "Conformance-Entry"
 
 
 class HttpTarget:
-    def __init__(self, client: Client, template: Call, observe: Observer | None = None) -> None:
+    def __init__(self, client: Client, request: Call) -> None:
         self.client = client
         self.name = client.address.shown
-        self._template = template
-        self._observe = observe
+        self.request = request  # less its body
+        self.observe: Observer | None = None
 
     def template(self, entry: str) -> Call:
         """A request less its body. It names the entry point, as one URL may take several."""
         named = () if entry == "#" else ((ENTRY_HEADER, "#" + escaped(entry[1:])),)
-        return replace(self._template, headers=(*self._template.headers, *named))
+        return replace(self.request, headers=(*self.request.headers, *named))
 
-    def open(self, hello: Hello) -> HttpSession:
-        session = HttpSession(self.client, self.template(hello.entry), self._observe)
+    def open(self, hello: Hello, controls: Iterable[str] = ()) -> HttpSession:
+        """`controls` are valid texts, the plainest first. Without one there is no verdict."""
+        session = HttpSession(self.client, self.template(hello.entry), self.observe)
         try:
-            session.begin(hello.controls())
+            session.begin(controls)
         except BaseException:
             session.close()
             raise

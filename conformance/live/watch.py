@@ -1,0 +1,180 @@
+"""All that is learnt about one operation from the requests that go to it."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from conformance.case import Case, Invariant, Mistake
+from conformance.choices import SeededChoices
+from conformance.contracts.contract import Contract
+from conformance.document.values import Json
+from conformance.document.write import write
+from conformance.generate import mistakes
+from conformance.generate.labels import ruling
+from conformance.live.bodies import BodyJudge
+from conformance.live.ledger import Flaw, Ledger, crashed
+from conformance.live.operations import Operation
+from conformance.live.responses import ResponseJudge, is_ambient
+from conformance.schema.verdict import Expect
+from conformance.targets.base import Crash, Unanswered
+from conformance.targets.http.client import Client
+from conformance.targets.http.options import Meanings
+from conformance.targets.http.wire import Call, Response
+
+_SUSPECTS = 40  # of each kind of wrong answer
+_ECHOES = 150
+_DEAF_AFTER = 10
+_INVALID = Mistake(
+    "invalid-body", "an invalid body", "Apply the whole schema, with no coercion between types."
+)
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A body of schemathesis's that is to be put again, among our own cases."""
+
+    case: Case
+    call: Call
+    flaw: Flaw | None  # what its first answer shows, should there be no second
+
+
+class Watch:
+    def __init__(
+        self,
+        client: Client,
+        operation: Operation,
+        body: Contract | None,
+        context: Json = None,
+        *,
+        refit: bool = False,
+        described: bool = True,
+    ) -> None:
+        """`refit`: bodies take real values. `described`: the description is the service's own."""
+        self.operation = operation
+        self.body = body
+        self.described = described
+        self.ledger = Ledger(client)
+        self.statuses: Counter[str] = Counter()  # of schemathesis's requests
+        self.success: Call | None = None  # whose parameters are valid, and were found
+        self.suspects: list[Suspect] = []
+        self.meanings = Meanings(client.options)
+        self._client = client
+        self._context = context
+        self._refit = refit
+        self._bodies = BodyJudge(body, "the body") if body else None
+        self._responses = ResponseJudge(operation, client.credentials.secrets.masked)
+        self._suspected: Counter[str] = Counter()
+        self._heard = 0
+
+    @property
+    def is_deaf(self) -> bool:
+        """Has it turned every request away unread? More would tell nothing."""
+        return not self._heard and self.statuses.total() >= _DEAF_AFTER
+
+    def fitted(self, body: bytes) -> bytes:
+        """A body of schemathesis's, with the real values that the user gave."""
+        if not (self._refit and self.body):
+            return body
+        text = body.decode(errors="replace")
+        if not isinstance(value := self.body.oracle.label(text).value, dict | list):
+            return body
+        document, _ = self.body.rulebook.fit(
+            value, choices=SeededChoices(text), context=self._context
+        )
+        return write(document).encode()
+
+    def see(self, call: Call, response: Response) -> None:
+        """Any response, to our cases or to schemathesis's."""
+        ledger = self.ledger
+        if not self.described:
+            return
+        for flaw in self._responses.flaws(response):
+            ledger.add(flaw, call)
+        judge = self._responses.body_judge(response)
+        ledger.cases.update([Invariant.TRANSPORT, *(judge.invariants if judge else ())])
+        ledger.gaps |= dict.fromkeys(self._responses.unreadable, Invariant.VALIDATION)
+        undocumented = self.operation.documented(response.status) is None
+        if undocumented and is_ambient(response.status) and response.status < 500:
+            ledger.notes[f"{response.name} is not among the documented responses"] = None
+
+    def learn(
+        self, call: Call, outcome: Response | Crash | Unanswered, *, plain: bool, is_json: bool
+    ) -> None:
+        """A request of schemathesis's. `plain`: nothing in it but the body is meant to be wrong."""
+        if isinstance(outcome, Unanswered):
+            self.ledger.silences[outcome.reason] += 1
+            return
+        accepted, crash = None, outcome if isinstance(outcome, Crash) else None
+        if isinstance(outcome, Response):
+            accepted = self._count(call, outcome, plain)
+            if accepted is None and outcome.status >= 500:
+                crash = Crash(outcome.name, self._client.excerpt(outcome))
+        else:
+            self.statuses[outcome.summary] += 1
+        self.ledger.cases[Invariant.ROBUSTNESS] += 1
+        case = self._case(call.body) if is_json and call.body is not None else None
+        flaw = crashed(crash.summary, crash.detail) if crash else None
+        if case and plain:
+            self._judge_body(case, call, accepted, flaw)
+        elif flaw:
+            self.ledger.add(flaw, call)
+
+    def refused_valid(self, call: Call, *, is_json: bool) -> None:
+        """A valid parameter may still name nothing real, so that this is no accusation."""
+        if is_json and call.body is not None and self.body:
+            case = self._case(call.body)
+            if not (self.operation.parameters and case and case.expect is Expect.ACCEPT):
+                return
+        gap = "some valid requests were refused; if they want real values, give those with --param"
+        self.ledger.gaps[gap] = Invariant.VALIDATION
+
+    def _count(self, call: Call, response: Response, plain: bool) -> bool | None:
+        accepted, status = self.meanings.verdict(response.status), response.status
+        self.statuses[self._client.describe(response)[:100]] += 1
+        self._heard += accepted is not None or not (300 <= status < 400 or status in (401, 405))
+        if accepted is not None:
+            self.ledger.cases[Invariant.VALIDATION] += 1
+        elif status == 401 and self.success:
+            self.ledger.silences[f"requests began to get {response.name}"] += 1
+        if accepted and plain:
+            self.success = self.success or call
+        self.see(call, response)
+        return accepted
+
+    def _judge_body(self, case: Case, call: Call, accepted: bool | None, flaw: Flaw | None) -> None:
+        kind = flaw.name if flaw else f"{case.expect} {accepted}"
+        if accepted and case.expect is Expect.REJECT:
+            hint, message = _INVALID.hint, "an invalid body is accepted"
+            flaw = Flaw(
+                case.invariant, _INVALID.name, message, "refused", "accepted", hint, case.pointer
+            )
+        if case.expect is Expect.ACCEPT and accepted:
+            room = 0 if self._client.options.echo_pointer is None else _ECHOES
+        else:
+            room = _SUSPECTS if flaw or (case.expect is Expect.ACCEPT and accepted is False) else 0
+        self._suspected[kind] += 1
+        if self._suspected[kind] <= room:
+            self.suspects.append(Suspect(case, call, flaw))
+
+    def _case(self, body: bytes) -> Case | None:
+        """Labelled by our oracle, whatever schemathesis meant it to be."""
+        contract = self.body
+        try:
+            text = body.decode()
+        except UnicodeDecodeError:
+            return None
+        if contract is None or self._bodies is None:
+            return None
+        label = contract.oracle.label(text)
+        expect, latitude, rule = ruling(contract, label, self._context)
+        case = Case(
+            "", text, expect, Invariant.VALIDATION, mistakes.RANDOM,
+            entry=contract.entry, context=self._context, rule=rule, latitude=latitude,
+        )  # fmt: skip
+        if expect is Expect.REJECT:
+            case = replace(case, mistake=_INVALID)
+            for found in contract.oracle.violations(label.value)[:1]:
+                case = replace(
+                    case, invariant=self._bodies.owner(found), pointer=found.pointer,
+                    place=found.pointer, keyword=found.keyword, location=found.location,
+                )  # fmt: skip
+        return replace(case, id=f"{case.invariant}:schemathesis:random:{len(self.suspects)}")

@@ -1,0 +1,28 @@
+"""How a target is examined. Most have an audition; an HTTP endpoint has more to it."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from conformance.results import Checked
+from conformance.runner.subject import Audition
+from conformance.targets.base import Target
+
+
+class Hearing(Protocol):
+    """As `Audition`, whose arguments it is made with."""
+
+    selected: int
+    problems: list[str]
+    interrupted: bool
+
+    def hold(self) -> Checked: ...
+
+
+def hearing_for(target: Target) -> Callable[..., Hearing]:
+    """A target may name its own, as `hearing`."""
+    own: Callable[..., Hearing] | None = getattr(target, "hearing", None)
+    if own is None and hasattr(target, "curl"):
+        from conformance.runner.http.endpoint import EndpointAudition
+
+        return EndpointAudition
+    return own or Audition

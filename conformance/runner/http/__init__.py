@@ -1,0 +1,1 @@
+"""Runs against services that speak HTTP."""

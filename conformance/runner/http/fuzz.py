@@ -1,0 +1,196 @@
+"""`fuzz`: the audition of an endpoint, joined by schemathesis."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from conformance.case import Case, Invariant
+from conformance.contracts.contract import Contract
+from conformance.errors import NoVerdictError
+from conformance.invariants.check import Symptom
+from conformance.live.engine import Campaign
+from conformance.live.watch import Suspect, Watch
+from conformance.results import Checked, Progress, Result, Status, Subject
+from conformance.runner.findings.present import Reproducer
+from conformance.runner.http.endpoint import EndpointAudition
+from conformance.targets.base import Session
+from conformance.targets.http.target import HttpTarget
+from conformance.targets.http.wire import Call
+
+ORIGIN = "schemathesis"  # in the ids of the cases and findings that come from it
+
+_STEP = re.compile(r"@[^/]*|(?<=/)\d+(?=[/@]|$)")
+
+
+@dataclass(frozen=True)
+class FuzzReproducer(Reproducer):
+    words: tuple[str, ...] = ()  # that name the contract or the API, and the URL
+    together: tuple[str, ...] = ()  # that pick all the operations of the run
+    alone: tuple[str, ...] = ()  # that pick this one
+
+    def start(self, case_id: str | None) -> list[str]:
+        return ["conformance", "fuzz", *self.words, *(self.alone if case_id else self.together)]
+
+    def command(self, case_id: str | None) -> str:
+        """schemathesis cannot make one case alone: each depends on the answers before it."""
+        return super().command(None if f":{ORIGIN}:" in (case_id or "") else case_id)
+
+
+class FuzzTarget(HttpTarget):
+    """One operation. `campaign` may have others."""
+
+    def __init__(
+        self, request: Call, watch: Watch, campaign: Campaign, reproducer: FuzzReproducer
+    ) -> None:
+        super().__init__(campaign.client, request)
+        self.watch = watch
+        self.campaign = campaign
+        self.reproducer = reproducer
+        self.observe = watch.see
+        self.hearing: Callable[..., FuzzAudition] = FuzzAudition
+
+
+class FuzzAudition(EndpointAudition):
+    """schemathesis comes last, and its doubtful bodies are put again as cases of ours."""
+
+    _target: FuzzTarget
+
+    def hold(self) -> Checked:
+        self._reproducer = self._target.reproducer
+        return self._with_ledger(self._audition())
+
+    def _audition(self) -> Checked:
+        return super().hold()
+
+    def _phases(self) -> Iterator[tuple[str, Iterable[Case]]]:
+        yield from super()._phases()
+        self._explore()
+        known = [each.case for each in self._tally.failures() if each.symptom is Symptom.ACCEPTED]
+        yield ORIGIN, (_among_its_like(each, known) for each in self._target.watch.suspects)
+
+    def _explore(self) -> None:
+        contract, name = self._contract, self._target.name
+        if self._settings.selects(f"any:{ORIGIN}:random:0"):
+            self._target.campaign.run(
+                lambda count: self._progress(
+                    Progress(name, contract.name, contract.entry, ORIGIN, count)
+                )
+            )
+
+    def _with_ledger(self, checked: Checked) -> Checked:
+        watch, target = self._target.watch, self._target.name
+        ledger = watch.ledger
+        if checked.subject.identity is None or self._tally.unanswered or self.interrupted:
+            found = {result.invariant for result in checked.results if result.findings}
+            for suspect in watch.suspects:
+                if suspect.flaw and suspect.flaw.invariant not in found:
+                    ledger.add(suspect.flaw, suspect.call)
+        blank = Result(
+            target, self._contract.name, self._contract.entry, Invariant.ROBUSTNESS,
+            Status.NOT_CHECKED, 0,
+        )  # fmt: skip
+        results = ledger.merged(checked.results, blank, ORIGIN, self._reproducer.command)
+        if ledger.silences:
+            self.problems += list(ledger.silences)[:5]
+            results = tuple(map(_left_open, results))
+        notes = [*checked.subject.notes, *ledger.notes]
+        if watch.statuses:
+            answers = ", ".join(f"{n:,} {name}" for name, n in watch.statuses.most_common(6))
+            notes.append(f"schemathesis sent {watch.statuses.total():,} requests: {answers}")
+        self.selected += watch.statuses.total()
+        return Checked(replace(checked.subject, notes=tuple(notes)), results)
+
+
+class OperationAudition(FuzzAudition):
+    """Of a whole API. schemathesis comes first, as it may find or create what a path must name."""
+
+    def _audition(self) -> Checked:
+        target, watch = self._target, self._target.watch
+        try:
+            self._explore()
+        except KeyboardInterrupt:
+            self.interrupted = True
+            return self._unswept(Status.NOT_CHECKED, "the run was cut short")
+        if not any(each.success for each in target.campaign.watches):
+            watch.ledger.forget_flaws()  # it may not be this API at all
+            watch.suspects.clear()
+        if watch.body:
+            return super()._audition()
+        if watch.success:
+            return self._unswept(Status.NOT_CHECKED, "")
+        if not (watch.statuses or target.campaign.has_run):
+            return self._unswept(Status.NOT_CHECKED, "--only selects none of its cases")
+        if not (watch.ledger.silences and not watch.statuses):
+            self.problems.append(f"{watch.operation.label} {_never_succeeded(watch)}")
+        return self._unswept(Status.ERROR, "no request was accepted")
+
+    def _open(self, sessions: ExitStack) -> Session:
+        target, found = self._target, self._target.watch.success
+        try:
+            return super()._open(sessions)
+        except NoVerdictError as error:
+            same = found and (found.path, found.query) == (
+                target.request.path,
+                target.request.query,
+            )
+            if target.client.pace.stopped:
+                raise
+            if found is None or same:
+                has_parameters = target.watch.operation.parameters
+                advice = "\n--param NAME=VALUE gives a parameter a real value" * bool(
+                    has_parameters
+                )
+                raise NoVerdictError(f"{error}{advice}") from None
+        # Our own values name nothing real; those of a request that succeeded may.
+        kind = [pair for pair in target.request.headers if pair[0] == "Content-Type"]
+        others = [pair for pair in found.headers if pair[0].lower() != "content-type"]
+        target.request = replace(found, body=None, headers=(*others, *kind))
+        self._reproducer = _WholeRun(**vars(target.reproducer))
+        return super()._open(sessions)
+
+    def _unswept(self, status: Status, reason: str) -> Checked:
+        return without_sweep(self._contract, self._target.name, status, reason)
+
+
+class _WholeRun(FuzzReproducer):
+    def command(self, case_id: str | None) -> str:
+        return super().command(None)
+
+
+def without_sweep(contract: Contract, target: str, status: Status, reason: str) -> Checked:
+    rows = (Invariant.VALIDATION, Invariant.ROBUSTNESS, Invariant.TRANSPORT)
+    results = (Result(target, contract.name, "#", row, status, 0, reason=reason) for row in rows)
+    return Checked(Subject(target, contract.name, "#"), tuple(results))
+
+
+def _among_its_like(suspect: Suspect, known: list[Case]) -> Case:
+    """A body that is wrong where the sweep has found a fault joins that finding."""
+    case = suspect.case
+    if not (suspect.flaw and case.keyword):
+        return case
+    place = _STEP.sub("", case.pointer) + "/"
+    exact = (k for k in known if (k.location, k.keyword) == (case.location, case.keyword))
+    near = (k for k in known if f"{_STEP.sub('', k.pointer)}/".startswith(place))
+    like = next(chain(exact, near), case)
+    return replace(
+        case, id=f"{like.invariant}:{case.id.partition(':')[2]}", invariant=like.invariant,
+        mistake=like.mistake, location=like.location, keyword=like.keyword,
+    )  # fmt: skip
+
+
+def _left_open(result: Result) -> Result:
+    if result.status not in (Status.PASS, Status.PARTIAL):
+        return result
+    return replace(result, status=Status.ERROR, reason="not every request was answered")
+
+
+def _never_succeeded(watch: Watch) -> str:
+    if not watch.statuses:
+        return "was not tested: schemathesis made no request for it"
+    name = watch.statuses.most_common(1)[0][0]
+    advice = "Give credentials with --header or --token-command."
+    if not name.startswith(("HTTP 401", "HTTP 403")):
+        advice = "Check --url. If it wants real values, give them with --param NAME=VALUE."
+    return f"accepts none of {watch.statuses.total():,} requests: it answers {name}. {advice}"

@@ -67,6 +67,35 @@ class Subject:
     coverage: CoverageSummary | None = None
 
 
+@dataclass(frozen=True)
+class Side:
+    answer: str  # "accepted", or a canonical text
+    targets: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A document that got several answers."""
+
+    id: str
+    text: str
+    pointer: str
+    sides: tuple[Side, ...]
+    reproduce: str
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """One cause of differing answers. It fails nothing."""
+
+    contract: str
+    entry: str
+    message: str
+    hint: str
+    cases: int
+    witnesses: tuple[Witness, ...]
+
+
 @dataclass
 class Run:
     seed: int
@@ -74,6 +103,7 @@ class Run:
     subjects: list[Subject] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # each alone leaves the run with no verdict
     complete: bool = True
+    disagreements: list[Disagreement] = field(default_factory=list)
 
     @property
     def exit_status(self) -> ExitStatus:

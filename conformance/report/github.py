@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from conformance.errors import ExitStatus
-from conformance.report import markdown, wording
+from conformance.report import disagreements, markdown, wording
 from conformance.report.console import show, tell
 from conformance.report.text import brief, brief_lines, inert
 from conformance.results import Event, Finished, Run, Status
@@ -34,6 +34,8 @@ def _annotations(run: Run) -> Iterator[str]:
             title = f"{wording.contract_name(result)} {result.invariant}: {brief(finding.message)}"
             lines = [f"target: {brief(result.target)}", *wording.explanation(finding)]
             yield _command(level, title, lines)
+    for each in run.disagreements:
+        yield _command("notice", disagreements.headline(each), [*disagreements.explanation(each)])
     if run.exit_status is ExitStatus.NO_VERDICT:
         lines = [line for problem in run.problems for line in brief_lines(problem)]
         yield _command("error", "No verdict", [wording.verdict(run).detail, *lines])

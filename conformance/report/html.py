@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from conformance.document.write import write
-from conformance.report import wording
+from conformance.report import disagreements, wording
 from conformance.report.excerpt import Excerpt, excerpt, laid_out
 from conformance.report.matrix import matrices_of
 from conformance.report.text import (
@@ -21,7 +21,7 @@ from conformance.report.text import (
     shortened,
 )
 from conformance.report.tree import tree_of
-from conformance.results import Finding, Result, Run, Subject
+from conformance.results import Finding, Result, Run, Subject, Witness
 
 _PAGE = Path(__file__).with_name("page")
 _LONGEST_PART = 3_000
@@ -47,6 +47,7 @@ def render(run: Run) -> str:
     return environment.get_template("page.html").render(
         run=run,
         wording=wording,
+        disagreements=disagreements,
         left_open=wording.left_open(run),
         matrices=matrices_of(run),
         with_findings=[result for result in run.results if result.findings],
@@ -70,7 +71,7 @@ def _faulted_places(run: Run, subject: Subject) -> set[str]:
     return {place for finding in findings for place in finding.places}
 
 
-def _document(finding: Finding) -> Excerpt:
+def _document(finding: Finding | Witness) -> Excerpt:
     return excerpt(laid_out(finding.text), finding.pointer, _LONGEST_PART)
 
 

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from conformance.errors import ExitStatus
-from conformance.report import wording
+from conformance.report import disagreements, wording
 from conformance.report.text import brief, brief_lines
 from conformance.results import Result, Run, Status
 
@@ -23,6 +23,12 @@ def render(run: Run) -> str:
             properties = SubElement(suites[key], "properties")
             SubElement(properties, "property", name="seed", value=str(run.seed))
         _add_case(suites[key], result)
+    if run.disagreements:  # a suite with no test case, as they neither pass nor fail
+        suite = SubElement(root, "testsuite", name=disagreements.TITLE)
+        SubElement(suite, "system-out").text = "\n\n".join(
+            "\n  ".join((disagreements.headline(each), *disagreements.explanation(each, 2_000)))
+            for each in run.disagreements
+        )
     if run.problems or not run.complete or _looks_green_without_verdict(root, run):
         _add_run_error(root, run)
     for element in (root, *root):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from conformance.report import wording
+from conformance.report import disagreements, wording
 from conformance.report.matrix import Matrix, matrices_of
 from conformance.report.text import brief, brief_lines, code_spans, counted
 from conformance.results import Result, Run, Status
@@ -20,7 +20,8 @@ def render(run: Run) -> str:
     blocks += map(_table, matrices_of(run))
     for title, section in (
         ("Findings", _findings),
-        ("Where the targets disagree", _disagreements),
+        ("Mistakes that only some targets make", _splits),
+        (disagreements.TITLE, _disagreements),
         ("Not checked in full", _left_open),
         ("Coverage and notes", _subjects),
     ):
@@ -50,6 +51,14 @@ def _findings(run: Run) -> Iterator[str]:
 
 
 def _disagreements(run: Run) -> Iterator[str]:
+    if run.disagreements:
+        yield disagreements.PREAMBLE
+    for each in run.disagreements:
+        yield f"### {_prose(disagreements.headline(each))}"
+        yield _fenced(list(disagreements.explanation(each, 2_000)))
+
+
+def _splits(run: Run) -> Iterator[str]:
     items = [
         f"- {_code(row.contract)}, {row.invariant}: {_prose(brief(split.message))}. "
         f"Found in {_names(split.found_in)}; not in {_names(split.not_found_in)}."

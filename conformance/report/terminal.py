@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from conformance.report import wording
+from conformance.report import disagreements, wording
 from conformance.report.console import show, styled
 from conformance.report.matrix import Matrix, matrices_of
 from conformance.report.text import brief, brief_lines, counted
@@ -57,6 +57,10 @@ def _findings(result: Result) -> Iterator[str]:
 
 
 def _ending(run: Run) -> Iterator[str]:
+    for each in run.disagreements:
+        yield f"{styled('DIFFER', 'cyan', bold=True)}  {disagreements.headline(each)}"
+        yield from (_INDENT + line for line in disagreements.explanation(each))
+        yield ""
     for matrix in matrices_of(run):
         if len(matrix.targets) > 1:
             yield from _comparison(matrix)

@@ -9,7 +9,7 @@ from conformance.errors import ExitStatus
 from conformance.generate.coverage import CoverageSummary
 from conformance.report.excerpt import excerpt
 from conformance.report.text import brief, brief_lines, counted, inert, shortened, spelt_out
-from conformance.results import Finding, Result, Run, Status, Subject
+from conformance.results import Disagreement, Finding, Result, Run, Status, Subject
 
 _VERDICTS = {
     ExitStatus.HOLDS: "PASS",
@@ -64,7 +64,7 @@ def _cases_sent(run: Run) -> int:
     return most.total()
 
 
-def contract_name(of: Result | Subject) -> str:
+def contract_name(of: Result | Subject | Disagreement) -> str:
     return brief(of.contract if of.entry == "#" else of.contract + of.entry)
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from conformance.contracts.contract import Contract
 from conformance.contracts.velox import wire
@@ -10,10 +11,12 @@ from conformance.corpus.store import Corpus
 from conformance.errors import ConformanceError, InputError, NoVerdictError
 from conformance.reference import target_for
 from conformance.results import Checked, Event, Finished, Run, Status, Writer
+from conformance.runner.comparison import Comparison
 from conformance.runner.findings.present import Reproducer
 from conformance.runner.hearing import hearing_for
 from conformance.runner.settings import Settings
 from conformance.runner.statuses import unchecked, unmet_requirements
+from conformance.runner.subject import Audition
 from conformance.targets import make_target
 from conformance.targets.base import Target
 from conformance.targets.channel import Server
@@ -71,13 +74,14 @@ class _Runner:
         self._selected = 0
         self._started: set[str] = set()
         self._hopeless: set[str] = set()
+        self._comparison: Comparison | None = None
 
     def run(self, pairs: list[tuple[Contract, Target]]) -> Run:
         run = self._run
         try:
-            for contract, target in pairs:
-                if not _is_live(contract, target):
-                    self._publish(self._check(contract, target))
+            plain = (pair for pair in pairs if not _is_live(*pair))
+            for _, group in groupby(plain, lambda pair: id(pair[0])):
+                self._check_in_turn(list(group))
             self._check_servers([pair for pair in pairs if _is_live(*pair)])
         except KeyboardInterrupt:
             run.complete = False
@@ -89,6 +93,14 @@ class _Runner:
         run.problems = list(dict.fromkeys([*run.problems, *self._last_problems()]))
         self._emit(Finished(run))
         return run
+
+    def _check_in_turn(self, pairs: list[tuple[Contract, Target]]) -> None:
+        """The targets of one entry point."""
+        self._comparison = Comparison(pairs[0][0], self._settings) if pairs[1:] else None
+        for contract, target in pairs:
+            self._publish(self._check(contract, target))
+        if self._comparison:
+            self._run.disagreements += self._comparison.finish()
 
     def _publish(self, checked: Checked) -> None:
         self._run.subjects.append(checked.subject)
@@ -130,6 +142,8 @@ class _Runner:
         reproducer = Reproducer(contract.spec, target.name if self._named else None, self._settings)
         hearing = hearing_for(target)
         audition = hearing(contract, target, self._settings, self._corpus, reproducer, self._emit)
+        if self._comparison and isinstance(audition, Audition):
+            audition.observer = self._comparison.observer(target.name)
         checked = audition.hold()
         if checked.subject.identity:
             self._started.add(target.name)

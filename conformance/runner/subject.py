@@ -42,6 +42,7 @@ class Audition:
         self.selected = 0
         self.problems: list[str] = []
         self.interrupted = False
+        self.observer: Callable[[Exchange], None] = lambda exchange: None
         self._contract = contract
         self._target = target
         self._settings = settings
@@ -119,7 +120,8 @@ class Audition:
 
     def _watch(self, phase: str, exchanges: Iterable[Exchange]) -> None:
         contract = self._contract
-        for count, _ in enumerate(exchanges):
+        for count, exchange in enumerate(exchanges):
+            self.observer(exchange)
             if count % _PROGRESS_EVERY == 0:
                 self._progress(
                     Progress(self._target.name, contract.name, contract.entry, phase, count)

@@ -9,10 +9,12 @@ from conformance.schema import keywords, metaschema
 from conformance.schema.node import Node, reachable_from
 from conformance.schema.place import RECURSIVE, Place
 from conformance.schema.regex.match import check_pattern
+from conformance.schema.regex.python import python_refusal
 from conformance.schema.sources import Sources, UnresolvedError
 
 # For each dynamic anchor, the outermost subschema that has set it on the way here.
 _Scope: TypeAlias = tuple[tuple[str, Place], ...]
+_UNMATCHED = ("additionalProperties", "unevaluatedProperties")
 
 
 class Graph:
@@ -55,7 +57,10 @@ class Graph:
             node.never = not place.value
             return
         active = place.dialect.active(place.value)
-        _check_patterns(place, active)
+        if gaps := _check_patterns(place, active, self._tolerant):
+            node.gaps.update(gaps)
+            dropped = {*gaps, *(_UNMATCHED if "patternProperties" in gaps else ())}
+            active = {key: value for key, value in active.items() if key not in dropped}
         for keyword, value in active.items():
             if keyword in keywords.REFERENCES:
                 self._refer(node, place, keyword, scope)
@@ -99,7 +104,7 @@ class Graph:
         except UnresolvedError as error:
             if not self._tolerant:
                 raise
-            node.unresolved.append(str(error))
+            node.gaps[keyword] = str(error)
 
     def _target(self, place: Place, keyword: str, scope: _Scope) -> Place:
         target = self.sources.resolve(place, keyword)
@@ -140,7 +145,9 @@ def _apply_dialect(node: Node, place: Place, active: dict[str, Json]) -> None:
     node.contains_evaluates = year == 2020 or node.contains is None
 
 
-def _check_patterns(place: Place, active: dict[str, Json]) -> None:
+def _check_patterns(place: Place, active: dict[str, Json], tolerant: bool) -> dict[str, str]:
+    """The keywords whose pattern is tolerated though it is not ECMA-262, and why it is not."""
+    gaps = {}
     patterns = [(pattern, "patternProperties") for pattern in active.get("patternProperties", ())]
     if "pattern" in active:
         patterns.append((active["pattern"], "pattern"))
@@ -150,7 +157,10 @@ def _check_patterns(place: Place, active: dict[str, Json]) -> None:
         except LimitError as error:
             raise LimitError(f"{place.describe(keyword)}: {error}") from None
         except InputError as error:
-            raise place.invalid(str(error), keyword) from None
+            if not tolerant or python_refusal(pattern):
+                raise place.invalid(str(error), keyword) from None
+            gaps[keyword] = str(error)
+    return gaps
 
 
 def _check_expansion(roots: list[Node], places: dict[Node, Place]) -> None:

@@ -100,7 +100,8 @@ def load_schema(
 ) -> Schema:
     """Read "file" or "file#/pointer". `refs` maps a URI to a file, or a prefix to a folder.
 
-    If `tolerant`, a reference that leads nowhere allows anything, and is in `Node.unresolved`.
+    If `tolerant`, a reference that leads nowhere and a pattern that only Python reads allow
+    anything, and are listed in `Node.gaps`.
     """
     file, fragment = split_location(location)
     sources = Sources(read_data(file), name_of(file), Path(file), refs)

@@ -18,6 +18,9 @@ class Node:
     location: str  # "#/$defs/id" in the main file, "other.json#/$defs/id" elsewhere
     source: Json  # as written, for annotations
     spelled: dict[str, str] = field(default_factory=dict)  # 2020-12 keyword -> as written, if other
+    gaps: dict[str, str] = field(
+        default_factory=dict
+    )  # keywords that a tolerant load left out: why
 
     never: bool = False  # the schema `false`
     types: tuple[str, ...] | None = None  # may hold "integer"; `nullable` has added "null"
@@ -60,7 +63,6 @@ class Node:
     unevaluated_properties: Node | None = None
 
     refs: list[Node] = field(default_factory=list)  # `$ref`, `$dynamicRef`, `$recursiveRef`
-    unresolved: list[str] = field(default_factory=list)  # why a tolerant load left one out
     all_of: list[Node] = field(default_factory=list)
     any_of: list[Node] = field(default_factory=list)
     one_of: list[Node] = field(default_factory=list)

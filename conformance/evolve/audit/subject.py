@@ -78,12 +78,12 @@ class Subject:
 
     @cached_property
     def incomplete(self) -> set[Node]:
-        """Those that lead to an unresolved reference, and so may allow less than they seem to."""
-        return self._leading_to(node for node in self.nodes if node.unresolved)
+        """Those that lead to a keyword that was left out, and may allow less than it seems."""
+        return self._leading_to(node for node in self.nodes if node.gaps)
 
     @cached_property
     def unsure(self) -> set[Node]:
-        """Those that may also allow more, since such a reference can count against a value."""
+        """Those that may also allow more, since such a gap can count against a value."""
         return self._leading_to(node for node in self.incomplete if self._turns_on_a_gap(node))
 
     def _turns_on_a_gap(self, node: Node) -> bool:

@@ -115,7 +115,7 @@ def _at(subject: Subject, spot: Spot) -> Iterator[Finding]:
     # The branches of a union have spots of their own, and a bare root has its own finding.
     if site.keyword("anyOf", "oneOf") or (not site.way and all(site.valid.by_type.values())):
         return
-    if not any(node.unresolved or node.location in spot.contract.stand_ins for node in site.nodes):
+    if not any(node.gaps or node.location in spot.contract.stand_ins for node in site.nodes):
         for check in checks.OF_SPOTS:
             yield from _asked(subject, site.focus[0], partial(check, spot))
 

@@ -19,7 +19,7 @@ def witnessed(subject: Subject, finding: Finding) -> Finding:
         document = _fitted(evidence)
         valid = oracle.is_valid(document)
         applied = oracle.applied(document) if subject.incomplete else ()
-        if valid and any(node.unresolved for _, node in applied):
+        if valid and any(node.gaps for _, node in applied):
             return replace(finding, evidence=None)  # nobody can say whether it is valid
     except LimitError:
         valid = False

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from conformance.contracts.load import load_contract
 from conformance.evolve.audit.run import audit
 from conformance.schema.verdict import Expect
 
@@ -20,11 +19,10 @@ def audited(tmp_path):
             )
         spec = str(path if manifest is None else tmp_path) + entry
         result = audit(spec, **options)
-        if not any(each.check == "unresolved-ref" for each in result.findings):
-            for each in (*result.findings, *result.notes):
-                if each.witness is not None:
-                    (contract,) = load_contract(f"{path}{each.evidence.contract.entry}")
-                    assert contract.oracle.confirms(each.witness, Expect.ACCEPT)
+        for each in filter(lambda each: each.witness, (*result.findings, *result.notes)):
+            contract = each.evidence.contract
+            if not any(node.gaps for node in contract.schema.root.reachable()):
+                assert contract.oracle.confirms(each.witness, Expect.ACCEPT)
         return result
 
     return run

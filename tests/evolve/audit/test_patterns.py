@@ -7,10 +7,10 @@ import pytest
 
 from conformance.errors import InputError
 from conformance.evolve.audit.patterns.ambiguity import ambiguous_text, loops
-from conformance.evolve.audit.patterns.engines import PYTHON, RE2, python_compiled
+from conformance.evolve.audit.patterns.engines import PYTHON, RE2
 from conformance.schema.regex.match import check_pattern, matcher
 from conformance.schema.regex.syntax import parse
-from tests.evolve.audit.shapes import SMALL, checks, closed, text
+from tests.evolve.audit.shapes import SMALL, checks, claiming, closed, text
 
 
 def of_check(check, result):
@@ -60,6 +60,14 @@ def test_no_finding_where_the_language_stays_the_same_but_for_line_ends(audited,
     assert audited(closed(a=place)).status == 0
 
 
+def test_a_pattern_that_only_python_reads_is_a_finding_and_a_broken_one_an_error(audited):
+    names = {**closed(), "patternProperties": {"(?i)^a$": SMALL}, "required": ["A"]}
+    result = audited(claiming(a=text("^(?P<x>a)$"), b=names, c={"type": "integer"}))
+    assert checks(result.findings) == ["big-integer", "pattern-dialect", "pattern-dialect"]
+    with pytest.raises(InputError, match="not an ECMA-262 regular expression"):
+        audited(text("("))
+
+
 def test_a_final_newline_is_a_note(audited):
     (note,) = audited(closed(a=text("^[a-z]$"))).notes
     assert (note.check, note.sample) == ("pattern-dialect", '"a\\n"')
@@ -86,7 +94,7 @@ def test_the_reading_of_a_random_pattern_matches_what_python_matches():
                 sample = "".join(
                     stream.choices("a0]. \n\r\u0663\xe9\x1c\ufeff", k=stream.randrange(4))
                 )
-                assert ours(sample) == bool(python_compiled(pattern).search(sample)), (
+                assert ours(sample) == bool(re.search(pattern, sample)), (
                     pattern,
                     sample,
                 )

@@ -32,6 +32,8 @@ class _Difference:
 
 
 def dialects(subject: Subject, node: Node) -> Iterator[Finding]:
+    for why in filter(None, map(node.gaps.get, ("pattern", "patternProperties"))):
+        yield DIALECT.at(node.location, f"{why}. Python reads it", about=why)
     for pattern, pointer, of_names in patterns_of(node):
         strings = both(IS["string"], _other_demands(subject, node, of_names))
         for binding in (True, False):

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from conformance.case import Invariant
 from conformance.evolve.audit.finding import Check, Finding
 from conformance.evolve.audit.subject import Subject
+from conformance.schema.keywords import REFERENCES
 from conformance.schema.node import Node
 
 UNRESOLVED = Check("unresolved-ref", Invariant.VALIDATION, "the reference resolves")
 
 
 def references(subject: Subject, node: Node) -> Iterator[Finding]:
-    for why in node.unresolved:
+    for why in filter(None, map(node.gaps.get, REFERENCES)):
         yield UNRESOLVED.at(node.location, why.replace(_where(subject, node), ""), about=why)
     for target in node.refs:
         for contract in subject.contracts:

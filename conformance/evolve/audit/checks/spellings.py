@@ -14,6 +14,7 @@ from conformance.solve.search import Miss
 
 TWO_SPELLINGS = Check("two-spellings", Invariant.DECIMALS, "one value has two spellings")
 
+_NUMERAL = r"^[+-]?\d*\.?\d*(?:[eE][+-]?\d+)?$"
 # The strings of each kind, and the edit that gives another spelling of the same value.
 _ODD = (
     (r"^-0+(?:\.0+)?$", "^-", ""),
@@ -53,7 +54,7 @@ def _is_decimal(spot: Spot) -> bool:
         return spot.site.role is Role.DECIMAL
     if not any(map(spot.takes, ("-1", "-1.0", "-1.00"))):
         return False
-    return spot.reach(both(IS["string"], Matches("[^0-9eE.+-]", True))) is Miss.EMPTY
+    return spot.reach(both(IS["string"], Matches(_NUMERAL, False))) is Miss.EMPTY
 
 
 def _pair(spot: Spot, odd: str, part: str, replacement: str) -> tuple[Frame, str] | Miss:

@@ -1,12 +1,12 @@
 """What Python's `re` and RE2 take a pattern to mean, written out again in ECMA-262."""
 
 import re
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from conformance.schema.regex import charset
 from conformance.schema.regex.charset import CharSet
+from conformance.schema.regex.python import python_refusal
 from conformance.schema.regex.syntax import parse
 from conformance.schema.regex.tree import Backreference, Look, Repeat, Tree, children, walk
 
@@ -75,19 +75,6 @@ def _ranges(chars: CharSet) -> str:
     return "".join(rf"\u{{{first:x}}}-\u{{{last:x}}}" for first, last in charset.ranges(chars))
 
 
-def python_compiled(pattern: str) -> re.Pattern[str]:
-    with warnings.catch_warnings(action="ignore"):
-        return re.compile(pattern)
-
-
-def _python_refusal(pattern: str) -> str | None:
-    try:
-        python_compiled(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        return str(getattr(error, "msg", error))
-    return None
-
-
 def _re2_refusal(pattern: str) -> str | None:
     tree = parse(pattern).tree
     for kind, name in ((Look, "lookarounds"), (Backreference, "backreferences")):
@@ -121,7 +108,7 @@ _LETTER = f"[{_ranges(_WORD)}]"
 
 PYTHON = Engine(
     "Python",
-    _python_refusal,
+    python_refusal,
     {"d": _DIGITS, "w": _WORD, "s": _SPACES},
     {
         r"\A": "(?:^)",

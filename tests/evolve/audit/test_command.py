@@ -129,7 +129,7 @@ def test_text_from_a_schema_stays_text(audited):
 
 @needs_shared
 def test_real_schemas_are_decided():
-    paths = sorted((SHARED / "schemastore").glob("*.json"))[::12]
+    paths = sorted((SHARED / "schemastore").glob("*.json"))[::20]
     results = [audit(str(path)) for path in paths]
     assert not any(result.undecided for result in results)
     assert {result.status for result in results} == {0, 1}

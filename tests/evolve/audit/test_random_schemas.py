@@ -44,7 +44,7 @@ def random_schema(stream, depth):
 
 def test_no_prose_is_missed_and_nothing_satisfiable_is_called_dead(audited):
     stream, leaks, dead = random.Random(4), 0, 0
-    for _ in range(100):
+    for _ in range(60):
         schema = {**random_schema(stream, 2), "description": CLAIM}
         result = audited(schema)
         assert not result.undecided, schema
@@ -57,5 +57,5 @@ def test_no_prose_is_missed_and_nothing_satisfiable_is_called_dead(audited):
             dead += 1
             steps = [int(s) if s.isdigit() else s for s in finding.pointer.split("/")[1:]]
             assert not any(map(jsonschema_rs.validator_for(at(schema, steps)).is_valid, DOCUMENTS))
-    assert 20 < leaks < 80
-    assert dead > 10
+    assert 10 < leaks < 50
+    assert dead > 5

@@ -54,6 +54,13 @@ def test_other_numbers_are_no_amounts(audited, name):
     assert audited(closed(**{name: NUMBER})).status == 0
 
 
+@pytest.mark.parametrize(
+    "pattern", [r"^(0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){2}$", r"^([0-9]{1,2}\.){2}[0-9]{1,4}$"]
+)
+def test_a_version_is_no_date(audited, pattern):
+    assert audited(closed(a=text(pattern))).status == 0
+
+
 def test_a_role_or_a_currency_makes_a_number_an_amount(audited):
     declared = audited(closed(a=NUMBER), '[roles]\ndecimal = ["#/properties/a"]')
     beside = audited(closed(value=NUMBER, currency={"enum": ["EUR"]}))

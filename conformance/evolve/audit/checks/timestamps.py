@@ -29,15 +29,22 @@ _OUT_OF_RANGE = {
     "minute 60": ("27", "60"),
     "second 61": ("36", "61"),
 }
-# For a pattern that takes other strings too, or has the year last. One that takes the real text
-# and refuses the garbled one is about dates, and not just about digits and separators.
+# For a pattern that takes other strings too, or has the year last: a real text, an impossible one,
+# and some that a pattern for versions or telephone numbers would take and one for dates would not.
 _OTHER_FORMS = (
     *(
-        (f"2024-11-18{time}", f"202-411-18{time}", f"2024-13-18{time}", "month 13")
+        (f"2024-11-18{time}", f"2024-13-18{time}", (f"202-411-18{time}", f"2024-111-18{time}"))
         for time in ("", "T10:27:36Z", "T10:27:36.000Z", "T10:27:36+00:00")
     ),
-    *((f"11{s}11{s}2024", f"11{s}112{s}024", f"13{s}13{s}2024", "month 13") for s in "/.-"),
-    ("10:27:36", "1:027:36", "10:60:36", "minute 60"),
+    *(
+        (
+            f"11{s}11{s}2024",
+            f"13{s}13{s}2024",
+            (f"11{s}112{s}024", f"11{s}111{s}2024", f"1{s}1{s}1"),
+        )
+        for s in "/.-"
+    ),
+    ("10:27:36", "10:60:36", ("1:027:36", "10:277:36", "ab:cd:ef")),
 )
 
 
@@ -47,8 +54,9 @@ def timestamps(spot: Spot) -> Iterator[Finding]:
     if spot.reach(both(IS["string"], Matches(".", True), Matches(_SHAPE, False))) is Miss.EMPTY:
         yield from _of_dates_alone(spot)
         return
-    for real, garbled, impossible, name in _OTHER_FORMS:
-        if spot.takes(real) and not spot.takes(garbled) and spot.takes(impossible):
+    for real, impossible, garbled in _OTHER_FORMS:
+        if spot.takes(real) and spot.takes(impossible) and not any(map(spot.takes, garbled)):
+            name = "month 13" if "13" in impossible else "minute 60"
             finding = IMPOSSIBLE_DATE.at(spot.home("string").location, f"the pattern admits {name}")
             yield spot.shown(finding, spot.base.holding(impossible))
 

@@ -107,7 +107,8 @@ class Ledger:
         self.has_spoken = self.has_spoken or cause is None
         if entry and entry.answer is None:
             self._settle(entry, answer)
-            cause = cause or _wrong_outcome(entry.message, answer)
+        if entry and not cause:
+            cause = _wrong_outcome(entry.message, answer)
         flaws = list(self._flaws(value, text))
         # An id that is absent, or of no type that an id may have, is one fault and not two.
         if cause and not (cause is causes.WRONG_ID and flaws and answer.id is None):
@@ -139,7 +140,12 @@ class Ledger:
         for entry in self._unanswered:
             if cause := _likeness(entry.message.id, answer.id):
                 return entry, cause
-        nameless = (entry for entry in reversed(self.bad) if entry.message.id is None)
+        is_owed = any(not entry.message.is_valid for entry in self.waiting)
+        nameless = (
+            entry
+            for entry in reversed(self.bad)
+            if entry.message.id is None and not (is_owed and entry.answer)
+        )
         if unnamed := next(nameless, None):  # a server may make up an id where it can read none
             return unnamed, None
         if named and not self._is_short_of_answers(named):

@@ -108,7 +108,7 @@ class Peer:
             identifier = None
         if has("zero-for-null") and identifier is None:
             identifier = 0
-        reply = error(identifier, code)
+        reply = error(0 if has("zero-for-all") else identifier, code)
         if has("result-for-invalid"):
             reply = {"jsonrpc": "2.0", "id": identifier, "result": None}
         if has("omits-null-id") and identifier is None:

@@ -4,8 +4,12 @@ A run is mostly waiting, so the servers are tried side by side.
 """
 
 from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
+
+import pytest
 
 from conformance.live.velox import causes
+from conformance.live.velox.probes import Composer
 from tests.live.velox import kit
 
 RESPONSE = "the server sends an invalid Response: "
@@ -30,6 +34,7 @@ FAULTY = {
     "unix rounds-id": causes.ID_ROUNDED,
     "unix trims-id": causes.WRONG_ID,
     "unix null-for-unknown": causes.WRONG_ID,
+    "unix zero-for-all": causes.WRONG_ID,
     "unix twice": causes.TWICE,
     "unix answers-notifications": causes.ANSWERED,
     "native answers-late": causes.ANSWERED,
@@ -73,6 +78,19 @@ SAFE = {
     "unix, ws pong": ("ping",),
     CORRECT[3]: ('echo={"a":1}', "clock", "fetch"),
 }
+
+
+@pytest.fixture(autouse=True)
+def _one_sweep_for_all(monkeypatch):
+    of_sweep, made, lock = Composer.of_sweep, {}, Lock()
+
+    def shared(composer, cases):
+        with lock:
+            if (key := repr(composer.safe)) not in made:
+                made[key] = list(of_sweep(composer, cases))
+        return made[key]
+
+    monkeypatch.setattr(Composer, "of_sweep", shared)
 
 
 def _trial(name):

@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import nox
 
 ROOT = Path(__file__).parent
 LOCK = ROOT / "requirements.lock"
+COMPILED = {"UV_COMPILE_BYTECODE": "1"}  # as pip does: every process that a test starts gains by it
 
 nox.options.sessions = ["lint", "types", "tests"]
 nox.options.default_venv_backend = "uv|virtualenv"
@@ -21,7 +23,8 @@ def _install(session: nox.Session, extras: str = "[dev]") -> None:
     stamp = Path(session.virtualenv.location, "installed")
     wanted = f"{ROOT}{extras}\n" + LOCK.read_text() + (ROOT / "pyproject.toml").read_text()
     if not stamp.exists() or stamp.read_text() != wanted:
-        session.install("--constraint", LOCK.name, "--editable", f".{extras}")
+        session.install("--constraint", LOCK.name, "--editable", f".{extras}", env=COMPILED)
+        session.run("python", "-m", "compileall", "-q", "conformance", silent=True)
         stamp.write_text(wanted)
 
 
@@ -30,9 +33,13 @@ def conformance(session: nox.Session) -> None:
     """Run `conformance run ARGS` in the caller's directory and environment."""
     _install(session, extras="")
     interpreters = runpy.run_path(str(ROOT / "conformance" / "targets" / "interpreter.py"))
-    environment = os.environ | {"CONFORMANCE_PYTHON": interpreters["active_interpreter"]("nox")}
+    program = str(Path(session.bin, "conformance").resolve())
+    environment = os.environ | {
+        "CONFORMANCE_PYTHON": interpreters["active_interpreter"]("nox"),
+        "CONFORMANCE_COMMAND": "conformance" if shutil.which("conformance") else program,
+    }
     # `session.run` would put its own environment first on PATH, and turn every failure into 1.
-    command = [str(Path(session.bin, "conformance").resolve()), "run", *session.posargs]
+    command = [program, "run", *session.posargs]
     with subprocess.Popen(command, cwd=session.invoked_from, env=environment) as run:
         try:
             run.wait()

@@ -7,6 +7,11 @@ from collections.abc import Iterable
 from conformance.report.text import inert
 
 
+def program() -> str:
+    """How to call us again. Under nox we are not on the caller's PATH, so nox says where we are."""
+    return os.environ.get("CONFORMANCE_COMMAND") or "conformance"
+
+
 def command_line(words: Iterable[str]) -> str:
     """One printable line, from which a shell gets back the very same words."""
     return " ".join(map(_quoted, words))

@@ -24,7 +24,7 @@ _FOURTH = "(?:0[48]|[2468][048]|[13579][26])"
 _DAY = r"(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
 _DATE = rf"(?:{_YEAR}-(?:{_DAY})|(?:\d\d{_FOURTH}|{_FOURTH}00)-02-29)"
 _OFFSET = r"(?:Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))"
-_TIME = rf"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{{1,9}})?{_OFFSET}"
+_TIME = rf"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?{_OFFSET}"
 
 _N = r"\d{1,6}"
 _CLOCK = f"T(?:{_N}H(?:{_N}M(?:{_N}S)?)?|{_N}M(?:{_N}S)?|{_N}S)"
@@ -127,12 +127,17 @@ def check_format(name: str, text: str) -> bool | None:
 
 
 @cache
-def format_language(name: str) -> Language | None:
-    """Strings that every checker takes: most of those that `check_format` does."""
+def format_language(name: str, rare: bool = False) -> Language | None:
+    """Strings that every checker takes: most of those that `check_format` does.
+
+    `rare` adds forms that are valid but unusual, for a bound that nothing else reaches.
+    """
     pattern = _undisputed().get(name)
     if pattern is None:
         return None
     language = Language.of_pattern(f"^(?:{pattern})$")
+    if name in ("time", "date-time") and not rare:
+        return language & ~Language.of_pattern(r"\d{10}")
     if name == "hostname":
         return language & Language.of_pattern(f"^{_short_labels(_LONGEST_HOST)}$")
     if name == "idn-hostname":

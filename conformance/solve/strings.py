@@ -1,6 +1,6 @@
 """Strings that satisfy a conjunction: its patterns, formats and lengths as one automaton."""
 
-from itertools import islice
+from itertools import chain, islice
 
 from conformance import limits
 from conformance.errors import LimitError
@@ -13,13 +13,13 @@ from conformance.solve.search import Miss, Search
 _TRIES = 300  # where the automaton only approximates, and its members must be filtered
 
 
-def language_of(conjunction: Conjunction, formats: bool) -> Language:
+def language_of(conjunction: Conjunction, formats: bool, rare: bool = False) -> Language:
     language = Language.ANY
     for atom in conjunction.each(Matches):
         matching = Language.of_pattern(atom.pattern)
         language &= matching if atom.wanted else ~matching
     for formatted in conjunction.each(Formatted) if formats else ():
-        language &= format_language(formatted.name) or Language.ANY
+        language &= format_language(formatted.name, rare) or Language.ANY
     return language
 
 
@@ -37,7 +37,10 @@ def find_string(search: Search, conjunction: Conjunction) -> str | Miss:
     tried = 0
     try:
         # The empty string comes last: it is a case of its own, and a poor stand-in for the rest.
-        members = language_of(conjunction, search.formats).members(max(low, 1), high)
+        languages = dict.fromkeys(
+            language_of(conjunction, search.formats, rare) for rare in (False, True)
+        )
+        members = chain.from_iterable(each.members(max(low, 1), high) for each in languages)
         for text in islice(members, tries) if high != 0 else ():
             if fits(text):
                 return text

@@ -111,8 +111,8 @@ def test_labels(schema, text, answer):
 
 def test_a_text_past_a_limit_is_not_judged():
     oracle = oracle_of("{}")
-    assert oracle.label("[" * 9999 + "]" * 9999) == (Expect.EITHER, ("depth",), None)
-    assert oracle.label("1e999999999") == (Expect.EITHER, ("size",), None)
+    assert oracle.label("[" * 9999 + "]" * 9999) == (Expect.EITHER, ("depth",), None, False)
+    assert oracle.label("1e999999999") == (Expect.EITHER, ("size",), None, False)
 
 
 def test_violations_say_where_and_why():

@@ -14,6 +14,7 @@ _DOUBTS = {
     verdict.BINARY64: "the verdict changes if numbers are rounded to binary64",
     verdict.BIG_INTEGER: "an integer is beyond 2^53, which some readers round or refuse",
     verdict.DRAFT4_INTEGER: "draft 4 validators differ on whether 1.0 is an integer",
+    verdict.DEPENDENCIES: "it breaks `dependencies`, which some validators still enforce",
 }
 
 

@@ -31,6 +31,7 @@ _OPEN = {
     verdict.BINARY64: "a number that binary64 rounds",
     verdict.BIG_INTEGER: "an integer beyond 2^53",
     verdict.DRAFT4_INTEGER: "1.0 as a draft 4 integer",
+    verdict.DEPENDENCIES: "`dependencies` in a draft that dropped it",
     verdict.FORMAT: "a broken `format`",
 }
 _EITHER = "Either answer is allowed, so a document that one passes on may stop at the next."

@@ -20,9 +20,11 @@ _UNMATCHED = ("additionalProperties", "unevaluatedProperties")
 class Graph:
     """The nodes of one set of files. Entry points share those that they have in common."""
 
-    def __init__(self, sources: Sources, *, tolerant: bool = False) -> None:
+    def __init__(self, sources: Sources, *, tolerant: bool = False, legacy: bool = False) -> None:
+        """`legacy` enforces `dependencies` also in the drafts that dropped it."""
         self.sources = sources
         self._tolerant = tolerant
+        self._legacy = legacy
         self._nodes: dict[tuple[Place, _Scope], Node] = {}
         self._unfilled: list[tuple[Node, Place, _Scope]] = []
         self.places: dict[Node, Place] = {}
@@ -70,6 +72,8 @@ class Graph:
                 if name != keyword:
                     node.spelled[name] = keyword
                 self._set(node, name, value, place, keyword, scope)
+        if self._legacy and has_legacy_dependencies(place):
+            self._dependencies(node, place["dependencies"], scope)
         _apply_dialect(node, place, active)
 
     def _set(
@@ -92,7 +96,7 @@ class Graph:
     def _dependencies(self, node: Node, dependencies: Place, scope: _Scope) -> None:
         for name, value in dependencies.value.items():
             if isinstance(value, list):
-                node.dependent_required[name] = value
+                node.dependent_required = {**node.dependent_required, name: value}
                 node.spelled["dependentRequired"] = "dependencies"
             else:
                 node.dependent_schemas[name] = self._node(dependencies[name], scope)
@@ -112,6 +116,12 @@ class Graph:
             return target
         name = RECURSIVE if keyword == "$recursiveRef" else place.value[keyword].partition("#")[2]
         return dict(scope).get(name, target) if target.dynamic_anchor == name else target
+
+
+def has_legacy_dependencies(place: Place) -> bool:
+    """Later drafts dropped `dependencies`, but let a validator go on enforcing it."""
+    written = place.value.get("dependencies") if isinstance(place.value, dict) else None
+    return place.dialect.year > 7 and isinstance(written, dict)
 
 
 def _modern_name(keyword: str, active: dict[str, Json]) -> str | None:

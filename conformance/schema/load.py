@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -11,7 +12,8 @@ from conformance.document.files import name_of, read_data
 from conformance.document.parse import parse
 from conformance.document.values import Json
 from conformance.document.write import write_ascii
-from conformance.schema.build import Graph
+from conformance.errors import InputError
+from conformance.schema.build import Graph, has_legacy_dependencies
 from conformance.schema.dialect import DRAFT_2020, DRAFTS
 from conformance.schema.flat import flatten
 from conformance.schema.keywords import REFERENCES
@@ -56,6 +58,14 @@ class Schema:
         return Schema(self._graph, pointer.removeprefix("#"))
 
     @cached_property
+    def legacy_root(self) -> Node:
+        """As a validator reads it that still enforces `dependencies`. Most often `root` itself."""
+        if any(map(has_legacy_dependencies, self._places)):
+            with suppress(InputError):  # malformed, so that no validator can enforce it
+                return Graph(self.sources, legacy=True).roots([self.place])[0]
+        return self.root
+
+    @cached_property
     def bundled(self) -> Json:
         """A schema that needs no other file, and whose root is the entry point."""
         return self.document if self._stands_alone() else flatten(self.root)
@@ -74,9 +84,7 @@ class Schema:
         uri = main.value.get("$schema", DRAFT_2020.metaschema)
         if uri.rstrip("#") != main.dialect.metaschema.rstrip("#"):
             return False
-        # Later drafts dropped `dependencies`, but let a validator go on enforcing it.
-        objects = (place for place in self._places if isinstance(place.value, dict))
-        if any(place.dialect.year > 7 and "dependencies" in place.value for place in objects):
+        if any(map(has_legacy_dependencies, self._places)):
             return False
         return all(
             self.sources.stays_in_file(place, keyword)

@@ -101,6 +101,11 @@ class Oracle:
         return _Judge(self.schema.root)
 
     @cached_property
+    def _legacy(self) -> _Judge | None:
+        root = self.schema.legacy_root
+        return None if root is self.schema.root else _Judge(root)
+
+    @cached_property
     def _rounded(self) -> _Judge:
         root = rounding.rounded_schema(self.schema.root)
         return self._exact if root is self.schema.root else _Judge(root)
@@ -115,6 +120,8 @@ class Oracle:
     def _label(self, value: Json, of_text: list[str], text: str | None) -> Label:
         found = survey(value)
         valid, latitude = self._exact.verdict(value, found)
+        if self._legacy and self._legacy.verdict(value, found)[0] != valid:
+            latitude.append(verdict.DEPENDENCIES)
         if found.lone_surrogate:
             latitude.append(verdict.LONE_SURROGATE)
         if found.numbers:

@@ -21,6 +21,7 @@ FORMAT = "format"
 BINARY64 = "binary64"
 BIG_INTEGER = "big-integer"
 DRAFT4_INTEGER = "draft4-integer"
+DEPENDENCIES = "dependencies"
 SIZE = "size"
 DEPTH = "depth"
 

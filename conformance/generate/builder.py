@@ -1,7 +1,6 @@
 """Cases from documents: each is fitted to the contract's rules, then labelled by the oracle."""
 
 from dataclasses import replace
-from functools import cached_property
 
 from conformance.case import Case, Mistake, Role
 from conformance.choices import Choices
@@ -22,6 +21,8 @@ class CaseBuilder:
     def __init__(self, contract: Contract, context: Json = None) -> None:
         self._contract = contract
         self._context = context
+        # An inferred role makes no promise about the rest of the document.
+        self._has_identifiers = Role.IDENTIFIER in (contract.roles or {}).values()
 
     def fitted(self, document: Json, choices: Choices, keep: Steps | None = None) -> Json:
         """The document and its context."""
@@ -41,12 +42,13 @@ class CaseBuilder:
             text = write(replaced(document, frame.steps, spelt))
             label = oracle.label(text)
         ruled = ruling(self._contract, label, context)
-        prose = probe.carries_prose and ruled.expect is Expect.REJECT and self._has_identifiers
-        invariant = invariant_of(Role.IDENTIFIER if prose else site.role, ruled)
+        channel = probe.is_channel and ruled.expect is Expect.REJECT and self._has_identifiers
+        invariant = invariant_of(Role.IDENTIFIER if channel else site.role, ruled)
         clause = next(iter(candidate.broken), None)
-        place = site.name + pointer(inner)
+        # An undeclared name is no place of its own: the check that it meets is the object's.
+        place = site.name + pointer(() if probe.is_channel else inner)
         return Case(
-            f"{invariant}:{place}:{probe.kind}",
+            f"{invariant}:{site.name}{pointer(inner)}:{probe.kind}",
             text,
             ruled.expect,
             invariant,
@@ -89,7 +91,11 @@ class CaseBuilder:
             if type(find(document, *frame.steps)) is type(frame.value) is not type(None):
                 return document, context
         inner = () if probe.step is None else (probe.step,)
-        return self.fitted(frame.document, choices, (*frame.steps, *inner))
+        document, context = self.fitted(frame.document, choices, (*frame.steps, *inner))
+        if probe.beside is not None:
+            sibling = (*frame.steps[:-1], probe.beside)
+            document = replaced(document, sibling, at(frame.document, sibling))
+        return document, context
 
     def _whole(self, name: str, text: str, mistake: Mistake, ruled: Ruling, context: Json) -> Case:
         invariant = invariant_of(None, ruled)
@@ -107,8 +113,3 @@ class CaseBuilder:
 
     def _mistake(self, probed: Mistake, ruled: Ruling) -> Mistake:
         return self._contract.rulebook.mistake(ruled.rule) if ruled.rule else probed
-
-    @cached_property
-    def _has_identifiers(self) -> bool:
-        roles = map(self._contract.role_of, self._contract.schema.root.reachable())
-        return Role.IDENTIFIER in roles

@@ -39,8 +39,10 @@ class Generator:
         self.contract = contract
         self._context = context
         self._builder = CaseBuilder(contract, context)
+        # Documents that keep a retired `dependencies` too are `accept`, and the others `either`.
+        self._root = contract.schema.legacy_root
         self._logic = Logic(contract.role_of)
-        self._sweep = Sweep(self._logic, contract.schema.root, self._admit)
+        self._sweep = Sweep(self._logic, self._root, self._admit)
         self._dropped = 0
 
     def sweep(self) -> Iterator[Case]:
@@ -122,7 +124,7 @@ class Generator:
 
     @cached_property
     def _schema(self) -> Formula:
-        return self._random_logic.formula(self.contract.schema.root)
+        return self._random_logic.formula(self._root)
 
     @cached_property
     def _sampler(self) -> Sampler:
@@ -160,7 +162,7 @@ class Generator:
         self._sweep.places.clear()
         for case in self._sweep:
             yield case, False
-        base = Site.root(self._logic, self.contract.schema.root).base
+        base = Site.root(self._logic, self._root).base
         if not isinstance(base, Frame):
             return
         for case in self._whole_document_cases(base.value):

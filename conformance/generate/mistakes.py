@@ -123,6 +123,11 @@ OVERLAP = Mistake(
     "a value that matches several branches",
     "`oneOf` means exactly one, so do not stop at the first match. `anyOf` allows several.",
 )
+IN_ONE_MODE = Mistake(
+    "in-one-mode",
+    "an invalid value beside one value of another member",
+    "The schema demands this check whatever the other members say. Look for a path that skips it.",
+)
 NOT_JSON = Mistake(
     "not-json",
     "text that is not JSON",

@@ -7,12 +7,17 @@ from decimal import Decimal
 from conformance.case import Case
 from conformance.contracts.contract import Contract
 from conformance.document.parse import NotJsonError, parse
-from conformance.document.pointer import Steps, at, pointer, replaced
+from conformance.document.pointer import Steps, at, pointer, replaced, steps_to
 from conformance.document.values import Json, type_of
 from conformance.document.write import write
 from conformance.errors import LimitError
 from conformance.generate.labels import relabelled
 from conformance.schema.verdict import Expect
+from conformance.solve.formula import Formula
+from conformance.solve.residual import Hole
+from conformance.solve.search import found
+from conformance.solve.solver import Solver
+from conformance.solve.translate import Translator
 
 _EDITS = 5_000
 
@@ -30,20 +35,39 @@ def shrink(contract: Contract, case: Case, still_fails: Callable[[Case], bool]) 
         violations = contract.oracle.violations(value) if case.expect is not Expect.ACCEPT else []
         return sorted(each.keyword for each in violations)
 
+    def is_curable(value: Json, focus: Steps) -> bool:
+        """Inside a union, a second fault breaks no further keyword. But it spoils every cure."""
+        return not (faults and focus) or _has_cure(schema, value, focus)
+
     faults = keywords_broken(document)
+    schema = Translator().formula(contract.schema.root)
 
     def will_do(smaller: Json, focus: Steps) -> bool:
         nonlocal best
         new = replace(relabelled(contract, case, write(smaller)), pointer=pointer(focus))
         if (new.expect, new.latitude, new.rule) != (case.expect, case.latitude, case.rule):
             return False
-        if keywords_broken(smaller) != faults or not still_fails(new):
+        if keywords_broken(smaller) != faults or not is_curable(smaller, focus):
+            return False
+        if not still_fails(new):
             return False
         best = new
         return True
 
     _Shrinker(document, _steps_of(case.pointer, document), will_do).run()
     return best
+
+
+def _has_cure(schema: Formula, document: Json, focus: Steps) -> bool:
+    """Would the document be valid with another value at `focus`, or with none?"""
+    for step in focus[:-1]:
+        schema, document = Hole(document, step).residual(schema), document[step]
+    step = focus[-1]
+    if isinstance(document, dict):
+        if schema.holds({name: member for name, member in document.items() if name != step}):
+            return True
+        document = {**document, step: None}
+    return found(Solver(formats=False).solve(Hole(document, step).residual(schema)))
 
 
 def smallest(document: Json, will_do: Callable[[Json], bool]) -> Json:
@@ -125,17 +149,11 @@ def _weight(text: str) -> tuple[int, int]:
 
 
 def _steps_of(place: str, document: Json) -> Steps:
-    """The steps of a pointer whose last member may be absent."""
-    steps: list[str | int] = []
-    for token in place.split("/")[1:]:
-        name = token.replace("~1", "/").replace("~0", "~")
-        if isinstance(document, list) and name.isdecimal() and int(name) < len(document):
-            steps.append(int(name))
-            document = document[int(name)]
-        else:
-            steps.append(name)
-            document = document.get(name) if isinstance(document, dict) else None
-    return tuple(steps)
+    """The steps to a place, or to its holder and on, if the case is about a missing member."""
+    holder, _, name = place.rpartition("/")
+    missing = (*(steps_to(document, holder) or ()), name.replace("~1", "/").replace("~0", "~"))
+    steps = steps_to(document, place)
+    return missing if steps is None else steps
 
 
 def _simpler(value: Json) -> Iterator[Json]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ from conformance.schema.node import Node
 from conformance.solve.atoms import IS
 from conformance.solve.formula import TRUE, Formula, all_of, both
 from conformance.solve.search import Miss, found
-from conformance.solve.solver import Solver
+from conformance.solve.solver import STEPS, Solver
 from conformance.solve.translate import Clause, Translator
 
 UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
@@ -22,12 +23,14 @@ UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
 class Logic:
     """The tools that all sites of one schema share."""
 
-    def __init__(self, role_of: Callable[[Node], Role | None] = lambda _: None) -> None:
+    def __init__(
+        self, role_of: Callable[[Node], Role | None], steps: int = STEPS, deadline: float = math.inf
+    ) -> None:
         self.translator = Translator()
         self.formula = self.translator.formula
         self.role_of = role_of
-        self.solver = Solver(formats=True)
-        self._without_formats = Solver(formats=False)
+        self.solver = Solver(formats=True, steps=steps, deadline=deadline)
+        self._without_formats = Solver(formats=False, steps=steps, deadline=deadline)
 
     def solve(self, goal: Formula) -> Json | Miss:
         """A value with well-formed formats, or failing that, any."""

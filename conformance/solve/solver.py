@@ -23,6 +23,7 @@ _FINDERS: dict[str, Callable[[Search, Conjunction], Json | Miss]] = {
     "array": find_array,
     "object": find_object,
 }
+STEPS = 20_000
 _REMEMBERED = 100_000
 
 
@@ -37,7 +38,7 @@ class Solver:
     `time.monotonic`, bounds all questions together.
     """
 
-    def __init__(self, *, formats: bool, steps: int = 20_000, deadline: float = math.inf) -> None:
+    def __init__(self, *, formats: bool, steps: int = STEPS, deadline: float = math.inf) -> None:
         self.formats = formats
         self._steps = self._steps_left = steps
         self._deadline = deadline

@@ -24,15 +24,6 @@ BREAKS_ALONE = {
     "result-or-error": "velox-takes-both-result-and-error",
     "error-detail": "velox-forgets-path",
 }
-# Where the suite falls short. A test that starts to pass fails until its line here is removed.
-MISSED = {
-    "verid-trusts-a-hashed-value": "near misses are not repeated under each value of a sibling",
-    "verid-allows-a-schema-member": "`$schema` is not among the undeclared members",
-}
-MISATTRIBUTED = {
-    "verid-ignores-unknown-members": "undeclared members are split between two invariants",
-    "verid-amount-may-have-a-narrative": "undeclared members are split between two invariants",
-}
 
 
 @cache
@@ -42,12 +33,9 @@ def swept(name):
 
 
 @pytest.mark.parametrize("name", FAULTY)
-def test_the_sweep_alone_finds_the_mistake(name, request):
+def test_the_sweep_alone_finds_the_mistake(name):
     entry, run = FAULTY[name], swept(name)
-    if name not in MISSED:
-        assert run.exit_status is ExitStatus.VIOLATION
-    if reason := (MISSED | MISATTRIBUTED).get(name):
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+    assert run.exit_status is ExitStatus.VIOLATION
     failed = {invariant for invariant, _ in findings_of(run)}
     assert {entry.breaks} <= failed <= {entry.breaks, *entry.also}, described(run)
     assert len(findings_of(run)) <= entry.findings, described(run)

@@ -9,7 +9,7 @@ from conformance.case import Invariant
 from conformance.contracts.contract import Contract
 from conformance.errors import LimitError
 from conformance.evolve.audit import checks
-from conformance.evolve.audit.budget import Budget, OutOfTimeError
+from conformance.evolve.audit.budget import OutOfTimeError
 from conformance.evolve.audit.finding import Check, Finding
 from conformance.evolve.audit.spot import Spot
 from conformance.evolve.audit.subject import Subject
@@ -18,20 +18,12 @@ from conformance.generate.site import Logic, Site
 from conformance.generate.walk import Unvisited, sites
 from conformance.schema.node import Node
 from conformance.solve.search import Miss
-from conformance.solve.solver import Solver
 
 BUDGET = Check("budget", Invariant.VALIDATION, "the rest of the schema is sound")
 UNREACHED = Check("unreached", Invariant.VALIDATION, "the values here are sound")
 PAST_A_LIMIT = Check("limit", Invariant.VALIDATION, "this subschema is sound")
 
 _Stage = tuple[str, Callable[[], Iterable[Finding]]]
-
-
-class _BudgetedLogic(Logic):
-    def __init__(self, contract: Contract, budget: Budget) -> None:
-        super().__init__(contract.role_of)
-        self.solver = Solver(formats=True, steps=budget.steps, deadline=budget.deadline)
-        self._without_formats = Solver(formats=False, steps=budget.steps, deadline=budget.deadline)
 
 
 def survey(subject: Subject) -> Iterator[Finding]:
@@ -82,7 +74,7 @@ def _asked(subject: Subject, node: Node, ask: Callable[[], Iterable[Finding]]) -
 
 def _walked(subject: Subject, contract: Contract) -> Iterator[Finding]:
     budget = subject.budget
-    logic = _BudgetedLogic(contract, budget)
+    logic = Logic(contract.role_of, budget.steps, budget.deadline)
     missed: list[Unvisited] = []
     try:
         for site in sites(logic, contract.schema.root):

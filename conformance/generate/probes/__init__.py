@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator
 
-from conformance.generate.probes import arrays, logic, numbers, objects, strings, text, values
+from conformance.generate.probes import (
+    arrays,
+    logic,
+    numbers,
+    objects,
+    siblings,
+    strings,
+    text,
+    values,
+)
 from conformance.generate.probes.probe import Probe
 from conformance.generate.site import Site
 
-_FAMILIES = (values, numbers, strings, arrays, objects, logic, text)
+_FAMILIES = (values, numbers, strings, arrays, objects, logic, siblings, text)
 
 
 def probes(site: Site) -> Iterator[Probe]:

@@ -23,7 +23,8 @@ _UNDECLARED: dict[str, tuple[str, Json]] = {
     "extra-empty-name": ("", "a"),
     "extra-extension": ("x-extra", "a"),
     "extra-underscore": ("_extra", "a"),
-    "extra-dollar": ("$comment", "a"),
+    "extra-comment": ("$comment", "a"),
+    "extra-schema": ("$schema", "a"),
     "extra-proto": ("__proto__", {"extra": 1}),
     "extra-constructor": ("constructor", "a"),
 }
@@ -35,7 +36,8 @@ def probes(site: Site) -> Iterator[Probe]:
     if frame := site.sample("object"):
         for family in (_missing, _optional, _undeclared, _foreign, _dependencies, _names):
             for probe in family(site, frame):
-                yield probe if probe.frame else replace(probe, frame=frame)
+                is_channel = probe.mistake in (mistakes.EXTRA, mistakes.NAME_CASE)
+                yield replace(probe, frame=frame, is_channel=is_channel)
 
 
 def _omitting(members: dict[str, Json], name: str) -> dict[str, Json]:
@@ -82,7 +84,7 @@ def _undeclared(site: Site, frame: Frame) -> Iterator[Probe]:
         if name not in frame.value:
             yield Probe(kind, mistakes.EXTRA, {**frame.value, name: value}, step=name)
     noted = {**frame.value, "note": PROSE}
-    yield Probe("extra-prose", mistakes.EXTRA, noted, step="note", carries_prose=True)
+    yield Probe("extra-prose", mistakes.EXTRA, noted, step="note")
 
 
 def _foreign(site: Site, frame: Frame) -> Iterator[Probe]:

@@ -24,4 +24,5 @@ class Probe:
     frame: Frame | None = None  # where the value was found, if that was not the site's own host
     step: str | int | None = None  # the member or item of the value that it is about
     raw: Callable[[Json], str] | None = None  # spells the value, once it has been fitted
-    carries_prose: bool = False
+    beside: str | None = None  # a sibling that is part of the point, so fitting must leave it
+    is_channel: bool = False  # if it is let in, it can carry text past the identifiers

@@ -31,4 +31,4 @@ def probes(site: Site) -> Iterator[Probe]:
     ):
         yield Probe(probe.kind, probe.mistake, probe.text, frame=frame)
     if site.role is Role.VERSION and site.way and site.way.parent.rivals:
-        yield Probe("prose-for-tag", mistakes.UNLISTED, PROSE, frame=frame, carries_prose=True)
+        yield Probe("prose-for-tag", mistakes.UNLISTED, PROSE, frame=frame, is_channel=True)

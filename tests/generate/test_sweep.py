@@ -1,0 +1,199 @@
+"""The sweep meets each keyword from both sides, and is honest about those that it does not."""
+
+import json
+import os
+import random
+from decimal import Decimal
+from itertools import islice
+
+import pytest
+
+from conformance import limits
+from conformance.contracts.load import BUILT_IN, load_contract
+from conformance.generate.cases import Generator
+from conformance.schema.load import schema_from
+from conformance.schema.oracle import Oracle
+from tests import random_schemas
+from tests.generate.support import documents, generator_for
+from tests.support import conformance
+
+WORD = {"type": "string", "maxLength": 3}
+
+
+def member(schema):
+    return {"type": "object", "properties": {"a": schema}, "required": ["a"]}
+
+
+def tagged(tag, **more):
+    return {"properties": {"tag": {"const": tag}, **more}, "required": ["tag"]}
+
+
+def conditional(code):
+    return {"if": tagged("x"), "then": {"properties": {"code": code}}, "type": "object"}
+
+
+def shared(second):
+    return {"properties": {"a": {"$ref": "#/$defs/w"}, "b": second}, "$defs": {"w": WORD}}
+
+
+def closed(**keywords):
+    return {"type": "object", "additionalProperties": False, **keywords}
+
+
+MISTAKES = {
+    "exclusive bound": ({"minimum": 1}, {"exclusiveMinimum": 1}),
+    "bound on a grid": ({"multipleOf": 5, "maximum": 12}, {"multipleOf": 5, "maximum": 15}),
+    "finer step": ({"multipleOf": Decimal("0.1")}, {"multipleOf": Decimal("0.05")}),
+    "fraction": (member({"type": "integer"}), member({"type": "number"})),
+    "one for true": ({"const": True}, {"enum": [True, 1]}),
+    "quoted number": ({"type": "integer"}, {"anyOf": [{"type": "integer"}, {"const": "0"}]}),
+    "one use of a definition": (shared({"$ref": "#/$defs/w"}), shared(WORD | {"maxLength": 4})),
+    "inside a branch": (
+        {"oneOf": [tagged("x", v=WORD), tagged("y", v=WORD)]},
+        {"oneOf": [tagged("x", v=WORD), tagged("y", v=WORD | {"maxLength": 2})]},
+    ),
+    "first match": ({"oneOf": [{"minimum": 5}, {"maximum": 5}]}, {"type": ["number", "string"]}),
+    "behind another branch": (
+        {"anyOf": [{"required": ["b"]}, member(WORD)]},
+        {"anyOf": [{"required": ["b"]}, member({"type": "string"})]},
+    ),
+    "then": (conditional(WORD), conditional(WORD | {"maxLength": 4})),
+    "if": (conditional(WORD), conditional(WORD) | {"if": {"required": ["tag"]}}),
+    "not": ({"not": member(WORD)}, {"not": member(WORD | {"maxLength": 2})}),
+    "second item only": ({"items": WORD}, {"prefixItems": [WORD]}),
+    "tuple tail": ({"prefixItems": [WORD], "items": False}, {"prefixItems": [WORD]}),
+    "contains": ({"contains": WORD}, {"contains": WORD | {"maxLength": 4}}),
+    "contains count": ({"contains": WORD, "maxContains": 2}, {"contains": WORD, "maxContains": 3}),
+    "repeats": ({"uniqueItems": True, "items": member(WORD)}, {"items": member(WORD)}),
+    "name pattern": (closed(patternProperties={"^x-": {}}), closed(patternProperties={"x-": {}})),
+    "name length": ({"propertyNames": {"maxLength": 2}}, {"propertyNames": {"maxLength": 3}}),
+    "map values": ({"additionalProperties": WORD}, {"additionalProperties": {"type": "string"}}),
+    "dependency both ways": (
+        {"dependentRequired": {"a": ["b"]}},
+        {"dependentRequired": {"a": ["b"], "b": ["a"]}},
+    ),
+    "dependent schema": ({"dependentSchemas": {"b": member(WORD)}}, {"properties": {"a": WORD}}),
+    "unevaluated": (
+        {"anyOf": [member(WORD)], "unevaluatedProperties": False},
+        {"anyOf": [member(WORD)]},
+    ),
+    "member of another branch": (
+        {"oneOf": [closed(**tagged("x", v=WORD)), closed(**tagged("y"))]},
+        {"oneOf": [closed(**tagged("x", v=WORD)), closed(**tagged("y", v=WORD))]},
+    ),
+    "below a recursion": (
+        {"properties": {"n": WORD, "next": {"$ref": "#"}}},
+        {"properties": {"n": WORD, "next": {}}},
+    ),
+    "a host that must change": (
+        {**member({"enum": [1, 2]}), "if": member({"const": 2}), "then": {"required": ["b"]}},
+        member({"const": 1}),
+    ),
+}
+
+
+@pytest.mark.parametrize(("schema", "mistaken"), MISTAKES.values(), ids=MISTAKES)
+def test_exposes_one_mistake(schema, mistaken):
+    cases = list(generator_for(schema).sweep())
+    wrong = Oracle(schema_from(mistaken))
+    refused = [each for each in documents(cases, "accept") if not wrong.is_valid(each)]
+    assert refused or any(map(wrong.is_valid, documents(cases, "reject")))
+
+
+def gaps(schema):
+    generator = generator_for(schema)
+    cases = list(generator.sweep())
+    summary = generator.coverage()
+    return {(gap.place, gap.keyword): gap.gap for gap in summary.gaps}, summary, cases
+
+
+def test_coverage_gives_the_reason_for_each_gap():
+    found, summary, cases = gaps(
+        {
+            "properties": {
+                "met": {"type": "integer", "minimum": 1},
+                "implied": {"pattern": "^a$", "maxLength": 5},
+                "dead": {"type": "integer", "minimum": 2, "maximum": 1},
+                "huge": {"type": "string", "maxLength": 2147483647},
+            }
+        }
+    )
+    assert found == {
+        ("/implied", "maxLength"): "redundant",
+        **{("/dead", keyword): "unsatisfiable" for keyword in ("type", "minimum", "maximum")},
+        ("/huge", "maxLength"): "too large",
+    }
+    assert ("/met", "minimum") in {(place.place, place.keyword) for place in summary.places}
+    assert max(len(case.text) for case in cases) < 1_000_000
+
+
+@pytest.mark.parametrize(
+    ("schema", "accepts"),
+    [({"not": {}}, "nothing"), ({"minLength": 0}, "everything"), ({"minLength": 1}, None)],
+)
+def test_says_when_a_schema_accepts_nothing_or_everything(schema, accepts):
+    assert gaps(schema)[1].accepts == accepts
+
+
+def test_a_schema_that_accepts_nothing_still_has_cases_to_refuse():
+    cases = gaps({"type": "string", "minLength": 2, "maxLength": 1})[2]
+    assert {case.expect for case in cases} == {"reject"}
+
+
+def test_uses_of_a_definition_past_the_limit_are_listed():
+    with limits.applied(limits.Limits(max_repeated_places=0)):
+        found = gaps({**shared({"$ref": "#/$defs/w"}), "$defs": {"w": member(WORD)}})[0]
+    assert found == {("/b/a", "*"): "too large"}
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_the_contracts_are_covered_under_unique_ids(name):
+    ids = []
+    for contract in load_contract(name):
+        generator = Generator(contract)
+        cases = list(generator.sweep())
+        ids += [case.id for case in cases]
+        assert cases[0].expect == "accept"
+        assert generator.coverage().dropped == 0
+        assert {gap.gap for gap in generator.coverage().gaps} <= {"redundant"}
+        assert all(contract.oracle.confirms(case.text, case.expect) for case in cases[::25])
+    assert len(ids) == len(set(ids))
+
+
+def test_the_oracle_never_disagrees_on_random_schemas():
+    rng = random.Random(2)
+    for _ in range(60):
+        generator = generator_for(schema := random_schemas.schema(rng))
+        assert list(islice(generator.sweep(), 400)), schema
+        assert generator.coverage().dropped == 0, schema
+
+
+@pytest.mark.parametrize("flags", [[], ["--random", 100, "--seed", 5, "--hypothesis"]])
+def test_cases_are_the_same_in_every_process(flags, tmp_path):
+    outputs = {
+        conformance(
+            "generate", "wazuh", *flags, env=os.environ | {"PYTHONHASHSEED": seed}, cwd=tmp_path
+        ).stdout
+        for seed in ("1", "2")
+    }
+    (output,) = outputs
+    lines = [json.loads(line) for line in output.splitlines()]
+    assert len(lines) >= 100
+    assert all(line.keys() >= {"id", "expect", "text", "context"} for line in lines)
+
+
+def test_the_command_filters_and_stops():
+    printed = conformance("generate", "velox#/$defs/Response", "--valid-only", "--limit", 7).stdout
+    lines = [json.loads(line) for line in printed.splitlines()]
+    assert [(line["expect"], line["entry"]) for line in lines] == [
+        ("accept", "#/$defs/Response")
+    ] * 7
+
+
+def test_a_retired_dependencies_keyword_is_kept_but_never_held_against_a_target():
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object"}
+    generator = generator_for(schema | {"properties": {"a": WORD}, "dependencies": {"a": ["b"]}})
+    with_a = [each for each in documents(generator.sweep(), "accept") if "a" in each]
+    assert with_a
+    assert all("b" in each for each in with_a)
+    assert generator.contract.oracle.label('{"a":""}').expect == "either"

@@ -7,8 +7,10 @@ from conformance.case import Case, Invariant, Mistake, Role
 from conformance.contracts.contract import Contract, Version
 from conformance.document.parse import parse
 from conformance.document.values import Json
+from conformance.evolve.diff.releases import still_binding
 from conformance.generate import mistakes
 from conformance.generate.cases import Generator
+from conformance.invariants import release_steps
 from conformance.invariants.answers import changed, changes_owned, wrong_answer
 from conformance.invariants.canonical import bytes_of_profile
 from conformance.invariants.causes import ADDED, Cause
@@ -32,6 +34,9 @@ _ABOUT_SHAPE = (
 
 
 def judge(exchange: Exchange) -> Iterator[Remark]:
+    if release_steps.is_about_a_step(exchange.case):
+        yield from release_steps.judge(exchange)
+        return
     yield from wrong_answer(exchange, Invariant.VERSIONING)
     yield from changes_owned(exchange, Invariant.VERSIONING)
     if exchange.case.mistake.name in (OLD, NEW) and exchange.first is None:
@@ -61,7 +66,7 @@ def _treated_apart(exchange: Exchange) -> Iterator[Remark]:
 
 def extend(sweep: Iterable[Case], contract: Contract, context: Json) -> Iterator[Case]:
     """Each shape of document once more, under the name of the oldest version that has it."""
-    versions = [(version, Oracle(version.schema)) for version in contract.versions]
+    versions = [(version, Oracle(version.schema)) for version in still_binding(contract)]
     unmet: list[Version] | None = None
     for case in sweep:
         yield case
@@ -70,7 +75,7 @@ def extend(sweep: Iterable[Case], contract: Contract, context: Json) -> Iterator
         document = parse(case.text)
         having = [version for version, oracle in versions if oracle.is_valid(document)]
         if unmet is None:  # the plainest document, of which the sweep's others are variations
-            unmet = [version for version in contract.versions if version not in having]
+            unmet = [version for version, _ in versions if version not in having]
         yield _of_version(case, having[0]) if having else _as_added(case, contract)
     for version in unmet or ():
         earlier = replace(contract, schema=version.schema, versions=())
@@ -78,6 +83,7 @@ def extend(sweep: Iterable[Case], contract: Contract, context: Json) -> Iterator
             # Where the contract itself has narrowed, the target is not to blame: `diff` shows it.
             if contract.oracle.label(case.text).expect is Expect.ACCEPT:
                 yield _of_version(replace(case, id=f"{case.id}-own"), version)
+    yield from release_steps.cases(contract, context)
 
 
 def _of_version(case: Case, version: Version) -> Case:
@@ -106,10 +112,11 @@ def _as_versioning(case: Case, suffix: str, mistake: Mistake) -> Case:
 
 
 def shortfall(terms: Terms) -> Shortfall | None:
-    if not terms.contract.versions:
+    if not still_binding(terms.contract):
         if Role.VERSION in terms.roles:
             return None
-        return Shortfall(Status.NOT_APPLICABLE, "the contract names no versions")
+        what = "earlier version with the same major" if terms.contract.versions else "versions"
+        return Shortfall(Status.NOT_APPLICABLE, f"the contract names no {what}")
     if not terms.can("canonical"):
         return Shortfall(Status.PARTIAL, "that old documents keep their bytes needs `canonical`")
     return None

@@ -2,35 +2,26 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 from conformance.contracts.contract import Contract, Version
 from conformance.document.values import Json
-from conformance.evolve.diff.compare import Comparison, compare
 
 
-@dataclass(frozen=True)
-class Step:
-    earlier: Version
-    later: Version
-    comparison: Comparison
-
-
-def releases(contract: Contract) -> list[Version]:
+def _releases(contract: Contract) -> list[Version]:
     return [*contract.versions, Version(contract.version or "latest", contract.schema)]
 
 
-def steps_that_must_add(contract: Contract) -> Iterator[Step]:
+def steps_that_must_add(contract: Contract) -> Iterator[tuple[Version, Version]]:
     """Every step, bar one to a new major version under a new `$id`, which may break."""
-    for earlier, later in pairwise(releases(contract)):
+    for earlier, later in pairwise(_releases(contract)):
         if not (_is_new_major(earlier, later) and _identifier(earlier) != _identifier(later)):
-            yield Step(earlier, later, compare(earlier.schema, later.schema))
+            yield earlier, later
 
 
 def still_binding(contract: Contract) -> list[Version]:
     """The earlier releases whose documents an implementation of the latest must accept."""
-    *earlier, latest = releases(contract)
+    *earlier, latest = _releases(contract)
     return [version for version in earlier if not _is_new_major(version, latest)]
 
 

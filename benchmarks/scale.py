@@ -1,4 +1,4 @@
-"""Ten times the schema, and ten times the cases: time against output, memory, and the first case."""
+"""Ten times the schema or the cases: time against output, memory, and the first case."""
 
 import json
 import tempfile

@@ -20,7 +20,7 @@ _FEW = 12  # optional members, up to which each is also left out of the full obj
 _UNDECLARED: dict[str, tuple[str, Json]] = {
     "extra-member": ("extra", 1),
     "extra-null-member": ("extra", None),
-    "extra-empty-name": ("", "a"),
+    "extra-empty-name": ("", "a member with no name"),
     "extra-extension": ("x-extra", "a"),
     "extra-underscore": ("_extra", "a"),
     "extra-comment": ("$comment", "a"),

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from conformance.case import Invariant
+from conformance.document.canonical import fits_binary64
 from conformance.document.parse import inspect
 from conformance.document.pointer import Steps, at, pointer, replaced
-from conformance.document.values import Json, same
+from conformance.document.values import Json, same, type_of
 from conformance.document.write import write
 from conformance.invariants.causes import ABSENT, CHANGED, Cause, likely_cause
 from conformance.invariants.check import Failure, failure
 from conformance.invariants.differences import place_of
-from conformance.invariants.exchange import Exchange
+from conformance.invariants.exchange import Exchange, numbers_in
 from conformance.invariants.outputs import TWICE, Output, read_output
 
 GETS_THROUGH = Cause(
@@ -31,11 +32,14 @@ def duplicate_key_gets_through(exchange: Exchange) -> Iterator[Failure]:
         for field, ability, text in written
         if text is not None and exchange.terms.can(ability)
     ]
+    parsed = inspect(exchange.case.text)
+    readings = [parsed.value, *parsed.duplicates.values()]
+    if not all(map(fits_binary64, numbers_in(readings))):  # a canonical text may round it
+        outputs = [each for each in outputs if each.field != "canonical"]
     # An output that is missing or unreadable is so for plainer documents too.
     outputs = [each for each in outputs if not each.flaw or each.flaw.name == TWICE]
     if not outputs:
         return
-    parsed = inspect(exchange.case.text)
     outermost = {
         steps: values
         for steps, values in parsed.duplicates.items()
@@ -65,7 +69,8 @@ def _neither_value(
         for steps, values in duplicates.items():
             got = _found_at(output.value, steps)
             if got is ABSENT or not any(same(got, value) for value in values):
-                causes = [likely_cause(value, got) for value in values]
+                alike = [v for v in values if got is not ABSENT and type_of(v) == type_of(got)]
+                causes = [likely_cause(value, got) for value in alike or values]
                 cause = next((each for each in causes if each is not CHANGED), CHANGED)
                 invariant = exchange.owner if output.field == "emitted" else Invariant.CANONICAL
                 expected, place = "one of the key's values", (pointer(steps), place_of(steps))

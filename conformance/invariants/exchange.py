@@ -142,7 +142,7 @@ class Exchange:
 
     @cached_property
     def _numbers(self) -> list[Number]:
-        return self.first._numbers if self.first else _numbers_in(self.document)
+        return self.first._numbers if self.first else numbers_in(self.document)
 
 
 def _changes_in(output: Output, document: Json) -> Iterator[Difference]:
@@ -156,7 +156,7 @@ def _changes_in(output: Output, document: Json) -> Iterator[Difference]:
 
 def profile_text(document: Json, profile: str) -> str | None:
     """The canonical text of a document, where the profile settles it."""
-    return _profile_text(document, _numbers_in(document), profile)
+    return _profile_text(document, numbers_in(document), profile)
 
 
 def _profile_text(document: Json, numbers: list[Number], profile: str) -> str | None:
@@ -167,7 +167,7 @@ def _profile_text(document: Json, numbers: list[Number], profile: str) -> str | 
     return canonical(document, profile).decode()
 
 
-def _numbers_in(document: Json) -> list[Number]:
+def numbers_in(document: Json) -> list[Number]:
     values = [document]
     for value in values:
         if type(value) is dict:

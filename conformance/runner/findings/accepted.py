@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from conformance.case import Case, Invariant
 from conformance.generate.mistakes import LATER_ITEM
+from conformance.generate.strings.mistakes import UNICODE_CLASS
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
 from conformance.invariants.terms import Terms
 from conformance.runner.findings.group import Group, by_key, grouped, linked, with_its_like
 from conformance.runner.findings.strings import Place, probed_string
-from conformance.runner.findings.theories import Theory
+from conformance.runner.findings.theories import ANY_DIGIT, ANY_LETTER, Theory
 from conformance.runner.tally import Tally
 
 _WIDE = ("everything", "unchecked", LATER_ITEM.name)
@@ -146,6 +147,8 @@ def _parts(failures: list[Failure], refused: dict[str, list[Case]], terms: Terms
 def _ties(part: _Part) -> Iterator[Hashable]:
     if part.cause:
         yield "cause", part.cause.name
+    if part.cause in (ANY_DIGIT.cause, ANY_LETTER.cause):  # one engine widens both
+        yield "mistake", UNICODE_CLASS.name
     if part.sharp:
         return
     for failure in part.failures:
@@ -162,9 +165,18 @@ def _ties(part: _Part) -> Iterator[Hashable]:
             yield "edge", case.location, case.keyword
 
 
+def _has_wider_classes(part: _Part) -> bool:
+    """Does a class other than that of digits take in too much?"""
+    if part.cause:
+        return part.cause is ANY_LETTER.cause
+    return any(each.case.mistake == UNICODE_CLASS for each in part.failures)
+
+
 def _joined(parts: list[_Part]) -> Group:
     failures = [failure for part in parts for failure in part.failures]
     explained = [part for part in parts if part.cause]
+    if any(map(_has_wider_classes, parts)):
+        explained = [part for part in explained if part.cause is not ANY_DIGIT.cause]
     if explained:
         return grouped(failures, max(explained, key=lambda part: len(part.failures)).cause)
     return with_its_like(grouped(failures))

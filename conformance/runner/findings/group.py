@@ -1,5 +1,6 @@
 """Failures that have one root cause."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
 
 T = TypeVar("T")
+_BRANCH = re.compile(r"(?<=[^/])@[^/]*")
 
 
 @dataclass
@@ -28,7 +30,10 @@ class Group:
     def places(self) -> tuple[str, ...]:
         """Those of the sweep, if it has any: a random case only names them in other ways."""
         swept = [each for each in self.failures if not each.origin.is_random] or self.failures
-        return tuple(sorted({each.place for each in swept if each.place}))
+        places = {each.place for each in swept if each.place}
+        # The examples of a rule name no branch, where the sweep does.
+        unbranched = {_BRANCH.sub("", place) for place in places if _BRANCH.search(place)}
+        return tuple(sorted(places - unbranched))
 
 
 def grouped(failures: Iterable[Failure], cause: Cause | None = None) -> Group:

@@ -10,6 +10,7 @@ from conformance.invariants.duplicates import GETS_THROUGH
 from conformance.invariants.terms import Terms
 from conformance.runner.findings.accepted import merge_accepted
 from conformance.runner.findings.group import Group, by_key, grouped, linked
+from conformance.runner.findings.hints import sharpened
 from conformance.runner.findings.refused import merge_refused, note_bystanders
 from conformance.runner.findings.retrial import Retrial
 from conformance.runner.tally import Tally
@@ -46,6 +47,8 @@ def merge(tally: Tally, terms: Terms, retrial: Retrial | None, *, whole: bool) -
             note_bystanders(groups[-1:], tally)
         else:
             groups += merge_refused(refusals, tally, terms, retrial, whole=whole)
+        if whole:
+            groups = sharpened(groups, terms.contract.oracle)
     groups += _fold_duplicates(_by_cause(having(Symptom.WRONG, Symptom.UNSTEADY)), tally)
     return groups + [grouped(each) for each in linked(having(Symptom.CRASHED, Symptom.HUNG), _ties)]
 

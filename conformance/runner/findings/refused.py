@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from conformance.case import Invariant, Role
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, pointer
-from conformance.generate.mistakes import PLAIN, RANDOM, WHOLE_SPELLING
+from conformance.document.values import identity
+from conformance.generate.mistakes import NAME, PLAIN, RANDOM, WHITESPACE, WHOLE_SPELLING
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure, Unjudged
 from conformance.invariants.terms import OWNERS, Terms
@@ -72,6 +73,7 @@ def merge_refused(
         note_bystanders([group], tally)
         return [group]
     retrial = retrial if whole else None
+    failures = _without_respellings(failures)
     suspects = Suspects(tally.accepted.cases, terms, retrial)
     _try_out_the_commonest(failures, suspects)
     refusals = [_Refusal(failure, suspects.of(failure.case)) for failure in failures]
@@ -87,6 +89,21 @@ def merge_refused(
     ]
     note_bystanders(groups, tally)
     return groups
+
+
+def _without_respellings(failures: list[Failure]) -> list[Failure]:
+    """A value that is refused in its plain spelling tells nothing by its others."""
+    respelt = [each for each in failures if each.case.mistake == WHITESPACE]
+    if not respelt:
+        return failures
+    kept = [each for each in failures if each.case.mistake != WHITESPACE]
+    plain = {identity(parse(each.case.text)): index for index, each in enumerate(kept)}
+    for each in respelt:
+        if (index := plain.get(identity(parse(each.case.text)))) is None:
+            kept.append(each)
+        else:
+            kept[index] = replace(kept[index], more=kept[index].more + 1 + each.more)
+    return kept
 
 
 def _try_out_the_commonest(failures: list[Failure], suspects: Suspects) -> None:
@@ -206,7 +223,8 @@ def _pointed(refusal: _Refusal, culprit: Feature) -> Failure:
 def _own_cause(refusal: _Refusal) -> _Cause:
     failure = refusal.failure
     own = [feature for feature in refusal.suspects if refusal.is_own(feature)]
-    sites = {feature.site for feature in own if not isinstance(feature.mark, frozenset)}
+    of_name = failure.case.mistake == NAME  # then other names of that object may fail alike
+    sites = {f.site for f in own if of_name or not isinstance(f.mark, frozenset)}
     if _is_of_version(failure):
         owners = [site.owner for site in sites if site.owner]
         if owners:

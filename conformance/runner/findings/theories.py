@@ -60,6 +60,24 @@ NEWLINE = Theory(
     lambda text: [_FINAL_BREAK.sub("", text)],
 )
 
+ANY_DIGIT = Theory(
+    Cause(
+        "any-digit",
+        "digits of other scripts are accepted",
+        "In Python, .NET and Rust, `\\d` takes every Unicode digit. Write `[0-9]`.",
+    ),
+    lambda text: _in_ascii(text, letters=False),
+)
+
+ANY_LETTER = Theory(
+    Cause(
+        "any-letter",
+        "letters and digits of other scripts are accepted",
+        "`\\w`, `\\d` and `isalnum` reach beyond ASCII in many languages. Spell the class out.",
+    ),
+    lambda text: _in_ascii(text, letters=True),
+)
+
 _ANY_LINE = Cause(
     "any-line",
     "a string is accepted if one of its lines is valid",
@@ -69,14 +87,7 @@ _ANY_LINE = Cause(
 # From narrow to wide: the first that accounts for every failing probe is the explanation.
 THEORIES = (
     NEWLINE,
-    Theory(
-        Cause(
-            "any-digit",
-            "digits of other scripts are accepted",
-            "In Python, .NET and Rust, `\\d` takes every Unicode digit. Write `[0-9]`.",
-        ),
-        lambda text: _in_ascii(text, letters=False),
-    ),
+    ANY_DIGIT,
     Theory(
         Cause(
             "any-case",
@@ -101,14 +112,7 @@ THEORIES = (
         ),
         lambda text: [unicodedata.normalize("NFKC", text)],
     ),
-    Theory(
-        Cause(
-            "any-letter",
-            "letters and digits of other scripts are accepted",
-            "`\\w`, `\\d` and `isalnum` reach beyond ASCII in many languages. Spell the class out.",
-        ),
-        lambda text: _in_ascii(text, letters=True),
-    ),
+    ANY_LETTER,
     Theory(_ANY_LINE, lambda text: text.split("\n")),
     Theory(_ANY_LINE, str.splitlines),
     Theory(

@@ -153,6 +153,12 @@ def load(source: str, attribute: str) -> Any:
     return found
 
 
+def class_name(error: BaseException) -> str:
+    """`re.error` and its like say nothing without their module."""
+    kind = type(error)
+    return f"{kind.__module__}.{kind.__name__}" if kind.__name__.islower() else kind.__name__
+
+
 def trace(error: BaseException) -> str:
     """The error and the user's own frames, innermost last."""
     hidden = (__file__, importlib.__file__, "<frozen ")
@@ -173,7 +179,7 @@ def answer(target: Any, request: dict[str, Any]) -> str:
     except BaseException as error:  # sys.exit() and a Rust panic are crashes too
         if number is None:
             sys.exit(f"hello() raised:\n{trace(error)}")
-        raised = {"__raised__": type(error).__name__, "traceback": trace(error)}
+        raised = {"__raised__": class_name(error), "traceback": trace(error)}
         return json.dumps({"id": number, **raised})
 
 

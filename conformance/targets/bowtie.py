@@ -29,6 +29,7 @@ from conformance.targets.protocol import as_text
 _DEFAULT_DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _MAX_DEPTH = 60  # .NET reads 64 levels, and the request takes four
 _MAX_NUMBER = int(sys.float_info.max)
+_PLAINEST: tuple[Json, ...] = ({}, [], "", None)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -43,7 +44,9 @@ class _BowtieWire:
     def __init__(self, hello: Hello) -> None:
         declared = hello.schema.get("$schema") if type(hello.schema) is dict else None
         self._dialect = declared or _DEFAULT_DIALECT
+        self._hello = hello
         self._schema = write_ascii(hello.schema)
+        self._unloaded: Unanswered | None = None
 
     def greet(self, ask: Callable[[Message], Message]) -> Identity | None:
         reply = ask({"cmd": "start", "version": 1})
@@ -57,7 +60,21 @@ class _BowtieWire:
         if not spellings:
             return None
         ask({"cmd": "dialect", "dialect": spellings[0]})  # either answer lets cases follow
+        self._try_the_schema(ask)
         return Identity(as_text(about.get("name")), as_text(about.get("version")))
+
+    def _try_the_schema(self, ask: Callable[[Message], Message]) -> None:
+        """A harness reports a schema that it cannot compile as it does a crash on a document."""
+        self._unloaded = None
+        for instance in _PLAINEST:
+            tests = [{"description": "document", "instance": instance}]
+            case = {"description": "conformance", "schema": self._hello.schema, "tests": tests}
+            outcome = self.decode(ask({"cmd": "run", "seq": 0, "case": case}))
+            if not isinstance(outcome, Crash):
+                return
+            detail = outcome.detail
+        reason = "the harness reports an error whatever the document, so it cannot use the schema"
+        self._unloaded = Unanswered(f"{reason}:\n{detail}".rstrip(":\n"))
 
     def encode(self, number: int, request: Request) -> bytes | Inexpressible:
         if obstacle := _obstacle(request.text):
@@ -69,7 +86,7 @@ class _BowtieWire:
     def decode(self, reply: Message) -> Outcome:
         match reply.get("results", [reply]):  # an error or a skip may stand at either level
             case [{"errored": True} as result]:
-                return _crash(result.get("context"))
+                return self._unloaded or _crash(result.get("context"))
             case [{"skipped": True} as result]:
                 why = as_text(result.get("message") or result.get("issue_url"))
                 return Unanswered(f"the harness skipped the case: {why or 'no reason given'}")

@@ -28,6 +28,8 @@ def run(seq, case):
     assert case.keys() == {"description", "schema", "tests"}
     (test,) = case["tests"]
     assert test.keys() == {"description", "instance"}
+    if "const" not in case["schema"]:
+        return {"seq": seq, "errored": True, "context": {"message": "unknown keyword"}}
     match test["instance"]:
         case {"reply": reply}:
             return {"seq": seq, **reply}
@@ -42,5 +44,7 @@ def stop():
 
 
 for line in sys.stdin.buffer:
+    with Path("requests").open("ab") as log:
+        log.write(line)
     request = json.loads(line.decode("ascii"), parse_float=Decimal)
     print(json.dumps(globals()[request.pop("cmd")](**request)), flush=True)

@@ -2,6 +2,7 @@ import json
 import shlex
 import sys
 from decimal import Decimal
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,29 @@ def test_an_error_is_a_crash_and_a_skip_is_no_verdict():
     assert verdicts(found) == [Crash] * 2 + [Unanswered] * 5
     assert found[0].detail == "boom"
     assert "skipped" in found[3].reason
+
+
+def test_a_schema_that_the_harness_cannot_compile_blames_no_document():
+    found = run(HARNESS, ["1", "2"], hello=Hello("other", "#", {"minimum": 1}))
+    assert verdicts(found) == [Unanswered] * 2
+    assert found[0].reason.endswith("cannot use the schema:\nunknown keyword")
+
+
+@pytest.mark.skipif(not find_spec("bowtie"), reason="bowtie-json-schema is not installed")
+def test_every_request_is_valid_under_the_schemas_that_bowtie_publishes():
+    from jsonschema import Draft202012Validator
+    from referencing import Registry
+    from referencing.jsonschema import DRAFT202012
+
+    files = Path(find_spec("bowtie").origin).with_name("schemas").rglob("*.json")
+    registry = [DRAFT202012.create_resource(json.loads(f.read_bytes())) for f in files] @ Registry()
+    command = {"$ref": "tag:bowtie.report,2023:ihop#/$defs/command"}
+    validator = Draft202012Validator(command, registry=registry.crawl())
+    run(HARNESS, ["1", '{"é": [null]}'], hello=ONE)
+    requests = list(map(json.loads, Path("requests").read_text().splitlines()))
+    assert {request["cmd"] for request in requests} == {"start", "dialect", "run", "stop"}
+    assert all(map(validator.is_valid, requests))
+    assert not validator.is_valid(requests[-2] | {"id": 1})
 
 
 def test_the_harness_must_know_the_dialect():

@@ -12,6 +12,7 @@ from conformance.invariants.causes import Cause
 from conformance.invariants.check import Check, Failure, Shortfall, failure
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form, form_difference
+from conformance.invariants.sorting import with_awkward_names
 from conformance.invariants.terms import Terms
 from conformance.results import Status
 
@@ -103,5 +104,6 @@ CHECK = Check(
     judge,
     shortfall,
     also_covers=lambda exchange: exchange.canonical is not None,
+    extend=with_awkward_names,
     follow_ups=follow_ups,
 )

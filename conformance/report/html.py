@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from conformance.document.write import write
-from conformance.report import disagreements, wording
+from conformance.report import disagreements, overview, wording
 from conformance.report.excerpt import Excerpt, excerpt, laid_out
 from conformance.report.matrix import matrices_of
 from conformance.report.text import (
@@ -35,20 +35,25 @@ def render(run: Run) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    labels = overview.labels(run)
     environment.filters |= {
         "brief": brief,
         "shown": _shown,
         "prose": _prose,
         "counted": counted,
         "json": write,
+        "label": lambda target: _shown(labels.get(target) or target, 120),
     }
+    environment.tests["applicable"] = overview.applies
     style, script = ((_PAGE / name).read_text("utf-8") for name in ("style.css", "script.js"))
     anchors = {_key(result): f"result-{number}" for number, result in enumerate(run.results)}
     return environment.get_template("page.html").render(
         run=run,
         wording=wording,
         disagreements=disagreements,
+        overview=overview,
         left_open=wording.left_open(run),
+        entries=overview.grouped(run.subjects, wording.contract_name),
         matrices=matrices_of(run),
         with_findings=[result for result in run.results if result.findings],
         anchor=lambda result: anchors[_key(result)],
@@ -66,8 +71,9 @@ def _key(result: Result) -> tuple[str, ...]:
 
 
 def _faulted_places(run: Run, subject: Subject) -> set[str]:
-    own = (subject.target, subject.contract, subject.entry)
-    findings = (f for result in run.results if _key(result)[:3] == own for f in result.findings)
+    """By any target."""
+    own = (subject.contract, subject.entry)
+    findings = (f for result in run.results if _key(result)[1:3] == own for f in result.findings)
     return {place for finding in findings for place in finding.places}
 
 

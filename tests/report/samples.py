@@ -6,7 +6,18 @@ from decimal import Decimal
 from conformance.case import Invariant
 from conformance.generate.coverage import CoverageSummary, KeywordPlace, Reason
 from conformance.report import writers
-from conformance.results import Checked, Finding, Finished, Result, Run, Status, Subject
+from conformance.results import (
+    Checked,
+    Disagreement,
+    Finding,
+    Finished,
+    Result,
+    Run,
+    Side,
+    Status,
+    Subject,
+    Witness,
+)
 from conformance.targets.base import Identity
 
 NEWLINE = Finding(
@@ -58,6 +69,9 @@ def compared_run():
     run = failing_run()
     run.results += [result(old.invariant, target="cmd:./other") for old in run.results]
     run.subjects.append(Subject("cmd:./other", "verid", "#"))
+    sides = Side('{"n":1.0}', ("cmd:./sdk",)), Side('{"n":1}', ("cmd:./other",))
+    witness = Witness("validation:/n:point", '{"n":1e0}', "/n", sides, "conformance run verid")
+    run.disagreements = [Disagreement("verid", "#", "canonical bytes differ", "", 3, (witness,))]
     return run
 
 
@@ -72,7 +86,10 @@ def run_saying(text):
         replace(failed, invariant=Invariant.DECIMALS, status=Status.ERROR, findings=()),
         replace(failed, target=text + "2", status=Status.PASS, findings=()),
     ]
-    return Run(1, results, [Subject(text, text, text, identity, (text,), coverage)], [text])
+    sides = Side(f"1{text}", (text,)), Side(f"2{text}", (text + "2",))
+    split = Disagreement(text, text, text, text, 1, (Witness(text, text, text, sides, text),))
+    subject = Subject(text, text, text, identity, (text,), coverage)
+    return Run(1, results, [subject], [text], disagreements=[split])
 
 
 def publish(run, folder):

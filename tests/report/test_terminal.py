@@ -58,7 +58,7 @@ def test_a_long_value_is_shortened_for_display_only(tmp_path, capsys):
     run = run_saying("x" * 100_000)
     publish(run, tmp_path)
     long_lines = [line for line in capsys.readouterr().out.splitlines() if len(line) > 3_000]
-    assert [line.split()[0] for line in long_lines] == ["again:"]
+    assert [line.split()[0] for line in long_lines] == ["again:"] * 2
     assert "x" * 100_000 in (tmp_path / "report.json").read_text()
 
 
@@ -94,7 +94,8 @@ def test_github_gets_one_annotation_a_finding_and_a_summary(tmp_path, capsys, mo
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
     publish(run_saying(HOSTILE), tmp_path)
     lines = capsys.readouterr().out.split("\n")
-    (annotation,) = [line for line in lines if line.lstrip().startswith("::")]
+    annotation, notice = [line for line in lines if line.lstrip().startswith("::")]
+    assert notice.startswith("::notice title=")
     title, _, message = annotation.removeprefix("::error title=").partition("::")
     assert not {",", ":"} & set(title)
     assert message.startswith("target: ") and "%250A" in message

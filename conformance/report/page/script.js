@@ -34,6 +34,13 @@ if (filters) {
   applyFilters();
 }
 
-for (const pane of document.querySelectorAll(".document")) {
-  pane.scrollTop = pane.querySelector("mark").offsetTop - pane.clientHeight / 2;
+function scrollToMarks(within) {
+  for (const pane of within.querySelectorAll(".document")) {
+    pane.scrollTop = pane.querySelector("mark").offsetTop - pane.clientHeight / 2;
+  }
+}
+
+scrollToMarks(document);
+for (const card of document.querySelectorAll(".disagreement")) {
+  card.addEventListener("toggle", () => scrollToMarks(card));
 }

@@ -80,6 +80,17 @@ def benchmark(session: nox.Session) -> None:
 
 
 @nox.session
+def matrix(session: nox.Session) -> None:
+    """Compare six stock libraries, and keep the report in reports/matrix. Needs Node and npm."""
+    _install(session)
+    session.install("--no-deps", "bowtie-json-schema==2024.10.2")  # only its schemas are read
+    session.run("pytest", "-q", "tests/targets/test_bowtie.py")
+    with session.chdir("examples/matrix"):
+        session.run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", external=True)
+    session.run("python", "scripts/matrix.py")
+
+
+@nox.session
 def lock(session: nox.Session) -> None:
     """Bring requirements.lock in line with pyproject.toml. Pass `--upgrade` to move it on."""
     session.install("uv")

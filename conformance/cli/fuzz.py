@@ -42,7 +42,7 @@ _FOR_AN_API = ("include", "exclude", "param", "allow_delete")
     help="Just these: 'POST /orders', a path, a method, an id, tag:NAME or a glob. Repeats.",
 )
 @click.option("--exclude", multiple=True, metavar="OPERATION", help="All but these. Repeats.")
-@click.option("--allow-delete", is_flag=True, help="Call the API's DELETE operations too.")
+@click.option("--allow-delete/--no-allow-delete", help="Call the API's DELETE operations too.")
 @click.option(
     "--param", multiple=True, metavar="NAME=VALUE", help="A real value for a parameter. Repeats."
 )

@@ -37,7 +37,7 @@ http_options = stacked(
     _text("--cacert", "FILE", "Trust this CA, in PEM, rather than the system's."),
     _text("--cert", "FILE", "A client certificate, in PEM."),
     _text("--key", "FILE", "Its key, unless --cert holds that too."),
-    click.option("--echo", is_flag=True, help="The body of a 2xx is the document, written back."),
+    click.option("--echo/--no-echo", help="The body of a 2xx is the document, written back."),
     _text("--echo-at", "POINTER", "The same, at this place in the body."),
     _text("--accept-status", "LIST", "The statuses that accept (2xx)."),
     _text("--refuse-status", "LIST", "The statuses that refuse (400,413,422)."),

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from conformance.live.relay import Relay, Sent
 
 # No adapter takes this scheme, so whatever gets round the relay reaches no socket.
-_NOWHERE = "relay://api"
+_NOWHERE = "ftp://relay.invalid"
 _CHECKS_OFF = (
     # These call other methods, or drop the credentials.
     *("unsupported_method", "allow_header_conformance"),
@@ -67,8 +67,11 @@ class Campaign:
                 set_hypothesis_home_dir(None)
         if relay.error:
             raise relay.error
-        for watch in self.watches if shortfall else ():
-            watch.ledger.silences[f"schemathesis did not finish: {shortfall}"] += 1
+        for watch in self.watches:
+            if shortfall:
+                watch.ledger.silences[f"schemathesis did not finish: {shortfall}"] += 1
+            elif not watch.statuses:
+                watch.ledger.gaps["schemathesis made no request for it"] = Invariant.VALIDATION
 
     def _follow(self, relay: "Relay", progress: Callable[[int], None]) -> str:
         """Why it did not finish, if it did not."""
@@ -93,7 +96,8 @@ class Campaign:
         relay.pulse = pulse
         try:
             for event in stream:
-                if isinstance(event, events.Interrupted) and not (pace.stopped or shortfall):
+                is_stopped = pace.stopped or shortfall or relay.error
+                if isinstance(event, events.Interrupted) and not is_stopped:
                     raise KeyboardInterrupt
                 with relay.lock:
                     if isinstance(event, events.ScenarioFinished):
@@ -113,6 +117,7 @@ class Campaign:
 
         config = schemathesis.Config.from_dict(self._settings())
         schema: Any = schemathesis.openapi.from_dict(self._document(), config=config)
+        schema = schema.include(name=[watch.operation.label for watch in self.watches])
         schema.config.base_url = _NOWHERE
         # `transport` is a property, with no other way to set it.
         kind = type(schema)
@@ -132,6 +137,7 @@ class Campaign:
                 "mode": "all",
                 "max-examples": max(self.examples, 1),
                 "no-shrink": True,
+                "allow-extra-parameters": False,
                 "database": "none",
                 "with-security-parameters": False,
             },
@@ -144,7 +150,7 @@ class Campaign:
         }
 
     def _document(self) -> dict[str, Any]:
-        """Less what may not be called, and the parameters that the client sets on every request."""
+        """Less its servers, and the credentials, which the client sets on every request."""
         description = self.everything[0].description
         document = copy.deepcopy(description.plain)
         headers = {name.lower() for name, _ in self.client.credentials.shown()} | {"authorization"}
@@ -156,7 +162,7 @@ class Campaign:
             return in_header in headers or (where == "query" and name in query)
 
         paths: dict[str, Any] = {}
-        for operation in (watch.operation for watch in self.watches):
+        for operation in self.everything:  # links may name those that are not called
             source = at(document, operation.steps)
             kept = [at(document, s) for s, each in operation.parameters if not is_ours(each)]
             item = paths.setdefault(operation.path, {})

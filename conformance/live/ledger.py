@@ -92,7 +92,8 @@ class Ledger:
             flaw, call = entry.flaw, entry.call
             if flaw.invariant is invariant:
                 name = f"{invariant}:{origin}:{flaw.name}"
-                body = (call.body or b"").decode(errors="replace")
+                line = f"{call.method} {call.path}?{call.query}".removesuffix("?")
+                body = line if call.body is None else call.body.decode(errors="replace")
                 yield Finding(
                     id=name,
                     text=body if flaw.text is None else flaw.text,

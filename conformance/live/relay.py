@@ -115,6 +115,14 @@ class Relay(HTTPAdapter):
             if isinstance(answer, Response) and not is_doubtful(answer):
                 if answer.status < 500 and _rank(call) >= _rank(self._control):
                     self._control = call
+                elif (
+                    answer.status >= 500
+                    and self._control
+                    and insist(client, self._control).status >= 500
+                ):
+                    return Unanswered(
+                        f"the service now answers {answer.name} to a request that it had taken"
+                    )
                 return answer
             if self._control is None:
                 return insist(client, call)

@@ -14,6 +14,7 @@ from conformance.live.bodies import BodyJudge
 from conformance.live.ledger import Flaw, Ledger, crashed
 from conformance.live.operations import Operation
 from conformance.live.responses import ResponseJudge, is_ambient
+from conformance.live.wrapping import ECHO
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.client import Client
@@ -57,6 +58,8 @@ class Watch:
         self.success: Call | None = None  # whose parameters are valid, and were found
         self.suspects: list[Suspect] = []
         self.meanings = Meanings(client.options)
+        marked = operation.source.get(ECHO)
+        self.echo_at = marked if isinstance(marked, str) else client.options.echo_pointer
         self._client = client
         self._context = context
         self._refit = refit
@@ -71,11 +74,14 @@ class Watch:
         return not self._heard and self.statuses.total() >= _DEAF_AFTER
 
     def fitted(self, body: bytes) -> bytes:
-        """A body of schemathesis's, with the real values that the user gave."""
-        if not (self._refit and self.body):
+        """A body of schemathesis's, made to keep the rules and to hold the real values."""
+        if not (self.body and (self._refit or self.body.rulebook)):
             return body
         text = body.decode(errors="replace")
-        if not isinstance(value := self.body.oracle.label(text).value, dict | list):
+        label = self.body.oracle.label(text)
+        value, expect = label.value, label.expect
+        # Fitting may mend a near miss, which is worth it only to get past a lack of real values.
+        if not isinstance(value, dict | list) or (expect is Expect.REJECT and not self._refit):
             return body
         document, _ = self.body.rulebook.fit(
             value, choices=SeededChoices(text), context=self._context
@@ -90,7 +96,8 @@ class Watch:
         for flaw in self._responses.flaws(response):
             ledger.add(flaw, call)
         judge = self._responses.body_judge(response)
-        ledger.cases.update([Invariant.TRANSPORT, *(judge.invariants if judge else ())])
+        by_role = judge.invariants - {Invariant.VALIDATION} if judge else ()  # its request counts
+        ledger.cases.update([Invariant.TRANSPORT, *by_role])
         ledger.gaps |= dict.fromkeys(self._responses.unreadable, Invariant.VALIDATION)
         undocumented = self.operation.documented(response.status) is None
         if undocumented and is_ambient(response.status) and response.status < 500:
@@ -148,7 +155,7 @@ class Watch:
                 case.invariant, _INVALID.name, message, "refused", "accepted", hint, case.pointer
             )
         if case.expect is Expect.ACCEPT and accepted:
-            room = 0 if self._client.options.echo_pointer is None else _ECHOES
+            room = 0 if self.echo_at is None else _ECHOES
         else:
             room = _SUSPECTS if flaw or (case.expect is Expect.ACCEPT and accepted is False) else 0
         self._suspected[kind] += 1

@@ -38,12 +38,15 @@ class EndpointAudition(Audition):
             self.problems.append(str(error))
             reason = "no valid document was accepted"
             return unchecked(self._contract, self._target.name, Status.ERROR, reason)
+        if self.interrupted:
+            self._target.client.pace.stop("the run was cut short")  # workers may be waiting
         if self._tally.unanswered:
             self.problems.append(self._untested())
         return checked
 
     def _open(self, sessions: ExitStack) -> Session:
-        return sessions.enter_context(closing(self._target.open(self._hello, self._controls())))
+        self._session = self._target.open(self._hello, self._controls())
+        return sessions.enter_context(closing(self._session))
 
     def _controls(self) -> Iterator[str]:
         """From a generator of their own, which leaves the coverage of the sweep alone."""

@@ -12,6 +12,7 @@ from conformance.errors import NoVerdictError
 from conformance.invariants.check import Symptom
 from conformance.live.engine import Campaign
 from conformance.live.watch import Suspect, Watch
+from conformance.report.shell import program
 from conformance.results import Checked, Progress, Result, Status, Subject
 from conformance.runner.findings.present import Reproducer
 from conformance.runner.http.endpoint import EndpointAudition
@@ -31,7 +32,7 @@ class FuzzReproducer(Reproducer):
     alone: tuple[str, ...] = ()  # that pick this one
 
     def start(self, case_id: str | None) -> list[str]:
-        return ["conformance", "fuzz", *self.words, *(self.alone if case_id else self.together)]
+        return [program(), "fuzz", *self.words, *(self.alone if case_id else self.together)]
 
     def command(self, case_id: str | None) -> str:
         """schemathesis cannot make one case alone: each depends on the answers before it."""
@@ -48,6 +49,7 @@ class FuzzTarget(HttpTarget):
         self.watch = watch
         self.campaign = campaign
         self.reproducer = reproducer
+        self.echo_at = watch.echo_at
         self.observe = watch.see
         self.hearing: Callable[..., FuzzAudition] = FuzzAudition
 
@@ -66,6 +68,9 @@ class FuzzAudition(EndpointAudition):
 
     def _phases(self) -> Iterator[tuple[str, Iterable[Case]]]:
         yield from super()._phases()
+        if self._session.given_up and not self._target.campaign.has_run:
+            self.problems.append("schemathesis was not run, as the endpoint had stopped answering")
+            return
         self._explore()
         known = [each.case for each in self._tally.failures() if each.symptom is Symptom.ACCEPTED]
         yield ORIGIN, (_among_its_like(each, known) for each in self._target.watch.suspects)
@@ -92,8 +97,8 @@ class FuzzAudition(EndpointAudition):
             Status.NOT_CHECKED, 0,
         )  # fmt: skip
         results = ledger.merged(checked.results, blank, ORIGIN, self._reproducer.command)
-        if ledger.silences:
-            self.problems += list(ledger.silences)[:5]
+        self.problems += list(ledger.silences)[:5]
+        if ledger.silences or any(each.status is Status.ERROR for each in checked.results):
             results = tuple(map(_left_open, results))
         notes = [*checked.subject.notes, *ledger.notes]
         if watch.statuses:
@@ -183,7 +188,7 @@ def _among_its_like(suspect: Suspect, known: list[Case]) -> Case:
 def _left_open(result: Result) -> Result:
     if result.status not in (Status.PASS, Status.PARTIAL):
         return result
-    return replace(result, status=Status.ERROR, reason="not every request was answered")
+    return replace(result, status=Status.ERROR, reason="the operation has no verdict")
 
 
 def _never_succeeded(watch: Watch) -> str:

@@ -15,7 +15,7 @@ from conformance.live.operations import Operation, operations_of, selected
 from conformance.live.parameters import filled, given_values
 from conformance.live.watch import Watch
 from conformance.live.wrapping import wrapped
-from conformance.report.shell import command_line
+from conformance.report.shell import command_line, program
 from conformance.results import Checked, Status
 from conformance.runner.http.fuzz import (
     FuzzReproducer,
@@ -157,7 +157,7 @@ def surface_plan(
     reader = connect(urls[0], "--surface-url", options) if urls[0] else None
     writer = connect(urls[1], "--url", options) if urls[1] else None
     words = [
-        "conformance",
+        program(),
         "fuzz",
         contract.spec if len(contracts) == 1 else contract.spec.partition("#")[0],
     ]

@@ -75,6 +75,14 @@ class Address:
         query = f"?{self.shown_query}" if self.shown_query else ""
         self.shown = f"{written[1]}{login}{written[3]}{query}"
 
+    def query_with(self, own: str, *, shown: bool = False) -> str:
+        """The query that was given goes with every request."""
+        given = self.query.split("&")
+        pairs = [self.shown_query if shown else self.query]
+        return "&".join(
+            filter(None, pairs + [pair for pair in own.split("&") if pair not in given])
+        )
+
     def inherit(self, other: "Address") -> None:
         """Take the credentials of another URL at this origin, where this one has none."""
         self.login = other.login if self.login is None else self.login

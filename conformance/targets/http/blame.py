@@ -58,8 +58,9 @@ def _recovered(
     answer: Response | Silence,
     send: Callable[[Call], Response | Silence],
 ) -> Response:
+    last_chance = client.pace.seconds_left - sum(_RECOVERY) - client.options.max_retry_after
     for pause in _RECOVERY:
-        if not is_doubtful(answer):
+        if not is_doubtful(answer) or client.pace.seconds_left < last_chance:
             break
         was_slow = _is_slow(answer)
         client.pace.pause(pause)

@@ -115,8 +115,7 @@ class Client:
             headers = self._headers(call)
         except TokenError as error:
             raise self.pace.stop(str(error)) from None
-        extra = self.address.query if self.address.query not in call.query else ""
-        call = replace(call, query="&".join(filter(None, (extra, call.query))))
+        call = replace(call, query=self.address.query_with(call.query))
         timeout = min(self._timeout, max(self.pace.seconds_left, 0.001))
         connection = self._connection()
         answer = connection.exchange(call, headers, timeout, ready)
@@ -128,12 +127,12 @@ class Client:
     def _count(self, silence: Silence, *, cut_short: bool) -> None:
         if silence.fault is Fault.INSECURE:
             raise self.pace.stop(silence.name)
-        if silence.fault is Fault.STALLED:
+        if silence.fault in (Fault.STALLED, Fault.ENDLESS):
             if cut_short:
                 self.pace.take_turn()  # it is the budget that ran out
             self._stalls += 1
             if self._stalls > _STALLS:
-                raise self.pace.stop(f"{self._stalls} requests got {silence.name} (--timeout)")
+                raise self.pace.stop(f"{self._stalls} requests got {silence.name}")
 
     def _connection(self) -> Connection:
         try:

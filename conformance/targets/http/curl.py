@@ -31,8 +31,7 @@ def curl(client: Client, call: Call) -> str:
             words += ["-H", _quoted(f"{name}: {value}" if value else f"{name};")]
     for name, value in given:
         words += ["-H", _with_variables(f"{name}: {value}")]
-    own = "" if call.query == address.query else call.query
-    query = "&".join(filter(None, (address.shown_query, own)))
+    query = address.query_with(call.query, shown=True)
     words.append(_with_variables(f"{address.origin}{call.path}{'?' if query else ''}{query}"))
     if call.body is None:
         return " ".join(words)

@@ -34,14 +34,16 @@ _CONTROL_TRIES = 3
 
 
 class HttpSession:
-    def __init__(self, client: Client, template: Call, observe: Observer | None = None) -> None:
+    def __init__(
+        self, client: Client, template: Call, echo_at: str | None, observe: Observer | None
+    ) -> None:
         self._client = client
         self._template = template
         self._observe = observe
         self._meanings = Meanings(client.options)
-        self._echo = client.options.echo_pointer
+        self._echo = echo_at
         self._control = template
-        self._given_up = ""
+        self.given_up = ""  # why
         self._pool: ThreadPoolExecutor | None = None
         abilities = () if self._echo is None else ("emit",)
         self.identity = Identity("HTTP endpoint", can=frozenset(abilities))
@@ -94,7 +96,7 @@ class HttpSession:
 
         def send(call: Call) -> Response | Silence | None:
             nonlocal trouble
-            if trouble or self._given_up:
+            if trouble or self.given_up:
                 return None
             try:
                 answer = self._client.send(call)
@@ -109,17 +111,17 @@ class HttpSession:
         return list(self._pool.map(send, calls))
 
     def _outcome(self, text: str, call: Call, answer: Response | Silence | None) -> Outcome:
-        if answer is None and self._given_up:
-            return Unanswered(self._given_up)
+        if answer is None and self.given_up:
+            return Unanswered(self.given_up)
         try:
             settled = self._settled(call, answer or self._client.send(call))
             if not isinstance(settled, Response):
                 return settled
             if self._meanings.verdict(settled.status) is None and not self._control_passes():
-                return Unanswered(self._given_up)
+                return Unanswered(self.given_up)
         except StoppedError as stop:
-            self._given_up = self._given_up or str(stop)
-            return Unanswered(self._given_up)
+            self.given_up = self.given_up or str(stop)
+            return Unanswered(self.given_up)
         if self._observe:
             self._observe(call, settled)
         return self._meaning(text, settled)
@@ -146,12 +148,12 @@ class HttpSession:
 
     def _control_passes(self) -> bool:
         """If it no longer does, the session gives up."""
-        for _ in range(0 if self._given_up else _CONTROL_TRIES):
+        for _ in range(0 if self.given_up else _CONTROL_TRIES):
             response = insist(self._client, self._control)
             # Only a 409 says that the very repetition is the trouble.
             if self._meanings.verdict(response.status) is not None or response.status == 409:
                 return True
-        self._given_up = self._given_up or (
+        self.given_up = self.given_up or (
             f"the endpoint now answers {self._client.describe(response)} to a document "
             f"that it had accepted. {_advice(response.status)}".strip()
         )

@@ -20,6 +20,7 @@ class HttpTarget:
         self.client = client
         self.name = client.address.shown
         self.request = request  # less its body
+        self.echo_at = client.options.echo_pointer
         self.observe: Observer | None = None
 
     def template(self, entry: str) -> Call:
@@ -29,7 +30,7 @@ class HttpTarget:
 
     def open(self, hello: Hello, controls: Iterable[str] = ()) -> HttpSession:
         """`controls` are valid texts, the plainest first. Without one there is no verdict."""
-        session = HttpSession(self.client, self.template(hello.entry), self.observe)
+        session = HttpSession(self.client, self.template(hello.entry), self.echo_at, self.observe)
         try:
             session.begin(controls)
         except BaseException:

@@ -1,49 +1,55 @@
-"""The `conformance` command. A command's module imports its machinery only when it runs."""
+"""The `conformance` command. Importing click costs more than all of `--help`, so that needs none."""
 
-import importlib
 import sys
 
-import click
-
-from conformance.errors import ConformanceError
-
 # Each is the `command` of the module of that name.
-COMMANDS = (
-    "run",
-    "replay",
-    "init",
-    "corpus",
-    "generate",
-    "validate",
-    "canonical",
-    "diff",
-    "audit",
-    "fuzz",
-    "serve",
-    "openapi",
-)
+COMMANDS = {
+    "run": "Check a target: recorded cases, the sweep, then random cases.",
+    "replay": "Run the recorded cases alone.",
+    "merge": "Give the report of a whole run from those of its shards.",
+    "init": "Write a contract folder for a schema, with an adapter that runs.",
+    "corpus": "Look after a regression corpus.",
+    "generate": "Print valid and near-miss documents as JSON Lines.",
+    "validate": "Judge documents by a contract's schema and rules.",
+    "canonical": "Print the canonical bytes of a document.",
+    "diff": "Prove that a schema change only adds, or show what it breaks.",
+    "audit": "Show where a schema fails to keep its own promises.",
+    "fuzz": "Fuzz a live endpoint, or a whole API.",
+    "serve": "Serve the reference implementations on 127.0.0.1.",
+    "openapi": "Print a contract as an OpenAPI document.",
+}
+HELP_FLAGS = ("-h", "--help")
+
+_OVERVIEW = """\
+Usage: conformance [OPTIONS] COMMAND [ARGS]...
+
+  Check implementations against a JSON Schema contract.
+
+Options:
+  --version   Show the version and exit.
+  -h, --help  Show this message and exit. Each command has its own.
+
+Commands:
+"""
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = importlib.import_module(f"conformance.cli.{cmd_name}").command
-        return command
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="schema-conformance")
-def cli() -> None:
-    """Check implementations against a JSON Schema contract."""
+def overview() -> str:
+    return _OVERVIEW + "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    if len(arguments) == 1 and arguments[0] in HELP_FLAGS and _printed(overview()):
+        return
+    from conformance.cli.ending import prepare_process, status_of
+
+    prepare_process()
+    sys.exit(status_of(arguments))
+
+
+def _printed(text: str) -> bool:
     try:
-        cli(prog_name="conformance")
-    except ConformanceError as error:
-        click.echo(f"conformance: {error}", err=True)
-        sys.exit(error.status)
+        print(text, flush=True)
+    except OSError:  # the long way round says why
+        return False
+    return True

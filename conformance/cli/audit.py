@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from conformance.cli.options import limit_options, ref_option
+from conformance.cli.options import budget_seconds, limit_options, ref_option
 from conformance.evolve.audit.budget import SECONDS, STEPS, Budget
 
 
@@ -16,7 +16,8 @@ from conformance.evolve.audit.budget import SECONDS, STEPS, Budget
 @click.option("--notes", is_flag=True, help="List every note, and not only the first.")
 @click.option(
     "--budget",
-    type=click.FloatRange(min=0),
+    type=float,
+    callback=budget_seconds,
     default=SECONDS,
     metavar="SECONDS",
     help=f"Stop after this long, and say what is left undecided ({SECONDS:g}).",

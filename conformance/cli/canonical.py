@@ -3,6 +3,7 @@
 import click
 
 from conformance.cli.options import limit_options
+from conformance.report.console import deliver, tell
 
 
 @click.command("canonical")
@@ -31,5 +32,5 @@ def command(file: str, profile: str) -> None:
     if rounded := rounded_places(document, profile):
         more = f" and {len(rounded) - 1} more" if rounded[1:] else ""
         place = excerpt(pointer(rounded[0]), 200)
-        click.echo(f"warning: {profile} rounds the number at {place}{more} to binary64", err=True)
-    click.echo(encoded, nl=False)
+        tell(f"warning: {profile} rounds the number at {place}{more} to binary64\n")
+    deliver(encoded)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from conformance.cli.options import limit_options, ref_option
+from conformance.cli.options import budget_seconds, limit_options, ref_option
 from conformance.errors import ExitStatus
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _PROVED = {
 }
 
 
-@click.command("diff", short_help="Prove that a schema change only adds, or show what it breaks.")
+@click.command("diff")
 @click.argument("old")
 @click.argument("new")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -41,7 +41,8 @@ _PROVED = {
 )
 @click.option(
     "--budget",
-    type=click.FloatRange(min=0),
+    type=float,
+    callback=budget_seconds,
     metavar="S",
     help="Seconds for each pair of schemas, after which the verdict is unknown (20).",
 )

@@ -1,6 +1,5 @@
 """`conformance generate`."""
 
-import sys
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -8,19 +7,20 @@ from typing import TYPE_CHECKING
 
 import click
 
-from conformance.cli.options import limit_options, ref_option
+from conformance.cli.options import COUNT, limit_options, ref_option
+from conformance.report.console import deliver, flush, tell
 
 if TYPE_CHECKING:
     from conformance.case import Case
     from conformance.generate.cases import Generator
 
 
-@click.command("generate", short_help="Print valid and near-miss documents as JSON Lines.")
+@click.command("generate")
 @click.argument("contract")
-@click.option("--random", "count", type=click.IntRange(0), metavar="N", help="N random cases.")
+@click.option("--random", "count", type=COUNT, metavar="N", help="N random cases.")
 @click.option("--valid-only", is_flag=True, help="Only cases that must be accepted.")
 @click.option("--seed", type=int, default=0, metavar="N", help="Seed of the random cases (0).")
-@click.option("--limit", type=click.IntRange(0), metavar="N", help="Stop after N cases.")
+@click.option("--limit", type=COUNT, metavar="N", help="Stop after N cases.")
 @click.option(
     "--hypothesis", is_flag=True, help="Take some random cases from Hypothesis, as `run` does."
 )
@@ -57,9 +57,9 @@ def command(
             _remark(generator, gaps=coverage and count is None)
 
     for number, line in enumerate(islice(lines(), limit)):
-        sys.stdout.write(write_ascii(line) + "\n")
+        deliver(f"{write_ascii(line)}\n".encode())
         if number == 0:
-            sys.stdout.flush()
+            flush()
 
 
 def _line(case: "Case") -> dict[str, object]:
@@ -79,4 +79,4 @@ def _remark(generator: "Generator", gaps: bool) -> None:
         remarks.append(f"{met} of {len(summary.places)} keyword places met from both sides")
         remarks += [f"{gap.place or '/'} {gap.keyword}: {gap.gap}" for gap in summary.gaps]
     for remark in remarks:
-        click.echo(printable(f"{name}: {remark}"), err=True)
+        tell(printable(f"{name}: {remark}") + "\n")

@@ -10,6 +10,7 @@ import click
 
 from conformance.cli.options import limit_options, ref_option
 from conformance.errors import InputError
+from conformance.report.console import show
 
 
 @click.command("init")
@@ -59,4 +60,4 @@ def command(schema: str, folder: Path | None, language: str, refs: dict[str, Pat
     elif not shutil.which("node"):
         lines.append("It needs Node.js 18 or later, and there is no `node` on PATH.")
     lines += ["", command_line(["conformance", "run", spec, "--target", f"cmd:{target}"])]
-    click.echo("\n".join(map(inert, lines)))
+    show("\n".join(map(inert, lines)))

@@ -6,6 +6,7 @@ import click
 
 from conformance.cli.options import limit_options, ref_option
 from conformance.errors import InputError
+from conformance.report.console import deliver
 
 
 @click.command()
@@ -30,6 +31,5 @@ def command(
         raise InputError(f"--path takes a path with no parameters, as in /orders, not {path!r}")
     entries = load_contract(spec, refs)
     pointer = HttpOptions(echo=echo, echo_at=echo_at).echo_pointer
-    click.echo(
-        write_ascii(wrapped({path or f"/{quote(entries[0].name)}": entries}, echo_at=pointer))
-    )
+    description = wrapped({path or f"/{quote(entries[0].name)}": entries}, echo_at=pointer)
+    deliver(f"{write_ascii(description)}\n".encode())

@@ -15,12 +15,19 @@ from conformance.errors import InputError
 
 Command = Callable[..., Any]
 
+COUNT = click.IntRange(0, 10**12)
 _LONGEST_WAIT = 86_400
 
 
 def _seconds(_: click.Context, option: click.Parameter, value: float) -> float:
     if math.isnan(value) or not 0 < value <= _LONGEST_WAIT:
         raise InputError(f"{option.opts[0]} takes seconds, above 0 and up to {_LONGEST_WAIT:,}")
+    return value
+
+
+def budget_seconds(_: click.Context, option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not value >= 0:  # nor is NaN
+        raise InputError(f"{option.opts[0]} takes seconds, 0 or more")
     return value
 
 
@@ -78,7 +85,7 @@ def limit_options(command: Command) -> Command:
     for limit in reversed(fields(limits.Limits)):
         decorated = click.option(
             limits.flag(limit.name),
-            type=click.IntRange(min=0),
+            type=COUNT,
             default=limit.default,
             metavar="N",
             help=f"At most N {limit.metadata['what']} ({limit.default:,}).",

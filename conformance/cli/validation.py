@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
 
-import click
-
 from conformance.contracts.assessment import Assessment, Comment, assess
 from conformance.contracts.contract import Contract
 from conformance.contracts.load import load_contract
@@ -15,6 +13,7 @@ from conformance.document import files
 from conformance.document.parse import BOM, NotJsonError, Parsed, inspect, parse
 from conformance.document.values import Json
 from conformance.errors import ExitStatus, InputError, LimitError
+from conformance.report.console import show, tell
 from conformance.report.text import brief, counted, inert
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
@@ -38,7 +37,7 @@ def validate(
     entries = load_contract(spec, refs)
     contexts = _contexts(entries, context)
     for remark in dict.fromkeys(remark for entry in entries for remark in entry.reading_notes):
-        click.echo(f"note: {inert(remark)}", err=True)
+        tell(f"note: {inert(remark)}\n")
 
     tally = _Tally(entries)
     for document in _documents(paths, lines, tally):
@@ -61,7 +60,7 @@ def _contexts(entries: Sequence[Contract], path: str | None) -> Iterator[Json]:
     if path is None:
         return repeat(None)
     if not any(c.needs_context for e in entries for c in (*e.rulebook.rules, *e.rulebook.notes)):
-        click.echo(f"note: no rule of {inert(entries[0].name)} uses a context", err=True)
+        tell(f"note: no rule of {inert(entries[0].name)} uses a context\n")
     if not _has_lines(path):
         context = files.read_data(path)
         entries[0].check_context(context, files.name_of(path))
@@ -129,7 +128,7 @@ class _Tally:
 
     def skip(self, reason: str) -> None:
         self.skipped += 1
-        click.echo(f"conformance: {inert(reason)}", err=True)
+        tell(f"conformance: {inert(reason)}\n")
 
     def add(self, document: _Document, outcome: Assessment | str) -> None:
         self.judged += 1
@@ -137,24 +136,24 @@ class _Tally:
         if isinstance(outcome, str):
             self.invalid += 1
             self.failed[_NOT_JSON] += 1
-            click.echo(inert(f"{document.name}: {outcome}"))
+            show(inert(f"{document.name}: {outcome}"))
             return
         self.invalid += not outcome.holds
         self.failed.update([_SCHEMA] if outcome.violations else _names(outcome.broken))
         self.warned.update(_names(outcome.warnings))
         self.unchecked.update(dict.fromkeys(outcome.unchecked))
         if not document.is_line or not outcome.holds or outcome.warnings:
-            click.echo("\n".join(self._described(document, outcome)))
+            show("\n".join(self._described(document, outcome)))
 
     def finish(self) -> ExitStatus:
         if self.unchecked:
-            click.echo(f"not checked, for want of --context: {inert(', '.join(self.unchecked))}")
+            show(f"not checked, for want of --context: {inert(', '.join(self.unchecked))}")
         if self.judged > 1 or self.saw_lines:
-            click.echo("\n".join(self._summary()))
+            show("\n".join(self._summary()))
         if self.skipped:
             return ExitStatus.BAD_INPUT
         if not self.judged:
-            click.echo("conformance: there is no document to judge", err=True)
+            tell("conformance: there is no document to judge\n")
             return ExitStatus.NO_VERDICT
         return ExitStatus.VIOLATION if self.invalid else ExitStatus.HOLDS
 

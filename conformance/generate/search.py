@@ -12,6 +12,7 @@ from hypothesis.internal.constants_ast import Constants
 
 from conformance.case import Case
 from conformance.choices import Choices
+from conformance.generate.storage import hypothesis_storage
 from conformance.schema.verdict import Expect
 
 T = TypeVar("T")
@@ -57,7 +58,8 @@ def examples(source: st.SearchStrategy[T], seed: int, count: int) -> list[T]:
     def collect(example: T) -> None:
         drawn.append(example)
 
-    with _without_local_constants(), contextlib.suppress(hypothesis.errors.Unsatisfiable):
+    unsatisfiable = contextlib.suppress(hypothesis.errors.Unsatisfiable)
+    with hypothesis_storage(), _without_local_constants(), unsatisfiable:
         collect()
     return drawn
 

@@ -19,6 +19,7 @@ from conformance.document.pointer import replaced
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.generate.search import examples
+from conformance.generate.storage import hypothesis_storage
 from conformance.schema.flat import flatten
 from conformance.schema.node import Node
 
@@ -38,7 +39,7 @@ def grafts(contract: Contract, host: Json, seed: int) -> Iterator[Json]:
     steps, node = pick(choices, places)
     values = []
     # What it cannot read costs only this second opinion, whatever it raises.
-    with warnings.catch_warnings(), contextlib.suppress(Exception):
+    with hypothesis_storage(), warnings.catch_warnings(), contextlib.suppress(Exception):
         warnings.simplefilter("ignore")
         schema = json.loads(write(flatten(node, lambda *_: None)))
         schema["$schema"] = "http://json-schema.org/draft-07/schema#"

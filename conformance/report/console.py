@@ -1,11 +1,18 @@
 """Writing to a standard stream that may be a terminal, a pipe that closes, or a full disk."""
 
+import errno
 import os
 import sys
 from contextlib import suppress
 from typing import TextIO
 
 import click
+
+stdout_failures: list[OSError] = []
+
+
+class StdoutGoneError(Exception):
+    """There is no use in making more output. The user has been told why, if that is news."""
 
 
 def is_terminal(stream: TextIO | None) -> bool:
@@ -15,7 +22,24 @@ def is_terminal(stream: TextIO | None) -> bool:
 def show(text: str) -> None:
     """Print results. If they cannot be printed, say so once; the run and its files go on."""
     if error := _write(sys.stdout, text + "\n"):
-        tell(f"conformance: cannot write to standard output: {error.strerror or error}\n")
+        _lose_stdout(error)
+
+
+def deliver(data: bytes) -> None:
+    """Print, with buffering, what a command exists to make. If that fails, the command ends."""
+    try:
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, "it is closed")
+        sys.stdout.buffer.write(data)
+    except OSError as error:
+        _silence(sys.stdout)
+        _lose_stdout(error, quietly=isinstance(error, BrokenPipeError))
+        raise StdoutGoneError from None
+
+
+def flush() -> None:
+    if error := _write(sys.stdout, ""):
+        _lose_stdout(error, quietly=isinstance(error, BrokenPipeError))
 
 
 def tell(text: str) -> None:
@@ -36,8 +60,19 @@ def _write(stream: TextIO | None, text: str) -> OSError | None:
         stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
         stream.flush()
     except OSError as error:
-        # Later writes, and Python's own flush at exit, would fail again.
-        with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), stream.fileno())
+        _silence(stream)
         return error
     return None
+
+
+def _silence(stream: TextIO | None) -> None:
+    """Later writes, and Python's own flush at exit, would fail again."""
+    if stream:
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def _lose_stdout(error: OSError, *, quietly: bool = False) -> None:
+    stdout_failures.append(error)
+    if not quietly:
+        tell(f"conformance: cannot write to standard output: {error.strerror or error}\n")

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from click.testing import CliRunner
 
-from conformance.cli import cli
+from conformance.cli.group import cli
 from conformance.contracts.contract import Contract
 from conformance.corpus.store import Corpus
 from conformance.errors import ConformanceError, ExitStatus

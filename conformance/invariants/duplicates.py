@@ -9,9 +9,9 @@ from conformance.document.parse import inspect
 from conformance.document.pointer import Steps, at, pointer, replaced
 from conformance.document.values import Json, same, type_of
 from conformance.document.write import write
-from conformance.invariants.causes import ABSENT, CHANGED, Cause, likely_cause
+from conformance.invariants.causes import ABSENT, ADDED, CHANGED, Cause, likely_cause
 from conformance.invariants.check import Failure, failure
-from conformance.invariants.differences import place_of
+from conformance.invariants.differences import differences, place_of
 from conformance.invariants.exchange import Exchange, numbers_in
 from conformance.invariants.outputs import TWICE, Output, read_output
 
@@ -70,11 +70,18 @@ def _neither_value(
             got = _found_at(output.value, steps)
             if got is ABSENT or not any(same(got, value) for value in values):
                 alike = [v for v in values if got is not ABSENT and type_of(v) == type_of(got)]
-                causes = [likely_cause(value, got) for value in alike or values]
-                cause = next((each for each in causes if each is not CHANGED), CHANGED)
+                causes = [_cause_of_change(value, got) for value in alike or values]
+                # A default that is filled in makes one value look as if it had lost or changed.
+                causes.sort(key=lambda each: (each is not ADDED, each is CHANGED))
+                cause = causes[0]
                 invariant = exchange.owner if output.field == "emitted" else Invariant.CANONICAL
                 expected, place = "one of the key's values", (pointer(steps), place_of(steps))
                 yield failure(exchange, invariant, cause, expected, output.shown, at=place)
+
+
+def _cause_of_change(sent: Json, got: Json) -> Cause:
+    inside = next(differences(sent, got))
+    return likely_cause(inside.sent, inside.got)
 
 
 def _common_reading(document: Json, outputs: list[Output], places: Iterable[Steps]) -> Json:

@@ -67,6 +67,8 @@ def _kept_value(text: str, output: str) -> str | None:
         return None
     if written.duplicate_keys:
         return "keeps both values"
+    if isinstance(kept, dict | list):  # a default that is filled in can turn one into the other
+        return None
     if same(kept, values[-1]):
         return "keeps the last value"
     return "keeps the first value" if same(kept, values[0]) else None
@@ -80,7 +82,7 @@ def cause_of(aspect: Aspect, case: Case, answers: list[str]) -> Cause:
         return Cause(respect, f"canonical bytes differ in {respect}", _SIGNING)
     known = (subject for latitude, subject in _OPEN.items() if latitude in case.latitude)
     by_rule = f"what breaks the rule `{case.rule}`" if case.rule else "what the rules leave open"
-    subject = next(known, by_rule)
+    subject = " with ".join(known) or by_rule
     return Cause(subject, f"only some accept {subject}", _EITHER)
 
 

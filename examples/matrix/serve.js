@@ -17,9 +17,9 @@ export async function serve(name, compile) {
   function check({ id, text }) {
     const parsed = attempt(() => JSON.parse(text));
     const { data, reason } = parsed.reason ? parsed : validate(parsed.data);
-    const signed = reason ? { reason } : attempt(() => canonicalize(data));
-    if (signed.reason) return { id, accepted: false, reason: signed.reason };
-    return { id, accepted: true, emitted: JSON.stringify(data), canonical: signed.data };
+    const write = () => ({ emitted: JSON.stringify(data), canonical: canonicalize(data) });
+    const written = reason ? { reason } : attempt(write);
+    return { id, accepted: !written.reason, reason: written.reason, ...written.data };
   }
 
   for await (const line of createInterface({ input: process.stdin })) {

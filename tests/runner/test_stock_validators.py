@@ -69,7 +69,14 @@ def run_on(schema, build=Stock):
         ),
         (
             closed(tools={"type": "object", "patternProperties": {"^.*$": {"type": "object"}}}),
-            ["a line break in a member name is refused"],
+            ["a line break in a member name is matched wrongly"],
+        ),
+        (
+            closed(
+                shut={"patternProperties": {r"^\w+=": {}}, "additionalProperties": False},
+                maps={"additionalProperties": {"patternProperties": {r"^\w+=": {"const": 1}}}},
+            ),
+            ["a non-ASCII character in a member name is matched wrongly"],
         ),
         (
             closed(
@@ -93,6 +100,20 @@ def test_names_that_a_javascript_object_inherits_are_told_from_other_undeclared_
 
     (finding,) = findings(run_on(closed(on={"type": "boolean"}), Inherits))
     assert "`Object.hasOwn`" in finding.hint
+
+
+def test_a_default_inside_a_duplicate_key_is_the_same_finding_as_elsewhere():
+    class FillsIn(Stock):
+        can = ("emit",)
+
+        def parse(self, text):
+            document = json.loads(text)
+            if self.is_valid(document):
+                document["box"].setdefault("on", True)
+            return document
+
+    box = closed(on={"type": "boolean"}) | {"required": []}
+    assert messages(run_on(closed(box=box), FillsIn)) == [("validation", "a member is added")]
 
 
 def test_a_rounded_value_of_a_duplicate_key_is_rounding_and_no_fault_of_the_canonical_text():

@@ -29,8 +29,8 @@ class Group:
     @property
     def places(self) -> tuple[str, ...]:
         """Those of the sweep, if it has any: a random case only names them in other ways."""
-        swept = [each for each in self.failures if not each.origin.is_random] or self.failures
-        places = {each.place for each in swept if each.place}
+        placed = [each for each in self.failures if each.place]
+        places = {each.place for each in [f for f in placed if not f.origin.is_random] or placed}
         # The examples of a rule name no branch, where the sweep does.
         unbranched = {_BRANCH.sub("", place) for place in places if _BRANCH.search(place)}
         return tuple(sorted(places - unbranched))

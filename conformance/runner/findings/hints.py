@@ -10,7 +10,7 @@ from conformance.document.pointer import Steps, at, steps_to
 from conformance.document.values import Json, Number
 from conformance.errors import InputError
 from conformance.generate import mistakes
-from conformance.generate.strings.mistakes import LINE_BREAK
+from conformance.generate.strings.mistakes import LINE_BREAK, UNICODE_CLASS
 from conformance.invariants.causes import Cause, is_number
 from conformance.invariants.check import Failure, Symptom
 from conformance.runner.findings.group import Group
@@ -26,6 +26,15 @@ _ROUNDED_FIRST = Cause(
     "A parser that reads such a number as a double rounds it. Read it exactly.",
 )
 _NAME_NEWLINE = replace(NEWLINE.cause, message="a trailing newline in a member name is accepted")
+# A name that is matched wrongly gets a valid document refused, or an invalid one accepted.
+_LINE_BREAK_IN_NAME = Cause(
+    LINE_BREAK.name, "a line break in a member name is matched wrongly", LINE_BREAK.hint
+)
+_UNICODE_IN_NAME = Cause(
+    UNICODE_CLASS.name,
+    "a non-ASCII character in a member name is matched wrongly",
+    UNICODE_CLASS.hint,
+)
 _INHERITED = Cause(
     "inherited-name",
     "an undeclared member with a name that every JavaScript object has is accepted",
@@ -75,8 +84,9 @@ def _of_name(group: Group) -> Cause | None:
     if accepted and all(name.endswith("\n") for name in names):
         return _NAME_NEWLINE
     if all(map(_LINE_BREAK.search, names)):
-        message = f"a line break in a member name is {'accepted' if accepted else 'refused'}"
-        return Cause(LINE_BREAK.name, message, LINE_BREAK.hint)
+        return _LINE_BREAK_IN_NAME
+    if kinds == {mistakes.NAME} and not any(name.isascii() for name in names):
+        return _UNICODE_IN_NAME
     return None
 
 

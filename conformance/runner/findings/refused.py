@@ -276,7 +276,11 @@ def _cause_of(refusal: _Refusal, causes: list[_Cause]) -> _Cause | None:
     kin = {site.kin for site in sites}
     exact = (cause for cause in causes if cause.sites & sites)
     akin = (cause for cause in causes if any(site.kin in kin for site in cause.sites))
-    return next(exact, None) or next(akin, None)
+    # An object within a map has another place under each key, but the same subschemas.
+    objects = {f.site.locations for f in refusal.suspects if isinstance(f.mark, frozenset)} - {()}
+    of_names = (cause for cause in causes if cause.failures[0].case.mistake == NAME)
+    alike = (cause for cause in of_names if any(s.locations in objects for s in cause.sites))
+    return next(exact, None) or next(akin, None) or next(alike, None)
 
 
 def _group(invariant: Invariant, failures: list[Failure]) -> Group:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from conformance.contracts.authoring import rule as rule
     from conformance.contracts.draft import Draft as Draft
     from conformance.errors import ConformanceError as ConformanceError
+    from conformance.pytest_plugin.suite import suite as suite
     from conformance.strategies import near_misses as near_misses
     from conformance.strategies import valid as valid
 
@@ -29,6 +30,7 @@ _HOMES = {
     "near_misses": "strategies",
     "note": "contracts.authoring",
     "rule": "contracts.authoring",
+    "suite": "pytest_plugin.suite",
     "valid": "strategies",
 }
 __all__ = list(_HOMES)

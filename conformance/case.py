@@ -52,6 +52,7 @@ class Case:
     rule: str | None = None  # the one rule that it breaks: a target with `rules` must refuse it
     latitude: tuple[str, ...] = ()  # why the specifications leave a choice, for `either`
     spellings: tuple[str, ...] = ()  # other texts of the same value, where a corpus names some
+    found_as: str = ""  # of a recorded case: the id under which it first failed
 
     @property
     def is_random(self) -> bool:

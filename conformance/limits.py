@@ -30,6 +30,7 @@ class Limits:
     max_automaton_states: int = _limit(50_000, "states in the automaton of a pattern")
     max_document_size: int = _limit(100_000, "characters or items in one generated value")
     max_repeated_places: int = _limit(3_000, "further uses of definitions that the sweep visits")
+    max_sweep_steps: int = _limit(12_000_000, "steps of work in the sweep of one entry point")
     max_reply_bytes: int = _limit(32 << 20, "bytes in one reply of a target")
     max_restarts: int = _limit(50, "restarts of a target that crashed or hung")
 
@@ -69,6 +70,21 @@ def exceeded(name: str, subject: str) -> LimitError:
     return error
 
 
+@contextmanager
+def room() -> Iterator[None]:
+    """As much recursion as the stack can bear, and a `LimitError` past that."""
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(usual, _MOST_FRAMES))
+    try:
+        yield
+    except RecursionError as error:
+        raise LimitError(
+            f"the nesting is too deep to follow, whatever {flag('max_depth')} allows"
+        ) from error
+    finally:
+        sys.setrecursionlimit(usual)
+
+
 def roomy(function: Callable[_P, _R]) -> Callable[_P, _R]:
     """Let a recursive function with no side effects go as deep as `max_depth` allows.
 
@@ -80,15 +96,8 @@ def roomy(function: Callable[_P, _R]) -> Callable[_P, _R]:
         try:
             return function(*args, **kwargs)
         except RecursionError:
-            usual = sys.getrecursionlimit()
-        sys.setrecursionlimit(max(usual, _MOST_FRAMES))
-        try:
+            pass
+        with room():
             return function(*args, **kwargs)
-        except RecursionError:
-            raise LimitError(
-                f"the nesting is too deep to follow, whatever {flag('max_depth')} allows"
-            ) from None
-        finally:
-            sys.setrecursionlimit(usual)
 
     return call

@@ -40,6 +40,7 @@ class Finding:
     source: str | None = None  # the sentence of the contract that is broken
     related: tuple[str, ...] = ()  # the other documents that it takes to show it
     curl: str | None = None  # the request as a shell command, for an HTTP target
+    waiver: str | None = None  # why it does not fail the run
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,15 @@ class Disagreement:
     witnesses: tuple[Witness, ...]
 
 
+@dataclass(frozen=True)
+class StaleWaiver:
+    """Its cases ran and passed, so it could only hide their failing again."""
+
+    contract: str
+    invariant: Invariant
+    message: str
+
+
 @dataclass
 class Run:
     seed: int
@@ -104,11 +114,12 @@ class Run:
     problems: list[str] = field(default_factory=list)  # each alone leaves the run with no verdict
     complete: bool = True
     disagreements: list[Disagreement] = field(default_factory=list)
+    stale_waivers: list[StaleWaiver] = field(default_factory=list)
 
     @property
     def exit_status(self) -> ExitStatus:
         statuses = {result.status for result in self.results}
-        if Status.FAIL in statuses:
+        if Status.FAIL in statuses or self.stale_waivers:
             return ExitStatus.VIOLATION
         checked = statuses & {Status.PASS, Status.PARTIAL, Status.WAIVED}
         unanswered = any(result.unanswered for result in self.results)

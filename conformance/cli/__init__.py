@@ -1,4 +1,4 @@
-"""The `conformance` command. Importing click costs more than all of `--help`, so that needs none."""
+"""The `conformance` command. Its `--help` does without click, which is slow to import."""
 
 import sys
 

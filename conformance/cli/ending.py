@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import click
 
+from conformance import limits
 from conformance.cli.group import cli
 from conformance.errors import ConformanceError, ExitStatus
 from conformance.report import console
@@ -35,7 +36,8 @@ def status_of(arguments: Sequence[str]) -> int:
 
             console.tell(traceback.format_exc())
         message, status = _explained(error)
-        if message:
+        console.flush()
+        if not (isinstance(error, OSError) and console.stdout_failures):  # or it has been told
             console.tell("\n".join(map(inert, f"{_PROGRAM}: {message}".split("\n"))) + "\n")
     console.flush()
     # A reader that has seen enough is no failure, but results that were lost are.
@@ -48,7 +50,7 @@ def _invoke(arguments: Sequence[str]) -> int:
     try:
         if "_CONFORMANCE_COMPLETE" in os.environ:
             cli.main(prog_name=_PROGRAM)
-        with cli.make_context(_PROGRAM, list(arguments)) as context:
+        with limits.room(), cli.make_context(_PROGRAM, list(arguments)) as context:
             cli.invoke(context)
     except click.exceptions.Exit as ending:
         return ending.exit_code

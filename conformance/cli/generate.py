@@ -71,9 +71,14 @@ def _line(case: "Case") -> dict[str, object]:
 
 def _remark(generator: "Generator", gaps: bool) -> None:
     from conformance.document.write import printable
+    from conformance.generate.coverage import CUT_SHORT
 
     summary, name = generator.coverage(), generator.contract.spec
     remarks = [f"the schema accepts {summary.accepts}"] if summary.accepts else []
+    if summary.cut_short:
+        remarks.append(CUT_SHORT)
+    if summary.accepts != "nothing" and (why := generator.why_none_is_valid()):
+        remarks.append(why)
     if gaps:
         met = len(summary.places) - len(summary.gaps)
         remarks.append(f"{met} of {len(summary.places)} keyword places met from both sides")

@@ -39,7 +39,7 @@ DEFAULT_EXAMPLES = 300
     metavar="D",
     help="Recorded cases to run first. By default the shipped ones, or corpora with --record.",
 )
-@click.option("--record", is_flag=True, help="Add each shrunk failure to the corpus.")
+@click.option("--record/--no-record", help="Add each shrunk failure to the corpus.")
 @context_option
 @surface_options
 @verdict_options

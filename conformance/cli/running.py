@@ -14,6 +14,9 @@ import click
 from conformance import limits
 from conformance.cli.http import http_flags, http_from, http_options
 from conformance.cli.options import limit_options, ref_option, stacked, time_option
+from conformance.cli.preparing import Prepared, preparation
+from conformance.cli.settings import reconciled, settings_options
+from conformance.cli.waiving import waiver_options, waivers_from
 from conformance.errors import InputError, NoVerdictError
 from conformance.targets.options import TargetOptions
 
@@ -52,6 +55,12 @@ target_options = stacked(
     time_option("--start-timeout", _DEFAULTS.start_timeout, "a target to start"),
     click.option("--python", metavar="PATH", help="The interpreter of a python: target."),
     click.option(
+        "--target-dir",
+        type=click.Path(exists=True, file_okay=False),
+        metavar="D",
+        help="Start each target's process in this folder.",
+    ),
+    click.option(
         "--refuses",
         multiple=True,
         metavar="NAME",
@@ -64,6 +73,17 @@ target_options = stacked(
         help="A method that may be called on a unix:, native: or ws:// server. Repeats.",
     ),
     http_options,
+    click.option(
+        "--shard", metavar="I/N", help="Send one part of N; `conformance merge` joins the parts."
+    ),
+)
+
+report_dir_option = click.option(
+    "--report-dir",
+    type=FOLDER,
+    default="reports",
+    metavar="D",
+    help="Where the report files go (reports).",
 )
 
 verdict_options = stacked(
@@ -76,13 +96,9 @@ verdict_options = stacked(
         metavar="INVARIANT,...",
         help="No verdict unless these were checked in full.",
     ),
-    click.option(
-        "--report-dir",
-        type=FOLDER,
-        default="reports",
-        metavar="D",
-        help="Where the report files go (reports).",
-    ),
+    report_dir_option,
+    waiver_options,
+    settings_options,
     ref_option,
     limit_options,
 )
@@ -123,10 +139,11 @@ def check(
     `given` holds the values of the shared options; `flags` and `settings` are the command's own.
     `plan` pairs contracts with targets, where `--target` does not.
     """
-    from conformance import runner
     from conformance.report import writers
+    from conformance.runner.job import Job
     from conformance.runner.settings import Settings
 
+    given, caller = reconciled(given), preparation()
     named = {name: given[name] for name in vars(_DEFAULTS) if name in given}
     options = TargetOptions(**named, http=http_from(given))
     pins = [word for pin in given["pins"] for word in ("--set", pin)]
@@ -135,14 +152,23 @@ def check(
         require=_invariants(given["require"]),
         options=options,
         flags=(*flags, *pins, *_changed_flags(options, given["refs"])),
+        waivers=waivers_from(given),
         **settings,
     )
-    pairs = _pairs(list(contracts), given, chosen, plan)
+    pairs = _pairs(list(contracts), given, chosen, plan or (caller.plan if caller else None))
+    job = Job(pairs, chosen, bool(given["targets"]), limits.current())
+    if caller:
+        raise Prepared(job)
     if given["dry_run"]:
         _rehearse(pairs, chosen)
-    run = runner.run_pairs(
-        pairs, chosen, writers(given["report_dir"]), named=bool(given["targets"])
-    )
+    if given.get("shard") is not None:
+        from conformance.cli.sharding import run_shard
+
+        finish(run_shard(job, given["shard"], given["report_dir"]))
+    finish(job.run(writers(given["report_dir"])))
+
+
+def finish(run: "Run") -> NoReturn:
     _tell_problems(run)
     sys.exit(run.exit_status)
 
@@ -217,6 +243,9 @@ def _tell_problems(run: "Run") -> None:
 @contextmanager
 def interruptible() -> Iterator[None]:
     """SIGTERM acts as Ctrl-C. Later signals are ignored, so that the report is written."""
+    if click.get_current_context(silent=True) and preparation():  # the signals are the caller's
+        yield
+        return
     signals = (signal.SIGINT, signal.SIGTERM)
 
     def ignore(number: int, frame: FrameType | None) -> None:

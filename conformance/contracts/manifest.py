@@ -1,10 +1,13 @@
-"""Reading `contract.toml`, and checking it against its published schema."""
+"""Reading `contract.toml` and our other tables, and checking each against its published schema."""
 
 import difflib
+import math
 import tomllib
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from conformance.document.files import read_text
 from conformance.document.pointer import pointer, walk
@@ -16,25 +19,45 @@ from conformance.shipped import SCHEMAS
 
 FILE_NAME = "contract.toml"
 FORMAT = 1
-_SCHEMA = SCHEMAS / "contract.schema.json"
 
 
 def read_manifest(path: Path) -> dict[str, Json]:
-    try:
-        manifest = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not TOML: {error}") from error
-    oracle, shape = _published()
-    if type(written := manifest.get("format")) is int and written > FORMAT:
-        raise InputError(f"{path} has format {written}; this release reads format {FORMAT}")
-    _check_keys(manifest, shape, str(path))
+    manifest = read_toml(path)
     for steps, value in walk(manifest):
         if not isinstance(value, str | int | list | dict):  # TOML also has floats and dates
             raise InputError(f"{path}: {pointer(steps)}: {value} must be text, in quotation marks")
-    for violation in oracle.violations(manifest):
-        place = f"{violation.pointer}: " if violation.pointer else ""
-        raise InputError(f"{path}: {place}{violation.message}")
+    check_table(manifest, "contract.schema.json", str(path))
     return manifest
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not TOML: {error}") from error
+
+
+def as_json(value: Any) -> Json:
+    """What JSON has no type for, such as a date or a path, becomes text."""
+    if isinstance(value, dict):
+        return {name: as_json(member) for name, member in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(as_json, value))
+    if isinstance(value, float) and math.isfinite(value):
+        return Decimal(repr(value))
+    return value if isinstance(value, int) else str(value)
+
+
+def check_table(table: Json, schema: str, where: str) -> None:
+    """Against the published schema of that name."""
+    oracle, shape = _published(schema)
+    known = shape["properties"]["format"]["const"]
+    if isinstance(table, dict) and type(written := table.get("format")) is int and written > known:
+        raise InputError(f"{where} has format {written}; this release reads format {known}")
+    _check_keys(table, shape, shape, where)
+    for violation in () if oracle.is_valid(table) else oracle.violations(table):
+        place = f"{violation.pointer}: " if violation.pointer else ""
+        raise InputError(f"{where}: {place}{violation.message}")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -45,19 +68,20 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 @cache
-def _published() -> tuple[Oracle, Json]:
-    schema = load_schema(str(_SCHEMA))
+def _published(name: str) -> tuple[Oracle, Json]:
+    schema = load_schema(str(SCHEMAS / name))
     return Oracle(schema), schema.document
 
 
-def _check_keys(value: Json, shape: Json, where: str) -> None:
+def _check_keys(value: Json, shape: Json, root: Json, where: str) -> None:
+    shape = root if shape.get("$ref") == "#" else shape
     if isinstance(value, list):
         for item in value:
-            _check_keys(item, shape.get("items", {}), where)
+            _check_keys(item, shape.get("items", {}), root, where)
     elif isinstance(value, dict) and shape.get("additionalProperties") is False:
         known = shape["properties"]
         for key, member in value.items():
             if key not in known:
                 advice = suggestion(key, known) or f"; the keys are {', '.join(known)}"
                 raise InputError(f"{where}: unknown key {key!r}{advice}")
-            _check_keys(member, known[key], f"{where}: {key}")
+            _check_keys(member, known[key], root, f"{where}: {key}")

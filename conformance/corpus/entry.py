@@ -37,6 +37,8 @@ def entry_of(case: Case, contract: Contract, invariant: Invariant) -> Json:
         "pointer": case.pointer or None,
         "place": case.place or None,
         "keyword": case.keyword,
+        "location": case.location,
+        "found_as": case.found_as or case.id or None,
     }
     entry["id"] = f"{invariant}:corpus:{slug(case.mistake.name)}-{fingerprint(entry)}"
     return {name: value for name, value in entry.items() if value is not None}
@@ -83,11 +85,13 @@ def case_of(entry: Json) -> Case:
         pointer=entry.get("pointer", ""),
         place=entry.get("place", ""),
         keyword=entry.get("keyword"),
+        location=entry.get("location"),
         entry=entry["entry"],
         context=entry.get("context"),
         rule=entry.get("rule"),
         latitude=tuple(entry.get("latitude", ())),
         spellings=tuple(entry.get("spellings", ())),
+        found_as=entry.get("found_as", ""),
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from hashlib import blake2b
 
+from conformance import limits
 from conformance.case import Case, Mistake
 from conformance.choices import Choices, SeededChoices, pick
 from conformance.contracts.contract import Contract
@@ -22,13 +23,18 @@ from conformance.generate.sampler import Sampler
 from conformance.generate.shrink import shrink
 from conformance.generate.site import Logic, Site
 from conformance.generate.sweep import Candidate, Sweep
-from conformance.schema.verdict import Expect
+from conformance.schema.verdict import DEPTH, SIZE, Expect
 from conformance.solve.formula import Formula
 from conformance.solve.search import Miss, found
 
 SIZES = (2, 5, 10, 20, 20, 40, 60, 100, 160, 300)
 _RICH = 12  # documents in the sweep that mix many members and branches
 _TRIES = 12
+_HINDRANCES = {
+    Miss.EMPTY: "the schema accepts nothing",
+    Miss.TOO_LARGE: "it would be past --max-document-size or --max-depth",
+    Miss.BEYOND_US: "the search gave up, perhaps at --max-automaton-states",
+}
 _SEARCHED_SHARE, _MOST_SEARCHED = 10, 40  # one random case in ten comes from Hypothesis, to a point
 
 
@@ -42,7 +48,7 @@ class Generator:
         # Documents that keep a retired `dependencies` too are `accept`, and the others `either`.
         self._root = contract.schema.legacy_root
         self._logic = Logic(contract.role_of)
-        self._sweep = Sweep(self._logic, self._root, self._admit)
+        self._sweep = Sweep(self._logic, self._root, self._admit, limits.current().max_sweep_steps)
         self._dropped = 0
 
     def sweep(self) -> Iterator[Case]:
@@ -61,7 +67,14 @@ class Generator:
         schema = self._logic.formula(self.contract.schema.root)
         verdicts = (("nothing", schema), ("everything", schema.opposite))
         accepts = next((n for n, goal in verdicts if self._logic.solve(goal) is Miss.EMPTY), None)
-        return CoverageSummary(tuple(self._sweep.places), accepts, self._dropped)
+        return CoverageSummary(
+            tuple(self._sweep.places), accepts, self._dropped, self._sweep.cut_short
+        )
+
+    def why_none_is_valid(self) -> str | None:
+        """None if a valid document can be made."""
+        answer = self._logic.solve(self._logic.formula(self._root))
+        return None if found(answer) else f"no valid document could be made: {_HINDRANCES[answer]}"
 
     def random(
         self, seed: int, count: int, valid_only: bool = False, hypothesis: bool = True
@@ -87,6 +100,8 @@ class Generator:
                 return None
             drawn = self.case("random", document, mistakes.RANDOM, choices)
             if drawn.expect is Expect.ACCEPT:
+                return drawn
+            if drawn.expect is Expect.EITHER and self._is_always_outsize:
                 return drawn
             if drawn.expect is Expect.EITHER:
                 case = drawn
@@ -125,6 +140,13 @@ class Generator:
     @cached_property
     def _schema(self) -> Formula:
         return self._random_logic.formula(self._root)
+
+    @cached_property
+    def _is_always_outsize(self) -> bool:
+        """Even the plainest document is more than a target must take, so no retry will help."""
+        plainest = self._random_logic.solve(self._schema)
+        latitude = self.contract.oracle.label_value(plainest).latitude if found(plainest) else ()
+        return SIZE in latitude or DEPTH in latitude
 
     @cached_property
     def _sampler(self) -> Sampler:
@@ -187,9 +209,15 @@ class Generator:
         probe = candidate.probe
         choices = SeededChoices(candidate.site.name, probe.kind)
         case = self._builder.of_candidate(candidate, choices)
+        self._logic.charge(_work_of(case.text))
         if probe.raw is not None or case.latitude:
             return case, False
         if (case.expect is not Expect.REJECT) != candidate.valid:
             self._dropped += 1
             return None, False
         return case, True
+
+
+def _work_of(text: str) -> int:
+    """Of writing and judging a document. Its values count for far more than their lengths."""
+    return 2 * sum(map(text.count, ",[{")) + len(text) // 200

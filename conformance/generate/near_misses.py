@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
+from conformance import limits
 from conformance.choices import Choices, pick
 from conformance.contracts.contract import Contract
 from conformance.document.pointer import Steps, at, pointer
@@ -13,6 +14,8 @@ from conformance.generate.site import Logic, Site
 from conformance.generate.sweep import Candidate, Sweep
 from conformance.schema.node import Node
 from conformance.solve.formula import FALSE, TRUE, all_of
+
+_SHARE_OF_A_PLACE = 40
 
 
 class NearMisses:
@@ -59,4 +62,5 @@ class NearMisses:
             fault = candidate.probe.raw is None and candidate.isolates
             return candidate if fault else None, True
 
-        return list(Sweep(logic, nodes[0], admit).at(site))
+        budget = limits.current().max_sweep_steps // _SHARE_OF_A_PLACE
+        return list(Sweep(logic, nodes[0], admit, budget).at(site))

@@ -10,8 +10,6 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from hypothesis_jsonschema import from_schema
-
 from conformance.choices import SeededChoices, pick
 from conformance.contracts.contract import Contract
 from conformance.document.parse import parse
@@ -41,6 +39,8 @@ def grafts(contract: Contract, host: Json, seed: int) -> Iterator[Json]:
     # What it cannot read costs only this second opinion, whatever it raises.
     with hypothesis_storage(), warnings.catch_warnings(), contextlib.suppress(Exception):
         warnings.simplefilter("ignore")
+        from hypothesis_jsonschema import from_schema  # the import alone writes to the storage
+
         schema = json.loads(write(flatten(node, lambda *_: None)))
         schema["$schema"] = "http://json-schema.org/draft-07/schema#"
         values = [parse(json.dumps(each)) for each in examples(from_schema(schema), seed, _EACH)]

@@ -18,6 +18,7 @@ from conformance.solve.solver import STEPS, Solver
 from conformance.solve.translate import Clause, Translator
 
 UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
+_FEW = 8
 
 
 class Logic:
@@ -31,6 +32,15 @@ class Logic:
         self.role_of = role_of
         self.solver = Solver(formats=True, steps=steps, deadline=deadline)
         self._without_formats = Solver(formats=False, steps=steps, deadline=deadline)
+        self._other_work = 0
+
+    @property
+    def work(self) -> int:
+        """A measure of all that has been done, which is the same on every machine."""
+        return self._other_work + self.solver.work + self._without_formats.work
+
+    def charge(self, work: int) -> None:
+        self._other_work += work
 
     def solve(self, goal: Formula) -> Json | Miss:
         """A value with well-formed formats, or failing that, any."""
@@ -110,6 +120,15 @@ class Site:
     def role(self) -> Role | None:
         return next(filter(None, map(self.logic.role_of, self.nodes)), None)
 
+    @cached_property
+    def breadth(self) -> int:
+        """About how many constraints a value here is tried against."""
+        return (
+            len(self._all_clauses)
+            + len(self.rivals)
+            + sum(len(node.one_of) + len(node.any_of) for node in self.focus)
+        )
+
     @property
     def is_branch(self) -> bool:
         return self.way is not None and self.way.step is None
@@ -119,8 +138,20 @@ class Site:
 
     def without(self, *left_out: Clause) -> Formula:
         """All that must hold here, bar these clauses and any that says just the same."""
+        self.logic.charge(len(self.clauses) // 4)
         gone = {clause.formula for clause in left_out}
         return all_of(clause.formula for clause in self.clauses if clause.formula not in gone)
+
+    @cached_property
+    def modes(self) -> list[tuple[str, Json]]:
+        """Each member that is a flag or a short list, with each of its values."""
+        listed = (
+            (name, [True, False] if each.types == ("boolean",) else each.enum or [])
+            for node in self.nodes
+            for name, member in node.properties.items()
+            for each in conjuncts([member])
+        )
+        return [(name, v) for name, values in listed if 1 < len(values) <= _FEW for v in values]
 
     def sample(self, kind: str) -> Frame | None:
         """A frame with a valid value of one type."""

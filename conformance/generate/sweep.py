@@ -1,7 +1,7 @@
 """The deterministic sweep: every site of a schema, and every keyword there from both sides."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from conformance.document.values import type_of
@@ -21,6 +21,8 @@ from conformance.solve.translate import Clause
 
 _REASONS = {Miss.TOO_LARGE: Reason.TOO_LARGE, Miss.BEYOND_US: Reason.BEYOND_US}
 _SWEPT_INSIDE = ("properties", *ITEM_KEYWORDS, "format")
+_ON_PROBES = 0.5
+_WORK_OF_A_CASE = 40
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,20 @@ Admit = Callable[[Candidate], tuple[T | None, bool]]
 
 
 class Sweep(Generic[T]):
-    def __init__(self, logic: Logic, root: Node, admit: Admit[T]) -> None:
+    """Past half of its budget of work it only breaks each keyword, so as to reach more of them."""
+
+    def __init__(self, logic: Logic, root: Node, admit: Admit[T], budget: int) -> None:
+        self.cut_short = False
+        self._budget = budget
+        self._work_before = logic.work
         self._logic = logic
         self._root = root
         self._admit = admit
         self.places: list[KeywordPlace] = []
 
     def __iter__(self) -> Iterator[T]:
-        for site in sites(self._logic, self._root):
+        self._work_before = self._logic.work
+        for site in sites(self._logic, self._root, self._has_spent):
             if isinstance(site, Site):
                 yield from self.at(site)
             elif site.why is not Miss.EMPTY or not any(node.never for node in site.focus):
@@ -72,6 +80,7 @@ class Sweep(Generic[T]):
 
         def tried(probe: Probe) -> Iterator[T]:
             if candidate := _placed(site, probe):
+                self._logic.charge(_work_of(candidate))
                 made, firm = self._admit(candidate)
                 if firm and probe.raw is None:
                     isolated.add(candidate.isolates)
@@ -81,9 +90,16 @@ class Sweep(Generic[T]):
 
         if isinstance(site.base, Frame):
             yield from tried(Probe("plain", mistakes.PLAIN, site.base.value, frame=site.base))
-            for probe in probes(site):
+            for probe in () if self._has_spent(_ON_PROBES) else probes(site):
                 yield from tried(probe)
+                if self._has_spent(_ON_PROBES):
+                    break
         for clause in filter(_counts, site.own):
+            keyword = " ".join((clause.written, *clause.detail))
+            place = KeywordPlace(site.name, keyword, clause.node.location)
+            if clause.formula not in isolated and self._has_spent():
+                self.places.append(replace(place, gap=Reason.TOO_LARGE))
+                continue
             kind = "-".join(("breaks", clause.written, *clause.detail))
             mistake = mistakes.unenforced(clause.written)
             frame = None if clause.formula in isolated else _breaking(site, clause)
@@ -92,8 +108,19 @@ class Sweep(Generic[T]):
             elif frame and clause not in touched and found(value := _nearest(site, clause)):
                 yield from tried(Probe(kind, mistake, value))
             gap = _gap(site, clause, frame, met=clause.formula in isolated)
-            keyword = " ".join((clause.written, *clause.detail))
-            self.places.append(KeywordPlace(site.name, keyword, clause.node.location, gap))
+            self.places.append(replace(place, gap=gap))
+
+    def _has_spent(self, share: float = 1) -> bool:
+        """Ask only where a yes leaves something out."""
+        spent = self._logic.work - self._work_before > self._budget * share
+        self.cut_short |= spent
+        return spent
+
+
+def _work_of(candidate: Candidate) -> int:
+    value = candidate.frame.value
+    parts = len(value) if isinstance(value, list | dict) else 0
+    return _WORK_OF_A_CASE + candidate.site.breadth + parts
 
 
 def _counts(clause: Clause) -> bool:

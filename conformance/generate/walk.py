@@ -1,7 +1,7 @@
 """Every site of a schema: each use of a definition, and each branch, apart."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from conformance import limits
@@ -21,7 +21,9 @@ class Unvisited:
     why: Miss
 
 
-def sites(logic: Logic, root: Node) -> Iterator[Site | Unvisited]:
+def sites(
+    logic: Logic, root: Node, is_spent: Callable[[], bool] = lambda: False
+) -> Iterator[Site | Unvisited]:
     """Shallow sites first, so that the limit costs only the deepest uses of a definition."""
     top = Site.root(logic, root)
     yield top
@@ -36,10 +38,13 @@ def sites(logic: Logic, root: Node) -> Iterator[Site | Unvisited]:
                 continue
             repeated = visited.issuperset(neighbour.focus)
             repeats_left -= repeated
-            site = Miss.TOO_LARGE if repeated and repeats_left < 0 else neighbour.build()
+            is_too_deep = len(parent.start.steps) >= limits.current().max_depth
+            is_past_a_limit = (repeated and repeats_left < 0) or is_too_deep or is_spent()
+            site = Miss.TOO_LARGE if is_past_a_limit else neighbour.build()
             if isinstance(site, Miss):
                 yield Unvisited(neighbour.name, neighbour.focus, site)
                 continue
+            logic.charge(parent.breadth + len(site.start.steps))
             names[site.name] += 1
             site.name += f"@{names[site.name]}" if names[site.name] > 1 else ""
             visited.update(site.focus)

@@ -1,6 +1,6 @@
 """What an invariant is made of, and what it may say about a reply."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TypeAlias
@@ -40,6 +40,7 @@ class Failure:
     source: str | None = None
     unless_accepted: str | None = None  # a text that, if accepted too, shows a plainer fault
     more: int = 0  # failures like it that were only counted
+    mark: Hashable = None  # what the waivers make of it
 
     def plainness(self) -> tuple[int, ...]:
         """Least for the one to show. An id that needs no seed is the easier to come back to."""

@@ -29,13 +29,15 @@ def write_github(event: Event) -> None:
 
 def _annotations(run: Run) -> Iterator[str]:
     for result in run.results:
-        level = "error" if result.status is Status.FAIL else "notice"
         for finding in result.findings:
+            level = "error" if wording.status_of(result, finding) is Status.FAIL else "notice"
             title = f"{wording.contract_name(result)} {result.invariant}: {brief(finding.message)}"
             lines = [f"target: {brief(result.target)}", *wording.explanation(finding)]
             yield _command(level, title, lines)
     for each in run.disagreements:
         yield _command("notice", disagreements.headline(each), [*disagreements.explanation(each)])
+    for stale in run.stale_waivers:
+        yield _command("error", "A waiver is no longer needed", [brief(stale.message, 1_000)])
     if run.exit_status is ExitStatus.NO_VERDICT:
         lines = [line for problem in run.problems for line in brief_lines(problem)]
         yield _command("error", "No verdict", [wording.verdict(run).detail, *lines])

@@ -8,7 +8,7 @@ from conformance.report import disagreements, wording
 from conformance.report.text import brief, brief_lines
 from conformance.results import Result, Run, Status
 
-_SKIPPED = (Status.NOT_APPLICABLE, Status.NOT_CHECKED, Status.WAIVED)
+_SKIPPED = (Status.NOT_APPLICABLE, Status.NOT_CHECKED)
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
@@ -31,6 +31,8 @@ def render(run: Run) -> str:
         )
     if run.problems or not run.complete or _looks_green_without_verdict(root, run):
         _add_run_error(root, run)
+    if run.stale_waivers:
+        _add_stale_waivers(root, run)
     for element in (root, *root):
         for attribute, tag in _COUNTS.items():
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
@@ -45,14 +47,16 @@ def _add_case(suite: Element, result: Result) -> None:
     shortfall = wording.shortfall(result)
     if result.status is Status.FAIL:
         # Many readers show only the first failure of a test case, so one holds every finding.
-        message = "; ".join(brief(finding.message) for finding in result.findings) or shortfall
-        failure = SubElement(case, "failure", message=message, type=result.invariant.value)
-        failure.text = "\n\n".join(
-            "\n  ".join((wording.headline(finding), *wording.explanation(finding, 2_000)))
-            for finding in result.findings
+        new = (brief(finding.message) for finding in result.findings if not finding.waiver)
+        failure = SubElement(
+            case, "failure", message="; ".join(new) or shortfall, type=result.invariant.value
         )
+        failure.text = wording.account(result)
     elif result.status is Status.ERROR or result.unanswered:
         SubElement(case, "error", message=shortfall)
+    elif result.status is Status.WAIVED:
+        skipped = SubElement(case, "skipped", message=f"waived: {wording.waivers(result)}")
+        skipped.text = wording.account(result)
     elif result.status in _SKIPPED:
         SubElement(case, "skipped", message=f"{result.status}: {shortfall}".removesuffix(": "))
     elif shortfall:
@@ -61,6 +65,13 @@ def _add_case(suite: Element, result: Result) -> None:
 
 def _looks_green_without_verdict(root: Element, run: Run) -> bool:
     return run.exit_status is ExitStatus.NO_VERDICT and root.find(".//error") is None
+
+
+def _add_stale_waivers(root: Element, run: Run) -> None:
+    suite = SubElement(root, "testsuite", name="waivers")
+    case = SubElement(suite, "testcase", classname="conformance", name="waivers")
+    failure = SubElement(case, "failure", message="a waiver is no longer needed")
+    failure.text = "\n".join(brief(each.message, 1_000) for each in run.stale_waivers)
 
 
 def _add_run_error(root: Element, run: Run) -> None:

@@ -16,7 +16,7 @@ _GAPS_LISTED = 200
 def render(run: Run) -> str:
     word, detail = wording.verdict(run)
     blocks = [f"# Conformance: {word}", f"{detail[0].upper()}{detail[1:]}."]
-    blocks += [_fenced(brief_lines(problem)) for problem in run.problems]
+    blocks += [_fenced(brief_lines(problem)) for problem in wording.problems(run)]
     blocks += map(_table, matrices_of(run))
     for title, section in (
         ("Findings", _findings),
@@ -45,7 +45,8 @@ def _cell(result: Result) -> str:
 def _findings(run: Run) -> Iterator[str]:
     for result in run.results:
         for finding in result.findings:
-            yield f"### {result.status.upper()} {_prose(wording.headline(finding))}"
+            status = wording.status_of(result, finding).upper()
+            yield f"### {status} {_prose(wording.headline(finding))}"
             yield _where(result)
             yield _fenced(wording.explanation(finding, 2_000))
 

@@ -48,8 +48,9 @@ def _status(status: Status) -> str:
 
 
 def _findings(result: Result) -> Iterator[str]:
-    label = styled(result.status.upper(), _COLOURS.get(result.status), bold=True)
     for finding in result.findings:
+        status = wording.status_of(result, finding)
+        label = styled(status.upper(), _COLOURS.get(status), bold=True)
         headline = styled(wording.headline(finding), bold=True)
         yield f"{label}  {wording.contract_name(result)}  {result.invariant}  {headline}"
         yield from (_INDENT + line for line in wording.explanation(finding))
@@ -64,7 +65,7 @@ def _ending(run: Run) -> Iterator[str]:
     for matrix in matrices_of(run):
         if len(matrix.targets) > 1:
             yield from _comparison(matrix)
-    for problem in run.problems:
+    for problem in wording.problems(run):
         yield "problem: " + "\n  | ".join(brief_lines(problem))
     word, detail = wording.verdict(run)
     yield f"{styled(word, _VERDICT_COLOURS.get(word, 'magenta'), bold=True)}: {detail}"

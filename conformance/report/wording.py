@@ -20,7 +20,6 @@ _SHORTFALLS = {
     Status.ERROR: "no verdict",
     Status.NOT_CHECKED: "not checked",
     Status.PARTIAL: "checked in part",
-    Status.WAIVED: "waived",
 }
 _PLACES_NAMED = 6
 _LONGEST_CURL = 4_000
@@ -35,9 +34,14 @@ def verdict(run: Run) -> Verdict:
     statuses = Counter(result.status for result in run.results)
     failed = [result for result in run.results if result.status is Status.FAIL]
     cases = counted(_cases_sent(run), "case")
+    waived = sum(bool(each.waiver) for result in run.results for each in result.findings)
     if failed:
-        findings = counted(sum(len(result.findings) for result in failed), "finding")
-        parts = [f"{findings} in {cases}"]
+        findings = sum(not each.waiver for result in failed for each in result.findings)
+        parts = [f"{counted(findings, 'finding')} in {cases}"]
+    elif run.stale_waivers:
+        parts = [f"no new finding in {cases}"]
+    elif run.exit_status is ExitStatus.HOLDS and waived:
+        parts = [f"all that was checked holds or is waived, on {cases}"]
     elif run.exit_status is ExitStatus.HOLDS:
         parts = [f"all that was checked holds, on {cases}"]
     elif not _cases_sent(run):
@@ -49,11 +53,24 @@ def verdict(run: Run) -> Verdict:
         for status, words in _SHORTFALLS.items()
         if statuses[status]
     ]
+    if waived:
+        parts.append(f"{counted(waived, 'finding')} waived")
+    if run.stale_waivers:
+        parts.append(f"{counted(len(run.stale_waivers), 'waiver')} no longer needed")
     if unanswered := sum(result.unanswered for result in run.results):
         parts.append(f"{counted(unanswered, 'case')} unanswered")
     if not run.complete:
         parts.append("the run is incomplete")
     return Verdict(_VERDICTS[run.exit_status], f"{'; '.join(parts)} (seed {run.seed})")
+
+
+def problems(run: Run) -> list[str]:
+    """What is wrong with the run itself. These are not yet inert."""
+    return [*run.problems, *(each.message for each in run.stale_waivers)]
+
+
+def status_of(result: Result, finding: Finding) -> Status:
+    return Status.WAIVED if finding.waiver else result.status
 
 
 def _cases_sent(run: Run) -> int:
@@ -130,6 +147,8 @@ def evidence(finding: Finding, limit: int) -> Iterator[tuple[str, str]]:
         yield "contract", brief(finding.source, 1_000)
     if finding.hint:
         yield "hint", brief(finding.hint, 1_000)
+    if finding.waiver:
+        yield "waived", brief(finding.waiver, 1_000)
     if finding.reproduce:
         yield "again", inert(finding.reproduce)
     if finding.curl:
@@ -147,6 +166,20 @@ def explanation(finding: Finding, limit: int = 400) -> list[str]:
     else:
         lines = [place, *_labelled("expected", expected), *_labelled("got", got)]
     return lines + [f"{label}: {text}" for label, text in evidence(finding, limit)]
+
+
+def account(result: Result) -> str:
+    """Every finding of a result, as plain text."""
+    return "\n\n".join(
+        "\n  ".join((headline(finding), *explanation(finding, 2_000)))
+        for finding in result.findings
+    )
+
+
+def waivers(result: Result) -> str:
+    """What is waived, and why."""
+    waived = (each for each in result.findings if each.waiver)
+    return "; ".join(brief(f"{each.message}: {each.waiver}") for each in waived)
 
 
 def _labelled(label: str, lines: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """A run: each target on each contract, told to the writers as it goes."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -17,6 +18,7 @@ from conformance.runner.hearing import hearing_for
 from conformance.runner.settings import Settings
 from conformance.runner.statuses import unchecked, unmet_requirements
 from conformance.runner.subject import Audition
+from conformance.runner.waivers.book import Book
 from conformance.targets import make_target
 from conformance.targets.base import Target
 from conformance.targets.channel import Server
@@ -42,7 +44,9 @@ def run_pairs(
 ) -> Run:
     """`named`: the targets are the user's own, and a command that repeats the run names them."""
     settings = replace(settings, entries=tuple(dict.fromkeys(pair[0] for pair in pairs)))
-    return _Runner(settings, writers, named=named).run(pairs)
+    targets = Counter(id(contract) for contract, _ in pairs)
+    book = Book(settings, many_targets=max(targets.values(), default=0) > 1)
+    return _Runner(settings, writers, book, named=named).run(pairs)
 
 
 def pairs_of(
@@ -65,7 +69,10 @@ def _is_live(contract: Contract, target: Target) -> bool:
 
 
 class _Runner:
-    def __init__(self, settings: Settings, writers: Sequence[Writer], *, named: bool) -> None:
+    def __init__(
+        self, settings: Settings, writers: Sequence[Writer], book: Book, *, named: bool
+    ) -> None:
+        self._book = book
         self._settings = settings
         self._writers = writers
         self._named = named
@@ -91,6 +98,7 @@ class _Runner:
                 self._emit(Finished(run))
             raise
         run.problems = list(dict.fromkeys([*run.problems, *self._last_problems()]))
+        run.stale_waivers = self._book.close() if run.complete else []
         self._emit(Finished(run))
         return run
 
@@ -103,6 +111,7 @@ class _Runner:
             self._run.disagreements += self._comparison.finish()
 
     def _publish(self, checked: Checked) -> None:
+        checked = self._book.settle(checked)
         self._run.subjects.append(checked.subject)
         self._run.results.extend(checked.results)
         self._emit(checked)
@@ -142,8 +151,10 @@ class _Runner:
         reproducer = Reproducer(contract.spec, target.name if self._named else None, self._settings)
         hearing = hearing_for(target)
         audition = hearing(contract, target, self._settings, self._corpus, reproducer, self._emit)
-        if self._comparison and isinstance(audition, Audition):
-            audition.observer = self._comparison.observer(target.name)
+        if isinstance(audition, Audition):
+            audition.waiving = self._book.of(target.name, contract.name, contract.entry)
+            if self._comparison:
+                audition.observer = self._comparison.observer(target.name)
         checked = audition.hold()
         if checked.subject.identity:
             self._started.add(target.name)

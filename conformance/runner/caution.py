@@ -39,9 +39,12 @@ class Caution:
         self._in_flight[name] = in_flight + 1
         return True
 
+    def forget(self, case: Case) -> None:
+        self._in_flight[case.mistake.name] -= 1
+
     def observe(self, case: Case, outcome: Outcome) -> None:
         name = case.mistake.name
-        self._in_flight[name] -= 1
+        self.forget(case)
         if isinstance(outcome, Crash):
             self._crashes[name] += _CRASHES if outcome.hung else 1
             self._crashes_at[name, case.place] += 1

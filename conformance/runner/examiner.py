@@ -31,7 +31,7 @@ _RESPELT = {
 }
 
 
-class _Request(NamedTuple):
+class Question(NamedTuple):
     text: str
     context: Json
     case: Case
@@ -48,21 +48,30 @@ class Anchors:
         self._offered = 0
         self._room = _ANCHOR_CHARACTERS
         self._seen: set[Hashable] = set()
+        self._chosen: set[str] = set()
+
+    def choose(self, case: Case) -> bool:
+        """Before the answer is known, so that each shard of a run makes the same choice."""
+        if case.expect is not Expect.ACCEPT:
+            return False
+        if self._every or case.is_recorded:
+            return True
+        self._offered += 1
+        if len(self._chosen) >= _ANCHORS or len(case.text) > self._room // 8:
+            return False
+        traits = {("at", case.place), *map(_kind_of, set(case.text))}
+        if case.pointer:
+            traits.update(_NUMBER.findall(case.text))
+        if traits <= self._seen and self._offered % _EVERY:
+            return False
+        self._seen |= traits
+        self._room -= len(case.text)
+        self._chosen.add(case.id)
+        return True
 
     def offer(self, exchange: Exchange) -> None:
-        case = exchange.case
-        self._offered += 1
-        if not (self._every or case.is_recorded):
-            if len(self.exchanges) >= _ANCHORS or len(case.text) > self._room // 8:
-                return
-            traits = {("at", case.place), *map(_kind_of, set(case.text))}
-            if case.pointer:
-                traits.update(_NUMBER.findall(case.text))
-            if traits <= self._seen and self._offered % _EVERY:
-                return
-            self._seen |= traits
-            self._room -= len(case.text)
-        self.exchanges.append(exchange)
+        if self._every or exchange.case.is_recorded or exchange.case.id in self._chosen:
+            self.exchanges.append(exchange)
 
 
 def _kind_of(character: str) -> Hashable:
@@ -90,9 +99,9 @@ class Examiner:
         self, anchors: Anchors, tally: Tally, repeats: Iterable[Repeat] = tuple(Repeat)
     ) -> Iterator[Exchange]:
         repeats = set(repeats)
-        later: list[_Request] = []
+        later: list[Question] = []
 
-        def requests() -> Iterator[_Request]:
+        def requests() -> Iterator[Question]:
             for first in anchors.exchanges:
                 for request in self._follow_ups(first, repeats):
                     if request.repeat is Repeat.RESTART:
@@ -106,7 +115,7 @@ class Examiner:
         elif later:
             tally.note([Unjudged(Invariant.CANONICAL, "the target could not be restarted")])
 
-    def _follow_ups(self, first: Exchange, repeats: set[Repeat]) -> Iterator[_Request]:
+    def _follow_ups(self, first: Exchange, repeats: set[Repeat]) -> Iterator[Question]:
         asked = dict.fromkeys(each for check in CHECKS for each in check.follow_ups(first))
         for repeat, text in asked:
             if repeat not in repeats:
@@ -119,13 +128,13 @@ class Examiner:
 
     def _request(
         self, case: Case, first: Exchange | None = None, repeat: Repeat | None = None
-    ) -> _Request:
+    ) -> Question:
         context = None
         if self.terms.can("rules") or self.terms.can("decide"):
             context = case.context if case.context is not None else self.spare_context or {}
-        return _Request(case.text, context, case, first, repeat)
+        return Question(case.text, context, case, first, repeat)
 
-    def _send(self, requests: Iterable[_Request], tally: Tally) -> Iterator[Exchange]:
+    def _send(self, requests: Iterable[Question], tally: Tally) -> Iterator[Exchange]:
         for request, outcome in self._outcomes(iter(requests), tally):
             case = request.case
             if isinstance(outcome, Unanswered):
@@ -138,17 +147,21 @@ class Examiner:
                 yield exchange
 
     def _outcomes(
-        self, requests: Iterator[_Request], tally: Tally
-    ) -> Iterator[tuple[_Request, Outcome]]:
+        self, requests: Iterator[Question], tally: Tally
+    ) -> Iterator[tuple[Question, Outcome]]:
         """The pipeline drains whenever caution wants replies before more is sent."""
-        waiting: list[_Request] = []
+        waiting: list[Question] = []
 
-        def batch(first: list[_Request]) -> Iterator[_Request]:
+        def is_spared(case: Case) -> bool:
+            if spared := self.caution.forbids(case):
+                tally.note([Unjudged(self.terms.owner(case), "the target crashed or hung")])
+            return spared
+
+        def batch(first: list[Question]) -> Iterator[Question]:
             for request in chain(first, requests):
-                if self.caution.forbids(request.case):
-                    owner = self.terms.owner(request.case)
-                    tally.note([Unjudged(owner, "the target crashed or hung")])
-                elif self.caution.admits(request.case):
+                if is_spared(request.case):
+                    continue
+                if self.caution.admits(request.case):
                     yield request
                 else:
                     waiting.append(request)
@@ -157,8 +170,12 @@ class Examiner:
         while True:
             first, waiting[:] = waiting[:], []
             for request, outcome in self.session.check(batch(first)):
-                self.caution.observe(request.case, outcome)
-                yield request, outcome
+                # What counts must not depend on how far ahead the requests happened to be.
+                if is_spared(request.case):
+                    self.caution.forget(request.case)
+                else:
+                    self.caution.observe(request.case, outcome)
+                    yield request, outcome
             if not waiting:
                 return
 

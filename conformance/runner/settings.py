@@ -7,6 +7,8 @@ from pathlib import Path
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract
 from conformance.document.values import Json
+from conformance.runner.shards.share import Share
+from conformance.runner.waivers.waiver import Waivers
 from conformance.targets.options import TargetOptions
 
 
@@ -23,6 +25,8 @@ class Settings:
     options: TargetOptions = field(default_factory=TargetOptions)  # for the reference targets
     flags: tuple[str, ...] = ()  # what else a command line needs to repeat the run
     entries: tuple[Contract, ...] = ()  # all of the run; the runner fills it in
+    waivers: Waivers = field(default_factory=Waivers)
+    share: Share = field(default_factory=Share)
 
     def selects(self, case_id: str) -> bool:
         # An id may itself hold `[` or `*`, so it is first taken as it stands.
@@ -33,7 +37,7 @@ class Settings:
     @property
     def is_whole(self) -> bool:
         """Does all of the sweep run? Only then does a case that did not fail tell anything."""
-        return not (self.only or self.replay)
+        return self.share.is_whole and not (self.only or self.replay)
 
     @property
     def may_select_random(self) -> bool:

@@ -41,6 +41,10 @@ class Conclusion:
         doubt = Unjudged(group.invariant, "two validators disagree on the expected answer")
         self.tally.unjudged[doubt] += group.cases
 
+    def postpone(self, group: Group) -> None:
+        doubt = Unjudged(group.invariant, "only the merge can tell whether a waiver covers them")
+        self.tally.unjudged[doubt] += group.cases
+
     def results(self) -> tuple[Result, ...]:
         return tuple(map(self._result, CHECKS))
 
@@ -89,6 +93,8 @@ class Conclusion:
             yield "the run was cut short"
 
     def _why_no_case(self) -> str:
+        if not self.settings.share.is_whole:
+            return "this shard has none of its cases"
         if self.settings.only:
             return "--only selects none of its cases"
         if self.settings.replay:
@@ -97,7 +103,7 @@ class Conclusion:
 
 
 def unmet_requirements(required: tuple[Invariant, ...], results: list[Result]) -> Iterator[str]:
-    in_full = (Status.PASS, Status.FAIL, Status.WAIVED)
+    in_full = (Status.PASS, Status.FAIL)
     for invariant in required:
         applicable = [
             result
@@ -107,7 +113,7 @@ def unmet_requirements(required: tuple[Invariant, ...], results: list[Result]) -
         if not applicable:
             yield f"--require {invariant} is not met: it applies to nothing in this run"
         for result in applicable:
-            if result.status not in in_full:
+            if result.status not in in_full and (result.reason or not result.findings):
                 name = result.contract + result.entry.removesuffix("#")
                 where = f"on {name} by {result.target}"
                 yield f"--require {invariant} is not met {where}: {result.reason}"

@@ -19,8 +19,10 @@ from conformance.runner.findings.merge import merge
 from conformance.runner.findings.present import Reproducer, confirmed, present
 from conformance.runner.findings.retrial import Retrial
 from conformance.runner.settings import Settings
+from conformance.runner.shards.foresight import retry_the_plainest
 from conformance.runner.statuses import Conclusion, unchecked
 from conformance.runner.tally import Tally
+from conformance.runner.waivers.subject import Waiving
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Hello, Session, Target
 
@@ -43,6 +45,7 @@ class Audition:
         self.problems: list[str] = []
         self.interrupted = False
         self.observer: Callable[[Exchange], None] = lambda exchange: None
+        self.waiving = Waiving()
         self._contract = contract
         self._target = target
         self._settings = settings
@@ -51,7 +54,7 @@ class Audition:
         self._progress = progress
         self._generator = Generator(contract, settings.context)
         self._hello = Hello(contract.name, contract.entry, contract.schema.bundled)
-        self._tally = Tally()
+        self._tally = Tally(lambda failure: self.waiving.mark(failure))
         self._notes = list(contract.notes)
         self._coverage: CoverageSummary | None = None
         self._control: Case | None = None  # the first valid document, and the plainest
@@ -67,7 +70,10 @@ class Audition:
             try:
                 self._examine(examiner)
                 retrial = Retrial(examiner, self._generator, lambda: self._open(sessions))
-                return self._conclude(examiner.terms, retrial)
+                checked = self._conclude(examiner.terms, retrial)
+                if self._settings.share.is_merged_offline:
+                    self._prepare_the_merge(retrial)
+                return checked
             except KeyboardInterrupt:
                 self.interrupted = True
                 return self._conclude(examiner.terms, None)
@@ -76,10 +82,19 @@ class Audition:
         session = self._target.open(self._hello)
         return session and sessions.enter_context(closing(session))
 
+    def _prepare_the_merge(self, retrial: Retrial) -> None:
+        curl = getattr(self._target, "curl", lambda *_: None)  # which the transcript keeps too
+        for failure in retry_the_plainest(self._tally.failures(), retrial):
+            curl(self._contract.entry, failure.case.text)
+
     def _examine(self, examiner: Examiner) -> None:
-        anchors = Anchors(every=not self._settings.is_whole and self._is_narrow())
+        anchors = Anchors(every=self._is_narrow())
+        contract = self._contract
+        deals = self._settings.share.dealer((self._target.name, contract.name, contract.entry))
         for phase, cases in self._phases():
-            self._watch(phase, examiner.ask(self._selection(cases, examiner), self._tally, anchors))
+            chosen = self._selection(cases, examiner)
+            mine = (case for case in chosen if deals(case, anchors.choose(case)))
+            self._watch(phase, examiner.ask(mine, self._tally, anchors))
         self._watch("repeats", examiner.follow_up(anchors, self._tally))
         if self._control and self.selected and not self._tally.accepted.cases:
             # A refusal proves nothing of a target that would refuse a valid document too.
@@ -88,7 +103,8 @@ class Audition:
                     self._tally.accepted.add(exchange.case)
 
     def _is_narrow(self) -> bool:
-        return not any("*" in wanted for wanted in self._settings.only)
+        only = self._settings.only
+        return bool(only or self._settings.replay) and not any("*" in wanted for wanted in only)
 
     def _phases(self) -> Iterator[tuple[str, Iterable[Case]]]:
         settings = self._settings
@@ -114,6 +130,7 @@ class Audition:
             ):
                 self._control = case
                 examiner.spare_context = case.context
+            self.waiving.offer(case)
             if self._settings.selects(case.id):
                 self.selected += 1
                 yield case
@@ -122,6 +139,7 @@ class Audition:
         contract = self._contract
         for count, exchange in enumerate(exchanges):
             self.observer(exchange)
+            self.waiving.observe(exchange)
             if count % _PROGRESS_EVERY == 0:
                 self._progress(
                     Progress(self._target.name, contract.name, contract.entry, phase, count)
@@ -133,9 +151,12 @@ class Audition:
         conclusion = Conclusion(self._target.name, terms, tally, self._settings, self.interrupted)
         conclusion.control = self._control
         disputed = 0
-        for group in groups:
-            if finding := self._finding(group, terms, retrial):
-                conclusion.add(group, finding)
+        for part in self.waiving.parts(groups):
+            group = part.group
+            if not self._settings.share.is_whole and self.waiving.may_explain(part):
+                conclusion.postpone(group)
+            elif finding := self._finding(group, terms, retrial):
+                conclusion.add(group, self.waiving.show(part, finding))
             else:
                 disputed += group.cases
                 conclusion.dispute(group)

@@ -1,7 +1,7 @@
 """All that is kept of the replies of one target. Its size does not grow with their number."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 
 from conformance.case import Case, Invariant
@@ -45,7 +45,7 @@ class _Kind:
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, mark: Callable[[Failure], Failure] = lambda failure: failure) -> None:
         self.cases: Counter[Invariant] = Counter()
         self.unanswered: Counter[Invariant] = Counter()
         self.missed: Counter[str] = Counter()  # the same cases, by their place
@@ -57,6 +57,7 @@ class Tally:
         self.refused = Shelf()
         self.guarded: Counter[str] = Counter()  # the near misses refused at each place
         self.rules_broken: set[str] = set()  # by the cases that were answered
+        self._mark = mark
         self._kinds: dict[Hashable, _Kind] = {}
 
     def judge(self, exchange: Exchange) -> None:
@@ -74,7 +75,8 @@ class Tally:
                 self.alibis[remark.invariant, remark.cause] = remark
             else:
                 place = remark.place if len(self._kinds) < _KINDS else None
-                key = (remark.invariant, remark.symptom, remark.cause.name, place)
+                remark = self._mark(remark)
+                key = (remark.invariant, remark.symptom, remark.cause.name, place, remark.mark)
                 self._kinds.setdefault(key, _Kind()).add(remark)
 
     def miss(self, invariant: Invariant, reason: str, place: str = "") -> None:

@@ -1,14 +1,16 @@
 """Arrays that satisfy a conjunction."""
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from conformance import limits
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.solve.atoms import Contains, Item, Items, Unique, equal_to, holding, none_of
+from conformance.solve.bulk import most_characters
 from conformance.solve.conjunction import Conjunction
 from conformance.solve.formula import TRUE, Formula, all_of, both
+from conformance.solve.runs import LONG_RUN, run_of
 from conformance.solve.search import Miss, Search, found
 
 
@@ -45,6 +47,7 @@ def find_array(search: Search, conjunction: Conjunction) -> list[Json] | Miss:
     formulas = _positions(search, shape)
     if formulas is None:
         return Miss.EMPTY
+    search.spend(0, effort=len(formulas) // 10)
     if True in shape.unique:
         return _distinct(search, formulas, forced=not shape.contains)
     solved = {formula: search.solve(formula) for formula in dict.fromkeys(formulas)}
@@ -55,8 +58,8 @@ def _too_large(search: Search, shape: ArrayShape) -> bool:
     length = max([shape.low, *(atom.low for atom in shape.contains)])
     if length <= shape.head + 8 or not found(item := search.solve(shape.at(shape.head))):
         return False
-    limit = limits.current().max_document_size
-    return length > limit or length * len(write(item)) > 10 * limit
+    too_long = length > limits.current().max_document_size
+    return too_long or length * len(write(item)) > most_characters()
 
 
 def _positions(search: Search, shape: ArrayShape) -> list[Formula] | None:
@@ -125,11 +128,15 @@ def _unlinked(way: Json) -> list[Formula]:
 
 def _distinct(search: Search, formulas: list[Formula], forced: bool) -> list[Json] | Miss:
     """Different values for the formulas. One that runs out of values gets an earlier pick."""
+    if len(formulas) > LONG_RUN and len(set(formulas)) == 1:
+        items = list(islice(run_of(search, formulas[0]), len(formulas)))
+        if len(items) == len(formulas):
+            return items
     order = list(range(len(formulas)))
     for _ in range(min(len(formulas), 8) + 1):
         taken: dict[int, Json] = {}
         for index in order:
-            search.spend(len(taken) // 50)
+            search.spend(len(taken) // 50, effort=4 * len(taken))
             item = search.solve(both(formulas[index], none_of(taken.values())))
             if not found(item):
                 break

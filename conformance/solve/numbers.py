@@ -1,6 +1,7 @@
 """Numbers that satisfy a conjunction, in exact arithmetic."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,7 +18,8 @@ def to_number(exact: Fraction) -> Number:
     """A fraction whose decimal expansion ends, without the rounding of a decimal context."""
     if exact.denominator == 1:
         return exact.numerator
-    places = next(places for places in count(1) if 10**places % exact.denominator == 0)
+    twos = (exact.denominator & -exact.denominator).bit_length() - 1
+    places = max(twos, round(math.log(exact.denominator >> twos, 5)))
     sign, digits, _ = Decimal(exact.numerator * 10**places // exact.denominator).as_tuple()
     return Decimal((sign, digits, -places))
 
@@ -57,25 +59,40 @@ class Range:
         if low is not None and high is not None and low >= high:
             yield abs(low) or Fraction(1)
             return
-        for places in count():
+        for places in count(self._barren_places()):
             yield Fraction(1, 10**places)
             yield Fraction(1, 2 * 10**places)
+
+    def _barren_places(self) -> int:
+        """The most decimal places that are still too few for any number in range, or 0."""
+
+        def suffice(places: int) -> bool:
+            low, high = self.multiples(Fraction(1, 10**places))
+            return low is None or high is None or low <= high
+
+        enough = next(1 << power for power in count() if suffice(1 << power))
+        return bisect_left(range(1, enough), True, key=suffice)
 
 
 def find_number(search: Search, conjunction: Conjunction) -> Number | Miss:
     """The plainest one: on the coarsest grid, and nearest to zero."""
+    for tried, number in enumerate(numbers_within(conjunction)):
+        if tried % 100 == 99:
+            search.spend(effort=100)
+        if all(atom.holds(number) for atom in conjunction.atoms):
+            return number
+    return Miss.EMPTY
+
+
+def numbers_within(conjunction: Conjunction) -> Iterator[Number]:
+    """Those on ever finer grids between its bounds. Not all of them need satisfy it."""
     allowed = Range.of(conjunction)
     avoided = [atom.of for atom in conjunction.each(Multiple) if not atom.wanted]
     for step in allowed.steps():
         if any(step % unit == 0 for unit in avoided):
             continue
-        for tried, factor in enumerate(_outwards(*allowed.multiples(step))):
-            if tried % 100 == 99:
-                search.spend()
-            number = to_number(factor * step)
-            if all(atom.holds(number) for atom in conjunction.atoms):
-                return number
-    return Miss.EMPTY
+        for factor in _outwards(*allowed.multiples(step)):
+            yield to_number(factor * step)
 
 
 def _outwards(low: int | None, high: int | None) -> Iterator[int]:

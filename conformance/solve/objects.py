@@ -8,6 +8,7 @@ from conformance.document.values import Json
 from conformance.solve.atoms import IS, Has, Members, Properties, SomeMember, none_of
 from conformance.solve.conjunction import Conjunction
 from conformance.solve.formula import TRUE, Formula, both
+from conformance.solve.runs import LONG_RUN, run_of
 from conformance.solve.search import Miss, Search, found
 
 
@@ -51,7 +52,7 @@ class ObjectShape:
     def fresh_names(self, names: Formula, taken: Iterable[str]) -> Iterator[str]:
         used = list(taken)
         while isinstance(name := self._search.solve(both(names, none_of(used))), str):
-            self._search.spend(len(used) // 50)
+            self._search.spend(len(used) // 50, effort=len(used))
             used.append(name)
             yield name
 
@@ -108,10 +109,12 @@ def _placings(
 
 def _spare_names(search: Search, shape: ObjectShape, members: dict[str, Formula]) -> Iterator[str]:
     def undeclared() -> Iterator[str]:
+        if shape.low > limits.current().max_document_size:
+            search.doubt(Miss.TOO_LARGE)
+            return
         for names, _ in shape.regions():
-            if shape.low > limits.current().max_document_size // 100:
-                search.doubt(Miss.TOO_LARGE)
-                return
+            if shape.low > LONG_RUN:
+                yield from run_of(search, names)
             yield from shape.fresh_names(names, members)
 
     usable = (name for name in shape.declared() if found(search.solve(shape.at(name))))

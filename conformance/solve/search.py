@@ -27,4 +27,5 @@ class Search(Protocol):
     def doubt(self, why: Miss) -> Miss:
         """Record that a failure of the present goal proves nothing. Returns `why`."""
 
-    def spend(self, steps: int = 1) -> None: ...
+    def spend(self, steps: int = 1, effort: int = 0) -> None:
+        """`effort` counts the constraints or values that the steps had to go through."""

@@ -40,7 +40,7 @@ class Connection:
         self._options = options
         self._unsent: list[bytes] = []
         self._last_size = 0
-        self.child = LineChild(command)
+        self.child = LineChild(command, options.target_dir)
         try:
             self.identity = self._greet()
         except BaseException:

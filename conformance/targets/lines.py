@@ -30,8 +30,8 @@ class NoReplyError(Exception):
 
 
 class LineChild(Child):
-    def __init__(self, command: Sequence[str]) -> None:
-        super().__init__(command)
+    def __init__(self, command: Sequence[str], folder: str | None = None) -> None:
+        super().__init__(command, folder)
         self.waited = 0.0  # seconds in all that we have spent on waiting for it
         self._lines: deque[bytes] = deque()
         self._unfinished = bytearray()

@@ -20,7 +20,7 @@ def make(spec: str, options: TargetOptions) -> Server:
         spec,
         "native messaging",
         _FRAMING,
-        lambda seconds: _Prefixed(Child(command)),
+        lambda seconds: _Prefixed(Child(command, options.target_dir)),
         is_started_by_us=True,
     )
 

@@ -12,4 +12,5 @@ class TargetOptions:
     python: str | None = None  # the interpreter of a `python:` target
     refuses: tuple[str, ...] = ()  # more exceptions by which a `python:` target refuses
     safe_method: tuple[str, ...] = ()  # what may be called on a live server: NAME or NAME=PARAMS
+    target_dir: str | None = None  # where a target's process starts
     http: HttpOptions = HttpOptions()  # noqa: RUF009 (frozen)

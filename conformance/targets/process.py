@@ -25,7 +25,7 @@ _GRACE = 1.0  # seconds to exit by itself, and again after SIGTERM
 class Child:
     """Bytes in and bytes out, with no framing. It all runs on the caller's thread."""
 
-    def __init__(self, command: Sequence[str]) -> None:
+    def __init__(self, command: Sequence[str], folder: str | None = None) -> None:
         mark = f"CONFORMANCE_CHILD_{os.urandom(8).hex()}"
         try:
             self._process = subprocess.Popen(
@@ -34,11 +34,12 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 bufsize=0,
+                cwd=folder,
                 env={**os.environ, mark: "1"},
                 start_new_session=True,
             )
         except OSError as error:
-            raise NoVerdictError(_launch_failure(command[0], error)) from None
+            raise NoVerdictError(_launch_failure(command[0], Path(folder or ""), error)) from None
         self._kill = weakref.finalize(self, _kill_all, self._process, mark)
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self._stdin = self._process.stdin
@@ -149,12 +150,12 @@ class Child:
             self._stdin.close()
 
 
-def _launch_failure(program: str, error: OSError) -> str:
+def _launch_failure(program: str, folder: Path, error: OSError) -> str:
     message = f"cannot run {program!r}: {error.strerror}."
     if "=" in program:
         return f"{message} No shell reads the command line: set variables with `env NAME=VALUE`."
-    if not Path(program).is_file():
-        return f"{message} Give a program that is on PATH, or its path from {Path.cwd()}."
+    if not (folder / program).is_file():
+        return f"{message} Give a program that is on PATH, or its path from {folder.resolve()}."
     if isinstance(error, FileNotFoundError) and os.sep not in program:
         return f"{message} To run the file of that name, write ./{program}."
     return f"{message} Put its interpreter before it, or make it executable with a right #! line."

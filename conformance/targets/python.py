@@ -33,7 +33,9 @@ def make(spec: str, options: TargetOptions) -> Target:
         # Ours: whatever the user's folder and environment hold must not stand in for it.
         interpreter, folder = sys.executable, ""
     else:
-        interpreter, folder = _chosen(options.python), str(Path.cwd())
+        interpreter, folder = _chosen(options.python), str(Path(options.target_dir or "").resolve())
+        if options.target_dir and "/" in interpreter:
+            interpreter = str(Path(interpreter).absolute())
     refuses = [name for names in options.refuses for name in names.replace(",", " ").split()]
     command = [interpreter, str(_CHILD), folder, source, attribute, *refuses]
     return PipedTarget(spec, command, _PythonWire, options)

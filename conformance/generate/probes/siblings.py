@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from conformance.document.values import Json, type_of
+from conformance.document.values import type_of
 from conformance.generate import mistakes
 from conformance.generate.frame import Frame
 from conformance.generate.probes.probe import PROSE, Probe
-from conformance.generate.site import Site, conjuncts
+from conformance.generate.site import Site
 from conformance.solve.atoms import IS, equal_to, holding
 from conformance.solve.formula import TRUE, both
 from conformance.solve.search import found
@@ -27,7 +27,7 @@ def probes(site: Site) -> Iterator[Probe]:
         return
     if kind == "string" and not site.valid.holds(PROSE):
         bad = PROSE
-    modes = (mode for mode in _modes(way.parent) if mode[0] != way.step)
+    modes = (mode for mode in way.parent.modes if mode[0] != way.step)
     for number, (name, value) in enumerate(islice(modes, _MODES)):
         goal = both(way.parent.valid, holding(name, equal_to(value)), holding(way.step, TRUE))
         if isinstance(outer := way.parent.reach(goal), Frame):
@@ -35,11 +35,3 @@ def probes(site: Site) -> Iterator[Probe]:
             yield Probe(
                 f"invalid-in-mode-{number}", mistakes.IN_ONE_MODE, bad, frame=frame, beside=name
             )
-
-
-def _modes(parent: Site) -> Iterator[tuple[str, Json]]:
-    for node in parent.nodes:
-        for name, member in node.properties.items():
-            for each in conjuncts([member]):
-                values = [True, False] if each.types == ("boolean",) else each.enum or []
-                yield from ((name, value) for value in values if 1 < len(values) <= _MODES)

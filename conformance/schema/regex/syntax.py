@@ -43,6 +43,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 _CLASS_ESCAPES = {"d": charset.DIGITS, "w": charset.WORD, "s": charset.SPACES}
 _CHARACTER_ESCAPES = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
+_ALWAYS_READ = 10_000  # characters, so that a low limit does not refuse our own patterns
 _LEVELS_IN_A_GROUP = 4  # a repeat of a group of a choice of a series
 
 
@@ -56,6 +57,8 @@ class Pattern:
 @lru_cache(maxsize=4096)
 def parse(pattern: str) -> Pattern:
     """Raises InputError if neither grammar of ECMA-262 reads the pattern."""
+    if len(pattern) > max(limits.current().max_automaton_states, _ALWAYS_READ):
+        raise limits.exceeded("max_automaton_states", f"a pattern of {len(pattern):,} characters")
     source = _SURROGATE.sub(lambda found: f"\\u{ord(found[0]):04x}", pattern)
     for flags in ("u", ""):
         try:

@@ -1,0 +1,60 @@
+"""In an xdist worker: a job, run together with the other workers whose tests need it."""
+
+import pickle
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+from conformance.case import Case
+from conformance.pytest_plugin import hub
+from conformance.results import Run
+from conformance.runner.job import Job, subject_of
+from conformance.runner.shards.passes import Transcripts, quiet, replayed, run_share
+from conformance.runner.shards.share import Dealer, Share, SubjectKey
+
+_PORTIONS = {False: 16, True: 2}  # cases in one claim; an anchor brings a dozen requests
+
+
+@dataclass(frozen=True)
+class _Claimed(Share):
+    channel: Any
+    job: str
+    is_whole = False
+
+    def ask(self, verb: str, content: Any = None) -> Any:
+        self.channel.send((verb, self.job, content))
+        return self.channel.receive()
+
+    def dealer(self, subject: SubjectKey) -> Dealer:
+        seen: Counter[bool] = Counter()
+        mine = {False: -1, True: -1}
+
+        def deals(case: Case, is_anchor: bool) -> bool:
+            portion = seen[is_anchor] // _PORTIONS[is_anchor]
+            seen[is_anchor] += 1
+            if portion > mine[is_anchor]:
+                mine[is_anchor] = self.ask(hub.CLAIM, ascii((subject, is_anchor)))
+            return portion == mine[is_anchor]
+
+        return deals
+
+
+def run_together(job: Job, name: str, channel: Any) -> Run:
+    share = _Claimed(channel, ascii(name))
+    kind, content = share.ask(hub.JOIN)
+    if kind == hub.WORK:
+        heard: Transcripts = {}
+        try:
+            part, heard = run_share(quiet(job), share)
+        finally:  # or the others would wait for ever
+            kind, content = share.ask(hub.DELIVER, pickle.dumps(heard))
+        if not part.complete:
+            return part
+    if kind == hub.RESULT:
+        published: Run = pickle.loads(content)
+        return published
+    shares = list(map(pickle.loads, content))
+    pairs = [(pair[0], replayed(subject_of(pair), shares, pair[1])) for pair in job.pairs]
+    run = (replace(job, pairs=pairs) if any(shares) else job).run()
+    channel.send((hub.PUBLISH, share.job, pickle.dumps(run)))
+    return run

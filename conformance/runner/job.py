@@ -1,0 +1,39 @@
+"""A run that is ready to start."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from conformance import limits
+from conformance.contracts.contract import Contract
+from conformance.results import Run, Writer
+from conformance.runner import run_pairs
+from conformance.runner.settings import Settings
+from conformance.runner.shards.share import SubjectKey
+from conformance.targets.base import Target
+from conformance.targets.channel import Server
+
+Pair = tuple[Contract, Target]
+
+
+@dataclass(frozen=True)
+class Job:
+    pairs: list[Pair]
+    settings: Settings
+    named: bool  # the targets are the user's own
+    limits: limits.Limits
+
+    def run(self, writers: Sequence[Writer] = ()) -> Run:
+        with limits.applied(self.limits):
+            return run_pairs(self.pairs, self.settings, writers, named=self.named)
+
+    @property
+    def can_be_shared(self) -> bool:
+        """The checks of a live service build on each other's answers, so one process does them."""
+        return not any(
+            isinstance(each, Server) or hasattr(each, "hearing") for _, each in self.pairs
+        )
+
+
+def subject_of(pair: Pair) -> SubjectKey:
+    contract, target = pair
+    return target.name, contract.name, contract.entry

@@ -1,0 +1,1 @@
+"""Known failures, which are reported and do not fail the run."""

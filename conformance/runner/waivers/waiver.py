@@ -1,0 +1,111 @@
+"""A waiver, and the failures that it is for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from conformance.case import Case
+from conformance.invariants.check import Failure, Symptom
+
+ACCEPTED, REFUSED, CRASH, HANG = "accepted", "refused", "crash", "hang"
+ANY = "*"
+RANDOM = "*:random:*"
+
+
+@dataclass(frozen=True)
+class Waiver:
+    """As `schemas/waivers.schema.json` describes it. What it leaves out does not narrow it."""
+
+    contract: str
+    reason: str
+    expires: date | None = None  # the last day on which it holds
+    target: str | None = None
+    invariant: str | None = None
+    message: str | None = None  # of a live check's finding, which is waived as a whole
+    symptom: str | None = None
+    mistakes: tuple[str, ...] = ()
+    places: tuple[str, ...] = ()
+    cases: tuple[str, ...] = ()
+    number: int = 0  # its position in the file, from 1
+
+    def __hash__(self) -> int:
+        return self.number
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return self.cases or (ANY,)
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires is not None and self.expires < today()
+
+    @property
+    def grounds(self) -> str:
+        return f"{self.reason} (until {self.expires})" if self.expires else self.reason
+
+    def is_for(self, target: str, contract: str, entry: str) -> bool:
+        return self.contract in (contract, contract + entry) and (
+            self.target is None or matches(target, [self.target])
+        )
+
+    def fits(self, failure: Failure) -> bool:
+        """Does a case that it names fail in the way that it means?"""
+        if self.symptom:
+            is_meant = matches(symptom_of(failure), [self.symptom])
+        else:  # whoever waives a wrong answer has not thereby waived a crash
+            is_meant = bool(self.invariant) or not is_breakdown(failure)
+        return (
+            is_meant
+            and matches(failure.case.mistake.name, self.mistakes)
+            and matches(failure.place, self.places)
+        )
+
+
+@dataclass(frozen=True)
+class Waivers:
+    file: Path = Path()
+    listed: tuple[Waiver, ...] = ()
+    reason: str | None = None  # if given, today's failures are waived too, and written down
+    expires: date | None = None
+
+
+class Claim(NamedTuple):
+    """One pattern of a waiver. Each must still be needed."""
+
+    waiver: Waiver
+    pattern: str
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+def matches(text: str, patterns: Iterable[str]) -> bool:
+    """True if there are none. A text may itself hold `[` or `*`, so equality comes first."""
+    return not patterns or any(text == each or fnmatchcase(text, each) for each in patterns)
+
+
+def is_glob(pattern: str) -> bool:
+    return not set(pattern).isdisjoint("*?[")
+
+
+def is_breakdown(failure: Failure) -> bool:
+    return failure.symptom in (Symptom.CRASHED, Symptom.HUNG)
+
+
+def symptom_of(failure: Failure) -> str:
+    plain = {
+        Symptom.ACCEPTED: ACCEPTED,
+        Symptom.REFUSED: REFUSED,
+        Symptom.HUNG: HANG,
+        Symptom.CRASHED: f"{CRASH}:{failure.cause.name}",
+    }
+    return plain.get(failure.symptom, f"{failure.invariant}:{failure.cause.name}")
+
+
+def is_by_chance(case: Case) -> bool:
+    """Is it a random case, or the record of one? Its id then says nothing under another seed."""
+    return case.is_random or ":random:" in case.found_as

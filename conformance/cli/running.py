@@ -145,6 +145,9 @@ def check(
 
     given, caller = reconciled(given), preparation()
     named = {name: given[name] for name in vars(_DEFAULTS) if name in given}
+    if not named.get("python") and any(spec.startswith("python:") for spec in given["targets"]):
+        # Taken as a flag, so that a finding's command needs no such variable.
+        named["python"] = os.environ.get("CONFORMANCE_PYTHON") or None
     options = TargetOptions(**named, http=http_from(given))
     pins = [word for pin in given["pins"] for word in ("--set", pin)]
     chosen = Settings(

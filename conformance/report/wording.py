@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from conformance.document.write import write
 from conformance.errors import ExitStatus
-from conformance.generate.coverage import CoverageSummary
+from conformance.generate.coverage import CUT_SHORT, CoverageSummary
 from conformance.report.excerpt import excerpt
 from conformance.report.text import brief, brief_lines, counted, inert, shortened, spelt_out
 from conformance.results import Disagreement, Finding, Result, Run, Status, Subject
@@ -195,6 +195,8 @@ def coverage_line(coverage: CoverageSummary) -> str:
         parts.append("the rest: " + ", ".join(f"{n:,} {why}" for why, n in sorted(gaps.items())))
     if coverage.accepts:
         parts.append(f"the schema accepts {coverage.accepts}")
+    if coverage.cut_short:
+        parts.append(CUT_SHORT)
     if coverage.dropped:
         parts.append(f"{counted(coverage.dropped, 'case')} dropped for an uncertain label")
     return "; ".join(parts)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract
+from conformance.generate.coverage import CUT_SHORT
 from conformance.invariants import CHECKS
 from conformance.invariants.check import Check, Unjudged
 from conformance.invariants.terms import Terms
@@ -32,6 +33,8 @@ class Conclusion:
     settings: Settings
     interrupted: bool
     control: Case | None = None
+    no_control: str | None = None  # why the sweep had no document that must be accepted
+    cut_short: bool = False  # by its limit on work
     _findings: dict[Invariant, list[Finding]] = field(default_factory=dict)
 
     def add(self, group: Group, finding: Finding) -> None:
@@ -70,6 +73,8 @@ class Conclusion:
             return Status.ERROR, "the target did not answer every case"
         if self._refuses_what_is_valid() and (cases or self.settings.is_whole):
             return Status.ERROR, "no valid document was accepted, so a refusal proves nothing"
+        if self.no_control and cases and not tally.took_an_either:
+            return Status.ERROR, self.no_control
         gaps = list(self._gaps(check.invariant))
         if not cases:
             return Status.NOT_CHECKED, "; ".join(gaps) or self._why_no_case()
@@ -89,6 +94,10 @@ class Conclusion:
             rules = (rule.name for rule in self.terms.contract.rulebook.rules)
             if untried := [name for name in rules if name not in self.tally.rules_broken]:
                 yield f"no case breaks {', '.join(untried)}"
+        if self.no_control:
+            yield self.no_control
+        if self.cut_short:
+            yield CUT_SHORT
         if self.interrupted:
             yield "the run was cut short"
 

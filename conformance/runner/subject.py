@@ -27,6 +27,7 @@ from conformance.schema.verdict import Expect
 from conformance.targets.base import Hello, Session, Target
 
 _PROGRESS_EVERY = 20
+_ALL_EITHER = "every valid document that was made is one that a target may refuse"
 
 
 class Audition:
@@ -150,6 +151,9 @@ class Audition:
         groups = self._groups(terms, retrial)
         conclusion = Conclusion(self._target.name, terms, tally, self._settings, self.interrupted)
         conclusion.control = self._control
+        if self._coverage and self._control is None:
+            conclusion.no_control = self._generator.why_none_is_valid() or _ALL_EITHER
+        conclusion.cut_short = bool(self._coverage and self._coverage.cut_short)
         disputed = 0
         for part in self.waiving.parts(groups):
             group = part.group

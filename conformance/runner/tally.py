@@ -55,6 +55,7 @@ class Tally:
         self.alibis: dict[tuple[Invariant, str], Alibi] = {}
         self.accepted = Shelf()
         self.refused = Shelf()
+        self.took_an_either = False
         self.guarded: Counter[str] = Counter()  # the near misses refused at each place
         self.rules_broken: set[str] = set()  # by the cases that were answered
         self._mark = mark
@@ -102,6 +103,7 @@ class Tally:
             self.rules_broken.add(case.rule)
         if exchange.accepted and exchange.expected is Expect.ACCEPT:
             self.accepted.add(case)
+        self.took_an_either |= bool(exchange.accepted) and exchange.expected is Expect.EITHER
         refused = exchange.reply and not exchange.accepted and exchange.expected is Expect.REJECT
         if refused and case.keyword and not case.is_random:
             self.refused.add(case)

@@ -83,15 +83,9 @@ def main() -> None:
         os.environ |= {"EXCHANGE_LOG": str(log), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
         with asgi("benchmarks.live_api:logged") as url:
             alone = [sys.executable, "-m", "schemathesis.cli", "run", description, "--url", url]
+            ours = [*CONFORMANCE, "fuzz", "verid", "--url", f"{url}/verid", "--echo"]
             tools = {
-                "conformance fuzz": [
-                    *CONFORMANCE,
-                    "fuzz",
-                    "verid",
-                    "--url",
-                    f"{url}/verid",
-                    "--echo",
-                ],
+                "conformance fuzz": ours,
                 "schemathesis run": alone,
                 "schemathesis run --continue-on-failure": [*alone, "--continue-on-failure"],
             }

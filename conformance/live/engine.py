@@ -1,7 +1,6 @@
 """schemathesis's engine, run on the operations that may be called."""
 
 import copy
-import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,10 +11,11 @@ from conformance.case import Invariant
 from conformance.document.pointer import at
 from conformance.live.bundling import parts
 from conformance.live.ledger import Flaw
-from conformance.live.operations import METHODS, Operation
+from conformance.live.operations import METHODS, Operation, route
 from conformance.live.responses import is_ambient
 from conformance.live.watch import Watch
 from conformance.targets.http.client import Client
+from conformance.targets.http.wire import Call
 
 if TYPE_CHECKING:
     from conformance.live.relay import Relay, Sent
@@ -52,19 +52,16 @@ class Campaign:
         if self.has_run:
             return
         self.has_run = True
-        from hypothesis.configuration import set_hypothesis_home_dir
-
+        from conformance.generate.storage import hypothesis_storage
         from conformance.live.relay import Relay
 
         relay = Relay(self.client, self.base, self.everything, self.watches)
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            set_hypothesis_home_dir(scratch)  # or it would write to the working directory
+        with hypothesis_storage():
             try:
                 shortfall = self.client.pace.stopped or self._follow(relay, progress)
             finally:
                 relay.closed = True
                 self.client.close()
-                set_hypothesis_home_dir(None)
         if relay.error:
             raise relay.error
         for watch in self.watches:
@@ -72,6 +69,10 @@ class Campaign:
                 watch.ledger.silences[f"schemathesis did not finish: {shortfall}"] += 1
             elif not watch.statuses:
                 watch.ledger.gaps["schemathesis made no request for it"] = Invariant.VALIDATION
+
+    def allows(self, operation: Operation, call: Call) -> bool:
+        """Whether a request of ours reaches that operation, and no other."""
+        return route(self.everything, call.method, call.path.removeprefix(self.base)) is operation
 
     def _follow(self, relay: "Relay", progress: Callable[[int], None]) -> str:
         """Why it did not finish, if it did not."""

@@ -82,6 +82,12 @@ class Operation:
         climbs = any(each.partition(";")[0] in (".", "..") for each in plain.split("/"))
         return not climbs and bool(self._pattern.fullmatch(plain))
 
+    def values_in(self, path: str) -> dict[str, str]:
+        """What a path gives each parameter, by the template up to that parameter."""
+        match = self._pattern.fullmatch(unquote(path))
+        prefixes = (self.path[: found.end()] for found in PLACEHOLDER.finditer(self.path))
+        return dict(zip(prefixes, match.groups(), strict=False)) if match else {}
+
     def is_named_by(self, pattern: str) -> bool:
         tags = self.source.get("tags")
         names = [self.label, self.method, self.path, str(self.source.get("operationId", ""))]
@@ -91,7 +97,7 @@ class Operation:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         literals = PLACEHOLDER.split(unquote(self.path))[::2]
-        return re.compile(r"[^/\\]+".join(map(re.escape, literals)))
+        return re.compile(r"([^/\\]+)".join(map(re.escape, literals)))
 
     def _schemas(self, steps: Steps, *, wildcards: bool = False) -> dict[str, Steps]:
         steps, holder = self.description.resolved(steps)

@@ -60,19 +60,20 @@ class EndpointAudition(Audition):
         return (case.text for case in cases if _is_valid(case))
 
     def _selection(self, cases: Iterable[Case], examiner: Examiner) -> Iterator[Case]:
-        """One URL may take every entry point of a contract, and then cannot tell which is meant."""
-        contract = self._contract
-        others = [
-            entry.oracle
-            for entry in self._settings.entries
-            if entry.name == contract.name and entry.entry != contract.entry
-        ]
         for case in super()._selection(map(self._in_context, cases), examiner):
-            labels = (oracle.label(case.text).expect for oracle in others)
-            if case.expect is Expect.REJECT and any(each is not Expect.REJECT for each in labels):
+            if case.expect is Expect.REJECT and self._suits_another_entry(case):
                 self._tally.left_out["another entry point allows them at the same URL"] += 1
             else:
                 yield case
+
+    def _suits_another_entry(self, case: Case) -> bool:
+        """One URL may take every entry point of a contract, and then cannot tell which is meant."""
+        contract = self._contract
+        return any(
+            entry.oracle.label(case.text).expect is not Expect.REJECT
+            for entry in self._settings.entries
+            if entry.name == contract.name and entry.entry != contract.entry
+        )
 
     def _in_context(self, case: Case) -> Case:
         """A recorded case was fitted to a context that the deployment need not share."""

@@ -11,6 +11,7 @@ from conformance.contracts.contract import Contract
 from conformance.errors import NoVerdictError
 from conformance.invariants.check import Symptom
 from conformance.live.engine import Campaign
+from conformance.live.parameters import filled
 from conformance.live.watch import Suspect, Watch
 from conformance.report.shell import program
 from conformance.results import Checked, Progress, Result, Status, Subject
@@ -22,6 +23,7 @@ from conformance.targets.http.wire import Call
 
 ORIGIN = "schemathesis"  # in the ids of the cases and findings that come from it
 
+_PARAM_ADVICE = "\n--param NAME=VALUE gives a parameter a real value"
 _STEP = re.compile(r"@[^/]*|(?<=/)\d+(?=[/@]|$)")
 
 
@@ -84,14 +86,29 @@ class FuzzAudition(EndpointAudition):
                 )
             )
 
+    def _unconfirmed(self, checked: Checked) -> Iterator[Suspect]:
+        """Wrong answers that did not come again: a parameter may matter, or the service be gone."""
+        failed = {result.invariant for result in checked.results if result.findings}
+        for suspect in self._target.watch.suspects:
+            if suspect.flaw is None:
+                continue
+            if suspect.flaw.invariant is Invariant.ROBUSTNESS:
+                if Invariant.ROBUSTNESS not in failed:
+                    yield suspect
+            elif failed <= {Invariant.ROBUSTNESS} and self._is_surely_invalid(suspect.case):
+                yield suspect
+
+    def _is_surely_invalid(self, case: Case) -> bool:
+        return not self._suits_another_entry(case) and self._contract.oracle.confirms(
+            case.text, case.expect
+        )
+
     def _with_ledger(self, checked: Checked) -> Checked:
         watch, target = self._target.watch, self._target.name
         ledger = watch.ledger
-        if checked.subject.identity is None or self._tally.unanswered or self.interrupted:
-            found = {result.invariant for result in checked.results if result.findings}
-            for suspect in watch.suspects:
-                if suspect.flaw and suspect.flaw.invariant not in found:
-                    ledger.add(suspect.flaw, suspect.call)
+        for suspect in self._unconfirmed(checked):
+            assert suspect.flaw
+            ledger.add(suspect.flaw, suspect.call)
         blank = Result(
             target, self._contract.name, self._contract.entry, Invariant.ROBUSTNESS,
             Status.NOT_CHECKED, 0,
@@ -132,28 +149,41 @@ class OperationAudition(FuzzAudition):
         return self._unswept(Status.ERROR, "no request was accepted")
 
     def _open(self, sessions: ExitStack) -> Session:
-        target, found = self._target, self._target.watch.success
-        try:
-            return super()._open(sessions)
-        except NoVerdictError as error:
-            same = found and (found.path, found.query) == (
-                target.request.path,
-                target.request.query,
-            )
-            if target.client.pace.stopped:
-                raise
-            if found is None or same:
-                has_parameters = target.watch.operation.parameters
-                advice = "\n--param NAME=VALUE gives a parameter a real value" * bool(
-                    has_parameters
-                )
-                raise NoVerdictError(f"{error}{advice}") from None
-        # Our own values name nothing real; those of a request that succeeded may.
-        kind = [pair for pair in target.request.headers if pair[0] == "Content-Type"]
-        others = [pair for pair in found.headers if pair[0].lower() != "content-type"]
-        target.request = replace(found, body=None, headers=(*others, *kind))
-        self._reproducer = _WholeRun(**vars(target.reproducer))
-        return super()._open(sessions)
+        target, others = self._target, self._other_requests()
+        while True:
+            try:
+                if not target.campaign.allows(target.watch.operation, target.request):
+                    raise NoVerdictError(f"{target.request.path} leads to another operation")
+                return super()._open(sessions)
+            except NoVerdictError as error:
+                request = None if target.client.pace.stopped else next(others, None)
+                if request is None:
+                    wants = target.watch.operation.parameters and not target.watch.is_deaf
+                    raise NoVerdictError(f"{error}{_PARAM_ADVICE if wants else ''}") from None
+            target.request = request
+            self._reproducer = _WholeRun(**vars(target.reproducer))
+
+    def _other_requests(self) -> Iterator[Call]:
+        """Our own values may name nothing real; those of a request that succeeded may."""
+        target, campaign = self._target, self._target.campaign
+        ours, found = target.request, target.watch.success
+        if found and (found.path, found.query) != (ours.path, ours.query):
+            kind = [pair for pair in ours.headers if pair[0] == "Content-Type"]
+            rest = [pair for pair in found.headers if pair[0].lower() != "content-type"]
+            yield replace(found, body=None, headers=(*rest, *kind))
+        operation = target.watch.operation
+        borrowed = {
+            prefix.rpartition("{")[2][:-1]: value
+            for watch in campaign.watches
+            if watch.success and watch.operation.method != "DELETE"
+            for prefix, value in watch.operation.values_in(
+                watch.success.path.removeprefix(campaign.base)
+            ).items()
+            if operation.path.startswith(prefix)
+        }
+        request = filled(operation, campaign.base, {**borrowed, **campaign.given})
+        if request != ours and campaign.allows(operation, request):
+            yield request
 
     def _unswept(self, status: Status, reason: str) -> Checked:
         return without_sweep(self._contract, self._target.name, status, reason)

@@ -17,14 +17,14 @@ from conformance.targets.http.wire import Call, Response, Silence
 Observer = Callable[[Call, Response], None]
 
 WANTS_DATA = (
-    "It may want data that we lack: give --context FILE, "
-    "or pin members to real values with --set /POINTER=VALUE."
+    "It may want data that we lack: pin members to real values with --set /POINTER=VALUE, "
+    "or give --context FILE if the contract has one."
 )
 _ADVICE = {
     3: "Redirects are not followed: give the URL that takes the documents.",
     401: "Give credentials with --header or --token-command.",
-    403: "Check the credentials. If 403 is how it refuses, add it to --refuse-status.",
-    404: "Check the URL. If 404 is how it refuses, add it to --refuse-status.",
+    403: "Check the credentials.",
+    404: "Check the URL.",
     405: "Check the URL.",
     415: "Give the type that it takes with --header 'Content-Type: ...'.",
 }

@@ -1,4 +1,4 @@
-"""A small FastAPI service with several operations. /faulty/... is the same with one slip in each."""
+"""A small FastAPI service. Under /faulty it is the same, with one slip in each operation."""
 
 from typing import Annotated
 

@@ -226,3 +226,50 @@ def test_credentials_go_to_a_description_only_at_the_origin_of_the_api():
         for url in (api.url, host.url):
             fuzz_api(url, "--header", "X-Key: sesame", "--dry-run", spec=host.url)
     assert [each.headers["X-Key"] for each in host.seen] == [None, "sesame"]
+
+
+def test_a_real_id_is_borrowed_from_another_operation():
+    real = [parameter("id", "path", {"enum": ["zq-17"]})]
+    any_id = [parameter("id", "path", {"type": "string"})]
+    post = {"parameters": any_id, "requestBody": content(ORDER), "responses": OK}
+    get = {"parameters": real, "responses": OK}
+    describe({"/shops/{id}": {"get": get}, "/shops/{id}/orders": {"post": post}})
+
+    def answer(request):
+        if request.path == "/shops/zq-17/orders":
+            return orders(request)
+        return (200, {}) if request.path == "/shops/zq-17" else (404, "")
+
+    with serving(answer) as server:
+        done = fuzz_api(server.url)
+    assert done.status == 0, done.output
+
+
+def test_a_crash_that_takes_a_valid_parameter_and_a_body_is_kept():
+    mode = [parameter("mode", "query", {"enum": ["plain", "odd"]})]
+    describe({"/": {"post": {"parameters": mode, "requestBody": content(ORDER), "responses": OK}}})
+
+    def answer(request):
+        if request.target == "/?mode=odd" and is_order(request.json):
+            return 500, ""
+        return orders(request) if request.target == "/?mode=plain" else (400, "")
+
+    with serving(answer) as server:
+        (finding,) = fuzz_api(server.url).findings
+    assert "mode=odd" in finding["curl"]
+
+
+def test_a_service_that_dies_under_schemathesis_keeps_its_findings():
+    post = {"post": {"requestBody": content(ORDER), "responses": OK}}
+    describe({"/a": post, "/b": post})
+
+    def answer(request):
+        if request.number == 25:
+            return request.handler.server.die()
+        return 200, ""
+
+    with serving(answer) as server:
+        done = fuzz_api(server.url)
+    assert done.messages[0] == "an invalid body is accepted"
+    assert "schemathesis did not finish" in done.output
+    assert not {"pass", "partial"} & {result["status"] for result in done.report["results"]}

@@ -10,15 +10,9 @@ from pathlib import Path
 import pytest
 
 from conformance.reference.verid import read_envelope
-from conformance.targets.http import blame
 from conformance.targets.http.pacing import retry_after
 from tests.live.http.kit import command, fuzz, is_order, orders, run, serving
 from tests.live.http.test_target import on_count, takes_ten
-
-
-@pytest.fixture(autouse=True)
-def short_outages(monkeypatch):
-    monkeypatch.setattr(blame, "_RECOVERY", (0,) * len(blame._RECOVERY))
 
 
 @pytest.mark.parametrize("check", [run, fuzz])

@@ -39,7 +39,7 @@ def test_the_natural_fastapi_service_has_a_handful_of_findings():
     assert len(done.findings) <= 12
     for kind in (
         "JSON number is accepted",
-        "converts",
+        "another JSON type",
         "timestamp is written back",
         "form of its own",
     ):

@@ -81,7 +81,7 @@ def add(
     from conformance.corpus.documents import case_from
     from conformance.corpus.entry import entry_of
     from conformance.corpus.store import Corpus
-    from conformance.document.files import is_yaml, read_document, read_text
+    from conformance.document.files import is_yaml, read_data, read_document, read_text
     from conformance.document.write import write
     from conformance.report.console import show
     from conformance.report.text import inert
@@ -90,8 +90,8 @@ def add(
     if others:
         raise InputError(f"{spec} has several entry points; name one, such as {contract.spec}")
     context = None
-    if context_file:
-        context = read_document(context_file)
+    if context_file is not None:
+        context = read_data(context_file)
         contract.check_context(context, context_file)
     entries = []
     for file in files:

@@ -113,11 +113,11 @@ def load_contracts(specs: Sequence[str], refs: dict[str, Path]) -> "list[Contrac
 
 def read_context(file: str | None, contracts: "Sequence[Contract]") -> "tuple[Json, list[str]]":
     """What `--context` names, and the words that name it again."""
-    if not file:
+    if file is None:
         return None, []
-    from conformance.document.files import read_document
+    from conformance.document.files import read_data
 
-    context = read_document(file)
+    context = read_data(file)
     for contract in contracts:
         contract.check_context(context, file)
     return context, ["--context", file]

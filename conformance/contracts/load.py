@@ -33,7 +33,7 @@ def load_contract(
         if not (path / FILE_NAME).exists():
             raise InputError(f"the folder {location} holds no {FILE_NAME}")
         return _Folder(path / FILE_NAME, location, refs, tolerant).contracts(entry)
-    if path.suffix == ".toml":
+    if path.name.lower().endswith((".toml", ".toml.txt")):
         return _Folder(path, location, refs, tolerant).contracts(entry)
     if location != "-" and not path.suffix and len(path.parts) < 2 and not _exists(location):
         advice = suggestion(location, BUILT_IN) or f"; the built-in ones are {', '.join(BUILT_IN)}"

@@ -33,4 +33,8 @@ def _from_file(path: Path) -> ModuleType:
     package.__path__ = [str(folder)]
     sys.modules.setdefault(package.__name__, package)
     importlib.invalidate_caches()
-    return importlib.import_module(f"{package.__name__}.{path.stem}")
+    usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # leave the folder as it is
+    try:
+        return importlib.import_module(f"{package.__name__}.{path.stem}")
+    finally:
+        sys.dont_write_bytecode = usual

@@ -1,7 +1,7 @@
 """A corpus folder. One file a case makes each write atomic, and safe beside other writers."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
@@ -12,7 +12,7 @@ from conformance.contracts.contract import Contract
 from conformance.contracts.load import BUILT_IN
 from conformance.corpus.entry import FORMAT, case_of, entry_of, fingerprint, slug, text_of
 from conformance.corpus.stale import why_stale
-from conformance.document.files import read_document
+from conformance.document.files import YAML_SUFFIXES, read_data, read_text
 from conformance.document.values import Json, has_surrogate
 from conformance.errors import InputError
 from conformance.invariants.check import Failure
@@ -33,11 +33,7 @@ class Corpus:
             raise self._error("use", error) from None
 
     def files(self) -> list[Path]:
-        return sorted(
-            path
-            for path in self.folder.rglob("*")
-            if path.suffix.lower() == ".json" and not path.name.startswith(".") and path.is_file()
-        )
+        return sorted(filter(_is_case, self.folder.rglob("*")))
 
     @cached_property
     def entries(self) -> dict[Path, Json]:
@@ -50,7 +46,8 @@ class Corpus:
     def cases_for(self, contract: Contract) -> tuple[list[Case], list[tuple[Path, str]]]:
         """The cases that still hold, and the files of those that are stale, with the reason."""
         cases, stale = [], []
-        for path, entry in self.entries.items():
+        needed = {name for entry in self.entries.values() for name in entry.get("after", ())}
+        for path, entry in sorted(self.entries.items(), key=lambda e: e[1]["id"] not in needed):
             if belongs_to(entry, contract):
                 if why := why_stale(entry, contract):
                     stale.append((path, why))
@@ -59,15 +56,25 @@ class Corpus:
         return cases, stale
 
     def record(
-        self, contract: Contract, invariant: Invariant, failure: Failure, control: Case | None
+        self,
+        contract: Contract,
+        invariant: Invariant,
+        failure: Failure,
+        control: Case | None,
+        earlier: Sequence[Case] = (),
     ) -> None:
+        """`earlier`: what a target must have seen before it fails."""
         case = failure.origin
         if failure.repeat is Repeat.SPELLING:
             case = replace(case, spellings=(failure.case.text,))
         if control and control.text != case.text:
             # Without a valid document beside it, a target that refuses all would pass the corpus.
             self.add(entry_of(control, contract, Invariant.VALIDATION))
-        self.add(entry_of(case, contract, invariant))
+        before = [entry_of(each, contract, invariant) for each in earlier]
+        for entry in before:
+            self.add(entry)
+        after = {"after": [entry["id"] for entry in before]} if before else {}
+        self.add(entry_of(case, contract, invariant) | after)
 
     def add(self, entry: Json) -> Path | None:
         """The new file, or None if the corpus has that case already."""
@@ -96,6 +103,16 @@ class Corpus:
         return InputError(f"cannot {action} the corpus folder {self.folder}: {cause.lower()}")
 
 
+def _is_case(path: Path) -> bool:
+    """To pass over a case would be a silent loss, so a link that leads nowhere counts too."""
+    if path.name.startswith(".") or (path.exists() and not path.is_file()):
+        return False
+    if path.suffix.lower() == ".txt":  # which Notepad adds, but which notes have too
+        with suppress(InputError):
+            return read_text(path).lstrip().startswith("{")
+    return path.suffix.lower() in (".json", ".jsonc", *YAML_SUFFIXES)
+
+
 def belongs_to(entry: Json, contract: Contract) -> bool:
     return (entry["contract"], entry["entry"]) == (contract.name, contract.entry)
 
@@ -109,7 +126,7 @@ def built_in_spec(entry: Json) -> str:
 
 
 def read_entry(path: Path) -> Json:
-    entry = read_document(path)
+    entry = read_data(path)
     for flaw in _flaws(entry):
         raise InputError(f"{path} is no corpus case: {flaw}")
     return entry

@@ -49,6 +49,8 @@ def name_of(path: Path | str) -> str:
 
 
 def read_bytes(path: Path | str) -> bytes:
+    if path == "":
+        raise InputError("a file's name is empty")
     most = limits.current().max_file_bytes
     data = bytearray()
     try:

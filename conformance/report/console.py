@@ -30,7 +30,8 @@ def deliver(data: bytes) -> None:
     try:
         if sys.stdout is None:
             raise OSError(errno.EBADF, "it is closed")
-        sys.stdout.buffer.write(data)
+        while data:  # an unbuffered stream may take only part
+            data = data[sys.stdout.buffer.write(data) :]
     except OSError as error:
         _silence(sys.stdout)
         _lose_stdout(error, quietly=isinstance(error, BrokenPipeError))

@@ -195,6 +195,7 @@ def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
 def main() -> None:
     folder, source, attribute, *refusing = sys.argv[1:]
     sys.argv = [source]
+    sys.dont_write_bytecode = True  # no __pycache__ among the user's files
     sys.path[:1] = [folder] if folder else []
     requests, replies = take_standard_streams()
     # A segfault, or the SIGTERM that ends a hang, then shows where the code was.

@@ -89,7 +89,8 @@ def _lines(path: str) -> Iterator[_Document]:
     if b"\0" in data[:4]:  # UTF-16 or UTF-32, in which a line ends with other bytes
         with files.naming(path):
             data = files.decode(data).encode()
-    for number, line in enumerate(data.removeprefix(BOM.encode()).split(b"\n"), 1):
+    ending = b"\n" if b"\n" in data else b"\r"
+    for number, line in enumerate(data.removeprefix(BOM.encode()).split(ending), 1):
         if line.strip(b" \t\r"):
             yield _Document(f"{files.name_of(path)}:{number}", line, is_line=True)
 

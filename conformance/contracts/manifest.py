@@ -31,8 +31,9 @@ def read_manifest(path: Path) -> dict[str, Json]:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text if "\n" in text else text.replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not TOML: {error}") from error
 

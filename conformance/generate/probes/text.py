@@ -1,6 +1,7 @@
 """Probes that only raw text can express: spellings, duplicate keys, and what is not JSON."""
 
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from functools import partial
 
 from conformance.case import Mistake
@@ -47,7 +48,8 @@ def _numbers(site: Site, frame: Frame) -> Spelt:
     yield "nan", mistakes.NOT_A_NUMBER, lambda _: "NaN"
     yield "infinity", mistakes.NOT_A_NUMBER, lambda _: "Infinity"
     yield "overflow", mistakes.MAGNITUDE, lambda _: "1e400"
-    yield "underflow", mistakes.MAGNITUDE, lambda _: "1e-400"
+    if not site.valid.holds(Decimal("1e-400")):  # valid, it would fail every reader of doubles
+        yield "underflow", mistakes.MAGNITUDE, lambda _: "1e-400"
 
 
 def _strings(site: Site, frame: Frame) -> Spelt:

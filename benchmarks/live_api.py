@@ -7,10 +7,8 @@ import json
 import os
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from benchmarks._measure import CONFORMANCE, cost, table
@@ -19,11 +17,17 @@ from conformance.document.pointer import at, steps_to
 from conformance.document.values import type_of
 from conformance.document.write import write_ascii
 from conformance.live.wrapping import wrapped
+from conformance.schema.oracle import Oracle
 from tests.live.http.kit import asgi
 
-_SEEDS = (1, 2, 3)
+_SEED = 1
 _CRASHES = {"a lone surrogate": "\\ud800", "NaN": ":NaN", "1e400": ":1e400"}
 (_VERID,) = load_contract("verid")
+_BRANCHES = {
+    schema["properties"]["type"]["const"]: Oracle(_VERID.schema.at(f"#/$defs/{name}"))
+    for name, schema in _VERID.schema.document["$defs"].items()
+    if "type" in schema.get("properties", {})
+}
 
 
 async def logged(scope: Any, receive: Any, send: Any) -> None:
@@ -48,21 +52,26 @@ async def logged(scope: Any, receive: Any, send: Any) -> None:
 
 
 def false_accepts(text: str) -> Iterator[tuple[str, str]]:
-    """Each kind in an accepted text: the member, and the pattern or the JSON type that got in."""
+    """Each kind in an accepted text: the member, and the JSON type that got in there."""
     label = _VERID.oracle.label(text)
-    for violation in _VERID.oracle.violations(label.value) if label.expect == "reject" else ():
-        steps = steps_to(label.value, violation.pointer) or ()
-        holder = at(label.value, steps[:-1])
-        member = f"{holder.get('type', '')}.{steps[-1]}" if steps and type(holder) is dict else ""
-        kind = type_of(at(label.value, steps))
-        yield member, "malformed string" if violation.keyword == "pattern" else kind
+    if label.expect != "reject":
+        return
+    parts = [("", _VERID.oracle, label.value | {"predicates": []})]
+    # A union fails as a whole, so each predicate is judged by the branch that it names.
+    for each in label.value.get("predicates", ()):
+        parts.append((each["type"], _BRANCHES[each["type"]], each))
+    for name, oracle, part in parts:
+        for violation in oracle.violations(part):
+            kind = type_of(at(part, steps_to(part, violation.pointer) or ()))
+            yield (
+                name + violation.pointer,
+                "malformed string" if violation.keyword == "pattern" else kind,
+            )
 
 
 def measure(command: list[object], log: Path) -> dict[str, Any]:
     log.write_text("")
-    began = time.monotonic()
     spent = cost(command)
-    seconds = time.monotonic() - began
     exchanges = [json.loads(line) for line in log.read_text().splitlines()]
     accepted = {each["body"] for each in exchanges if each["status"] == 200}
     crashed = "".join(each["body"].replace(" ", "") for each in exchanges if each["status"] == 500)
@@ -72,7 +81,6 @@ def measure(command: list[object], log: Path) -> dict[str, Any]:
         "timestamps": b"timestamp is written back" in spent.output,
         "requests": len(exchanges),
         "cpu": spent.cpu,
-        "seconds": seconds,
     }
 
 
@@ -89,32 +97,23 @@ def main() -> None:
                 "schemathesis run": alone,
                 "schemathesis run --continue-on-failure": [*alone, "--continue-on-failure"],
             }
-            runs = {
-                name: [measure([*words, "--seed", seed], log) for seed in _SEEDS]
-                for name, words in tools.items()
-            }
-    known = {kind for each in runs.values() for run in each for kind in run["kinds"]}
-
-    def row(name: str) -> list[object]:
-        def middle(key: str) -> float:
-            return median(run[key] for run in runs[name])
-
-        decimals = [("amount.value", "malformed string") in run["kinds"] for run in runs[name]]
-        return [
+            runs = {name: measure([*words, "--seed", _SEED], log) for name, words in tools.items()}
+    known = {kind for run in runs.values() for kind in run["kinds"]}
+    rows = [
+        [
             name,
-            f"{median(len(run['kinds']) for run in runs[name])} of {len(known)}",
-            "yes" if median(decimals) else "no",
-            f"{middle('crashes')} of {len(_CRASHES)}",
-            "yes" if middle("timestamps") else "no",
-            f"{middle('requests'):,}",
-            f"{middle('cpu'):.1f}",
-            f"{middle('seconds'):.0f}",
+            f"{len(run['kinds'])} of {len(known)}",
+            "yes" if ("amount/value", "malformed string") in run["kinds"] else "no",
+            f"{run['crashes']} of {len(_CRASHES)}",
+            "yes" if run["timestamps"] else "no",
+            f"{run['requests']:,}",
+            f"{run['cpu']:.1f}",
         ]
-
+        for name, run in runs.items()
+    ]
     heads = ("Tool", "Kinds of false accept", "Malformed decimal", "HTTP 500s", "Changed timestamp")
-    title = f"Verid on FastAPI, median of {len(_SEEDS)} seeds"
-    table(title, (*heads, "Requests", "CPU s", "Wall s"), map(row, runs))
-    print("\nKinds:", "; ".join(f"{member.strip('.')} as {kind}" for member, kind in sorted(known)))
+    table(f"Verid on FastAPI, seed {_SEED}", (*heads, "Requests", "CPU s"), rows)
+    print("\nKinds:", "; ".join(f"{member} as {kind}" for member, kind in sorted(known)))
 
 
 if __name__ == "__main__":

@@ -81,6 +81,23 @@ def test_so_does_one_of_a_version_or_a_rule(tmp_path, name):
     assert invoke("corpus", "lint", "--corpus", tmp_path)[0] == 0
 
 
+class KeepsTheFirstPrice(shop.Shop):
+    kept = None
+
+    def price(self, value):
+        self.kept = self.kept or super().price(value)
+        return super().price(value) and self.kept
+
+
+def test_a_failure_that_needs_an_earlier_document_is_recorded_with_it(tmp_path):
+    examine(KeepsTheFirstPrice, corpus=tmp_path, record=True, only=("decimals:*",))
+    entries = {entry["id"]: entry for entry in Corpus(tmp_path).entries.values()}
+    needed = [name for entry in entries.values() for name in entry.get("after", ())]
+    assert needed and set(needed) <= set(entries)
+    assert statuses(examine(KeepsTheFirstPrice, corpus=tmp_path, replay=True))["decimals"] == "fail"
+    assert examine(shop.Shop, corpus=tmp_path, replay=True).exit_status is ExitStatus.HOLDS
+
+
 def test_the_first_format_is_read(tmp_path):
     (tmp_path / "case.json").write_text(SAMPLE)
     (finding,) = findings(examine(shop.TrailingNewline, corpus=tmp_path, replay=True))

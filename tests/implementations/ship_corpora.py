@@ -6,31 +6,60 @@ A faulty implementation that the cases so far do not catch adds what a run recor
 import shutil
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
+from conformance.corpus.store import Corpus
 from tests.implementations.catalog import FAULTY
 from tests.implementations.in_process import examine, findings_of
 from tests.support import ROOT
 
 
-def is_caught(entry, folder):
-    run = examine(entry, corpus=folder, replay=True)
+def read_once(folder):
+    corpus = Corpus(folder)
+    corpus.cases_for = cache(corpus.cases_for)
+    return corpus
+
+
+def replay(entry, corpus, **settings):
+    with patch("conformance.runner.Corpus", lambda *_, **__: corpus):
+        return examine(entry, corpus=corpus.folder, replay=True, **settings)
+
+
+def is_caught(entry, corpus):
+    run = replay(entry, corpus, only=(f"{entry.breaks}:*",))
     return entry.breaks in {invariant for invariant, _ in findings_of(run)}
+
+
+def recorded(entry, folder):
+    """None if its replay does not fail. The invariant's own cases are the quickest to try."""
+    for only in ((f"{entry.breaks}:*",), ()):
+        shutil.rmtree(folder, ignore_errors=True)
+        examine(entry, corpus=folder, record=True, only=only)
+        if is_caught(entry, Corpus(folder)):
+            return folder
+    return None
 
 
 def rebuild(folder):
     """The names of those that it does not catch."""
-    with tempfile.TemporaryDirectory() as scratch:
-        draft = Path(scratch, "draft")
-        draft.mkdir()
+    missed = []
+    with tempfile.TemporaryDirectory() as draft, tempfile.TemporaryDirectory() as scratch:
+        corpus = read_once(Path(draft))
         for entry in FAULTY.values():
-            if not is_caught(entry, draft):
-                own = Path(scratch, entry.name)
-                examine(entry, corpus=own, record=True)
+            if is_caught(entry, corpus):
+                continue
+            if own := recorded(entry, Path(scratch, "own")):
                 shutil.copytree(own, draft, dirs_exist_ok=True)
+                corpus = read_once(Path(draft))
+            else:
+                missed.append(entry.name)
+            print(entry.name, "added" if own else "not caught", flush=True)
         shutil.rmtree(folder)
         shutil.copytree(draft, folder)
-    return [name for name, entry in FAULTY.items() if not is_caught(entry, folder)]
+        folder.chmod(0o755)
+    return missed
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Putting a failing case to the target again: alone, and then smaller and smaller."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -51,6 +51,13 @@ class Retrial:
             return None
         tally = self._put(failure.origin, failure)
         return None if tally.unanswered else _like(failure, tally) is not None
+
+    def fails_after(self, earlier: Sequence[Case], failure: Failure) -> bool:
+        """Does a fresh target fail on that case once it has been sent these?"""
+        if not self._examiner.session.restart():
+            return False
+        list(self._examiner.ask(earlier, Tally(), Anchors()))
+        return _like(failure, self._put(failure.origin, failure)) is not None
 
     def shrunk(self, failure: Failure) -> Failure:
         """The same failure on the smallest document that bounded effort finds."""

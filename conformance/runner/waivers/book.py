@@ -11,7 +11,7 @@ from conformance.runner.settings import Settings
 from conformance.runner.waivers import drafting
 from conformance.runner.waivers.file import rewrite
 from conformance.runner.waivers.subject import Waiving, waived
-from conformance.runner.waivers.waiver import Claim, Waiver
+from conformance.runner.waivers.waiver import CRASH, HANG, Claim, Waiver
 
 _JUDGED = (Status.PASS, Status.PARTIAL, Status.FAIL, Status.WAIVED)
 _PATTERNS_NAMED = 3
@@ -93,6 +93,7 @@ class Book:
                 tried |= {Claim(waiver, each): Invariant(waiver.invariant) for each in steady}
         for claim, owner in tried.items():
             named = claim.waiver.invariant or (claim.waiver.symptom or "").partition(":")[0]
+            named = Invariant.ROBUSTNESS if named in (CRASH, HANG) else named
             result = next((each for each in results if each.invariant == named), None)
             # A waiver that is about a whole invariant needs all of it to have been checked.
             is_checked = not result.reason if result else named not in set(Invariant)

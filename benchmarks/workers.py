@@ -1,0 +1,101 @@
+"""What a second worker gains on a slow target, and what the suite itself costs on a fast one."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmarks._measure import CONFORMANCE, ROOT, cost, table
+from benchmarks._peers import schemathesis_run
+from benchmarks._yardstick import mutants
+
+_SLOW = """
+import json, sys, time
+from conformance.reference.wazuh import Implementation
+implementation = Implementation()
+for line in sys.stdin:
+    request = json.loads(line)
+    time.sleep(0.05)
+    reply = getattr(implementation, request["op"])(request)
+    print(json.dumps({"id": request.get("id"), **reply}), flush=True)
+"""
+# It accepts whatever it is sent, and adds a byte to a file for each document.
+_IDLE = """
+import sys
+sys.stdin.readline()
+print("{}", flush=True)
+with open(sys.argv[1], "ab", buffering=0) as tally:
+    for number, _ in enumerate(sys.stdin, 1):
+        tally.write(b".")
+        print('{"id":%d,"accepted":true}' % number, flush=True)
+"""
+
+
+def _target(folder: Path, source: str, *arguments: object) -> str:
+    (folder / "target.py").write_text(source)
+    return "cmd:" + shlex.join(map(str, [sys.executable, folder / "target.py", *arguments]))
+
+
+def _seconds(folder: Path, *commands: Sequence[str]) -> float:
+    """Of wall time, for the commands side by side. Each must pass."""
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    start = time.monotonic()
+    children = [
+        subprocess.Popen(
+            words, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
+        for words in commands
+    ]
+    if any([child.wait() for child in children]):  # noqa: C419 (it waits for all)
+        sys.exit(f"{shlex.join(commands[0])} failed")
+    return time.monotonic() - start
+
+
+def _slow_project(folder: Path) -> Path:
+    settings = f'contracts = "wazuh"\nseed = 1\ntarget = {json.dumps(_target(folder, _SLOW))}\n'
+    (folder / "conformance.toml").write_text(settings)
+    (folder / "test_slow.py").write_text("import conformance\ntest_slow = conformance.suite()\n")
+    return folder
+
+
+def with_xdist(folder: Path) -> tuple[str, ...]:
+    pytest = [sys.executable, "-m", "pytest", "-p", "no:schemathesis"]  # slow to load, and unused
+    one, two = _seconds(folder, pytest), _seconds(folder, [*pytest, "-n2"])
+    return _compared("pytest-xdist", one, two)
+
+
+def in_shards(folder: Path) -> tuple[str, ...]:
+    one = _seconds(folder, [*CONFORMANCE, "run"])
+    shards = ([*CONFORMANCE, "run", f"--shard={i}/2", f"--report-dir=shards/{i}"] for i in (1, 2))
+    two = _seconds(folder, *shards) + _seconds(folder, [*CONFORMANCE, "merge", "shards"])
+    return _compared("Shards, and their merge", one, two)
+
+
+def _compared(engine: str, one: float, two: float) -> tuple[str, ...]:
+    return engine, f"{one:.1f}", f"{two:.1f}", f"{two / one:.2f}"
+
+
+def idle_rows(folder: Path) -> Iterator[tuple[str, ...]]:
+    for name in ("verid", "loyumi", "wazuh"):
+        tally = folder / f"{name}.tally"
+        ours = cost(
+            [*CONFORMANCE, "run", name, "--seed=1", "--target", _target(folder, _IDLE, tally)]
+        )
+        peer = schemathesis_run(mutants.seeds()[name])
+        rate = tally.stat().st_size / ours.cpu
+        peers = len(peer.output.splitlines()) / peer.cpu
+        yield name, f"{rate:,.0f}", f"{peers:,.0f}", f"{rate / peers:,.0f}"
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        heads = ("Contract", "conformance", "schemathesis", "Ratio")
+        table("Documents per CPU second", heads, idle_rows(Path(scratch)))
+        heads = ("Engine", "One worker, s", "Two workers, s", "Ratio")
+        rows = (engine(_slow_project(Path(scratch))) for engine in (with_xdist, in_shards))
+        table("A target that takes 50 ms a document", heads, rows)

@@ -1,0 +1,89 @@
+import importlib
+import json
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+
+from conformance.cli.preparing import Preparation, prepared
+from conformance.cli.settings import COMMANDS, key_of
+from conformance.errors import InputError
+from tests.runner.jobs import SETTINGS, said, small_project
+from tests.support import ROOT
+
+FOR_ONE_CALL = "settings no-settings no-waivers waive expires shard dry-run redeem"
+
+
+def job_in(folder, command, *arguments):
+    with chdir(folder):
+        return prepared(command, arguments, Preparation())
+
+
+def test_the_published_keys_are_the_flags():
+    commands = (importlib.import_module(f"conformance.cli.{name}").command for name in COMMANDS)
+    flags = {key_of(option) for command in commands for option in command.params}
+    keys = json.loads((ROOT / "schemas" / "settings.schema.json").read_text())["properties"]
+    assert {*keys, *FOR_ONE_CALL.split(), "places"} == {*flags, *COMMANDS, "format"}
+
+
+def test_paths_are_relative_to_the_file(tmp_path):
+    deep = small_project(tmp_path, "newline") / "a" / "b"
+    deep.mkdir(parents=True)
+    (tmp_path / "conformance.toml").write_text(SETTINGS + 'report-dir = "out"')
+    assert said(deep, "run", "--waive", "known")[0] == 0
+    assert (tmp_path / "out" / "report.json").is_file()
+    assert (tmp_path / "conformance-waivers.toml").is_file()
+    assert job_in(deep, "run", "--target", "cmd:./own").settings.options.target_dir is None
+
+
+def test_the_command_line_wins(tmp_path):
+    (small_project(tmp_path) / "conformance.toml").write_text(SETTINGS + "record = true\nseed = 3")
+    job = job_in(tmp_path, "run", "wazuh", "--target", "cmd:x", "--examples", "1", "--no-record")
+    ((contract, target),) = job.pairs
+    assert (contract.name, target.name) == ("wazuh", "cmd:x")
+    assert (job.settings.examples, job.settings.record, job.settings.seed) == (1, False, 3)
+    assert job_in(tmp_path, "run", "wazuh", "--no-settings").settings.seed != 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_pyproject_serves_each_command(tmp_path, encoding):
+    said(small_project(tmp_path, "newline"), "run", "--record")
+    (tmp_path / "conformance.toml").unlink()
+    text = f"""[tool.conformance]\n{SETTINGS}corpus = "corpora"\nstart_timeout = 2.5
+    [tool.conformance.fuzz]\nurl = "http://127.0.0.1:9/orders"\nexamples = 3"""
+    (tmp_path / "pyproject.toml").write_text(text, encoding, newline="\r\n")
+    run, replay, fuzz = (job_in(tmp_path, name) for name in ("run", "replay", "fuzz"))
+    assert (run.settings.examples, run.settings.options.start_timeout) == (8, 2.5)
+    assert (replay.settings.corpus, replay.pairs[0][0].name) == (Path("corpora"), "order")
+    assert (fuzz.settings.examples, fuzz.pairs[0][1].name) == (3, "http://127.0.0.1:9/orders")
+
+
+def test_the_search_ends_at_the_root_of_a_repository(tmp_path):
+    (small_project(tmp_path) / "inner" / ".git").mkdir(parents=True)
+    (tmp_path / "inner" / "pyproject.toml").write_text("not ours [")
+    assert not job_in(tmp_path / "inner", "run", "wazuh").named
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("timout = 3", "did you mean 'timeout'"),
+        ("[fuzz]\nulr = 'x'", "did you mean 'url'"),
+        ("[run]\nurl = 'x'", "url to run"),
+        ("examples = 'many'", "/examples"),
+        ("timeout = nan", "/timeout"),
+        ("report-dir = 'a'\nreport_dir = 'b'", "set twice"),
+        ("format = 2", "format 2"),
+        ("seed = ", "not TOML"),
+    ],
+)
+def test_a_bad_setting_is_named(tmp_path, text, message):
+    (tmp_path / "conformance.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        job_in(tmp_path, "run")
+
+
+def test_two_files_are_one_too_many(tmp_path):
+    (small_project(tmp_path) / "pyproject.toml").write_text("[tool.conformance]\nseed = 1")
+    with pytest.raises(InputError, match="keep them in one"):
+        job_in(tmp_path, "run")

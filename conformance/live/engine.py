@@ -56,6 +56,7 @@ class Campaign:
         from conformance.live.relay import Relay
 
         relay = Relay(self.client, self.base, self.everything, self.watches)
+        relay.public = f"{self.everything[0].description.plain} {self.given} application/json"
         with hypothesis_storage():
             try:
                 shortfall = self.client.pace.stopped or self._follow(relay, progress)

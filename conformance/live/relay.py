@@ -51,6 +51,7 @@ class Relay(HTTPAdapter):
         self.pulse: Callable[[int], None] = lambda count: None  # after each request
         self._count = 0
         self.error: BaseException | None = None  # of ours, which the engine would swallow
+        self.public = ""  # what the user has written openly, and so gives nothing away
         self.closed = False
         self.lock = threading.Lock()
         self._client = client
@@ -93,6 +94,8 @@ class Relay(HTTPAdapter):
         if headers is None or not request.url.startswith(f"{_ORIGIN}/"):
             return _NOT_SENT
         body = request.body.encode() if isinstance(request.body, str) else request.body
+        if self._carries_secret(f"{url.path}?{url.query} {headers}", body or b""):
+            return _NOT_SENT
         ours = watch.body is not None and is_json(request.headers.get("Content-Type", ""))
         if ours and body is not None:
             body = watch.fitted(body)
@@ -107,6 +110,11 @@ class Relay(HTTPAdapter):
         negative = bool(meta and meta.is_negative_at(ParameterLocation.BODY))
         self.sent[self._case.id] = Sent(watch, call, replace(outcome, body=b""), ours, negative)
         return outcome
+
+    def _carries_secret(self, head: str, body: bytes) -> bool:
+        """schemathesis reuses values from responses, and a finding would show the request."""
+        text = head + body.decode(errors="replace")
+        return self._client.credentials.secrets.masked(text, self.public) != text
 
     def _outcome(self, call: Call) -> Response | Crash | Unanswered:
         client = self._client

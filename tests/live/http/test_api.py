@@ -273,3 +273,22 @@ def test_a_service_that_dies_under_schemathesis_keeps_its_findings():
     assert done.messages[0] == "an invalid body is accepted"
     assert "schemathesis did not finish" in done.output
     assert not {"pass", "partial"} & {result["status"] for result in done.report["results"]}
+
+
+def test_a_credential_that_a_response_hands_on_is_not_put_in_a_request():
+    link = {"read": {"operationId": "read", "parameters": {"id": "$response.body#/id"}}}
+    made = content({"type": "object", "properties": {"id": {"type": "string"}}}) | {"links": link}
+    name = [parameter("id", "path", {"type": "string"})]
+    read = {"operationId": "read", "parameters": name, "responses": OK}
+    describe({"/keys": {"post": {"responses": {"201": made}}}, "/keys/{id}": {"get": read}})
+
+    def answer(request):
+        key = request.headers["X-Key"]
+        if request.method == "POST":
+            return 201, {"id": key}
+        return (500, "") if key in request.path else (200, {})
+
+    with serving(answer) as server:
+        done = fuzz_api(server.url, "--header", "X-Key: Vb7Qe2Rk9s", examples=3)
+    assert not any("Vb7Qe2Rk9s" in each.target for each in server.seen)
+    assert "Vb7Qe2Rk9s" not in done.output

@@ -111,7 +111,8 @@ class _Runner:
             self._run.disagreements += self._comparison.finish()
 
     def _publish(self, checked: Checked) -> None:
-        checked = self._book.settle(checked)
+        notes = (*checked.subject.notes, *self._settings.share.notes)
+        checked = self._book.settle(replace(checked, subject=replace(checked.subject, notes=notes)))
         self._run.subjects.append(checked.subject)
         self._run.results.extend(checked.results)
         self._emit(checked)

@@ -21,6 +21,10 @@ class Share:
     is_whole = True
     is_merged_offline = False  # by a process that has no target to ask
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return ()
+
     def dealer(self, subject: SubjectKey) -> Dealer:
         """It is shown every case of the subject, in order."""
         return lambda case, is_anchor: True
@@ -39,6 +43,10 @@ class Shard(Share):
         if not found or not 1 <= int(found[1]) <= int(found[2]):
             raise InputError(f"--shard takes I/N with I from 1 to N, such as 1/4, not {text!r}")
         return cls(int(found[1]), int(found[2]))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (f"this is shard {self} alone; `conformance merge` gives the verdict",)
 
     def __str__(self) -> str:
         return f"{self.index}/{self.count}"

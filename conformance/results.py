@@ -41,6 +41,7 @@ class Finding:
     related: tuple[str, ...] = ()  # the other documents that it takes to show it
     curl: str | None = None  # the request as a shell command, for an HTTP target
     waiver: str | None = None  # why it does not fail the run
+    failing: tuple[str, ...] = ()  # of a live server: the ids of its cases, but for random ones
 
 
 @dataclass(frozen=True)

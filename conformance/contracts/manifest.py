@@ -19,6 +19,7 @@ from conformance.shipped import SCHEMAS
 
 FILE_NAME = "contract.toml"
 FORMAT = 1
+_PASTED = {"\xa0": "a no-break space", "\u201c": "curly quotation marks"}
 
 
 def read_manifest(path: Path) -> dict[str, Json]:
@@ -35,7 +36,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text if "\n" in text else text.replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not TOML: {error}") from error
+        pasted = next((f"; it holds {name}" for each, name in _PASTED.items() if each in text), "")
+        raise InputError(f"{path} is not TOML: {error}{pasted}") from error
 
 
 def as_json(value: Any) -> Json:

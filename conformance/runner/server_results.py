@@ -116,6 +116,7 @@ class Verdicts:
             reproduce=reproducer.command(probe.id if len(group.shown_by) == 1 else None),
             places=tuple(group.places),
             cases=group.cases,
+            failing=tuple(group.failing),
             source=cause.source,
             related=tuple(others)[:_RELATED],
         )

@@ -8,6 +8,7 @@ from conformance.runner.waivers.file import read_waivers
 from conformance.runner.waivers.waiver import Waivers
 from tests.implementations.catalog import FAULTY
 from tests.implementations.in_process import described
+from tests.live.velox import kit
 from tests.runner.jobs import job_for, said, small_project
 
 FILE = "conformance-waivers.toml"
@@ -103,6 +104,19 @@ def test_a_waiver_covers_the_record_of_its_case(tmp_path):
     said(waived_project(tmp_path, "newline"), "run", "--record")
     assert said(tmp_path, "replay", "--corpus", "corpora")[0] == 0
     assert said(tmp_path, "replay", "--corpus", "corpora", "--no-waivers")[0] == 1
+
+
+def test_a_live_servers_finding_is_waived_until_it_grows(tmp_path):
+    def status(*arguments):
+        only = ("--only", "*past-binary64", "--only", "*:random:*", "--examples", 10)
+        return said(tmp_path, "run", "velox", "--target", server, *only, *arguments)[0]
+
+    with kit.unix("rounds-id") as server:
+        assert status("--waive", "known", "--seed", 1) == 0
+        assert status("--seed", 2) == 0
+        file = tmp_path / FILE
+        file.write_text(file.read_text().replace('past-binary64"', 'another"'))
+        assert status("--seed", 2) == 1
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ class Group:
     other_target: str | None = None  # that it takes to show it
     cases: int = 0
     places: dict[str, None] = field(default_factory=dict)
+    failing: dict[str, None] = field(default_factory=dict)  # the ids that need no seed
 
 
 @dataclass
@@ -46,5 +47,8 @@ class Record:
         if (key, probe.id) not in self._counted:
             self._counted.add((key, probe.id))
             group.cases += 1
+        if ":random:" in probe.id:  # its id and its place are others under another seed
+            return
+        group.failing[probe.id] = None
         if probe.place and len(group.places) < _PLACES:
             group.places[probe.place] = None

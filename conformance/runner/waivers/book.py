@@ -1,5 +1,6 @@
 """The waivers of a run: what they cover, which are no longer needed, and writing new ones."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from conformance.runner.waivers.waiver import CRASH, HANG, Claim, Waiver
 
 _JUDGED = (Status.PASS, Status.PARTIAL, Status.FAIL, Status.WAIVED)
 _PATTERNS_NAMED = 3
+_BY_CHANCE = re.compile(":(random|schemathesis):")
 
 
 class Book:
@@ -89,7 +91,7 @@ class Book:
         tried = dict(waiving.tried)
         for waiver in waiving.waivers:
             if waiver.message and waiver.invariant and self._whole:
-                steady = (each for each in waiver.cases if ":schemathesis:" not in each)
+                steady = (each for each in waiver.patterns if not _BY_CHANCE.search(each))
                 tried |= {Claim(waiver, each): Invariant(waiver.invariant) for each in steady}
         for claim, owner in tried.items():
             named = claim.waiver.invariant or (claim.waiver.symptom or "").partition(":")[0]

@@ -33,7 +33,8 @@ def for_group(group: Group, due: dict[str, Expect], blank: Waiver) -> Iterator[W
 
 
 def for_live(invariant: Invariant, finding: Finding, blank: Waiver) -> Waiver:
-    cases = () if ":random:" in finding.id else _literals([finding.id])
+    names = finding.failing or (finding.id,)
+    cases = (RANDOM,) if ":random:" in names[0] else _literals(names) if len(names) <= _MANY else ()
     message, places = glob.escape(finding.message), _literals(finding.places)
     return replace(blank, invariant=str(invariant), message=message, places=places, cases=cases)
 

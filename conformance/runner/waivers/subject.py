@@ -116,18 +116,21 @@ class Waiving:
 
     def of_live(self, invariant: Invariant, finding: Finding) -> tuple[Waiver, ...]:
         """For a finding that comes whole from a live check, with no failures to look at."""
+        names = finding.failing or (finding.id,)
         claims = [
             Claim(waiver, pattern)
             for waiver in self.waivers
             for pattern in waiver.patterns
             if waiver.invariant in (None, invariant)
             and not (waiver.symptom or waiver.mistakes)
-            and matches(finding.id, [pattern])
+            and any(matches(name, [pattern]) for name in names)
             and matches(finding.message, [waiver.message or "*"])
             and all(matches(place, waiver.places) for place in finding.places)
         ]
         self.needed.update(claims)
-        return tuple(dict.fromkeys(claim.waiver for claim in claims))
+        patterns = [claim.pattern for claim in claims]
+        is_covered = all(matches(name, patterns) for name in names)
+        return tuple(dict.fromkeys(claim.waiver for claim in claims if is_covered))
 
     def _claims_on(self, case: Case) -> list[Claim]:
         names = [case.id, case.found_as] if case.found_as else [case.id]

@@ -78,7 +78,7 @@ def command(
         endings = {
             "compatible": _PROVED[direction],
             "breaking": "see each document above",
-            "unknown": "nothing was proved or refuted; --budget allows more time",
+            "unknown": "nothing was proved or refuted; --budget or --max-document-size may help",
         }
         show(f"{verdict}: {endings[verdict]}")
     sys.exit(_STATUS[verdict])

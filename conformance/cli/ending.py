@@ -1,10 +1,13 @@
 """However a command ends, it ends in one message and a status that means what it says."""
 
+import atexit
+import gc
 import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
@@ -19,10 +22,16 @@ _PROGRAM = "conformance"
 
 
 def prepare_process() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that we tidy up, as on Ctrl-C
+    for number in (signal.SIGTERM, signal.SIGHUP):  # so that we tidy up, as on Ctrl-C
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    # We make millions of small objects and few cycles, so the collector's usual pace is wasted.
+    gc.set_threshold(50_000, 10, 10)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            with suppress(OSError):  # the next write fails too, and says why
+                stream.reconfigure(errors="backslashreplace")
 
 
 def status_of(arguments: Sequence[str]) -> int:

@@ -13,6 +13,7 @@ from conformance.choices import Choices, SeededChoices, pick
 from conformance.contracts.contract import Contract
 from conformance.document.spellings import spellings
 from conformance.document.values import Json
+from conformance.document.write import write
 from conformance.generate import mistakes
 from conformance.generate.builder import CaseBuilder
 from conformance.generate.coverage import CoverageSummary
@@ -30,6 +31,8 @@ from conformance.solve.search import Miss, found
 SIZES = (2, 5, 10, 20, 20, 40, 60, 100, 160, 300)
 _RICH = 12  # documents in the sweep that mix many members and branches
 _TRIES = 12
+_ORDINARY_WORK = 2_000  # of one document, of about a thousand values
+_SHARE_OF_RANDOM = 20  # of the limit on work, for random documents that can only be vast
 _HINDRANCES = {
     Miss.EMPTY: "the schema accepts nothing",
     Miss.TOO_LARGE: "it would be past --max-document-size or --max-depth",
@@ -50,6 +53,7 @@ class Generator:
         self._logic = Logic(contract.role_of)
         self._sweep = Sweep(self._logic, self._root, self._admit, limits.current().max_sweep_steps)
         self._dropped = 0
+        self._cut_short = False
 
     def sweep(self) -> Iterator[Case]:
         """The same cases on every run. The first is the plainest valid document."""
@@ -67,9 +71,8 @@ class Generator:
         schema = self._logic.formula(self.contract.schema.root)
         verdicts = (("nothing", schema), ("everything", schema.opposite))
         accepts = next((n for n, goal in verdicts if self._logic.solve(goal) is Miss.EMPTY), None)
-        return CoverageSummary(
-            tuple(self._sweep.places), accepts, self._dropped, self._sweep.cut_short
-        )
+        cut_short = self._cut_short or self._sweep.cut_short
+        return CoverageSummary(tuple(self._sweep.places), accepts, self._dropped, cut_short)
 
     def why_none_is_valid(self) -> str | None:
         """None if a valid document can be made."""
@@ -82,8 +85,12 @@ class Generator:
         """`count` cases, or none if the schema accepts nothing. Every other is a near miss."""
         searched: Iterator[Case] = iter(())
         first_searched = count - min(count // _SEARCHED_SHARE, _MOST_SEARCHED) * hypothesis
+        work_left = limits.current().max_sweep_steps // _SHARE_OF_RANDOM
         for number in range(count):
-            if number == first_searched:
+            if work_left < 0:
+                self._cut_short = True
+                return
+            if number == first_searched and not found(self._outsize_plainest):
                 searched = self._searched(seed, count - number, valid_only)
             choices = SeededChoices(seed, number)
             case = next(searched, None)
@@ -91,6 +98,7 @@ class Generator:
                 case = self.near_miss(choices)
             if case := case or self.valid(choices):
                 yield self._named(case, f"random:{number}")
+                work_left -= self._excess_of(case)
 
     def valid(self, choices: Choices, sizes: tuple[int, ...] = SIZES) -> Case | None:
         """An `accept` case; or an `either` one, if that is all that the schema leaves."""
@@ -101,8 +109,8 @@ class Generator:
             drawn = self.case("random", document, mistakes.RANDOM, choices)
             if drawn.expect is Expect.ACCEPT:
                 return drawn
-            if drawn.expect is Expect.EITHER and self._is_always_outsize:
-                return drawn
+            if drawn.expect is Expect.EITHER and found(self._outsize_plainest):
+                return self.case("random", self._outsize_plainest, mistakes.RANDOM, choices)
             if drawn.expect is Expect.EITHER:
                 case = drawn
             else:
@@ -142,11 +150,14 @@ class Generator:
         return self._random_logic.formula(self._root)
 
     @cached_property
-    def _is_always_outsize(self) -> bool:
-        """Even the plainest document is more than a target must take, so no retry will help."""
+    def _outsize_plainest(self) -> Json | Miss:
+        """The plainest document, if it is so large or deep that retries would cost and not help."""
         plainest = self._random_logic.solve(self._schema)
-        latitude = self.contract.oracle.label_value(plainest).latitude if found(plainest) else ()
-        return SIZE in latitude or DEPTH in latitude
+        is_outsize = found(plainest) and (
+            _work_of(write(plainest)) > _ORDINARY_WORK
+            or not {SIZE, DEPTH}.isdisjoint(self.contract.oracle.label_value(plainest).latitude)
+        )
+        return plainest if is_outsize else Miss.EMPTY
 
     @cached_property
     def _sampler(self) -> Sampler:
@@ -155,6 +166,10 @@ class Generator:
     @cached_property
     def _near_misses(self) -> NearMisses:
         return NearMisses(self.contract, self._random_logic)
+
+    def _excess_of(self, case: Case) -> int:
+        excess = _work_of(case.text) - _ORDINARY_WORK
+        return excess if excess > 0 and found(self._outsize_plainest) else 0
 
     def _searched(self, seed: int, count: int, valid_only: bool) -> Iterator[Case]:
         """Cases that Hypothesis chooses, about half of them through hypothesis-jsonschema."""
@@ -201,7 +216,7 @@ class Generator:
             yield self._builder.of_text(f":{kind}", text, mistake, context)
         for kind, text in spellings(document):
             yield self._builder.of_text(f":spelt-{kind}", text, mistakes.WHITESPACE, context)
-        for number in range(_RICH):
+        for number in range(1 if found(self._outsize_plainest) else _RICH):
             if case := self.valid(SeededChoices("rich", number), SIZES[2:-3]):
                 yield replace(case, id=f"{case.invariant}::rich-{number}")
 

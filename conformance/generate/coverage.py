@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-CUT_SHORT = "the sweep left out cases to keep within --max-sweep-steps"
+CUT_SHORT = "cases were left out to keep within --max-sweep-steps"
 
 
 class Reason(StrEnum):
@@ -26,7 +26,7 @@ class CoverageSummary:
     places: tuple[KeywordPlace, ...]
     accepts: str | None = None  # "nothing" or "everything", where the schema does
     dropped: int = 0  # cases on which the oracle and the generator differed
-    cut_short: bool = False  # the sweep ran into its limit on work, and left out cases
+    cut_short: bool = False  # cases were left out, at the limit on work
 
     @property
     def gaps(self) -> list[KeywordPlace]:

@@ -14,6 +14,7 @@ from conformance.solve.search import Miss, found
 
 _FREE_DECISIONS = 3  # among independent unions and conditions; the rest follow a known value
 _TRIES = 3
+_PROVED = 100  # open unions, past which testing each value costs less than proving it needless
 _SMALLEST = -5  # the size at which a recursive schema is cut short
 _IN_MIND = 12  # weight of a type that an untyped schema has keywords for
 
@@ -75,8 +76,10 @@ class Sampler:
         build = BUILDERS[conjunction.kind](self, conjunction, known)
         certain = both(IS[conjunction.kind], *conjunction.atoms)
         checks = [atom for atom in conjunction.atoms if not is_built_in(atom, conjunction)]
-        for each in conjunction.undecided():
-            if self.solver.solve(both(certain, each.formula.opposite)) is not Miss.EMPTY:
+        undecided = conjunction.undecided()
+        for each in undecided:
+            breach = both(certain, each.formula.opposite)
+            if len(undecided) > _PROVED or self.solver.solve(breach) is not Miss.EMPTY:
                 checks.append(each.formula)
         if not checks and conjunction.kind not in ("array", "object"):
             return build

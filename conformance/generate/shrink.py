@@ -19,6 +19,7 @@ from conformance.solve.search import found
 from conformance.solve.solver import Solver
 from conformance.solve.translate import Translator
 
+_CHARACTERS = 4_000_000  # in all the edits together
 _EDITS = 5_000
 
 
@@ -85,6 +86,7 @@ class _Shrinker:
         self._focus = focus
         self._will_do = will_do
         self._tried = {hash(self._text)}
+        self._characters_left = _CHARACTERS
 
     def run(self) -> Json:
         before = None
@@ -95,7 +97,7 @@ class _Shrinker:
 
     def _reduce(self, steps: Steps) -> None:
         on_the_way = steps == self._focus[: len(steps)]
-        if steps and steps == self._focus:
+        if self._is_spent() or (steps and steps == self._focus):
             return
         if not on_the_way or not self._focus:
             self._simplify(steps)
@@ -118,6 +120,8 @@ class _Shrinker:
         run = len(at(self._document, steps))
         while run:
             for end in range(len(at(self._document, steps)), 0, -run):
+                if self._is_spent():
+                    return
                 self._remove(steps, range(max(end - run, 0), end))
             run //= 2
 
@@ -134,9 +138,13 @@ class _Shrinker:
                 focus = (*steps, staying.index(kept), *focus[depth + 1 :])
         self._take(replaced(self._document, steps, rest), focus)
 
+    def _is_spent(self) -> bool:
+        return len(self._tried) > _EDITS or self._characters_left < 0
+
     def _take(self, document: Json, focus: Steps) -> bool:
-        if len(self._tried) > _EDITS or hash(text := write(document)) in self._tried:
+        if self._is_spent() or hash(text := write(document)) in self._tried:
             return False
+        self._characters_left -= len(text)
         self._tried.add(hash(text))
         if _weight(text) >= _weight(self._text) or not self._will_do(document, focus):
             return False

@@ -9,12 +9,14 @@ from conformance.corpus.store import Corpus
 from conformance.generate.cases import Generator
 from conformance.generate.coverage import CoverageSummary
 from conformance.invariants import CHECKS
+from conformance.invariants.check import Failure
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.report.text import counted
 from conformance.results import Checked, Finding, Progress, Status, Subject
 from conformance.runner.examiner import Anchors, Examiner
 from conformance.runner.findings.group import Group
+from conformance.runner.findings.history import history_of
 from conformance.runner.findings.merge import merge
 from conformance.runner.findings.present import Reproducer, confirmed, present
 from conformance.runner.findings.retrial import Retrial
@@ -123,6 +125,7 @@ class Audition:
         self._coverage = self._generator.coverage()
         if settings.examples and settings.may_select_random:
             yield "random", self._generator.random(settings.seed, settings.examples)
+            self._coverage = self._generator.coverage()  # these may have been cut short too
 
     def _selection(self, cases: Iterable[Case], examiner: Examiner) -> Iterator[Case]:
         for case in cases:
@@ -194,5 +197,15 @@ class Audition:
             failure = confirmed([retrial.shrunk(failure)], terms.contract) or failure
         is_new = not any(each.origin.is_recorded for each in group.failures)
         if self._corpus and self._settings.record and is_new:
-            self._corpus.record(self._contract, group.invariant, failure, self._control)
+            earlier = self._history(failure, retrial) if retrial and alone is False else []
+            self._corpus.record(self._contract, group.invariant, failure, self._control, earlier)
         return present(group, failure, terms, self._reproducer, alone=alone is not False)
+
+    def _history(self, failure: Failure, retrial: Retrial) -> list[Case]:
+        earlier = history_of(failure, self._tally.accepted.cases, retrial)
+        if not earlier:
+            self._notes.append(
+                f"the record of {failure.origin.id} may pass on replay: "
+                "no few earlier documents make it fail again"
+            )
+        return earlier

@@ -66,10 +66,12 @@ def find_object(search: Search, conjunction: Conjunction) -> dict[str, Json] | M
         return Miss.EMPTY
     if not all(next(_placings(search, shape, required, atom), None) for atom in shape.wanted):
         return Miss.EMPTY
+    search.spend(0, effort=2 * len(required))
     members = _with_wanted(search, shape, required, shape.wanted)
     if members is None:
         return Miss.EMPTY
     for name in _spare_names(search, shape, members) if len(members) < shape.low else ():
+        search.spend(0, effort=4)
         members[name] = shape.at(name)
         if len(members) == shape.low:
             break

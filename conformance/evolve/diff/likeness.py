@@ -1,5 +1,6 @@
 """Which subschemas are written alike, whatever they are called and however they recurse."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import fields
 
@@ -16,22 +17,39 @@ def alike(*roots: Node) -> dict[Node, Node]:
     nodes = list(dict.fromkeys(node for root in roots for node in root.reachable()))
     target = {node: _past_references(node) for node in nodes}
     written = {node: _keywords(node) for node in nodes if target[node] is node}
-    # Start with all nodes in one class, and split classes until no keyword tells members apart.
-    first = dict.fromkeys(written, target[nodes[0]])
-    count = 0
-    while True:
-        classes: dict[Hashable, Node] = {}
+    classes = _classes(written, target)
+    first = {classes[node]: node for node in reversed(written)}
+    return {node: first[classes[target[node]]] for node in nodes}
 
-        def class_of(node: Node, first: dict[Node, Node] = first) -> int:
-            return id(first[target[node]])
 
-        first = {
-            node: classes.setdefault((class_of(node), _shape(keywords, class_of)), node)
-            for node, keywords in written.items()
-        }
-        if len(classes) == count:
-            return {node: first[target[node]] for node in nodes}
-        count = len(classes)
+def _classes(written: dict[Node, dict[str, object]], target: dict[Node, Node]) -> dict[Node, int]:
+    """Start with all nodes in one class, and split classes until no keyword tells members apart.
+
+    Only a node whose child has just moved is looked at again, or a long chain would be quadratic.
+    """
+    parents: defaultdict[Node, list[Node]] = defaultdict(list)
+    for node in written:
+        for child in (*node.in_place(), *node.inside()):
+            parents[target[child]].append(node)
+    classes, sizes = dict.fromkeys(written, 0), [len(written)]
+    suspects = list(written)
+    while suspects:
+        splits: dict[int, dict[Hashable, list[Node]]] = {}
+        for node in suspects:
+            shape = _shape(written[node], lambda child: classes[target[child]])
+            splits.setdefault(classes[node], {}).setdefault(shape, []).append(node)
+        moved: list[Node] = []
+        for number, by_shape in splits.items():
+            groups = sorted(by_shape.values(), key=len)
+            if sum(map(len, groups)) == sizes[number]:  # no other member is left to keep the number
+                groups.pop()
+            for group in groups:
+                classes.update(dict.fromkeys(group, len(sizes)))
+                sizes[number] -= len(group)
+                sizes.append(len(group))
+                moved += group
+        suspects = list(dict.fromkeys(parent for node in moved for parent in parents[node]))
+    return classes
 
 
 def _keywords(node: Node) -> dict[str, object]:

@@ -4,6 +4,7 @@ Slow, but it follows backreferences, needs no set-up, and can tell which node ma
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from conformance import limits
 from conformance.schema.regex import charset
@@ -45,6 +46,11 @@ _Trail = tuple[_Thread, "_Trail"] | None  # the latest thread first
 
 def search(tree: Tree, text: str) -> bool:
     """Raises LimitError rather than take too long."""
+    return _finds(tree, text, limits.current())
+
+
+@lru_cache(maxsize=256)  # the solver, the sweep and the oracle each ask about the same text
+def _finds(tree: Tree, text: str, _limits: limits.Limits) -> bool:
     return _search(tree, text) is not None
 
 
@@ -145,6 +151,11 @@ class _Run:
         return self.text[at : at + length], at + length
 
 
+@lru_cache(maxsize=1024)
+def _parts(tree: Tree) -> frozenset[Tree]:
+    return frozenset(walk(tree))
+
+
 def _go_round(task: _Round, rest: _Agenda, at: int, captures: _Captures) -> list[_Thread]:
     repeat, done = task.repeat, task.done
     if at == task.barred_at:
@@ -155,7 +166,7 @@ def _go_round(task: _Round, rest: _Agenda, at: int, captures: _Captures) -> list
     optional = done >= repeat.least
     counted = done if optional and repeat.most is None else done + 1
     following = _Round(repeat, counted, at if optional else None)
-    inside = set(walk(repeat.body)) if captures else ()
+    inside = _parts(repeat.body) if captures else ()
     kept = frozenset(capture for capture in captures if capture[0] not in inside)
     again = ((repeat.body, (following, rest)), at, kept)
     if not optional:

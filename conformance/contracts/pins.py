@@ -11,7 +11,7 @@ from conformance.contracts.contract import Contract
 from conformance.contracts.judgement import Breach, Judgement
 from conformance.contracts.rules import Rulebook
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps, at, pointer, replaced
+from conformance.document.pointer import Steps, at, names_in, pointer, replaced
 from conformance.document.values import Json, same
 from conformance.errors import InputError
 
@@ -41,8 +41,7 @@ class Pin:
         place, equals, text = written.partition("=")
         if not (equals and place.startswith("/")):
             raise InputError(f"--set takes /POINTER=VALUE, as in /tool=payments, not {place!r}")
-        names = (name.replace("~1", "/").replace("~0", "~") for name in place.split("/")[1:])
-        return cls(tuple(names), text)
+        return cls(names_in(place), text)
 
     @property
     def pointer(self) -> str:

@@ -12,6 +12,11 @@ def pointer(steps: Steps) -> str:
     return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
 
 
+def names_in(written: str) -> tuple[str, ...]:
+    """The steps of a JSON Pointer, all as text: only a document tells an index from a name."""
+    return tuple(step.replace("~1", "/").replace("~0", "~") for step in written.split("/")[1:])
+
+
 def at(document: Json, steps: Steps) -> Json:
     for step in steps:
         document = document[step]
@@ -41,8 +46,7 @@ def walk(document: Json, steps: Steps = ()) -> Iterator[tuple[Steps, Json]]:
 def steps_to(document: Json, wanted: str) -> Steps | None:
     """The path that a JSON Pointer names, if the document has such a place."""
     steps: list[str | int] = []
-    for token in wanted.split("/")[1:]:
-        name = token.replace("~1", "/").replace("~0", "~")
+    for name in names_in(wanted):
         if isinstance(document, dict) and name in document:
             steps.append(name)
         elif isinstance(document, list) and name.isdecimal() and int(name) < len(document):

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
 from conformance import limits
 from conformance.document.files import read_data
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps, pointer, steps_to
+from conformance.document.pointer import Steps, names_in, pointer, steps_to
 from conformance.document.values import Json
 from conformance.document.write import excerpt, write_ascii
 from conformance.errors import InputError
@@ -97,10 +97,7 @@ class _Bundle:
             self._index(self._files[name], (_FILES, name), uri)
         if fragment and not fragment.startswith("/"):
             return self._known.get(f"{uri}#{fragment}")
-        names = (
-            name.replace("~1", "/").replace("~0", "~") for name in unquote(fragment).split("/")
-        )
-        return (*self._known[uri], *list(names)[1:])
+        return (*self._known[uri], *names_in(unquote(fragment)))
 
     def _file(self, uri: str, reference: str) -> Path:
         if given := given_file(uri, self._refs, list(self._known)):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from conformance.document.parse import NotJsonError, parse
+from conformance.document.pointer import names_in
 from conformance.report.text import shortened
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},:]|[^\[\]{},:" \t\r\n]+', re.DOTALL)
@@ -31,7 +32,7 @@ def excerpt(text: str, pointer: str, limit: int) -> Excerpt:
 
 
 def _span(text: str, pointer: str) -> tuple[int, int] | None:
-    wanted = [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
+    wanted = list(names_in(pointer))
     spans = [span for path, span in _members(text, len(wanted)) if path == wanted]
     return spans[-1] if spans else None
 

@@ -1,6 +1,5 @@
 """A corpus folder. One file a case makes each write atomic, and safe beside other writers."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +11,7 @@ from conformance.contracts.contract import Contract
 from conformance.contracts.load import BUILT_IN
 from conformance.corpus.entry import FORMAT, case_of, entry_of, fingerprint, slug, text_of
 from conformance.corpus.stale import why_stale
+from conformance.document.drafts import write_whole
 from conformance.document.files import YAML_SUFFIXES, read_data, read_text
 from conformance.document.values import Json, has_surrogate
 from conformance.errors import InputError
@@ -82,19 +82,11 @@ class Corpus:
             return None
         name: str = entry["id"].replace(":corpus:", "-") + ".json"
         path = self.folder / slug(entry["contract"]) / name
-        draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
         try:
             path.parent.mkdir(exist_ok=True)
-            with draft.open("x", encoding="ascii", newline="\n") as file:
-                file.write(text_of(entry))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+            write_whole(path, text_of(entry).encode("ascii"))
         except OSError as error:
             raise self._error("write to", error) from None
-        finally:
-            with suppress(OSError):
-                draft.unlink()
         self._fingerprints.add(fingerprint(entry))
         return path
 

@@ -1,10 +1,10 @@
 """Writing the report files, so that a failure damages no earlier one."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from conformance.document.drafts import drafted
 from conformance.errors import InputError
 from conformance.report.console import tell
 from conformance.report.text import inert
@@ -21,43 +21,29 @@ class FileWriter:
             for name in formats:
                 if (folder / name).is_dir():
                     raise self._error(f"{name} is a folder")
-            draft("probe", b"")
+            draft(b"")
 
     def __call__(self, event: Event) -> None:
         if not isinstance(event, Finished):
             return
         with self._drafts() as draft:
             drafts = {
-                name: draft(name, render(event.run).encode())
-                for name, render in self._formats.items()
+                name: draft(render(event.run).encode()) for name, render in self._formats.items()
             }
             for name, path in drafts.items():
                 path.replace(self._folder / name)
         tell(f"Reports are in {inert(str(self._folder))}: {', '.join(self._formats)}\n")
 
     @contextmanager
-    def _drafts(self) -> Iterator[Callable[[str, bytes], Path]]:
-        paths: list[Path] = []
-
-        def draft(name: str, content: bytes) -> Path:
-            paths.append(self._folder / f".{name}.{os.urandom(6).hex()}.tmp")
-            with paths[-1].open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            return paths[-1]
-
+    def _drafts(self) -> Iterator[Callable[[bytes], Path]]:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            yield draft
+            with ExitStack() as drafts:
+                yield lambda content: drafts.enter_context(drafted(self._folder, content))
         except FileExistsError:
             raise self._error("it is a file") from None
         except OSError as error:
             raise self._error(error.strerror or str(error)) from None
-        finally:
-            for path in paths:
-                with suppress(OSError):
-                    path.unlink()
 
     def _error(self, cause: str) -> InputError:
         folder = inert(str(self._folder))

@@ -1,15 +1,14 @@
 """The waivers file."""
 
-import os
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from conformance.contracts.manifest import as_json, check_table, read_toml
+from conformance.document.drafts import write_whole
 from conformance.document.files import read_text
 from conformance.document.values import Json
 from conformance.errors import InputError
@@ -73,13 +72,8 @@ def rewrite(path: Path, added: Sequence[tuple[str, Waiver]], dropped: Collection
 
 def _replace(path: Path, text: str) -> None:
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, encoding="utf-8", errors="replace")
-        draft.replace(path)
+        write_whole(path, text.encode(errors="replace"))
     except OSError as error:
         raise InputError(f"cannot write the waivers to {path}: {error.strerror}") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()

@@ -1,0 +1,26 @@
+"""Writing files so that a failure leaves the earlier ones whole, and nothing beside them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def drafted(folder: Path, content: bytes) -> Iterator[Path]:
+    """A hidden file that is safely on the disk. It is removed, unless it has been renamed."""
+    draft = folder / f".{os.urandom(6).hex()}.tmp"
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        yield draft
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with drafted(path.parent, content) as draft:
+        draft.replace(path)

@@ -55,12 +55,6 @@ class Operation:
                 return (kind, (*steps, "schema")) if kind else None
         return next(iter(self._schemas((*self.steps, "requestBody")).items()), None)
 
-    @property
-    def body_is_required(self) -> bool:
-        holders = [each for _, each in self.parameters if each["in"] == "body"]
-        holders.append(self.description.resolved((*self.steps, "requestBody"))[1])
-        return any(holder.get("required") for holder in holders)
-
     def documented(self, status: int) -> str | None:
         """The key of `responses` that covers a status."""
         keys = self.description.resolved((*self.steps, "responses"))[1]

@@ -1,7 +1,6 @@
 """report.json: all that a run found, for programs. schemas/report.schema.json describes it."""
 
 import json
-import re
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from enum import Enum
@@ -12,7 +11,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from conformance.document.files import read_data
 from conformance.document.parse import parse
-from conformance.document.values import Json
+from conformance.document.values import SURROGATE, Json
 from conformance.document.write import write
 from conformance.errors import InputError
 from conformance.report.text import code_point, inert
@@ -24,7 +23,6 @@ from conformance.shipped import SCHEMAS
 FORMAT = 1
 
 _STORED_AS = {"findings": "failures"}
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
@@ -58,7 +56,7 @@ def _stored(value: Any) -> Json:
     if isinstance(value, frozenset | tuple | list):
         return list(map(_stored, sorted(value) if isinstance(value, frozenset) else value))
     if isinstance(value, str):  # strict parsers refuse a lone surrogate, even as an escape
-        return _SURROGATE.sub(lambda match: code_point(match[0]), value)
+        return SURROGATE.sub(lambda match: code_point(match[0]), value)
     return value
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from conformance import limits
 from conformance.case import Role
+from conformance.document.values import has_surrogate
 from conformance.generate.strings import texts
 from conformance.generate.strings.decimals import decimal_probes
 from conformance.generate.strings.identifiers import identifier_probes
@@ -47,7 +48,7 @@ def _distinct_probes(
 ) -> tuple[StringProbe, ...]:
     by_text: dict[str, StringProbe] = {}
     for probe in _probes(place, sample, role, words):
-        if len(probe.text) <= within.max_document_size and not _has_surrogate(probe.text):
+        if len(probe.text) <= within.max_document_size and not has_surrogate(probe.text):
             by_text.setdefault(probe.text, probe)
     return tuple(by_text.values())
 
@@ -82,7 +83,3 @@ def _with_real_instants(place: Place, sample: str) -> Place:
     """Where a pattern admits month 13, an implementation is still right to refuse it."""
     real = (replace(place, formats=(name,)) for name in ("date-time", "date"))
     return place if place.formats else next((each for each in real if each.takes(sample)), place)
-
-
-def _has_surrogate(text: str) -> bool:
-    return not text.isascii() and any("\ud800" <= each <= "\udfff" for each in text)

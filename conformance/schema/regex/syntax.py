@@ -7,6 +7,7 @@ from functools import lru_cache
 import regress
 
 from conformance import limits
+from conformance.document.values import SURROGATE
 from conformance.errors import InputError
 from conformance.schema.regex import charset, unicode
 from conformance.schema.regex.charset import CharSet
@@ -39,7 +40,6 @@ _CONTROL = re.compile(r"c([A-Za-z])")
 _CONTROL_IN_CLASS = re.compile(r"c([A-Za-z0-9_])")
 _RANGE_DASH = re.compile(r"-(?!\])")
 _OPENINGS = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|(\((?!\?))|(\(\?<(?![=!]))", re.DOTALL)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 _CLASS_ESCAPES = {"d": charset.DIGITS, "w": charset.WORD, "s": charset.SPACES}
 _CHARACTER_ESCAPES = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
@@ -59,7 +59,7 @@ def parse(pattern: str) -> Pattern:
     """Raises InputError if neither grammar of ECMA-262 reads the pattern."""
     if len(pattern) > max(limits.current().max_automaton_states, _ALWAYS_READ):
         raise limits.exceeded("max_automaton_states", f"a pattern of {len(pattern):,} characters")
-    source = _SURROGATE.sub(lambda found: f"\\u{ord(found[0]):04x}", pattern)
+    source = SURROGATE.sub(lambda found: f"\\u{ord(found[0]):04x}", pattern)
     for flags in ("u", ""):
         try:
             engine = regress.Regex(source, flags)

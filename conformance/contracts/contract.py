@@ -10,7 +10,7 @@ from conformance.document.pointer import Steps, at
 from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.schema.load import Schema
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
 from conformance.schema.oracle import Oracle
 
 _LISTED_PLACES = 5
@@ -71,7 +71,7 @@ class Contract:
     def role_of(self, node: Node) -> Role | None:
         """The role of a subschema, which it also takes from its `$ref` and its `allOf`."""
         if node not in self._known_roles:
-            self._known_roles[node] = self._find_role(_conjuncts(node))
+            self._known_roles[node] = self._find_role(conjuncts([node]))
         return self._known_roles[node]
 
     def values_with(self, role: Role, document: Json) -> Iterator[tuple[Steps, Json]]:
@@ -113,17 +113,6 @@ class Contract:
         shortest = max(node.min_length or 0 for node in nodes)
         longest = min((n.max_length for n in nodes if n.max_length is not None), default=None)
         return infer_role(patterns, shortest, longest)
-
-
-def _conjuncts(node: Node) -> list[Node]:
-    found = [node]
-    seen = {node}
-    for each in found:
-        for part in (*each.refs, *each.all_of):
-            if part not in seen:
-                seen.add(part)
-                found.append(part)
-    return found
 
 
 def _inference_note(role: Role, locations: list[str]) -> str:

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from conformance.document.pointer import pointer
 from conformance.generate.frame import Frame
-from conformance.generate.site import UNEVALUATED, Site, Way, conjuncts
-from conformance.schema.node import Node
+from conformance.generate.site import UNEVALUATED, Site, Way
+from conformance.schema.node import Node, conjuncts
 from conformance.schema.regex.match import matcher
 from conformance.solve.atoms import (
     IS,

@@ -10,7 +10,7 @@ from functools import cached_property
 from conformance.case import Role
 from conformance.document.values import Json, type_of
 from conformance.generate.frame import Frame
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import IS
 from conformance.solve.formula import TRUE, Formula, all_of, both
 from conformance.solve.search import Miss, found
@@ -178,15 +178,3 @@ class Site:
         while site.way:
             site = site.way.parent
             yield site
-
-
-def conjuncts(nodes: Iterable[Node]) -> list[Node]:
-    """The nodes, with all that they take in through `$ref` and `allOf`."""
-    closure = list(dict.fromkeys(nodes))
-    seen = set(closure)
-    for node in closure:
-        for part in (*node.refs, *node.all_of):
-            if part not in seen:
-                seen.add(part)
-                closure.append(part)
-    return closure

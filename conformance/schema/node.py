@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from conformance.document.values import Json, Number
@@ -18,9 +19,7 @@ class Node:
     location: str  # "#/$defs/id" in the main file, "other.json#/$defs/id" elsewhere
     source: Json  # as written, for annotations
     spelled: dict[str, str] = field(default_factory=dict)  # 2020-12 keyword -> as written, if other
-    gaps: dict[str, str] = field(
-        default_factory=dict
-    )  # keywords that a tolerant load left out: why
+    gaps: dict[str, str] = field(default_factory=dict)  # keywords a tolerant load left out: why
 
     never: bool = False  # the schema `false`
     types: tuple[str, ...] | None = None  # may hold "integer"; `nullable` has added "null"
@@ -117,3 +116,15 @@ class Node:
 
 def reachable_from(roots: list[Node]) -> list[Node]:
     return Node("", None, all_of=roots).reachable()[1:]
+
+
+def conjuncts(nodes: Iterable[Node]) -> list[Node]:
+    """The nodes, with all that they take in through `$ref` and `allOf`."""
+    closure = list(dict.fromkeys(nodes))
+    seen = set(closure)
+    for node in closure:
+        for part in (*node.refs, *node.all_of):
+            if part not in seen:
+                seen.add(part)
+                closure.append(part)
+    return closure

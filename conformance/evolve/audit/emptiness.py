@@ -1,8 +1,7 @@
 """Telling a subschema that forbids on purpose from one that contradicts itself."""
 
 from conformance.evolve.audit.subject import Subject
-from conformance.generate.site import conjuncts
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
 
 
 def is_meant_to_be_empty(subject: Subject, node: Node) -> bool:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from conformance.contracts.contract import Contract
 from conformance.document.values import Json
 from conformance.evolve.audit.budget import Budget
-from conformance.generate.site import UNEVALUATED, conjuncts
-from conformance.schema.node import Node, reachable_from
+from conformance.generate.site import UNEVALUATED
+from conformance.schema.node import Node, conjuncts, reachable_from
 from conformance.solve.formula import Formula, all_of
 from conformance.solve.search import Miss
 from conformance.solve.solver import Solver

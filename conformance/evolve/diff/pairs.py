@@ -10,8 +10,7 @@ from typing import TypeVar
 
 from conformance.document.pointer import pointer
 from conformance.generate.descent import subschemas_at
-from conformance.generate.site import conjuncts
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import IS, Has, Members, SomeMember, holding
 from conformance.solve.formula import TRUE, Formula, all_of, any_of, both
 from conformance.solve.translate import Clause, Translator

@@ -8,8 +8,7 @@ from conformance.evolve.audit.emptiness import is_empty_by_accident, is_meant_to
 from conformance.evolve.audit.finding import Check, Finding, listed
 from conformance.evolve.audit.subject import Subject
 from conformance.generate.descent import subschemas_at
-from conformance.generate.site import conjuncts
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import IS, Has
 from conformance.solve.translate import Clause
 

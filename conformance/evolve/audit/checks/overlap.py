@@ -7,8 +7,7 @@ from conformance.case import Invariant
 from conformance.document.write import excerpt, write
 from conformance.evolve.audit.finding import Check, Finding
 from conformance.evolve.audit.subject import Subject
-from conformance.generate.site import conjuncts
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import Types
 from conformance.solve.formula import TRUE, Formula, any_of
 from conformance.solve.search import Miss, found

@@ -11,8 +11,7 @@ from conformance.evolve.audit.claims import excludes_prose
 from conformance.evolve.audit.finding import Check, Finding
 from conformance.evolve.audit.spot import Spot
 from conformance.generate.frame import Frame
-from conformance.generate.site import conjuncts
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
 from conformance.schema.regex.language import Language
 from conformance.schema.regex.match import matcher
 from conformance.schema.regex.syntax import parse

@@ -8,9 +8,8 @@ from conformance.evolve.audit.checks.members import forbidden_members
 from conformance.evolve.audit.emptiness import is_empty_by_accident, is_meant_to_be_empty
 from conformance.evolve.audit.finding import Check, Finding, listed
 from conformance.evolve.audit.subject import Subject
-from conformance.generate.site import conjuncts
 from conformance.schema import keywords
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import IS
 from conformance.solve.formula import Formula, all_of
 from conformance.solve.search import Miss, found

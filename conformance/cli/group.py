@@ -18,7 +18,7 @@ class _Commands(click.Group):
             return command
         if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
-        from conformance.contracts.manifest import suggestion
+        from conformance.phrases import suggestion
 
         advice = suggestion(cmd_name, COMMANDS) or f"; they are {', '.join(COMMANDS)}"
         raise InputError(f"there is no command {cmd_name!r}{advice}")

@@ -210,7 +210,7 @@ def _rehearse(pairs: "list[tuple[Contract, Target]]", settings: "Settings") -> N
 
 def _invariants(lists: Sequence[str]) -> "tuple[Invariant, ...]":
     from conformance.case import Invariant
-    from conformance.contracts.manifest import suggestion
+    from conformance.phrases import suggestion
 
     known = [str(invariant) for invariant in Invariant]
     names = [name.strip() for each in lists for name in each.split(",")]

@@ -136,7 +136,7 @@ def _may_hold_settings(path: Path) -> bool:
 
 
 def _read(path: Path) -> dict[str, Any] | None:
-    from conformance.contracts.manifest import read_toml
+    from conformance.schema.tables import read_toml
 
     table = read_toml(path)
     tools = table.get("tool")
@@ -146,7 +146,7 @@ def _read(path: Path) -> dict[str, Any] | None:
 
 
 def _checked(table: Any, where: str) -> dict[str, Any]:
-    from conformance.contracts.manifest import as_json, check_table
+    from conformance.schema.tables import as_json, check_table
 
     table = _spelt_as_flags(as_json(table), where)
     check_table(table, "settings.schema.json", where)

@@ -8,12 +8,13 @@ from urllib.parse import quote
 
 from conformance.case import Role
 from conformance.contracts.contract import Contract, Version
-from conformance.contracts.manifest import FILE_NAME, read_manifest, suggestion
+from conformance.contracts.manifest import FILE_NAME, read_manifest
 from conformance.contracts.modules import import_rules
 from conformance.contracts.rules import Rulebook
 from conformance.document.pointer import pointer
 from conformance.document.values import Json
 from conformance.errors import InputError, LimitError
+from conformance.phrases import suggestion
 from conformance.schema.load import Schema, load_schema
 from conformance.schema.locate import given_file
 from conformance.shipped import SCHEMAS

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from conformance.contracts.manifest import check_table
 from conformance.document.files import read_text
 from conformance.document.values import Json
 from conformance.document.write import excerpt
 from conformance.errors import InputError
 from conformance.runner.shards.share import Shard, SubjectKey
 from conformance.runner.shards.transcript import Transcript
+from conformance.schema.tables import check_table
 
 FORMAT = 1
 _NAMES = "shard-*-of-*.json"

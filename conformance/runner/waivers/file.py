@@ -7,13 +7,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from conformance.contracts.manifest import as_json, check_table, read_toml
 from conformance.document.drafts import write_whole
 from conformance.document.files import read_text
 from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.report.text import brief
 from conformance.runner.waivers.waiver import Claim, Waiver
+from conformance.schema.tables import as_json, check_table, read_toml
 
 FORMAT = 1
 _LISTS = ("mistakes", "places", "cases")

@@ -3,6 +3,7 @@
 import click
 
 from conformance.cli.options import limit_options
+from conformance.phrases import first_few
 from conformance.report.console import deliver, tell
 
 
@@ -30,7 +31,6 @@ def command(file: str, profile: str) -> None:
     with naming(file):
         encoded = canonical(document, profile)
     if rounded := rounded_places(document, profile):
-        more = f" and {len(rounded) - 1} more" if rounded[1:] else ""
-        place = excerpt(pointer(rounded[0]), 200)
-        tell(f"warning: {profile} rounds the number at {place}{more} to binary64\n")
+        places = first_few([excerpt(pointer(steps), 200) for steps in rounded], 1)
+        tell(f"warning: {profile} rounds the number at {places} to binary64\n")
     deliver(encoded)

@@ -9,6 +9,7 @@ from conformance.contracts.rules import Rulebook
 from conformance.document.pointer import Steps, at
 from conformance.document.values import Json
 from conformance.errors import InputError
+from conformance.phrases import first_few
 from conformance.schema.load import Schema
 from conformance.schema.node import Node, conjuncts
 from conformance.schema.oracle import Oracle
@@ -116,7 +117,5 @@ class Contract:
 
 
 def _inference_note(role: Role, locations: list[str]) -> str:
-    listed = ", ".join(locations[:_LISTED_PLACES])
-    more = len(locations) - _LISTED_PLACES
-    rest = f" and {more} more" if more > 0 else ""
-    return f"the role {role} was inferred from the pattern at {listed}{rest}"
+    listed = first_few(locations, _LISTED_PLACES)
+    return f"the role {role} was inferred from the pattern at {listed}"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from conformance.document.write import write
 from conformance.errors import ExitStatus
 from conformance.generate.coverage import CUT_SHORT, CoverageSummary
+from conformance.phrases import first_few
 from conformance.report.excerpt import excerpt
 from conformance.report.text import brief, brief_lines, counted, inert, shortened, spelt_out
 from conformance.results import Disagreement, Finding, Result, Run, Status, Subject
@@ -140,9 +141,8 @@ def evidence(finding: Finding, limit: int) -> Iterator[tuple[str, str]]:
     if finding.context is not None:
         yield "context", brief(write(finding.context), limit)
     if len(finding.places) > 1:
-        named = [brief(place, 120) or "the document" for place in finding.places[:_PLACES_NAMED]]
-        rest = len(finding.places) - len(named)
-        yield "places", ", ".join(named) + (f" and {rest:,} more" if rest else "")
+        named = [brief(place, 120) or "the document" for place in finding.places]
+        yield "places", first_few(named, _PLACES_NAMED)
     if finding.source:
         yield "contract", brief(finding.source, 1_000)
     if finding.hint:

@@ -8,6 +8,7 @@ from conformance.document.pointer import pointer
 from conformance.document.values import TYPES, Json, identity
 from conformance.document.write import excerpt
 from conformance.evolve.diff.pairs import UNIONS, Pair, Side, is_open, union_of
+from conformance.phrases import first_few
 from conformance.schema.node import Node
 from conformance.solve.atoms import IS, WHOLE, Among, Has, Members, Properties, none_of
 from conformance.solve.formula import TRUE, Formula, any_of, both
@@ -57,8 +58,7 @@ def _location(clause: Clause) -> str:
 
 
 def _listing(values: list[Json]) -> str:
-    more = f" and {len(values) - _LISTED} more" if len(values) > _LISTED else ""
-    return ", ".join(map(excerpt, values[:_LISTED])) + more
+    return first_few([excerpt(value) for value in values], _LISTED)
 
 
 def _became(subject: str, before: str, after: str) -> str:

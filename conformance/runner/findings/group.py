@@ -9,6 +9,7 @@ from typing import TypeVar
 from conformance.case import Invariant
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
+from conformance.phrases import first_few
 
 T = TypeVar("T")
 _BRANCH = re.compile(r"(?<=[^/])@[^/]*")
@@ -53,8 +54,7 @@ def with_its_like(group: Group) -> Group:
     others = [subject for subject in subjects if subject != group.failures[0].case.mistake.subject]
     if not others:
         return group
-    more = f" and {len(others) - 4} more" if len(others) > 4 else ""
-    hint = f"{group.cause.hint} The same goes for {'; '.join(others[:4])}{more}."
+    hint = f"{group.cause.hint} The same goes for {first_few(others, 4, '; ')}."
     return replace(group, cause=replace(group.cause, hint=hint))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from conformance.case import Invariant
+from conformance.phrases import first_few
 from conformance.report.console import tell
 from conformance.report.text import brief, counted, inert
 from conformance.results import Checked, Finding, Result, StaleWaiver, Status
@@ -111,8 +112,7 @@ class Book:
             if len(patterns) == len(waiver.patterns):
                 what = "is no longer needed: its cases ran and passed. Remove it"
             else:
-                rest = len(patterns) - _PATTERNS_NAMED
-                named = ", ".join(patterns[:_PATTERNS_NAMED]) + f" and {rest} more" * (rest > 0)
+                named = first_few(patterns, _PATTERNS_NAMED)
                 what = f"names cases that ran and passed: {named}. Remove them"
             message = f"{self._name(waiver)} {what}, or let --waive do so."
             yield StaleWaiver(*self._passed[Claim(waiver, patterns[0])], message)

@@ -38,7 +38,7 @@ def command(schema: str, folder: Path | None, language: str, refs: dict[str, Pat
     from conformance.schema.load import split_location
 
     file = split_location(schema)[0]
-    if file == "-" or (os.path.exists(file) and Path(file).is_fifo()):  # noqa: PTH110 (never raises)
+    if file == "-" or (os.path.exists(file) and Path(file).is_fifo()):
         raise InputError("init copies its schema, so it takes a file, not standard input or a pipe")
     scaffold = plan(schema, language, refs)
     folder = folder or Path(f"{Path(file).stem.removesuffix('.schema')}-contract")

@@ -50,10 +50,10 @@ def _refs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict
     for pair in given:
         # Either side may hold "=", so the split is the one that leaves a file.
         splits = [(pair[:at], pair[at + 1 :]) for at, c in enumerate(pair) if c == "="]
-        splits = [(uri, os.path.expanduser(file)) for uri, file in splits if uri and file]  # noqa: PTH111
+        splits = [(uri, os.path.expanduser(file)) for uri, file in splits if uri and file]
         if not splits:
             raise InputError(f"--ref takes URI=FILE, not {pair!r}")
-        found = next((split for split in splits if os.path.exists(split[1])), None)  # noqa: PTH110
+        found = next((split for split in splits if os.path.exists(split[1])), None)
         if found is None:
             raise InputError(f"--ref {pair}: there is no file or folder {splits[-1][1]}")
         refs[found[0]] = Path(found[1])

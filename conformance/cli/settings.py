@@ -121,7 +121,7 @@ def _search(start: Path) -> tuple[Path, dict[str, Any]] | None:
         found = [(path, table) for path, table in tables if table is not None]
         if len(found) > 1:
             raise InputError(f"both {paths[0]} and {paths[1]} have settings; keep them in one")
-        if found or os.path.exists(folder / ".git"):  # noqa: PTH110 (it never raises)
+        if found or os.path.exists(folder / ".git"):
             return next(iter(found), None)
     return None
 
@@ -188,7 +188,7 @@ def _placed(key: str, value: Any, folder: Path) -> Any:
 
 
 def _path(text: str, folder: Path) -> str:
-    return str(folder / os.path.expanduser(text))  # noqa: PTH111 (it never raises)
+    return str(folder / os.path.expanduser(text))
 
 
 def _near(path: Path) -> Path:

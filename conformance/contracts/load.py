@@ -30,7 +30,7 @@ def load_contract(
     """One `Contract` for each entry point of a built-in name, a folder or a schema file."""
     location, entry = split_spec(spec)
     path = SCHEMAS / location if location in BUILT_IN else Path(location)
-    if os.path.isdir(path) and location:  # noqa: PTH112 (pathlib raises on an over-long name)
+    if os.path.isdir(path) and location:
         if not (path / FILE_NAME).exists():
             raise InputError(f"the folder {location} holds no {FILE_NAME}")
         return _Folder(path / FILE_NAME, location, refs, tolerant).contracts(entry)
@@ -44,7 +44,7 @@ def load_contract(
 
 
 def _exists(location: str) -> bool:
-    return os.path.exists(location)  # noqa: PTH110 (pathlib raises on an over-long name)
+    return os.path.exists(location)
 
 
 def split_spec(spec: str) -> tuple[str, str | None]:

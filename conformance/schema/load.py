@@ -98,7 +98,7 @@ class Schema:
 def split_location(location: str) -> tuple[str, str]:
     """The file and the fragment of "file#/pointer". The file's own name may hold a "#"."""
     cuts = [len(location), *(at for at, c in enumerate(location) if c == "#")]
-    files = (at for at in cuts if os.path.isfile(location[:at]))  # noqa: PTH113 (never raises)
+    files = (at for at in cuts if os.path.isfile(location[:at]))
     cut = next(files, min(cuts))
     return location[:cut], location[cut + 1 :]
 

@@ -74,4 +74,4 @@ def _existing(path: Path) -> Path | None:
 
 
 def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 (`Path.is_file` raises on a name that is too long)
+    return os.path.isfile(path)

@@ -39,7 +39,7 @@ def compare_named(
 
 
 def _is_plain_folder(spec: str) -> bool:
-    is_folder = spec not in BUILT_IN and os.path.isdir(spec)  # noqa: PTH112 (never raises)
+    is_folder = spec not in BUILT_IN and os.path.isdir(spec)
     return is_folder and not Path(spec, FILE_NAME).exists()
 
 

@@ -33,7 +33,7 @@ def command(schema: str, folder: Path | None, language: str, refs: dict[str, Pat
     Nothing is ever overwritten.
     """
     from conformance.contracts.scaffold import ADAPTERS, plan, write_folder
-    from conformance.report.shell import command_line
+    from conformance.report.shell import command_line, program
     from conformance.report.text import counted, inert
     from conformance.schema.load import split_location
 
@@ -59,5 +59,5 @@ def command(schema: str, folder: Path | None, language: str, refs: dict[str, Pat
         lines.append("The stand-in needs jsonschema and regress, which the Python below has.")
     elif not shutil.which("node"):
         lines.append("It needs Node.js 18 or later, and there is no `node` on PATH.")
-    lines += ["", command_line(["conformance", "run", spec, "--target", f"cmd:{target}"])]
+    lines += ["", command_line([program(), "run", spec, "--target", f"cmd:{target}"])]
     show("\n".join(map(inert, lines)))

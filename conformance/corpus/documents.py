@@ -19,9 +19,16 @@ def case_from(contract: Contract, name: str, text: str, context: Json) -> Case:
         hint = "`conformance validate` shows how the contract judges it."
         mistake, invariant = Mistake(name, f"the document {name}", hint), Invariant.VALIDATION
     return Case(
-        "", text, now.expect, invariant, mistake,
-        entry=contract.entry, context=context, rule=rule, latitude=now.latitude,
-    )  # fmt: skip
+        id="",
+        text=text,
+        expect=now.expect,
+        invariant=invariant,
+        mistake=mistake,
+        entry=contract.entry,
+        context=context,
+        rule=rule,
+        latitude=now.latitude,
+    )
 
 
 def _fitting_context(contract: Contract, name: str, text: str) -> Json:

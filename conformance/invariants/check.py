@@ -65,9 +65,18 @@ def failure(
     origin = (exchange.first or exchange).case
     pointer, place = at or (case.pointer, case.place)
     return Failure(
-        invariant, symptom, cause, case, origin, exchange.repeat, pointer, place, expected, got,
-        source,
-    )  # fmt: skip
+        invariant=invariant,
+        symptom=symptom,
+        cause=cause,
+        case=case,
+        origin=origin,
+        repeat=exchange.repeat,
+        pointer=pointer,
+        place=place,
+        expected=expected,
+        got=got,
+        source=source,
+    )
 
 
 @dataclass(frozen=True)

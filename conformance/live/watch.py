@@ -174,14 +174,25 @@ class Watch:
         label = contract.oracle.label(text)
         expect, latitude, rule = ruling(contract, label, self._context)
         case = Case(
-            "", text, expect, Invariant.VALIDATION, mistakes.RANDOM,
-            entry=contract.entry, context=self._context, rule=rule, latitude=latitude,
-        )  # fmt: skip
+            id="",
+            text=text,
+            expect=expect,
+            invariant=Invariant.VALIDATION,
+            mistake=mistakes.RANDOM,
+            entry=contract.entry,
+            context=self._context,
+            rule=rule,
+            latitude=latitude,
+        )
         if expect is Expect.REJECT:
             case = replace(case, mistake=_INVALID)
             for found in contract.oracle.violations(label.value)[:1]:
                 case = replace(
-                    case, invariant=self._bodies.owner(found), pointer=found.pointer,
-                    place=found.pointer, keyword=found.keyword, location=found.location,
-                )  # fmt: skip
+                    case,
+                    invariant=self._bodies.owner(found),
+                    pointer=found.pointer,
+                    place=found.pointer,
+                    keyword=found.keyword,
+                    location=found.location,
+                )
         return replace(case, id=f"{case.invariant}:schemathesis:random:{len(self.suspects)}")

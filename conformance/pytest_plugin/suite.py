@@ -74,9 +74,13 @@ class _Check:
             raise KeyboardInterrupt
         is_required = self.invariant in self.run.job.settings.require
         conclude(
-            item, run, self.target, self.invariant,
-            is_required=is_required, is_optional=self.run.is_optional,
-        )  # fmt: skip
+            item,
+            run,
+            self.target,
+            self.invariant,
+            is_required=is_required,
+            is_optional=self.run.is_optional,
+        )
 
 
 @dataclass(frozen=True)

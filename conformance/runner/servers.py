@@ -144,8 +144,14 @@ class ServerTrial:
         label = self._contract.oracle.label(text)
         mistake = Mistake(cause.message, "a message to a live server", cause.hint)
         case = Case(
-            probe.id, text, label.expect, Invariant.TRANSPORT, mistake, probe.pointer, probe.place,
+            id=probe.id,
+            text=text,
+            expect=label.expect,
+            invariant=Invariant.TRANSPORT,
+            mistake=mistake,
+            pointer=probe.pointer,
+            place=probe.place,
             latitude=label.latitude,
-        )  # fmt: skip
+        )
         entry = entry_of(case, self._contract, Invariant.TRANSPORT)
         self._corpus.add({**entry, "script": probe.script} if probe.script else entry)

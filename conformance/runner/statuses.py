@@ -59,9 +59,16 @@ class Conclusion:
         if findings:
             status, reason = Status.FAIL, reason if status is Status.PARTIAL else ""
         return Result(
-            self.target, contract.name, contract.entry, invariant, status, cases, findings, reason,
-            self.tally.unanswered[invariant],
-        )  # fmt: skip
+            target=self.target,
+            contract=contract.name,
+            entry=contract.entry,
+            invariant=invariant,
+            status=status,
+            cases=cases,
+            findings=findings,
+            reason=reason,
+            unanswered=self.tally.unanswered[invariant],
+        )
 
     def _status(self, check: Check, cases: int) -> tuple[Status, str]:
         tally = self.tally

@@ -180,9 +180,13 @@ class Audition:
             )
         contract = self._contract
         subject = Subject(
-            self._target.name, contract.name, contract.entry, terms.identity, tuple(notes),
-            self._coverage,
-        )  # fmt: skip
+            target=self._target.name,
+            contract=contract.name,
+            entry=contract.entry,
+            identity=terms.identity,
+            notes=tuple(notes),
+            coverage=self._coverage,
+        )
         return Checked(subject, conclusion.results())
 
     def _groups(self, terms: Terms, retrial: Retrial | None) -> list[Group]:

@@ -110,9 +110,13 @@ class FuzzAudition(EndpointAudition):
             assert suspect.flaw
             ledger.add(suspect.flaw, suspect.call)
         blank = Result(
-            target, self._contract.name, self._contract.entry, Invariant.ROBUSTNESS,
-            Status.NOT_CHECKED, 0,
-        )  # fmt: skip
+            target=target,
+            contract=self._contract.name,
+            entry=self._contract.entry,
+            invariant=Invariant.ROBUSTNESS,
+            status=Status.NOT_CHECKED,
+            cases=0,
+        )
         results = ledger.merged(checked.results, blank, ORIGIN, self._reproducer.command)
         self.problems += list(ledger.silences)[:5]
         if ledger.silences or any(each.status is Status.ERROR for each in checked.results):
@@ -210,9 +214,13 @@ def _among_its_like(suspect: Suspect, known: list[Case]) -> Case:
     near = (k for k in known if f"{_STEP.sub('', k.pointer)}/".startswith(place))
     like = next(chain(exact, near), case)
     return replace(
-        case, id=f"{like.invariant}:{case.id.partition(':')[2]}", invariant=like.invariant,
-        mistake=like.mistake, location=like.location, keyword=like.keyword,
-    )  # fmt: skip
+        case,
+        id=f"{like.invariant}:{case.id.partition(':')[2]}",
+        invariant=like.invariant,
+        mistake=like.mistake,
+        location=like.location,
+        keyword=like.keyword,
+    )
 
 
 def _left_open(result: Result) -> Result:

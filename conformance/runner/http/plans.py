@@ -70,9 +70,15 @@ def api_plan(api: Api, client: Client, settings: Settings, pins: Sequence[Pin]) 
     watches = _watches(client, allowed, pins)
     base = client.address.path.rstrip("/")
     campaign = Campaign(
-        client, base, everything, list(watches.values()), settings.seed, settings.examples, given,
+        client=client,
+        base=base,
+        everything=everything,
+        watches=list(watches.values()),
+        seed=settings.seed,
+        examples=settings.examples,
+        given=given,
         share=0.5 if any(each.body for each in allowed) else 1.0,
-    )  # fmt: skip
+    )
     words = ["--openapi", api.shown, "--url", client.address.shown]
     words += ["--allow-delete"] if api.allow_delete else []
     filters = [word for name in api.include for word in ("--include", name)]

@@ -131,10 +131,17 @@ class Surface(_Service):
         for breach in assessment.broken:
             place = mask(breach.pointer)
             yield Flaw(
-                Invariant.RULES, breach.name, f"the response breaks the rule {breach.name}",
-                "the rule is kept", mask(breach.message), rulebook.named(breach.name).hint,
-                place, place, text=text, source=breach.source,
-            )  # fmt: skip
+                invariant=Invariant.RULES,
+                name=breach.name,
+                message=f"the response breaks the rule {breach.name}",
+                expected="the rule is kept",
+                got=mask(breach.message),
+                hint=rulebook.named(breach.name).hint,
+                pointer=place,
+                place=place,
+                text=text,
+                source=breach.source,
+            )
 
 
 @dataclass(eq=False)

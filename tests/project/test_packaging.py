@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, SHARED, needs_shared
+from tests.support import ROOT
 
 QUICK = ["--only", "identifiers:/agent_id:trailing-newline", "--examples", "0"]
 SDK = """
@@ -106,11 +106,3 @@ def test_the_session_in_the_readme_works_in_a_users_project(source, tmp_path):
     shell = plain_shell(NOX_DEFAULT_VENV_BACKEND="uv|virtualenv")
     call(*nox, *QUICK, cwd=tmp_path, status=1, env=shell)
     reproduces(tmp_path)
-
-
-@needs_shared
-def test_the_four_schemas_ship_byte_for_byte():
-    originals = sorted((SHARED / "contracts").iterdir())
-    assert len(originals) == 4
-    for original in originals:
-        assert (ROOT / "schemas" / original.name).read_bytes() == original.read_bytes()

@@ -1,0 +1,87 @@
+"""The commands and examples of the docs run, and their links lead somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from tests.project.stage import blocks, furnish, serving
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
+# What a page calls a server, and how to start one in its place.
+SERVERS = {
+    "http://127.0.0.1:8000": "conformance serve --port 0",
+    "https://staging.internal": "conformance serve --port 0",
+    "unix:/run/velox.sock": "conformance.reference.velox_server unix velox.sock",
+    "ws://127.0.0.1:8765": "conformance.reference.velox_server ws",
+}
+
+
+def commands(page):
+    """Set-up has tests of its own, and the servers are started for the page."""
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    ours = (line for line in lines if re.match(r"(\w+=\S+ )?(conformance|schemathesis) ", line))
+    return [line for line in ours if not line.startswith("conformance serve")]
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
+
+
+def shell(line, folder):
+    path = os.pathsep.join(
+        [str(folder / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+    )
+    variables = os.environ | {"PATH": path, "TOKEN": "a-token", "VIRTUAL_ENV": sys.prefix}
+    return subprocess.run(
+        line, shell=True, cwd=folder, env=variables, capture_output=True, text=True
+    )
+
+
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=name_of)
+def test_the_commands_run(page, tmp_path_factory):
+    lines = commands(page)
+    if "node" in "".join(lines) and not shutil.which("node"):
+        pytest.skip("needs Node")
+    folder = tmp_path_factory.mktemp("page")
+    furnish(folder, page)
+    with ExitStack() as servers:
+        for named, command in SERVERS.items():
+            if named in "".join(lines):
+                address = servers.enter_context(serving(command, folder))
+                lines = [line.replace(named, address) for line in lines]
+        for line in lines:
+            done = shell(line + " -n 1 --phases fuzzing" * ("schemathesis run" in line), folder)
+            assert done.returncode == line.endswith("# exits 1"), line + done.stdout + done.stderr
+            for shown in blocks(page, "text") if line.endswith("# exits 1") else ():
+                assert set(shown.splitlines()[1:]) <= set(done.stdout.splitlines())
+
+
+@pytest.mark.parametrize("name", ["generation.md", "ci.md"])
+def test_the_examples_of_tests_pass(name, tmp_path):
+    page = ROOT / "docs" / name
+    furnish(tmp_path, page)
+    (tmp_path / "conformance.toml").write_text('only = ["*:plain"]')
+    (tmp_path / "test_example.py").write_text("".join(blocks(page, "python")))
+    done = shell("python -m pytest -q test_example.py", tmp_path)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_the_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [
+                re.sub(r"[^\w-]", "", each.lower().replace(" ", "-")) for each in headings
+            ]

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import sys
 from pathlib import Path
 
@@ -111,6 +112,18 @@ def test_a_corpus_case_behind_a_broken_link_is_missed_aloud():
     status, _, err = call("replay", "--corpus", "saved")
     assert status == 2
     assert "case.json" in err
+
+
+@pytest.mark.parametrize("keyword", ["$ref", "$schema"])
+def test_loading_opens_no_connection(keyword):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/other.json"
+        Path("s.json").write_text(json.dumps({keyword: url}))
+        status, _, err = call("validate", "s.json", "d.json")
+        assert (status, url in err) == (2, True)
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
 @pytest.mark.parametrize("line", ["generate {}", "validate {} d.json", "openapi {} --path /a"])

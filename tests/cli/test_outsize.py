@@ -17,7 +17,8 @@ import json, jsonschema_rs
 validator = jsonschema_rs.validator_for(json.load(open("s.json")))
 
 def read(text):
-    if not validator.is_valid(json.loads(text, parse_constant=int)):
+    is_too_deep = text.count("[") + text.count("{") > 200
+    if is_too_deep or not validator.is_valid(json.loads(text, parse_constant=int)):
         raise ValueError("invalid")
 """
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from conformance.cli.options import limit_options, ref_option
-from conformance.cli.running import FOLDER, load_contracts
+from conformance.cli.run_options import FOLDER
+from conformance.cli.running import load_contracts
 from conformance.errors import ExitStatus, InputError, NoVerdictError
 
 if TYPE_CHECKING:

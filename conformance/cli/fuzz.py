@@ -6,16 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from conformance.cli.http import http_options, surface_options
-from conformance.cli.running import (
-    check,
-    context_option,
-    interruptible,
-    load_contracts,
-    new_seed,
-    read_context,
-    timeout_option,
-    verdict_options,
-)
+from conformance.cli.run_options import context_option, timeout_option, verdict_options
+from conformance.cli.running import check, interruptible, load_contracts, new_seed, read_context
 from conformance.errors import InputError
 
 if TYPE_CHECKING:

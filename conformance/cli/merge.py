@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from conformance.cli.options import limit_options
-from conformance.cli.running import FOLDER, finish, interruptible, report_dir_option
+from conformance.cli.run_options import FOLDER, report_dir_option
+from conformance.cli.running import finish, interruptible
 from conformance.cli.settings import settings_options
 
 

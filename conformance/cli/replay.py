@@ -5,16 +5,8 @@ from typing import Any
 
 import click
 
-from conformance.cli.running import (
-    FOLDER,
-    check,
-    context_option,
-    interruptible,
-    load_contracts,
-    read_context,
-    target_options,
-    verdict_options,
-)
+from conformance.cli.run_options import FOLDER, context_option, target_options, verdict_options
+from conformance.cli.running import check, interruptible, load_contracts, read_context
 from conformance.errors import NoVerdictError
 
 

@@ -6,17 +6,8 @@ from typing import Any
 import click
 
 from conformance.cli.http import surface_options
-from conformance.cli.running import (
-    FOLDER,
-    check,
-    context_option,
-    interruptible,
-    load_contracts,
-    new_seed,
-    read_context,
-    target_options,
-    verdict_options,
-)
+from conformance.cli.run_options import FOLDER, context_option, target_options, verdict_options
+from conformance.cli.running import check, interruptible, load_contracts, new_seed, read_context
 from conformance.shipped import CORPORA
 
 DEFAULT_EXAMPLES = 300

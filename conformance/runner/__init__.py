@@ -12,12 +12,12 @@ from conformance.corpus.store import Corpus
 from conformance.errors import ConformanceError, InputError, NoVerdictError
 from conformance.reference import target_for
 from conformance.results import Checked, Event, Finished, Run, Status, Writer
+from conformance.runner.audition import Audition
 from conformance.runner.comparison import Comparison
 from conformance.runner.findings.present import Reproducer
 from conformance.runner.hearing import hearing_for
 from conformance.runner.settings import Settings
 from conformance.runner.statuses import unchecked, unmet_requirements
-from conformance.runner.subject import Audition
 from conformance.runner.waivers.book import Book
 from conformance.targets import make_target
 from conformance.targets.base import Target
@@ -121,7 +121,7 @@ class _Runner:
         """All at once, to compare them, and once for all of the contract's entry points."""
         if not (pairs and self._run.complete):
             return
-        from conformance.runner.servers import ServerTrial
+        from conformance.runner.velox.trial import ServerTrial
 
         servers = {target.name: target for _, target in pairs if isinstance(target, Server)}
         notes = dict.fromkeys(note for contract, _ in pairs for note in contract.notes)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from conformance.results import Checked
-from conformance.runner.subject import Audition
+from conformance.runner.audition import Audition
 from conformance.targets.base import Target
 
 

@@ -80,7 +80,7 @@ def examine(entry, **options):
 
 
 def examine_target(target, spec, *, seeds=(0,), **settings):
-    with patch("conformance.runner.subject.Generator", lambda *_: _Reused(spec, seeds)):
+    with patch("conformance.runner.audition.Generator", lambda *_: _Reused(spec, seeds)):
         return runner.run([contract_of(spec)], [target], Settings(**settings), [])
 
 

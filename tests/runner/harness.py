@@ -40,7 +40,7 @@ def _in_process(build):
 
 def examine(*builds, contract=None, **settings):
     targets = list(map(_in_process, builds))
-    with patch("conformance.runner.subject.Generator", _Remembering):
+    with patch("conformance.runner.audition.Generator", _Remembering):
         return runner.run([contract or shop_contract()], targets, Settings(**settings), [])
 
 

@@ -23,7 +23,7 @@ _PLAN = {"release": "", "command": "run", "seed": 0, "schemas": {}, "arguments":
 def job_for(entry, **settings):
     seeds = [settings.get("seed", 0)]
     pairs = [(contract_of(entry.contract), InProcess(entry))]
-    with patch("conformance.runner.subject.Generator", lambda *_: _Reused(entry.contract, seeds)):
+    with patch("conformance.runner.audition.Generator", lambda *_: _Reused(entry.contract, seeds)):
         yield Job(pairs, Settings(**settings), True, limits.current())
 
 

@@ -13,11 +13,11 @@ from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.terms import Terms
 from conformance.report.text import counted
 from conformance.results import Checked, Finding, Status
+from conformance.runner.audition import Audition
 from conformance.runner.examiner import Examiner
 from conformance.runner.findings.group import Group, by_key, grouped, with_its_like
 from conformance.runner.findings.retrial import Retrial
 from conformance.runner.statuses import unchecked
-from conformance.runner.subject import Audition
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Session
 from conformance.targets.http.target import HttpTarget

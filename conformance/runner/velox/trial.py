@@ -17,8 +17,8 @@ from conformance.live.velox.probes import Composer, Probe
 from conformance.live.velox.record import Group
 from conformance.live.velox.scripts import safe_methods, scripts
 from conformance.results import Checked, Progress
-from conformance.runner.server_results import Verdicts
 from conformance.runner.settings import Settings
+from conformance.runner.velox.verdicts import Verdicts
 from conformance.targets.channel import Server
 
 

@@ -1,0 +1,1 @@
+"""Runs against live Velox servers."""

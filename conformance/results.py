@@ -21,6 +21,9 @@ class Status(StrEnum):
     ERROR = "error"
 
 
+JUDGED = (Status.PASS, Status.PARTIAL, Status.FAIL, Status.WAIVED)
+
+
 @dataclass(frozen=True)
 class Finding:
     """One root cause, shown by its smallest document."""

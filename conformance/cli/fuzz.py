@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from conformance.contracts.contract import Contract
     from conformance.contracts.pins import Pin
     from conformance.live.description import Description
-    from conformance.runner.http.plans import Pair
+    from conformance.runner import Pair
     from conformance.runner.settings import Settings
     from conformance.targets.http.client import Client
 

@@ -25,12 +25,12 @@ if TYPE_CHECKING:
     from conformance.contracts.pins import Pin
     from conformance.document.values import Json
     from conformance.results import Run
+    from conformance.runner import Pair
     from conformance.runner.settings import Settings
-    from conformance.targets.base import Target
 
 _DEFAULTS = TargetOptions()
 
-Plan = Callable[["list[Contract]", "list[Pin]", "Settings"], "list[tuple[Contract, Target]]"]
+Plan = Callable[["list[Contract]", "list[Pin]", "Settings"], "list[Pair]"]
 
 
 def load_contracts(specs: Sequence[str], refs: dict[str, Path]) -> "list[Contract]":
@@ -107,7 +107,7 @@ def finish(run: "Run") -> NoReturn:
 
 def _pairs(
     contracts: "list[Contract]", given: dict[str, Any], settings: "Settings", plan: Plan | None
-) -> "list[tuple[Contract, Target]]":
+) -> "list[Pair]":
     from conformance import runner
     from conformance.contracts.pins import Pin
     from conformance.generate.real_values import with_pins
@@ -128,7 +128,7 @@ def _pairs(
     return list(runner.pairs_of(contracts, targets, settings))
 
 
-def _rehearse(pairs: "list[tuple[Contract, Target]]", settings: "Settings") -> NoReturn:
+def _rehearse(pairs: "list[Pair]", settings: "Settings") -> NoReturn:
     from conformance.report.text import inert
     from conformance.runner.http.rehearsal import rehearsal
 

@@ -14,7 +14,8 @@ from conformance.errors import InputError
 from conformance.report import writers
 from conformance.report.files import FileWriter
 from conformance.results import Finished, Run
-from conformance.runner.job import Job, Pair
+from conformance.runner import Pair
+from conformance.runner.job import Job
 from conformance.runner.settings import Settings
 from conformance.runner.shards.file import ShardFile
 from conformance.runner.shards.passes import replayed, run_share, trace_refusals

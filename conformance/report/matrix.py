@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 from conformance.case import Invariant
 from conformance.report.wording import contract_name
-from conformance.results import Result, Run, Status
-
-_JUDGED = (Status.PASS, Status.PARTIAL, Status.FAIL, Status.WAIVED)
+from conformance.results import JUDGED, Result, Run
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Row:
 
     @property
     def splits(self) -> list[Split]:
-        judged = [cell for cell in self.cells if cell.status in _JUDGED]
+        judged = [cell for cell in self.cells if cell.status in JUDGED]
         found = {cell.target: [finding.message for finding in cell.findings] for cell in judged}
         splits = []
         for message in dict.fromkeys(m for messages in found.values() for m in messages):

@@ -23,6 +23,8 @@ from conformance.targets import make_target
 from conformance.targets.base import Target
 from conformance.targets.channel import Server
 
+Pair = tuple[Contract, Target]
+
 
 def run(
     contracts: Sequence[Contract],
@@ -36,7 +38,7 @@ def run(
 
 
 def run_pairs(
-    pairs: list[tuple[Contract, Target]],
+    pairs: list[Pair],
     settings: Settings,
     writers: Sequence[Writer],
     *,
@@ -51,7 +53,7 @@ def run_pairs(
 
 def pairs_of(
     contracts: Sequence[Contract], targets: Sequence[Target], settings: Settings
-) -> Iterator[tuple[Contract, Target]]:
+) -> Iterator[Pair]:
     for contract in contracts:
         for target in targets or [_reference(contract, settings)]:
             yield contract, target
@@ -83,7 +85,7 @@ class _Runner:
         self._hopeless: set[str] = set()
         self._comparison: Comparison | None = None
 
-    def run(self, pairs: list[tuple[Contract, Target]]) -> Run:
+    def run(self, pairs: list[Pair]) -> Run:
         run = self._run
         try:
             plain = (pair for pair in pairs if not _is_live(*pair))
@@ -102,7 +104,7 @@ class _Runner:
         self._emit(Finished(run))
         return run
 
-    def _check_in_turn(self, pairs: list[tuple[Contract, Target]]) -> None:
+    def _check_in_turn(self, pairs: list[Pair]) -> None:
         """The targets of one entry point."""
         self._comparison = Comparison(pairs[0][0], self._settings) if pairs[1:] else None
         for contract, target in pairs:
@@ -117,7 +119,7 @@ class _Runner:
         self._run.results.extend(checked.results)
         self._emit(checked)
 
-    def _check_servers(self, pairs: list[tuple[Contract, Target]]) -> None:
+    def _check_servers(self, pairs: list[Pair]) -> None:
         """All at once, to compare them, and once for all of the contract's entry points."""
         if not (pairs and self._run.complete):
             return

@@ -4,15 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from conformance import limits
-from conformance.contracts.contract import Contract
 from conformance.results import Run, Writer
-from conformance.runner import run_pairs
+from conformance.runner import Pair, run_pairs
 from conformance.runner.settings import Settings
 from conformance.runner.shards.share import SubjectKey
-from conformance.targets.base import Target
 from conformance.targets.channel import Server
-
-Pair = tuple[Contract, Target]
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from conformance.live.watch import Watch
 from conformance.live.wrapping import wrapped
 from conformance.report.shell import command_line, program
 from conformance.results import Checked, Status
+from conformance.runner import Pair
 from conformance.runner.http.fuzz import (
     FuzzReproducer,
     FuzzTarget,
@@ -30,8 +31,6 @@ from conformance.targets.base import Hello, Target
 from conformance.targets.http.client import JSON, Client
 from conformance.targets.http.target import connect
 from conformance.targets.http.wire import Call
-
-Pair = tuple[Contract, Target]
 
 
 def contract_plan(

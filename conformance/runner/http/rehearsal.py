@@ -6,8 +6,9 @@ from dataclasses import replace
 from conformance.contracts.contract import Contract
 from conformance.generate.cases import Generator
 from conformance.report.text import counted
+from conformance.runner import Pair
 from conformance.runner.http.fuzz import FuzzTarget
-from conformance.runner.http.plans import Pair, Withheld
+from conformance.runner.http.plans import Withheld
 from conformance.runner.http.surface import Redemptions, Surface
 from conformance.runner.settings import Settings
 from conformance.targets.http.curl import curl

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from conformance.results import Run, Writer
-from conformance.runner.job import Job, Pair, subject_of
+from conformance.runner import Pair
+from conformance.runner.job import Job, subject_of
 from conformance.runner.shards.share import Share, SubjectKey, ValidCases
 from conformance.runner.shards.targets import Recorded, Replayed
 from conformance.runner.shards.transcript import Transcript, joined

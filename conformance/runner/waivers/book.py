@@ -8,14 +8,13 @@ from conformance.case import Invariant
 from conformance.phrases import first_few
 from conformance.report.console import tell
 from conformance.report.text import brief, counted, inert
-from conformance.results import Checked, Finding, Result, StaleWaiver, Status
+from conformance.results import JUDGED, Checked, Finding, Result, StaleWaiver, Status
 from conformance.runner.settings import Settings
 from conformance.runner.waivers import drafting
 from conformance.runner.waivers.file import rewrite
 from conformance.runner.waivers.subject import Waiving, waived
 from conformance.runner.waivers.waiver import CRASH, HANG, Claim, Waiver
 
-_JUDGED = (Status.PASS, Status.PARTIAL, Status.FAIL, Status.WAIVED)
 _PATTERNS_NAMED = 3
 _BY_CHANCE = re.compile(":(random|schemathesis):")
 
@@ -103,7 +102,7 @@ class Book:
             result = result or next(each for each in results if each.invariant is owner)
             # A replay has seen only the corpus, of all the cases that a pattern may name.
             is_seen = not self._replay or ":corpus:" in claim.pattern
-            if is_checked and is_seen and result.status in _JUDGED:
+            if is_checked and is_seen and result.status in JUDGED:
                 self._passed.setdefault(claim, (result.contract, result.invariant))
 
     def _told(self, stale: list[Claim]) -> Iterator[StaleWaiver]:

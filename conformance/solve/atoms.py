@@ -329,3 +329,8 @@ def holding(step: str | int, formula: Formula) -> Formula:
     if isinstance(step, str):
         return both(IS["object"], Has(step), Properties(((step, formula),)))
     return both(IS["array"], Size("array", step + 1, None), Item(step, formula))
+
+
+def holding_some(names: Formula, formula: Formula) -> Formula:
+    """An object with a member whose name satisfies `names`, and whose value `formula`."""
+    return both(IS["object"], SomeMember(names, formula))

@@ -11,7 +11,7 @@ from typing import TypeVar
 from conformance.document.pointer import pointer
 from conformance.generate.descent import subschemas_at
 from conformance.schema.node import Node, conjuncts
-from conformance.solve.atoms import IS, Has, Members, SomeMember, holding
+from conformance.solve.atoms import IS, Has, Members, holding, holding_some
 from conformance.solve.formula import TRUE, Formula, all_of, any_of, both
 from conformance.solve.translate import Clause, Translator
 
@@ -169,7 +169,7 @@ def _inside(pair: Pair) -> Iterator[Pair]:
             assert isinstance(after.formula, Members)
             names = both(before.formula.names, after.formula.names)
             sides = old.of(for_members(before)), new.of(for_members(after))
-            yield pair.inner(*sides, "/*", partial(_some_member, names))
+            yield pair.inner(*sides, "/*", partial(holding_some, names))
 
 
 def for_members(clause: Clause) -> Node | None:
@@ -182,10 +182,6 @@ def for_members(clause: Clause) -> Node | None:
 def is_open(clause: Clause) -> bool:
     node = for_members(clause)
     return node is not None and not node.never
-
-
-def _some_member(names: Formula, goal: Formula) -> Formula:
-    return both(IS["object"], SomeMember(names, goal))
 
 
 def _in_place(pair: Pair) -> Iterator[Pair]:

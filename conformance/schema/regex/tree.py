@@ -93,14 +93,22 @@ def is_edge(tree: Tree, source: str) -> bool:
 
 def starts_anchored(tree: Tree) -> bool:
     """Whether every match plainly begins at the start of the text."""
+    return _is_anchored(tree, "^", 0)
+
+
+def ends_anchored(tree: Tree) -> bool:
+    return _is_anchored(tree, "$", -1)
+
+
+def _is_anchored(tree: Tree, edge: str, index: int) -> bool:
     match tree:
         case Series(items):
-            return bool(items) and starts_anchored(items[0])
+            return bool(items) and _is_anchored(items[index], edge, index)
         case Choice(branches):
-            return all(map(starts_anchored, branches))
+            return all(_is_anchored(branch, edge, index) for branch in branches)
         case Group(body):
-            return starts_anchored(body)
-    return is_edge(tree, "^")
+            return _is_anchored(body, edge, index)
+    return is_edge(tree, edge)
 
 
 def shortest(tree: Tree) -> int:

@@ -15,8 +15,18 @@ from conformance.schema.node import Node, conjuncts
 from conformance.schema.regex.language import Language
 from conformance.schema.regex.match import matcher
 from conformance.schema.regex.syntax import parse
-from conformance.schema.regex.tree import Choice, Group, Series, Tree, is_edge, starts_anchored
-from conformance.solve.atoms import IS, Contains, Matches, SomeMember, equal_to, none_of
+from conformance.schema.regex.tree import (
+    ends_anchored,
+    starts_anchored,
+)
+from conformance.solve.atoms import (
+    IS,
+    Contains,
+    Matches,
+    equal_to,
+    holding_some,
+    none_of,
+)
 from conformance.solve.formula import TRUE, Formula, both
 from conformance.solve.search import Miss
 
@@ -72,9 +82,9 @@ def objects(spot: Spot) -> Iterator[Finding]:
     undeclared = none_of(name for node in spot.site.nodes for name in node.properties)
     names = (equal_to(_SENTENCE), _WITH_SPACES, _WITH_JOINTS)
     frame = spot.reach(
-        _with_member(both(undeclared, names[0]), equal_to(_SENTENCE)),
-        *(_with_member(both(undeclared, name), TRUE) for name in names),
-        _with_member(both(undeclared, _unjudged_names(spot)), equal_to(_SENTENCE)),
+        holding_some(both(undeclared, names[0]), equal_to(_SENTENCE)),
+        *(holding_some(both(undeclared, name), TRUE) for name in names),
+        holding_some(both(undeclared, _unjudged_names(spot)), equal_to(_SENTENCE)),
     )
     if isinstance(frame, Miss):
         yield from spot.doubts(OPEN_OBJECT, home, frame, binding=binding)
@@ -116,7 +126,7 @@ def _channel(check: Check, home: Node, cause: str, capacity: int | str, binding:
 def _cause(spot: Spot, home: Node) -> tuple[Check, str]:
     if (pattern := home.pattern) is not None:
         tree = parse(pattern).tree
-        ends = {"start": starts_anchored(tree), "end": _ends_anchored(tree)}
+        ends = {"start": starts_anchored(tree), "end": ends_anchored(tree)}
         if loose := " or ".join(end for end, anchored in ends.items() if not anchored):
             return UNANCHORED, f"the pattern {excerpt(pattern)} is not anchored at the {loose}"
         return FREE_STRING, f"the pattern {excerpt(pattern)} admits words and spaces"
@@ -125,17 +135,6 @@ def _cause(spot: Spot, home: Node) -> tuple[Check, str]:
     if home.format:
         return FREE_STRING, f"validators need not assert the format {excerpt(home.format)}"
     return FREE_STRING, "the string has no pattern or enum"
-
-
-def _ends_anchored(tree: Tree) -> bool:
-    match tree:
-        case Series(items):
-            return bool(items) and _ends_anchored(items[-1])
-        case Choice(branches):
-            return all(map(_ends_anchored, branches))
-        case Group(body):
-            return _ends_anchored(body)
-    return is_edge(tree, "$")
 
 
 def _is_untyped(spot: Spot, but: str) -> bool:
@@ -152,10 +151,6 @@ def _is_unnamed_and_free(spot: Spot) -> bool:
         for rest in (node.additional_properties, node.unevaluated_properties)
     )
     return spot.site.valid is TRUE and spot.site.focus[0] in rests
-
-
-def _with_member(name: Formula, value: Formula) -> Formula:
-    return both(IS["object"], SomeMember(name, value))
 
 
 def _member_rules(spot: Spot) -> list[Node]:

@@ -103,7 +103,9 @@ class Spending:
         price = self._redeem_twice(before)
         refused: list[tuple[Call, Response]] = []
         for length in (*self._key_lengths, self._usual):
-            call = self._call(write({**self._valid, self._action.key: _new_key(length)}))
+            call = self._template.with_text(
+                write({**self._valid, self._action.key: _new_key(length)})
+            )
             response = self._race(call, price) if price else self._answer(call)
             self._judge_key(call, response, refused)
         if price and self._ledger.cases[Invariant.RULES] < 2:
@@ -117,7 +119,7 @@ class Spending:
         if self._wrongly_accepted.total() >= MOST_WRONGLY_ACCEPTED:
             self._ledger.gaps["the rest were not sent, as each may spend"] = Invariant.VALIDATION
             return
-        call = self._call(case.text.replace(self._mark, _new_key(self._usual)))
+        call = self._template.with_text(case.text.replace(self._mark, _new_key(self._usual)))
         response = self._answer(call)
         if response.status >= 500:
             self._ledger.gaps["some requests crashed it"] = Invariant.VALIDATION
@@ -140,7 +142,9 @@ class Spending:
 
     def _redeem_twice(self, before: int | None) -> int | None:
         """What one redemption takes from the balance, if a race can be judged by that."""
-        call = self._call(write({**self._valid, self._action.key: _new_key(self._usual)}))
+        call = self._template.with_text(
+            write({**self._valid, self._action.key: _new_key(self._usual)})
+        )
         response = self._answer(call)
         if not self._meanings.verdict(response.status):
             if not self._wrongly_accepted:
@@ -233,7 +237,7 @@ class Spending:
             f"it fell by {spent:,} while only invalid requests were sent",
             "Check the whole request before anything is spent.",
         )
-        self._ledger.add(flaw, self._call(next(self.near_misses()).text))
+        self._ledger.add(flaw, self._template.with_text(next(self.near_misses()).text))
 
     def _answer(self, call: Call) -> Response:
         response = insist(self._client, call)
@@ -265,9 +269,6 @@ class Spending:
 
     def _unjudged(self, why: str) -> None:
         self._ledger.gaps[why] = Invariant.RULES
-
-    def _call(self, text: str) -> Call:
-        return replace(self._template, body=text.encode(errors="surrogatepass"))
 
 
 def _new_key(length: int) -> str:

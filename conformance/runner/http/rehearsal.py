@@ -1,7 +1,6 @@
 """`--dry-run`: what would be sent, and where."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from conformance.contracts.contract import Contract
 from conformance.generate.cases import Generator
@@ -39,7 +38,7 @@ def _endpoint(
         for case in () if settings.replay else Generator(contract, settings.context).sweep():
             count += settings.selects(case.id)
             if request.body is None:
-                request = replace(request, body=case.text.encode(errors="surrogatepass"))
+                request = request.with_text(case.text)
         ours = f"{counted(count, 'case')} of the sweep, {settings.examples:,} random ones"
         parts.append("the corpus" if settings.replay else f"{ours} and repeats")
     if isinstance(target, FuzzTarget):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from itertools import islice
 
 from conformance.errors import NoVerdictError
@@ -48,16 +47,13 @@ class HttpSession:
         abilities = () if self._echo is None else ("emit",)
         self.identity = Identity("HTTP endpoint", can=frozenset(abilities))
 
-    def call_for(self, text: str) -> Call:
-        return replace(self._template, body=text.encode(errors="surrogatepass"))
-
     def begin(self, controls: Iterable[str]) -> None:
         """Find a valid document that is accepted. Without one, no answer would prove anything."""
         accepted: list[Call] = []
         others: list[Response] = []
         try:
             for text in islice(controls, _SAMPLE):
-                call = self.call_for(text)
+                call = self._template.with_text(text)
                 response = insist(self._client, call)
                 if self._meanings.verdict(response.status):
                     self._check_echo(response, text)
@@ -76,7 +72,7 @@ class HttpSession:
     def check(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
         workers, pending = self._client.options.workers, iter(requests)
         while batch := list(islice(pending, 1 if workers == 1 else workers * _BATCH)):
-            calls = [self.call_for(request.text) for request in batch]
+            calls = [self._template.with_text(request.text) for request in batch]
             answers = self._first_answers(calls, workers)
             for request, call, answer in zip(batch, calls, answers, strict=True):
                 yield request, self._outcome(request.text, call, answer)

@@ -39,8 +39,7 @@ class HttpTarget:
         return session
 
     def curl(self, entry: str, text: str) -> str:
-        body = text.encode(errors="surrogatepass")
-        return curl(self.client, replace(self.template(entry), body=body))
+        return curl(self.client, self.template(entry).with_text(text))
 
 
 def connect(url: str, flag: str, options: TargetOptions) -> Client:

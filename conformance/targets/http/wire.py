@@ -9,7 +9,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -30,6 +30,9 @@ class Call:
     query: str = ""
     body: bytes | None = None
     headers: tuple[tuple[str, str], ...] = ()
+
+    def with_text(self, text: str) -> "Call":
+        return replace(self, body=text.encode(errors="surrogatepass"))
 
 
 @dataclass(frozen=True)

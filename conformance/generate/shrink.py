@@ -7,7 +7,7 @@ from decimal import Decimal
 from conformance.case import Case
 from conformance.contracts.contract import Contract
 from conformance.document.parse import NotJsonError, parse
-from conformance.document.pointer import Steps, at, pointer, replaced, steps_to
+from conformance.document.pointer import Steps, at, names_in, pointer, replaced, steps_to
 from conformance.document.values import Json, type_of
 from conformance.document.write import write
 from conformance.errors import LimitError
@@ -159,7 +159,7 @@ def _weight(text: str) -> tuple[int, int]:
 def _steps_of(place: str, document: Json) -> Steps:
     """The steps to a place, or to its holder and on, if the case is about a missing member."""
     holder, _, name = place.rpartition("/")
-    missing = (*(steps_to(document, holder) or ()), name.replace("~1", "/").replace("~0", "~"))
+    missing = (*(steps_to(document, holder) or ()), *names_in(f"/{name}"))
     steps = steps_to(document, place)
     return missing if steps is None else steps
 

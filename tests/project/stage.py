@@ -32,7 +32,7 @@ BOOKING = {
 # The commands run as written, but on a few of their cases.
 NARROWING = """#!/bin/sh
 case $1 in
-  run) set -- "$@" --examples 0 --only '*:plain' --only '*/agent_id:trailing-*' --only 'transport:*' ;;
+  run) set -- "$@" --examples 0 --only '*:plain' --only '*_id:trailing-*' --only 'transport:*' ;;
   fuzz) set -- "$@" --examples 0 --only '*:plain' --only '*redeem*' --only '*redemption*' ;;
 esac
 exec {python} -m conformance "$@"

@@ -10,10 +10,12 @@ from conformance.schema.formats import check_format
 from conformance.schema.regex.language import Language
 from conformance.schema.regex.match import matcher
 
-_NUMERAL = r"^[+-]?\d*(?:\.\d*)?$"
+_NUMERAL = r"^[+-]?\d*(?:\.\d*)?(?:[eE][+-]?\d+)?$"
 _NAME = r"^[\w.:-]*$"
 _INSTANT = r"^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:[Zz]|[+-]\d\d(?::?\d\d)?)?$"
 _REAL_INSTANT = r"^2024-01-15T10:20:30(?:\.0+)?(?:Z|\+00:00)$"
+_KEY = r"^[A-Za-z][\w:-]*\d\d$"
+_HEXADECIMAL = r"^[0-9A-Fa-f]*$"
 _WORDS = ("sky", "proxy", "payments", "organizations", "internationalization")
 
 
@@ -34,7 +36,7 @@ def _inferred(patterns: tuple[str, ...], least: int, most: int | None) -> Role |
         return Role.TIMESTAMP
     if _is_decimal(strings):
         return Role.DECIMAL
-    return Role.IDENTIFIER if _is_identifier(strings) else None
+    return Role.IDENTIFIER if _is_name(strings) or _is_key(strings) else None
 
 
 class _Strings:
@@ -77,7 +79,7 @@ def _is_decimal(strings: _Strings) -> bool:
     return padded_fraction and (strings.some(r"^\d+$") or not strings.some(r"\.\d$"))
 
 
-def _is_identifier(strings: _Strings) -> bool:
+def _is_name(strings: _Strings) -> bool:
     """Names of one's own choosing: words of several lengths, with digits or separators too."""
     for spell in (str.lower, str.upper, str.title):
         words = list(filter(strings.has, map(spell, _WORDS)))
@@ -85,3 +87,10 @@ def _is_identifier(strings: _Strings) -> bool:
         if len(words) > 1 and any(map(strings.has, joined)):
             return strings.all(_NAME)
     return False
+
+
+def _is_key(strings: _Strings) -> bool:
+    """Keys that a system hands out, such as `inv_8fk2x91q`, `ORD-000123` or a UUID."""
+    if not (strings.all(_NAME) and strings.some(_KEY)):
+        return False
+    return not (strings.some(r"^.{0,4}$") or strings.all(_HEXADECIMAL))

@@ -86,11 +86,18 @@ EXTRA = Mistake(
     "Most parsers drop unknown members silently. Refuse them exactly where the schema does, "
     "at every depth, and keep them elsewhere.",
 )
+OTHER_BRANCH = Mistake(
+    "member-of-another-branch",
+    "a member that belongs to another branch of the union",
+    "One struct or class for the whole union takes the members of all its branches. "
+    "Pick the branch first, then check the members against that branch alone.",
+)
 NAME_CASE = Mistake(
     "member-name-case",
     "a member name in another letter case",
     "Match member names exactly. Go's encoding/json and some .NET and Java binders ignore case.",
 )
+UNDECLARED = (EXTRA, OTHER_BRANCH, NAME_CASE)
 NAME = Mistake(
     "member-name",
     "a member name at the edge of what is allowed",
@@ -104,8 +111,15 @@ DEPENDENCY = Mistake(
 SEVERAL_ITEMS = Mistake(
     "several-items", "an array of several items", "Keep every item, in the order given."
 )
+MANY_ITEMS = Mistake(
+    "many-items",
+    "a long array",
+    "The schema allows this many items. Set no lower limit of your own.",
+)
 LATER_ITEM = Mistake(
-    "later-item", "an invalid item after valid ones", "Check every item, not only the first ones."
+    "later-item",
+    "an invalid item after valid ones",
+    "Check every item, not only the first or the last.",
 )
 REPEAT = Mistake(
     "repeated-item",

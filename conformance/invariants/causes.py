@@ -86,25 +86,31 @@ RESPELT = Cause(
     "a decimal does not come back verbatim",
     "Trailing zeros and the sign of zero are part of the value. Keep the string that came in, "
     "and parse a copy for arithmetic.",
+    ("changed", "unpadded"),
+)
+UNPADDED = Cause(
+    "unpadded",
+    "a string of digits loses its leading zeros",
+    "It is a code, not a number. Keep it as a string.",
     ("changed",),
 )
 ROUNDED = Cause(
     "rounded",
     "a number is rounded",
     "Keep every digit: the type or the format in use has less precision than the contract.",
-    ("changed", "respelt"),
+    ("changed", "respelt", "unpadded"),
 )
 FLOATED = Cause(
     "floated",
     "a number passes through binary floating point",
     "A double holds about 16 digits. Keep the text, or use an exact decimal or big integer type.",
-    ("changed", "respelt", "rounded"),
+    ("changed", "respelt", "unpadded", "rounded"),
 )
 UNQUOTED = Cause(
     "unquoted",
     "a string of digits comes back as a JSON number",
     "Write it as the string that came in: the next reader would take a number for a float.",
-    ("changed", "respelt", "rounded", "floated"),
+    ("changed", "respelt", "unpadded", "rounded", "floated"),
 )
 
 _DATE = re.compile("[0-9]{1,4}-[0-9]{2}-[0-9]{2}[Tt ]")
@@ -136,6 +142,8 @@ def _of_numbers(sent: Decimal, got: Decimal) -> Cause:
 
 
 def _of_strings(sent: str, got: str) -> Cause:
+    if sent.isdigit() and got == (sent.lstrip("0") or "0"):
+        return UNPADDED
     if _NUMERAL.fullmatch(sent) and _NUMERAL.fullmatch(got):
         cause = _of_numbers(Decimal(sent), Decimal(got))
         if cause is not ROUNDED or "." in sent or not sent.startswith(got):

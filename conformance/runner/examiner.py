@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from conformance.case import Case, Invariant
 from conformance.document.values import Json
+from conformance.document.write import write
 from conformance.generate import mistakes
 from conformance.invariants import CHECKS
 from conformance.invariants.check import Unjudged
@@ -124,7 +125,7 @@ class Examiner:
                 yield self._request(first.case, first, repeat)
             # Another spelling need not be valid: `1.0` is no integer in draft 4.
             elif self.terms.contract.oracle.label(text).expect is Expect.ACCEPT:
-                yield self._request(_respelt(first.case, text), first, repeat)
+                yield self._request(_respelt(first, text), first, repeat)
 
     def _request(
         self, case: Case, first: Exchange | None = None, repeat: Repeat | None = None
@@ -180,8 +181,10 @@ class Examiner:
                 return
 
 
-def _respelt(case: Case, text: str) -> Case:
-    mistake = _RESPELT[form_difference(case.text, text)]
+def _respelt(first: Exchange, text: str) -> Case:
+    # Spellings vary the plain text in one way, and the case itself may vary it in another.
+    case, plain = first.case, write(first.document)
+    mistake = _RESPELT[form_difference(case.text if text == plain else plain, text)]
     return replace(
         case, text=text, invariant=Invariant.VALIDATION, mistake=mistake, pointer="", place=""
     )

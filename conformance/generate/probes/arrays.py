@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from conformance.document.values import Json, type_of
+from conformance.document.write import write
 from conformance.generate import mistakes
 from conformance.generate.frame import Frame
 from conformance.generate.probes.probe import Probe
@@ -13,6 +14,8 @@ from conformance.solve.formula import Formula, both
 from conformance.solve.search import found
 
 _LONG = 20
+_MANY = 257  # past the round limits that code sets of its own accord
+_SHORT_ITEM = 100
 _LOOK_ALIKES: dict[str, tuple[Json, Json]] = {
     "letter-cases": ("a", "A"),
     "one-and-true": (1, True),
@@ -33,11 +36,21 @@ def probes(site: Site) -> Iterator[Probe]:
             yield Probe("several-items", mistakes.SEVERAL_ITEMS, several.value, frame=several)
             yield Probe("reversed", mistakes.SEVERAL_ITEMS, several.value[::-1], frame=several)
             yield from _repeats(site, several)
+            yield from _many(site, several)
             break
     repeating = both(site.without(*site.keyword("uniqueItems")), IS["array"], Unique(False))
     yield Probe("repeated-item", mistakes.REPEAT, goal=repeating)
     yield from _late_faults(site, valid)
     yield from _counts(site)
+
+
+def _many(site: Site, several: Frame) -> Iterator[Probe]:
+    """Only where no `maxItems` has its own probes, and an item may be repeated."""
+    last = several.value[-1]
+    if not site.keyword("maxItems") and len(write(last)) <= _SHORT_ITEM:
+        many = several.value + [last] * (_MANY - len(several.value))
+        if site.valid.holds(many):
+            yield Probe("many-items", mistakes.MANY_ITEMS, many, frame=several)
 
 
 def _repeats(site: Site, several: Frame) -> Iterator[Probe]:
@@ -53,6 +66,10 @@ def _repeats(site: Site, several: Frame) -> Iterator[Probe]:
     for name, pair in _LOOK_ALIKES.items():
         both_items = (holding(index, equal_to(item)) for index, item in enumerate(pair))
         yield Probe(name, mistakes.REPEAT, goal=both(site.valid, *both_items))
+    if isinstance(first, str):
+        for name, twin in (("other-case", first.swapcase()), ("padded", first + " ")):
+            if site.valid.holds(twins := [first, *middle, twin]):
+                yield Probe(f"twin-{name}", mistakes.REPEAT, twins, frame=several)
 
 
 def _late_faults(site: Site, valid: Formula) -> Iterator[Probe]:
@@ -60,14 +77,15 @@ def _late_faults(site: Site, valid: Formula) -> Iterator[Probe]:
     for clause in site.keyword("items"):
         items = clause.formula
         assert isinstance(items, Items)
-        for name, length in (("second", items.start + 2), ("last", longest)):
-            frame = site.reach(both(valid, Size("array", length, None)))
+        for name, length in (("second", 2), ("middle", 3), ("last", None)):
+            size = Size("array", items.start + length if length else longest, None)
+            frame = site.reach(both(valid, size))
             if not isinstance(frame, Frame) or len(frame.value) <= items.start:
                 continue
-            *others, last = frame.value
-            alike = both(items.formula.opposite, IS[type_of(last)])
+            step = len(frame.value) - (2 if name == "middle" else 1)
+            alike = both(items.formula.opposite, IS[type_of(frame.value[step])])
             for bad in filter(found, map(site.logic.solve, (alike, items.formula.opposite))):
-                value, step = [*others, bad], len(others)
+                value = [*frame.value[:step], bad, *frame.value[step + 1 :]]
                 yield Probe(f"bad-{name}-item", mistakes.LATER_ITEM, value, frame=frame, step=step)
                 break
 

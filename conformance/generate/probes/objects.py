@@ -10,8 +10,9 @@ from conformance.generate.descent import subschemas_at
 from conformance.generate.frame import Frame
 from conformance.generate.probes import strings, values
 from conformance.generate.probes.probe import PROSE, TO_BE_FOUND, Probe
-from conformance.generate.site import Site, conjuncts
+from conformance.generate.site import Site
 from conformance.generate.strings.probes import string_probes
+from conformance.schema.node import conjuncts
 from conformance.solve.atoms import IS, Has, Matches, Members, lacking, none_of
 from conformance.solve.formula import FALSE, Formula, all_of, both
 from conformance.solve.search import Miss, found
@@ -36,7 +37,7 @@ def probes(site: Site) -> Iterator[Probe]:
     if frame := site.sample("object"):
         for family in (_missing, _optional, _undeclared, _foreign, _dependencies, _names):
             for probe in family(site, frame):
-                is_channel = probe.mistake in (mistakes.EXTRA, mistakes.NAME_CASE)
+                is_channel = probe.mistake in mistakes.UNDECLARED
                 yield replace(probe, frame=frame, is_channel=is_channel)
 
 
@@ -94,9 +95,8 @@ def _foreign(site: Site, frame: Frame) -> Iterator[Probe]:
     foreign = {name: child for node in rivals for name, child in node.properties.items()}
     for name in islice((name for name in foreign if name not in own), _FEW):
         if found(value := site.logic.solve(site.logic.formula(foreign[name]))):
-            yield Probe(
-                "of-another-branch", mistakes.EXTRA, {**frame.value, name: value}, step=name
-            )
+            members = {**frame.value, name: value}
+            yield Probe("of-another-branch", mistakes.OTHER_BRANCH, members, step=name)
 
 
 def _dependencies(site: Site, frame: Frame) -> Iterator[Probe]:

@@ -32,6 +32,7 @@ _MOST_RANGES = 10
 _MANY_CHARACTERS, _MANY_ROUNDS = 260, 12
 _LINE_BREAKS = "\n\r\u2028"
 _FOREIGN = "\u0663\xe9\xc9\xa0\ufeff\U0001f600"
+_SEPARATORS = "_-.:/, "
 _JUNK = Repeat(Chars(charset.EVERYTHING, ""), 1, None)
 _NOTHING = Series(())
 
@@ -112,6 +113,9 @@ def _literal(character: str) -> Iterator[Edit]:
     others = Chars(charset.minus(charset.of(charset.PRINTABLE), charset.of(character)), "")
     yield Edit("replaced", mistakes.LITERAL, others, False, ("x", "0", "~"))
     yield Edit("dropped", mistakes.LITERAL, _NOTHING, False, ("",))
+    for other in _SEPARATORS.replace(character, "") if character in _SEPARATORS else "":
+        kind, shown = f"as-{_name(other)}", _one_of(other)
+        yield Edit(kind, mistakes.LITERAL, shown, False, (other,), essential=False)
     if not character.isalnum():
         twice = Repeat(_one_of(character), 2, 2)
         yield Edit("doubled", mistakes.LITERAL, twice, False, (character * 2,), essential=False)

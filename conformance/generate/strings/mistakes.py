@@ -91,7 +91,7 @@ LITERAL = Mistake(
 )
 REPEAT = Mistake(
     "repeat-count",
-    "a part repeated to the edge of its count",
+    "a string at the edge of a count in its pattern",
     "Compare each `{m,n}`, `?`, `*` and `+` with the schema's. Both counts are inclusive.",
 )
 ALTERNATIVE = Mistake(

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from conformance.case import Case, Invariant
-from conformance.generate.mistakes import LATER_ITEM
+from conformance.generate.mistakes import EXTRA, LATER_ITEM, UNDECLARED
 from conformance.generate.strings.mistakes import UNICODE_CLASS
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
@@ -85,8 +85,8 @@ def _unchecked_regions(
     guarded = {outer for place in tally.guarded for outer in _around(place)}
     regions: dict[str, list[Failure]] = {}
     for failure in everyone:
-        region = next((each for each in _around(failure.place) if each not in guarded), None)
-        if region is not None and failure.case.keyword:
+        region = next((each for each in _around(_flawed(failure)) if each not in guarded), None)
+        if region is not None and (failure.case.keyword or failure.place):
             regions.setdefault(region, []).append(failure)
     inside = {id(f): name for name, found in regions.items() if _is_wide(found) for f in found}
     taken = [failure for failure in mine if id(failure) in inside]
@@ -102,6 +102,11 @@ def _unchecked_regions(
         hint = "No near miss was refused there. Apply its subschema, with all that it refers to."
         groups.append(grouped(found, Cause("unchecked", f"nothing is checked {where}", hint)))
     return groups, [failure for failure in mine if id(failure) not in inside]
+
+
+def _flawed(failure: Failure) -> str:
+    """The place of the flaw. An undeclared member lies inside the object that it is tried on."""
+    return failure.place + "/" if failure.case.mistake in UNDECLARED else failure.place
 
 
 def _is_wide(failures: list[Failure]) -> bool:
@@ -123,10 +128,14 @@ def _around(place: str) -> Iterator[str]:
 def _parts(failures: list[Failure], refused: dict[str, list[Case]], terms: Terms) -> list[_Part]:
     strings: list[Failure] = []
     parts = []
+    # Where any unknown member gets in, it means nothing that the special ones do.
+    takes_any_member = any(failure.case.mistake == EXTRA for failure in failures)
     for failure in failures:
         # Only the probes that were refused can tell one theory from another.
         if failure.place in refused and probed_string(failure.case):
             strings.append(failure)
+        elif failure.case.mistake in UNDECLARED and not takes_any_member:
+            parts.append(_Part([failure], failure.cause, sharp=True))
         else:
             parts.append(_Part([failure]))
     oracle = terms.contract.oracle

@@ -10,7 +10,7 @@ from conformance.document.pointer import Steps, at, steps_to
 from conformance.document.values import Json, Number
 from conformance.errors import InputError
 from conformance.generate import mistakes
-from conformance.generate.strings.mistakes import LINE_BREAK, UNICODE_CLASS
+from conformance.generate.strings.mistakes import LENGTH_UNIT, LINE_BREAK, UNICODE_CLASS
 from conformance.invariants.causes import Cause, is_number
 from conformance.invariants.check import Failure, Symptom
 from conformance.runner.findings.group import Group
@@ -25,6 +25,8 @@ _ROUNDED_FIRST = Cause(
     "a large whole number written with a point or an exponent is refused",
     "A parser that reads such a number as a double rounds it. Read it exactly.",
 )
+# Too long a count refuses a valid string at one end, and accepts an invalid one at the other.
+_MISCOUNTED = Cause(LENGTH_UNIT.name, "a length is not counted in code points", LENGTH_UNIT.hint)
 _NAME_NEWLINE = replace(NEWLINE.cause, message="a trailing newline in a member name is accepted")
 # A name that is matched wrongly gets a valid document refused, or an invalid one accepted.
 _LINE_BREAK_IN_NAME = Cause(
@@ -46,8 +48,10 @@ def sharpened(groups: list[Group], oracle: Oracle) -> list[Group]:
     """Groups that turn out to have one cause become one, shown by the one that names a place."""
     kept: list[Group] = []
     named: dict[tuple[str, Cause], list[Group]] = {}
+    symptoms = {group.failures[0].symptom for group in groups if _is_about_units(group)}
     for group in groups:
-        if cause := _cause(group, oracle):
+        miscounted = len(symptoms) > 1 and _is_about_units(group)
+        if cause := _MISCOUNTED if miscounted else _cause(group, oracle):
             named.setdefault((group.invariant, cause), []).append(group)
         else:
             kept.append(group)
@@ -56,6 +60,10 @@ def sharpened(groups: list[Group], oracle: Oracle) -> list[Group]:
         failures = [failure for group in alike for failure in group.failures]
         kept.append(Group(alike[0].invariant, cause, failures))
     return kept
+
+
+def _is_about_units(group: Group) -> bool:
+    return group.cause.name == LENGTH_UNIT.name
 
 
 def _cause(group: Group, oracle: Oracle) -> Cause | None:

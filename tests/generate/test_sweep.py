@@ -197,3 +197,13 @@ def test_a_retired_dependencies_keyword_is_kept_but_never_held_against_a_target(
     assert with_a
     assert all("b" in each for each in with_a)
     assert generator.contract.oracle.label('{"a":""}').expect == "either"
+
+
+def test_a_flag_that_narrows_its_sibling_keeps_each_near_miss_in_its_mode():
+    schema = {
+        "properties": {"flag": {"type": "boolean"}, "name": {"enum": ["a", "b"]}},
+        "if": {"required": ["flag"]},
+        "then": {"properties": {"name": {"const": "a"}}},
+    }
+    in_a_mode = [case for case in generator_for(schema).sweep() if "in-mode" in case.id]
+    assert {document["flag"] for document in documents(in_a_mode, "reject")} == {False, True}

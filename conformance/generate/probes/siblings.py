@@ -32,6 +32,8 @@ def probes(site: Site) -> Iterator[Probe]:
         goal = both(way.parent.valid, holding(name, equal_to(value)), holding(way.step, TRUE))
         if isinstance(outer := way.parent.reach(goal), Frame):
             frame = outer.enter(way.step, way.around)
+            if not frame.context.holds(bad):  # it would be moved to a document without the flag
+                continue
             yield Probe(
                 f"invalid-in-mode-{number}", mistakes.IN_ONE_MODE, bad, frame=frame, beside=name
             )

@@ -121,6 +121,31 @@ LATER_ITEM = Mistake(
     "an invalid item after valid ones",
     "Check every item, not only the first or the last.",
 )
+LATER_ENTRY = Mistake(
+    "later-entry",
+    "an invalid entry among valid ones",
+    "Check every entry of a map, not only the first or the last.",
+)
+MANY_ENTRIES = Mistake(
+    "many-entries",
+    "a map of many entries",
+    "The schema allows this many members. Set no lower limit of your own.",
+)
+FRAGILE_NAMES = Mistake(
+    "fragile-names",
+    "a map with dots, spaces or accents in its keys",
+    "The keys of a map are data. Take any that the schema allows, and keep each as it came.",
+)
+FREE_DATA = Mistake(
+    "free-data",
+    "free data with nulls and empty values inside",
+    "The schema allows any content here. Take it, and keep it as it came.",
+)
+RECURSION = Mistake(
+    "recursion",
+    "a value deep inside a recursive definition",
+    "The definition applies alike at every level. Look for a limit on depth.",
+)
 REPEAT = Mistake(
     "repeated-item",
     "an array with items that are or look alike",

@@ -1,18 +1,28 @@
 """Mistakes that natural code makes: each is found, once, and under its own name."""
 
 import json
+import unicodedata
 
 import pytest
 from jsonschema import Draft202012Validator
 
 from conformance.contracts.contract import Contract
+from conformance.document.write import write
 from conformance.schema.load import schema_from
-from tests.runner.harness import examine, messages, shop_with
+from tests.runner.harness import examine, messages, shop_with, statuses
 from tests.runner.shop import Shop, require
 
 WORD = {"type": "string", "minLength": 2, "maxLength": 8}
 WORDS = {"type": "array", "items": WORD}
 UNIQUE = WORDS | {"uniqueItems": True}
+FLAGS = {"type": "object", "additionalProperties": {"type": "boolean"}}
+CHAIN = {"type": "object", "properties": {"next": {"$ref": "#"}}}
+
+
+def first_levels(value, count):
+    if isinstance(value, dict) and "next" in value:
+        return {"next": first_levels(value["next"], count - 1)} if count else {}
+    return value
 
 
 def closed(**members):
@@ -28,15 +38,18 @@ def holds(schema, value):
     return Draft202012Validator(schema).is_valid(value)
 
 
+def contract_of(schema):
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+    return Contract("own", "own.json", schema_from(schema))
+
+
 def found(schema, takes):
     """The findings on a target that accepts the values for which `takes` is true."""
 
     def read(_, value):
         require(takes(value))
 
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
-    target = shop_with(can=(), read=read)
-    return messages(examine(target, contract=Contract("own", "own.json", schema_from(schema))))
+    return messages(examine(shop_with(can=(), read=read), contract=contract_of(schema)))
 
 
 @pytest.mark.parametrize(
@@ -47,6 +60,22 @@ def found(schema, takes):
             WORDS,
             lambda v: holds(WORDS, v[:1] + v[-1:] if isinstance(v, list) else v),
             "an invalid item after valid ones is accepted",
+        ),
+        (FLAGS, lambda v: holds(FLAGS, v) and len(v) <= 256, "a map of many entries is refused"),
+        (
+            FLAGS,
+            lambda v: isinstance(v, dict) and holds(FLAGS, dict(list(v.items())[:1])),
+            "an invalid entry among valid ones is accepted",
+        ),
+        (
+            CHAIN,
+            lambda v: holds(CHAIN, first_levels(v, 8)),
+            "a value deep inside a recursive definition is accepted",
+        ),
+        (
+            {"type": "string"},
+            lambda v: type(v) is str and len(v) <= 4096,
+            "a long string is refused",
         ),
         (
             UNIQUE,
@@ -110,3 +139,28 @@ def test_lost_leading_zeros_are_not_called_a_decimal():
     assert messages(examine(shop_with(emit=emit), only=("*:leading-zeros",))) == [
         ("identifiers", "a string of digits loses its leading zeros")
     ]
+
+
+@pytest.mark.parametrize(
+    ("schema", "changed"),
+    [
+        ({"type": "array"}, lambda v: [each for each in v if each is not None]),
+        ({"type": "object"}, lambda v: {k: each for k, each in v.items() if each != []}),
+        (FLAGS, lambda v: {unicodedata.normalize("NFC", k): each for k, each in v.items()}),
+        ({"type": "number", "minimum": 0}, lambda v: round(v, 14) if 1e-9 < v < 1 else v),
+    ],
+)
+def test_a_quiet_change_to_free_data_is_found(schema, changed):
+    def read(_, value):
+        require(holds(schema, value))
+        return value
+
+    def verdict(change):
+        def emit(_, value):
+            return write(change(value))
+
+        target = shop_with(can=("emit",), read=read, emit=emit, canonical=emit)
+        only = ("*:free-*", "*:fragile-names", "*:fifteen-places")
+        return statuses(examine(target, contract=contract_of(schema), only=only))["validation"]
+
+    assert (verdict(lambda v: v), verdict(changed)) == ("pass", "fail")

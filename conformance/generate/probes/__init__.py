@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from conformance.generate.probes import (
     arrays,
+    contents,
     logic,
     numbers,
     objects,
@@ -15,7 +16,7 @@ from conformance.generate.probes import (
 from conformance.generate.probes.probe import Probe
 from conformance.generate.site import Site
 
-_FAMILIES = (values, numbers, strings, arrays, objects, logic, siblings, text)
+_FAMILIES = (values, numbers, strings, arrays, objects, contents, logic, siblings, text)
 
 
 def probes(site: Site) -> Iterator[Probe]:

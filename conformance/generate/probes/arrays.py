@@ -7,15 +7,13 @@ from conformance.document.values import Json, type_of
 from conformance.document.write import write
 from conformance.generate import mistakes
 from conformance.generate.frame import Frame
-from conformance.generate.probes.probe import Probe
+from conformance.generate.probes.probe import MANY, SHORT, Probe
 from conformance.generate.site import Site
 from conformance.solve.atoms import IS, Contains, Items, Size, Unique, equal_to, holding
 from conformance.solve.formula import Formula, both
 from conformance.solve.search import found
 
 _LONG = 20
-_MANY = 257  # past the round limits that code sets of its own accord
-_SHORT_ITEM = 100
 _LOOK_ALIKES: dict[str, tuple[Json, Json]] = {
     "letter-cases": ("a", "A"),
     "one-and-true": (1, True),
@@ -47,8 +45,8 @@ def probes(site: Site) -> Iterator[Probe]:
 def _many(site: Site, several: Frame) -> Iterator[Probe]:
     """Only where no `maxItems` has its own probes, and an item may be repeated."""
     last = several.value[-1]
-    if not site.keyword("maxItems") and len(write(last)) <= _SHORT_ITEM:
-        many = several.value + [last] * (_MANY - len(several.value))
+    if not site.keyword("maxItems") and len(write(last)) <= SHORT:
+        many = several.value + [last] * (MANY - len(several.value))
         if site.valid.holds(many):
             yield Probe("many-items", mistakes.MANY_ITEMS, many, frame=several)
 

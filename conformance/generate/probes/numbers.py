@@ -32,6 +32,7 @@ _FRACTIONS = {
     "tenth": Fraction(1, 10),
     "tiny": Fraction(1, 10**7),
     "fifteen-digits": Fraction(123456789012345, 10**6),
+    "fifteen-places": Fraction(123456789012345, 10**15),
 }
 
 

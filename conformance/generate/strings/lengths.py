@@ -16,6 +16,7 @@ _WIDE = {
 }
 _DEEP = 16
 _LONG = 300  # past the 255 of a database column
+_VERY_LONG = 4_100  # past a buffer of one page
 
 
 def length_probes(place: Place, sample: str) -> Iterator[StringProbe]:
@@ -31,7 +32,8 @@ def length_probes(place: Place, sample: str) -> Iterator[StringProbe]:
         if longest := of_length(place, sample, most):  # too long, but not once it is trimmed
             yield StringProbe("padded-above-max-length", longest + " ", mistakes.PADDING)
     elif not (place.patterns or place.formats) and least < _LONG:
-        yield StringProbe("long", stretched(sample, _LONG, 0), mistakes.MAX_LENGTH)
+        yield StringProbe("long", stretched(sample, _LONG, 0), mistakes.UNBOUNDED)
+        yield StringProbe("very-long", stretched(sample, _VERY_LONG, 0), mistakes.UNBOUNDED)
 
 
 def deep_faults(place: Place, sample: str) -> Iterator[StringProbe]:

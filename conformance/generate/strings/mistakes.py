@@ -12,6 +12,11 @@ MAX_LENGTH = Mistake(
     "a string at the edge of its greatest length",
     "`maxLength` is inclusive: refuse just the strings that are longer, and never cut one short.",
 )
+UNBOUNDED = Mistake(
+    "unbounded-length",
+    "a long string",
+    "The schema has no `maxLength` here. Set no limit of your own, and never cut a string short.",
+)
 LENGTH_UNIT = Mistake(
     "length-unit",
     "non-ASCII text at the edge of its length",

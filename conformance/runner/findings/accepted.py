@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from conformance.case import Case, Invariant
-from conformance.generate.mistakes import EXTRA, LATER_ITEM, UNDECLARED
+from conformance.generate.mistakes import EXTRA, LATER_ENTRY, LATER_ITEM, UNDECLARED
 from conformance.generate.strings.mistakes import UNICODE_CLASS
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
@@ -105,8 +105,9 @@ def _unchecked_regions(
 
 
 def _flawed(failure: Failure) -> str:
-    """The place of the flaw. An undeclared member lies inside the object that it is tried on."""
-    return failure.place + "/" if failure.case.mistake in UNDECLARED else failure.place
+    """The place of the flaw. A member lies inside the object that it is tried on."""
+    is_inside = failure.case.mistake in (*UNDECLARED, LATER_ENTRY)
+    return failure.place + "/" if is_inside else failure.place
 
 
 def _is_wide(failures: list[Failure]) -> bool:

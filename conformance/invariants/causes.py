@@ -113,6 +113,7 @@ UNQUOTED = Cause(
     ("changed", "respelt", "unpadded", "rounded", "floated"),
 )
 
+_DIGITS_OF_A_DOUBLE = 17
 _DATE = re.compile("[0-9]{1,4}-[0-9]{2}-[0-9]{2}[Tt ]")
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,400}(\.[0-9]{0,400})?([eE][-+]?[0-9]{1,4})?")
 
@@ -138,7 +139,16 @@ def is_number(value: Json) -> bool:
 def _of_numbers(sent: Decimal, got: Decimal) -> Cause:
     if sent == got:
         return RESPELT
-    return FLOATED if float(sent) == float(got) else ROUNDED
+    return FLOATED if float(sent) == float(got) and not _outdoes_a_double(sent, got) else ROUNDED
+
+
+def _outdoes_a_double(sent: Decimal, got: Decimal) -> bool:
+    """Are more digits right than a double would have kept, as in a decimal type of 28?"""
+    double = Decimal(float(sent))
+    if not (double and double.is_finite()):
+        return False
+    digits = "".join(map(str, got.as_tuple().digits)).rstrip("0")
+    return len(digits) > _DIGITS_OF_A_DOUBLE and abs(got - sent) < abs(got - double)
 
 
 def _of_strings(sent: str, got: str) -> Cause:

@@ -87,8 +87,9 @@ def shortfall(terms: Terms) -> Shortfall | None:
         return Shortfall(Status.NOT_APPLICABLE, "the contract has no rules")
     if terms.can("rules"):
         return None
-    status = Status.PARTIAL if terms.can("decide") else Status.NOT_CHECKED
-    return Shortfall(status, "the target does not declare `rules`")
+    if terms.can("decide"):
+        return Shortfall(Status.PARTIAL, "only `decide` is judged; the rest needs `rules`")
+    return Shortfall(Status.NOT_CHECKED, "the target does not declare `rules`")
 
 
 CHECK = Check(

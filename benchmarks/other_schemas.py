@@ -12,6 +12,7 @@ from benchmarks._peers import schemathesis_run
 from benchmarks._yardstick import exposed, firm_texts, mutants
 
 DRAFT = "https://json-schema.org/draft/2020-12/schema"
+_EVERY = 6  # schemathesis takes ten seconds or more on each
 _LARGEST = 6_000  # bytes with references inlined: each mutant is a whole validator
 
 
@@ -36,7 +37,7 @@ def main() -> None:
     count = ours = theirs = only_theirs = 0
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "schema.json")
-        for name, schema in schemas():
+        for name, schema in list(schemas())[::_EVERY]:
             file.write_text(json.dumps({"$schema": DRAFT, **schema}))
             swept = exposed(schema, firm_texts(cost([*CONFORMANCE, "generate", file]).output))
             peer = exposed(schema, schemathesis_run(schema).output.splitlines())

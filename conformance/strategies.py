@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from hypothesis import strategies as st
 
 from conformance.case import Case
+from conformance.choices import SeededChoices
 from conformance.contracts.contract import Contract
 from conformance.contracts.load import load_contract
 from conformance.errors import InputError
@@ -18,6 +20,8 @@ from conformance.schema.verdict import Expect
 
 Named = str | os.PathLike[str] | dict[str, Any] | bool
 Refs = Mapping[str, str | os.PathLike[str]]
+
+_WARM_UP = 20
 
 
 def valid(contract: Named, *, refs: Refs | None = None) -> st.SearchStrategy[Case]:
@@ -41,6 +45,9 @@ def _cases(
     usable = [each for each in generators if each.coverage().accepts != hopeless]
     if not usable:
         raise InputError(f"the schema accepts {hopeless}, so there is no document to {expect}")
+    # The first draws compile the schema, which Hypothesis would take for a slow strategy.
+    for generator, number in product(usable, range(_WARM_UP)):
+        maker(generator)(SeededChoices(number))
     return st.one_of([strategy(maker(generator), expect) for generator in usable])
 
 

@@ -105,6 +105,7 @@ class SecondOpinion:
         self._name_patterns: list[_NamePatterns] = []
         self._is_dynamic = False
         self._held: dict[tuple[int, int], bool] = {}  # by the ids of a `$ref` and of a value
+        self._unfinished: dict[tuple[int, int], tuple[Any, str, Json, Json]] = {}
         specification: Specification[Json] = Specification(  # type: ignore[call-arg]
             name="mixed drafts",
             id_of=lambda value: value.get("$id") if id(value) in self._places else None,
@@ -150,12 +151,31 @@ class SecondOpinion:
         except json.JSONDecodeError:
             return False
         self._held.clear()
+        self._unfinished.clear()
         if self._name_patterns:
             objects = (part for _, part in walk(value) if isinstance(part, dict))
             self._names[:] = dict.fromkeys(name for members in objects for name in members)
             for patterns in self._name_patterns:
                 patterns.forget()
+        try:
+            return bool(self._validator.is_valid(value))
+        except RecursionError:
+            if self._is_dynamic:
+                raise
+        self._finish_innermost_first()
         return bool(self._validator.is_valid(value))
+
+    def _finish_innermost_first(self) -> None:
+        """Give each reference that ran out of stack a fresh one.
+
+        No setting lets the library's generators nest deeper on Python 3.12.
+        """
+        while count := len(self._unfinished):
+            try:
+                self._holds(*next(reversed(self._unfinished.values())))
+            except RecursionError:
+                if len(self._unfinished) <= count:  # it got no further
+                    raise
 
     def _copy(self, schema: Schema) -> dict[str, Json]:
         """Each file, with the identifiers of all drafts spelt alike."""
@@ -230,13 +250,18 @@ class SecondOpinion:
         return active.items()
 
     def _reference(self, validator: Any, reference: str, value: Json, schema: Json) -> Errors:
+        if not self._holds(validator, reference, value, schema):
+            yield ValidationError("$ref")
+
+    def _holds(self, validator: Any, reference: str, value: Json, schema: Json) -> bool:
         """It remembers, or a recursive `oneOf` would take time exponential in the depth."""
         key = id(schema), id(value)
         if self._is_dynamic or key not in self._held:
+            self._unfinished[key] = validator, reference, value, schema
             errors = _STOCK[2020].VALIDATORS["$ref"](validator, reference, value, schema)
             self._held[key] = next(errors, None) is None
-        if not self._held[key]:
-            yield ValidationError("$ref")
+        self._unfinished.pop(key, None)
+        return self._held[key]
 
     def _keyword(self, keyword: str) -> Any:
         def check(validator: Any, argument: Json, value: Json, schema: Json) -> Any:

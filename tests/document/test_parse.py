@@ -1,4 +1,5 @@
 import random
+import sys
 from decimal import Decimal
 
 import pydantic_core
@@ -87,11 +88,22 @@ def test_a_limit_names_its_flag(text, flag):
 
 
 def test_a_raised_limit_lets_more_in():
-    deep, long = "[" * 1500 + "0.5" + "]" * 1500, "7" * 6000
-    with limits.applied(limits.Limits(max_depth=1500, max_number_digits=6000)):
+    # Python 3.12 ends recursion in C near 1,500 levels, whatever its recursion limit is.
+    depth = 1200 if sys.version_info[:2] == (3, 12) else 1500
+    deep, long = "[" * depth + "0.5" + "]" * depth, "7" * 6000
+    with limits.applied(limits.Limits(max_depth=depth, max_number_digits=6000)):
         assert write(inspect(deep).value) == deep
         assert write(parse(long)) == long
     assert parse('"' + "[" * 500 + '"') == "[" * 500
+
+
+def test_nesting_that_the_interpreter_cannot_follow_is_a_limit_error():
+    depth = 200_000
+    with (
+        limits.applied(limits.Limits(max_depth=depth)),
+        pytest.raises(LimitError, match="too deep to follow, whatever --max-depth allows"),
+    ):
+        inspect("[" * depth + "]" * depth)
 
 
 def test_the_parser_agrees_with_an_independent_one():

@@ -1,5 +1,6 @@
 import pytest
 
+from conformance import limits
 from conformance.document.parse import parse
 from conformance.schema.load import schema_from
 from conformance.schema.oracle import Oracle
@@ -143,3 +144,12 @@ def test_alternatives_that_all_recurse_do_not_multiply_the_work():
     text = "[" * 200 + "]" * 200
     assert oracle.label(text).latitude == ("depth",)
     assert oracle.confirms(text, Expect.ACCEPT)
+
+
+@pytest.mark.parametrize(("core", "valid"), [("", True), ("1,2", False)])
+def test_the_second_opinion_goes_deeper_than_the_stack(core, valid):
+    oracle = oracle_of('{"allOf":[{"items":{"$ref":"#"}},{"items":{"$ref":"#"}}],"maxItems":1}')
+    text = "[" * 900 + core + "]" * 900
+    with limits.applied(limits.Limits(max_depth=900)):
+        assert oracle.confirms(text, Expect.ACCEPT) is valid
+        assert oracle.confirms(text, Expect.REJECT) is not valid

@@ -24,7 +24,7 @@ def _install(session: nox.Session, extras: str = "[dev]") -> None:
     wanted = f"{ROOT}{extras}\n" + LOCK.read_text() + (ROOT / "pyproject.toml").read_text()
     if not stamp.exists() or stamp.read_text() != wanted:
         session.install("--constraint", LOCK.name, "--editable", f".{extras}", env=COMPILED)
-        session.run("python", "-m", "compileall", "-q", "conformance", silent=True)
+        session.run("python", "-m", "compileall", "-q", "conformance", "tests", silent=True)
         stamp.write_text(wanted)
 
 
@@ -53,7 +53,8 @@ def conformance(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests, on every core unless arguments for pytest are given."""
     _install(session)
-    session.run("pytest", *(session.posargs or ["-n", "auto", "--dist", "worksteal", "-q"]))
+    workers = (os.cpu_count() or 1) + 1  # one more, since many tests wait for a child process
+    session.run("pytest", *(session.posargs or [f"-n{workers}", "--dist=worksteal", "-q"]))
 
 
 @nox.session

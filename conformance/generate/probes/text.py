@@ -16,7 +16,7 @@ from conformance.solve.atoms import none_of
 from conformance.solve.formula import both
 from conformance.solve.search import found
 
-_DEPTH = 5_000
+_DEPTH = 15_000  # past what the `json` of Python 3.13 follows, and still under 100 kB
 
 
 Spelt = Iterator[tuple[str, Mistake, Callable[[Json], str]]]

@@ -20,6 +20,7 @@ from conformance.targets.channel import Server
 
 _BATCH = 2_000  # probes that share one wait for silence
 _WINDOW = 16  # calls in flight to a slow server
+_LONG = 1_024  # bytes, past which any message also tests how lengths are handled
 _MOST_DISRUPTIONS = 10  # in one phase
 _DOWN = "the server had stopped serving"
 
@@ -106,7 +107,9 @@ class Examination:
             if turn and (own & ids or is_apart):
                 break
             queue.popleft()
-            if why := next((self._broken[way] for way in probe.tests if way in self._broken), None):
+            is_long = any(len(message.payload) > _LONG for message in probe.messages)
+            ways = (*probe.tests, *[causes.LENGTH] * is_long)
+            if why := next((self._broken[way] for way in ways if way in self._broken), None):
                 self.record.unjudged[f"they would fail because {why}"] += 1
                 continue
             turn.append(probe)

@@ -129,14 +129,8 @@ def test_correct_servers_pass_and_each_faulty_one_gets_one_finding_that_fails_ag
     names = [*FAULTY, *CORRECT]
     with ThreadPoolExecutor(len(names)) as pool:
         trials = dict(zip(names, pool.map(_trial, names), strict=True))
-
-    def summaries(name):
-        return [run and _summary(run) for run in trials[name]]
-
-    # In this crowd a server can seem slow, and then one fault may give several findings.
-    for name in [name for name in FAULTY if summaries(name) != _expected(name)][:3]:
-        trials[name] = _trial(name)
-    assert {name: summaries(name) for name in names if summaries(name) != _expected(name)} == {}
+    summaries = {name: [run and _summary(run) for run in runs] for name, runs in trials.items()}
+    assert {name: got for name, got in summaries.items() if got != _expected(name)} == {}
     for name in CORRECT:
         for result in trials[name][0].results:
             if result.invariant == "transport":

@@ -1,7 +1,8 @@
 """A case: one document as raw text, with the answer that it must get."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from conformance.document.values import Json
 from conformance.schema.verdict import Expect
@@ -27,8 +28,7 @@ class Role(StrEnum):
     VERSION = "version"  # a version marker, or the tag of a registry of types
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(Struct, frozen=True):
     """What a wrong answer to a case points to. Cases that probe for one mistake share it."""
 
     name: str  # "trailing-newline"
@@ -36,8 +36,7 @@ class Mistake:
     hint: str
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     id: str  # invariant:place:kind
     text: str
     expect: Expect

@@ -1,8 +1,9 @@
 """What a run finds, and the events through which reports learn of it."""
 
-from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol, TypeAlias
+
+from msgspec import Struct, field
 
 from conformance.case import Invariant
 from conformance.document.values import Json
@@ -24,8 +25,7 @@ class Status(StrEnum):
 JUDGED = (Status.PASS, Status.PARTIAL, Status.FAIL, Status.WAIVED)
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """One root cause, shown by its smallest document."""
 
     id: str  # of the case shown
@@ -47,8 +47,7 @@ class Finding:
     failing: tuple[str, ...] = ()  # of a live server: the ids of its cases, but for random ones
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     target: str
     contract: str
     entry: str
@@ -60,8 +59,7 @@ class Result:
     unanswered: int = 0
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(Struct, frozen=True):
     """One target on one entry point of one contract."""
 
     target: str
@@ -72,14 +70,12 @@ class Subject:
     coverage: CoverageSummary | None = None
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(Struct, frozen=True):
     answer: str  # "accepted", or a canonical text
     targets: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Witness:
+class Witness(Struct, frozen=True):
     """A document that got several answers."""
 
     id: str
@@ -89,8 +85,7 @@ class Witness:
     reproduce: str
 
 
-@dataclass(frozen=True)
-class Disagreement:
+class Disagreement(Struct, frozen=True):
     """One cause of differing answers. It fails nothing."""
 
     contract: str
@@ -101,8 +96,7 @@ class Disagreement:
     witnesses: tuple[Witness, ...]
 
 
-@dataclass(frozen=True)
-class StaleWaiver:
+class StaleWaiver(Struct, frozen=True):
     """Its cases ran and passed, so it could only hide their failing again."""
 
     contract: str
@@ -110,8 +104,7 @@ class StaleWaiver:
     message: str
 
 
-@dataclass
-class Run:
+class Run(Struct):
     seed: int
     results: list[Result] = field(default_factory=list)
     subjects: list[Subject] = field(default_factory=list)
@@ -132,8 +125,7 @@ class Run:
         return ExitStatus.HOLDS if checked and self.complete else ExitStatus.NO_VERDICT
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(Struct, frozen=True):
     target: str
     contract: str
     entry: str
@@ -141,14 +133,12 @@ class Progress:
     cases: int
 
 
-@dataclass(frozen=True)
-class Checked:
+class Checked(Struct, frozen=True):
     subject: Subject
     results: tuple[Result, ...]
 
 
-@dataclass(frozen=True)
-class Finished:
+class Finished(Struct, frozen=True):
     run: Run
 
 

@@ -1,9 +1,9 @@
 """`conformance fuzz`."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
+from msgspec.structs import replace
 
 from conformance.cli.http import http_options, surface_options
 from conformance.cli.run_options import context_option, timeout_option, verdict_options

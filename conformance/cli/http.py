@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import fields
 from typing import Any
 
 import click
+from msgspec.structs import asdict
 
 from conformance import limits
 from conformance.cli.options import Command, stacked, time_option
@@ -76,7 +76,7 @@ surface_options = stacked(
 
 
 def http_from(given: dict[str, Any]) -> HttpOptions:
-    names = (field.name for field in fields(HttpOptions))
+    names = HttpOptions.__struct_fields__
     return HttpOptions(**{name: given[name] for name in names if name in given})
 
 
@@ -89,7 +89,7 @@ def http_flags(options: HttpOptions) -> Iterator[str]:
 
     for name, value in written_headers(options):
         yield from ("--header", f"{name}: {shown_value(name, value)}")
-    for name, value in vars(options).items():
+    for name, value in asdict(options).items():
         if name == "token_command" and value:  # its arguments may hold a secret
             yield from ("--token-command", stand_in(name, value))
         elif name != "header" and value != getattr(_DEFAULTS, name):

@@ -2,11 +2,11 @@
 
 import importlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from msgspec import Struct, field
 
 from conformance.errors import InputError
 
@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from conformance.runner.job import Job
 
 
-@dataclass(frozen=True)
-class Preparation:
+class Preparation(Struct, frozen=True):
     plan: "Plan | None" = None  # in place of `--target`
     folder: Path = Path()  # where the search for settings begins, and what `table` is relative to
     table: dict[str, Any] = field(default_factory=dict)  # settings that win over the file's

@@ -10,6 +10,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
+from msgspec.structs import asdict
 
 from conformance import limits
 from conformance.cli.http import http_flags, http_from
@@ -73,7 +74,7 @@ def check(
     from conformance.runner.settings import Settings
 
     given, caller = reconciled(given), preparation()
-    named = {name: given[name] for name in vars(_DEFAULTS) if name in given}
+    named = {name: given[name] for name in asdict(_DEFAULTS) if name in given}
     if not named.get("python") and any(spec.startswith("python:") for spec in given["targets"]):
         # Taken as a flag, so that a finding's command needs no such variable.
         named["python"] = os.environ.get("CONFORMANCE_PYTHON") or None
@@ -154,8 +155,8 @@ def _changed_flags(options: TargetOptions, refs: dict[str, Path]) -> Iterator[st
     """The words that give these options, refs and limits again."""
     for uri, path in refs.items():
         yield from ("--ref", f"{uri}={path}")
-    for now, default in ((options, _DEFAULTS), (limits.current(), limits.Limits())):
-        for name, value in vars(now).items():
+    for now, default in ((asdict(options), _DEFAULTS), (vars(limits.current()), limits.Limits())):
+        for name, value in now.items():
             if name == "http":
                 yield from http_flags(value)
             elif value != getattr(default, name):

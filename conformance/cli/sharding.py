@@ -1,11 +1,11 @@
 """From a command line to the file of a shard, and from those files back to the whole job."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from conformance.cli.preparing import Preparation, prepared
 from conformance.contracts.contract import Contract

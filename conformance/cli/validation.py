@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
+
+from msgspec import Struct
 
 from conformance.contracts.assessment import Assessment, Comment, assess
 from conformance.contracts.contract import Contract
@@ -22,8 +23,7 @@ _NOT_JSON = "not JSON"
 _SCHEMA = "schema"
 
 
-@dataclass(frozen=True)
-class _Document:
+class _Document(Struct, frozen=True):
     name: str
     data: bytes
     is_line: bool = False

@@ -1,12 +1,11 @@
 """What a served document offers to do, as its contract's module of rules tells the live checks."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from conformance.document.values import Json
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(Struct, frozen=True):
     """A POST that spends from a balance. A module lists them in `actions(document)`."""
 
     name: str

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from conformance.contracts.contract import Contract
 from conformance.document.parse import Parsed
 from conformance.document.pointer import at, pointer
@@ -18,8 +20,7 @@ _DOUBTS = {
 }
 
 
-@dataclass(frozen=True)
-class Comment:
+class Comment(Struct, frozen=True):
     pointer: str
     name: str  # a keyword, a rule, a note, or a kind of warning
     message: str

@@ -2,8 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from conformance.case import Invariant, Mistake
 from conformance.document.pointer import Steps
@@ -12,8 +13,7 @@ from conformance.document.values import Json
 _DEFAULT_HINT = "No keyword enforces this: check it in code, after the schema."
 
 
-@dataclass(frozen=True)
-class Remark:
+class Remark(Struct, frozen=True):
     """What a check has to say about one place."""
 
     steps: Steps
@@ -34,8 +34,7 @@ def either(steps: Steps, message: str) -> Remark:
 Check: TypeAlias = Callable[..., Iterable[Remark] | Remark | None]
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     name: str
     source: str  # the sentence or keyword of the schema that it comes from
     hint: str
@@ -69,8 +68,7 @@ def _declaring(source: str, hint: str, *, binding: bool) -> Callable[[Check], Ru
     return declare
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(Struct, frozen=True):
     """A document at the edge of a rule; or a near miss that only the schema, and no rule, stops."""
 
     kind: str  # with `steps`, unique among a contract's examples, and the same on every run

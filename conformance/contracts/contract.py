@@ -1,8 +1,9 @@
 """One entry point of a contract, with all that is promised about it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from conformance.case import Role
 from conformance.contracts.rules import Rulebook
@@ -17,8 +18,7 @@ from conformance.schema.oracle import Oracle
 _LISTED_PLACES = 5
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(Struct, frozen=True):
     """An earlier release of a contract, at the same entry point."""
 
     name: str
@@ -26,8 +26,7 @@ class Version:
     note: str = ""
 
 
-@dataclass(eq=False)
-class Contract:
+class Contract(Struct, eq=False, dict=True):
     name: str
     spec: str  # names just this entry on a command line
     schema: Schema
@@ -39,11 +38,14 @@ class Contract:
     rulebook: Rulebook = field(default_factory=Rulebook)
     context_schema: Schema | None = None
     audit: Mapping[str, Json] = field(default_factory=dict)  # the manifest's table of that name
-    _known_roles: dict[Node, Role | None] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def entry(self) -> str:
         return self.schema.entry
+
+    @cached_property
+    def _known_roles(self) -> dict[Node, Role | None]:
+        return {}
 
     @cached_property
     def oracle(self) -> Oracle:

@@ -1,20 +1,18 @@
 """What a contract's rules say of one document."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from conformance.document.pointer import Steps
 
 
-@dataclass(frozen=True)
-class Breach:
+class Breach(Struct, frozen=True):
     rule: str
     pointer: str
     message: str
     steps: Steps = ()
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(Struct, frozen=True):
     broken: list[Breach] = field(default_factory=list)
     open: list[Breach] = field(default_factory=list)  # either answer is right
     notes: list[Breach] = field(default_factory=list)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Invariant, Mistake, Role
 from conformance.choices import Choices
@@ -31,8 +33,7 @@ _SPOILERS: dict[str, Callable[[str], str]] = {
 }
 
 
-@dataclass(frozen=True)
-class Pin:
+class Pin(Struct, frozen=True):
     names: tuple[str, ...]  # `*` stands for every item or member
     text: str
 

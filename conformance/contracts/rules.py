@@ -1,8 +1,9 @@
 """The promises of a contract that no keyword enforces, gathered from its module of rules."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from conformance.case import Mistake
 from conformance.choices import Choices

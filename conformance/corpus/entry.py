@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from dataclasses import replace
+
+from msgspec.structs import asdict, replace
 
 from conformance.case import Case, Invariant, Mistake
 from conformance.contracts.contract import Contract
@@ -33,7 +34,7 @@ def entry_of(case: Case, contract: Contract, invariant: Invariant) -> Json:
         "context": case.context,
         "spellings": list(case.spellings) or None,
         **expected_outputs(case, contract),
-        "mistake": vars(case.mistake),
+        "mistake": asdict(case.mistake),
         "pointer": case.pointer or None,
         "place": case.place or None,
         "keyword": case.keyword,

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from itertools import accumulate
 from typing import NoReturn
+
+from msgspec import Struct, field
 
 from conformance import limits
 from conformance.document.pointer import Steps, walk
@@ -41,8 +42,7 @@ class NotJsonError(InputError):
         return f"not JSON: {self.reason} at line {self.line}, column {self.column}"
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(Struct, frozen=True):
     """A value, and what its text held that readers may take in different ways."""
 
     value: Json  # the last of a duplicated key's values wins

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeAlias
+
+from msgspec import Struct
 
 # None, bool, int, Decimal, str, list or dict. Code dispatches on `type_of`, which a checker
 # cannot follow, so a recursive union would buy only casts.
@@ -26,8 +27,7 @@ _TYPE_NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class Raw:
+class Raw(Struct, frozen=True):
     """Text that the writer puts in place of a value, as it is: `NaN`, `1e2`, a duplicate key."""
 
     text: str

@@ -1,6 +1,6 @@
 """Cases from documents: each is fitted to the contract's rules, then labelled by the oracle."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from conformance.case import Case, Mistake, Role
 from conformance.choices import Choices

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from hashlib import blake2b
+
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.case import Case, Mistake

@@ -1,7 +1,8 @@
 """Which keyword places the sweep met from both sides, and why it did not meet the rest."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 CUT_SHORT = "cases were left out to keep within --max-sweep-steps"
 
@@ -13,16 +14,14 @@ class Reason(StrEnum):
     BEYOND_US = "beyond us"
 
 
-@dataclass(frozen=True)
-class KeywordPlace:
+class KeywordPlace(Struct, frozen=True):
     place: str
     keyword: str
     location: str
     gap: Reason | None = None  # None: met from both sides
 
 
-@dataclass(frozen=True)
-class CoverageSummary:
+class CoverageSummary(Struct, frozen=True):
     places: tuple[KeywordPlace, ...]
     accepts: str | None = None  # "nothing" or "everything", where the schema does
     dropped: int = 0  # cases on which the oracle and the generator differed

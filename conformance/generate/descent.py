@@ -1,9 +1,11 @@
 """The sites next to a site: its members, its items and its branches."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import unquote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.document.pointer import pointer
 from conformance.generate.frame import Frame
@@ -31,8 +33,7 @@ MEMBER_KEYWORDS = ("properties", "patternProperties", "additionalProperties")
 ITEM_KEYWORDS = ("prefixItems", "items")
 
 
-@dataclass(frozen=True)
-class Neighbour:
+class Neighbour(Struct, frozen=True):
     """A site that is not built yet: building one costs a search, and many are never visited."""
 
     name: str

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from conformance.document.pointer import Steps, replaced
 from conformance.document.values import Json
@@ -10,8 +10,7 @@ from conformance.solve.formula import TRUE, Formula, both
 from conformance.solve.residual import Hole
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(Struct, frozen=True):
     """The rest of the document is fixed, so both formulas are about the value in focus alone."""
 
     host: Json

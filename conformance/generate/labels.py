@@ -1,7 +1,8 @@
 """From a document to a case: the oracle's label, narrowed by the contract's rules."""
 
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Role
 from conformance.contracts.contract import Contract

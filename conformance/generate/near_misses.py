@@ -1,8 +1,9 @@
 """Random near misses: a rich valid document, with one of the sweep's faults at one place."""
 
 from collections import defaultdict
-from dataclasses import replace
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.choices import Choices, pick

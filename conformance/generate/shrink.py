@@ -1,8 +1,9 @@
 """Shrinking: the smallest document that keeps a case's label, and still fails."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from conformance.case import Case
 from conformance.contracts.contract import Contract

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from conformance.case import Role
 from conformance.document.values import Json, type_of
@@ -48,8 +49,7 @@ class Logic:
         return answer if found(answer) else self._without_formats.solve(goal)
 
 
-@dataclass(frozen=True)
-class Way:
+class Way(Struct, frozen=True):
     """How a site is reached from the one that holds it."""
 
     parent: Site
@@ -58,8 +58,7 @@ class Way:
     lift: Callable[[Formula], Formula]  # a goal here, as a goal there
 
 
-@dataclass(eq=False)
-class Site:
+class Site(Struct, eq=False, dict=True):
     logic: Logic
     name: str
     focus: list[Node]  # the subschemas whose keywords are swept here

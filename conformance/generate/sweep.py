@@ -1,8 +1,10 @@
 """The deterministic sweep: every site of a schema, and every keyword there from both sides."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.document.values import type_of
 from conformance.generate import mistakes
@@ -25,8 +27,7 @@ _ON_PROBES = 0.5
 _WORK_OF_A_CASE = 40
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     """A probe in its document, before the oracle has had its say."""
 
     site: Site

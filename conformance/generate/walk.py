@@ -2,7 +2,8 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from conformance import limits
 from conformance.generate.descent import Neighbour, neighbours
@@ -14,8 +15,7 @@ from conformance.solve.search import Miss
 _RECURSIONS = 2  # times that one subschema is visited on one path
 
 
-@dataclass(frozen=True)
-class Unvisited:
+class Unvisited(Struct, frozen=True):
     name: str
     focus: list[Node]
     why: Miss

@@ -1,7 +1,8 @@
 """The judgements that several invariants make, each on its own cases and places."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.pointer import pointer

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from conformance.document.values import Json
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(Struct, frozen=True):
     name: str
     message: str
     hint: str

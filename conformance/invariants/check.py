@@ -1,9 +1,10 @@
 """What an invariant is made of, and what it may say about a reply."""
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract
@@ -25,8 +26,7 @@ class Symptom(Enum):
     WRONG = auto()  # anything else, whose cause the reply itself shows
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(Struct, frozen=True):
     invariant: Invariant
     symptom: Symptom
     cause: Cause
@@ -79,16 +79,14 @@ def failure(
     )
 
 
-@dataclass(frozen=True)
-class Unjudged:
+class Unjudged(Struct, frozen=True):
     """A case that an invariant asked for and could not judge, which keeps it from a full pass."""
 
     invariant: Invariant
     reason: str
 
 
-@dataclass(frozen=True)
-class Alibi:
+class Alibi(Struct, frozen=True):
     """Clears an invariant of its failures with one cause, which turned out to be another's."""
 
     invariant: Invariant
@@ -99,16 +97,14 @@ class Alibi:
 Remark: TypeAlias = Failure | Unjudged | Alibi
 
 
-@dataclass(frozen=True)
-class Shortfall:
+class Shortfall(Struct, frozen=True):
     """Why an invariant cannot be checked in full, known before any case is sent."""
 
     status: Status
     reason: str
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Struct, frozen=True):
     invariant: Invariant
     judge: Callable[[Exchange], Iterable[Remark]]
     shortfall: Callable[[Terms], Shortfall | None] = lambda terms: None

@@ -1,7 +1,8 @@
 """A decimal is taken only as a well-formed string, and comes back verbatim."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant, Role
 from conformance.document.pointer import at, steps_to

@@ -1,7 +1,8 @@
 """After a duplicate key, the output is valid and holds that key once, with either value."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.canonical import fits_binary64

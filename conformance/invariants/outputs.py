@@ -1,6 +1,6 @@
 """The texts that a target writes back, and whether they can be read."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from conformance.document.parse import inspect
 from conformance.document.values import Json
@@ -10,8 +10,7 @@ from conformance.invariants.causes import Cause
 TWICE = "twice"
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     field: str  # of the reply
     shown: str  # the text, if there is one
     value: Json = None

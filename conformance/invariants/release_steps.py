@@ -4,7 +4,8 @@ A step that is not proved becomes a case, so that it is selected, waived and rec
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Mistake
 from conformance.contracts.contract import Contract

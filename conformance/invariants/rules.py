@@ -1,7 +1,8 @@
 """The target keeps the promises that no keyword enforces, and decides as the contract says."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.values import Json, same

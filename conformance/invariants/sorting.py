@@ -1,7 +1,8 @@
 """A document whose member names come out in another order under each way to sort them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract

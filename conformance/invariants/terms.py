@@ -1,7 +1,8 @@
 """What one target is held to on one contract."""
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from conformance.case import Case, Invariant, Role
 from conformance.contracts.contract import Contract
@@ -17,8 +18,7 @@ OWNERS = {
 }
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(Struct, frozen=True, dict=True):
     contract: Contract
     identity: Identity
 

@@ -1,7 +1,8 @@
 """Versions only add: old documents stay accepted with the same bytes, and new ones are accepted."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Mistake, Role
 from conformance.contracts.contract import Contract, Version

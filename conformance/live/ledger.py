@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.results import Finding, Result, Status
@@ -13,8 +16,7 @@ from conformance.targets.http.wire import Call
 _PLACES = 200
 
 
-@dataclass(frozen=True)
-class Flaw:
+class Flaw(Struct, frozen=True):
     invariant: Invariant
     name: str  # alike for one cause
     message: str

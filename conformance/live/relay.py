@@ -3,12 +3,13 @@
 import io
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
 import urllib3
+from msgspec import Struct
+from msgspec.structs import replace
 from requests.adapters import HTTPAdapter
 from schemathesis.core.parameters import ParameterLocation
 from schemathesis.transport.requests import REQUESTS_TRANSPORT
@@ -31,8 +32,7 @@ _ENCODINGS = ("content-encoding", "content-length", "transfer-encoding")
 _NOT_SENT = Response(404)
 
 
-@dataclass(frozen=True)
-class Sent:
+class Sent(Struct, frozen=True):
     watch: Watch
     call: Call
     response: Response  # without its body

@@ -4,7 +4,8 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Mistake
 from conformance.contracts.actions import Action

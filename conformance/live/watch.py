@@ -1,7 +1,9 @@
 """All that is learnt about one operation from the requests that go to it."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Mistake
 from conformance.choices import SeededChoices
@@ -29,8 +31,7 @@ _INVALID = Mistake(
 )
 
 
-@dataclass(frozen=True)
-class Suspect:
+class Suspect(Struct, frozen=True):
     """A body of schemathesis's that is to be put again, among our own cases."""
 
     case: Case

@@ -1,9 +1,9 @@
 """What a run means for the test of one invariant."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.errors import ExitStatus

@@ -4,12 +4,14 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import chdir
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.cli.preparing import Preparation, prepared
@@ -60,8 +62,7 @@ class _ContractRun:
             return error
 
 
-@dataclass(frozen=True)
-class _Check:
+class _Check(Struct, frozen=True):
     run: _ContractRun
     target: str | None  # None if there is only one
     invariant: Invariant
@@ -83,8 +84,7 @@ class _Check:
         )
 
 
-@dataclass(frozen=True)
-class _Suite:
+class _Suite(Struct, frozen=True):
     table: dict[str, Any]
 
     def parametrize(self, metafunc: pytest.Metafunc) -> None:

@@ -2,8 +2,9 @@
 
 import pickle
 from collections import Counter
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from conformance.case import Case
 from conformance.pytest_plugin import hub
@@ -15,8 +16,7 @@ from conformance.runner.shards.share import Dealer, Share, SubjectKey
 _PORTIONS = {False: 16, True: 2}  # cases in one claim; an anchor brings a dozen requests
 
 
-@dataclass(frozen=True)
-class _Claimed(Share):
+class _Claimed(Share, frozen=True):
     channel: Any
     job: str
     is_whole = False

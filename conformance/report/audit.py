@@ -1,7 +1,8 @@
 """An audit as JSON, and for the terminal."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+
+from msgspec.structs import asdict
 
 from conformance.document.values import Json
 from conformance.evolve.audit.finding import Finding, listed

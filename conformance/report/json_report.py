@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import is_dataclass
 from enum import Enum
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
+
+from msgspec import Struct
 
 from conformance.document.files import read_data
 from conformance.document.parse import parse
@@ -46,7 +47,7 @@ def read_report(path: Path) -> Run:
 
 
 def _stored(value: Any) -> Json:
-    if is_dataclass(value):
+    if isinstance(value, Struct):
         members = {}
         for name, hint in _hints(type(value)).items():
             member = getattr(value, name)

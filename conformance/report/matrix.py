@@ -1,14 +1,13 @@
 """The results of a run as a table of invariants by target."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from conformance.case import Invariant
 from conformance.report.wording import contract_name
 from conformance.results import JUDGED, Result, Run
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(Struct, frozen=True):
     """A mistake that was found in some targets, and not in others that were judged."""
 
     message: str
@@ -16,8 +15,7 @@ class Split:
     not_found_in: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     contract: str
     invariant: Invariant
     cells: tuple[Result, ...]  # one for each target
@@ -34,8 +32,7 @@ class Row:
         return splits
 
 
-@dataclass(frozen=True)
-class Matrix:
+class Matrix(Struct, frozen=True):
     targets: tuple[str, ...]
     rows: tuple[Row, ...]
 

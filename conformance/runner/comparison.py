@@ -5,8 +5,9 @@ import pickle
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
 from itertools import combinations, groupby
+
+from msgspec.structs import replace
 
 from conformance.case import Case
 from conformance.contracts.contract import Contract

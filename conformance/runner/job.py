@@ -1,7 +1,8 @@
 """A run that is ready to start."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from conformance import limits
 from conformance.results import Run, Writer
@@ -11,8 +12,7 @@ from conformance.runner.shards.share import SubjectKey
 from conformance.targets.channel import Server
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Struct, frozen=True):
     pairs: list[Pair]
     settings: Settings
     named: bool  # the targets are the user's own

@@ -1,8 +1,9 @@
 """What a run is asked to do."""
 
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract
@@ -12,8 +13,7 @@ from conformance.runner.waivers.waiver import Waivers
 from conformance.targets.options import TargetOptions
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Struct, frozen=True):
     seed: int = 0
     examples: int = 0  # random cases for each entry point
     corpus: Path | None = None

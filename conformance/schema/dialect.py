@@ -1,7 +1,9 @@
 """The drafts: which keywords each one has, and how people name them."""
 
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.document.values import Json
 from conformance.errors import InputError
@@ -41,8 +43,7 @@ _VOCABULARIES = {
 _STANDARD_VOCABULARY = re.compile(r"https://json-schema\.org/draft/20(?:19-09|20-12)/vocab/(.+)")
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(Struct, frozen=True):
     name: str
     year: int  # of the draft that it is, or is built on: 4, 6, 7, 2019 or 2020
     metaschema: str

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
-from urllib.parse import urldefrag, urljoin
+from urllib.parse import unquote, urldefrag, urljoin
 
-from conformance.document.pointer import Steps, pointer
+from msgspec import Struct
+
+from conformance.document.pointer import Steps, names_in, pointer
 from conformance.document.values import Json
 from conformance.document.write import printable
 from conformance.errors import InputError
@@ -20,8 +21,7 @@ from conformance.schema.dialect import DEFINITIONS, HOLDS_SCHEMAS, NAMES_SCHEMAS
 RECURSIVE = ""  # `$recursiveAnchor` is a dynamic anchor with no name
 
 
-@dataclass(frozen=True)
-class File:
+class File(Struct, frozen=True):
     name: str  # for messages
     prefix: str  # of locations; empty for the main file
     uri: str
@@ -126,6 +126,20 @@ class Place:
             place = pending.pop()
             yield place
             pending += reversed(place.subschemas)
+
+    def at_fragment(self, fragment: str) -> Place | None:
+        """What a JSON Pointer or an anchor names in the resource that starts here."""
+        if fragment and not fragment.startswith("/"):
+            return self._anchored.get(fragment)
+        try:
+            return reduce(Place.__getitem__, names_in(unquote(fragment)), self)
+        except (LookupError, ValueError):  # the latter for an index of thousands of digits
+            return None
+
+    @cached_property
+    def _anchored(self) -> dict[str, Place]:
+        own = [place for place in self.walk() if place.resource is self]
+        return {name: place for place in reversed(own) for name in place.anchors()}
 
     def anchors(self) -> list[str]:
         if self._role is not _Role.SCHEMA or not isinstance(self.value, dict):

@@ -9,9 +9,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin
 
-from referencing import Anchor, Registry, Specification
-from referencing.exceptions import Unresolvable
-
 from conformance.document.files import naming, read_data
 from conformance.document.parse import parse
 from conformance.document.pointer import pointer
@@ -25,18 +22,6 @@ from conformance.schema.place import File, Place
 
 _NOWHERE = "https://schema.invalid/"  # the base of a schema that is in no file
 
-# The registry holds places, not bare values, so a lookup also tells where it has led.
-_PLACES: Specification[Place] = Specification(  # type: ignore[call-arg]
-    name="places",
-    id_of=lambda place: place.base if place.resource is place else None,
-    subresources_of=lambda place: place.subschemas,
-    anchors_in=lambda specification, place: [
-        Anchor(name, specification.create_resource(place))  # type: ignore[call-arg]
-        for name in place.anchors()
-    ],
-    maybe_in_subresource=lambda segments, resolver, subresource: resolver,
-)
-
 
 class UnresolvedError(InputError):
     """A reference that leads nowhere."""
@@ -48,7 +33,7 @@ class Sources:
         self.roots: dict[str, Place] = {}  # by each URI under which a file was asked for
         self.checked: set[Place] = set()  # every subschema that may be in use
         self._refs = refs
-        self._registry: Registry[Place] = Registry()
+        self._resources: dict[str, Place] = {}  # those, and the subschemas with a URI of their own
         self._targets: dict[tuple[str, str], Place] = {}
         self._dialects: dict[str, Dialect | None] = {}
         self._by_identifier: dict[tuple[Path, ...], dict[str, Path]] = {}
@@ -77,7 +62,7 @@ class Sources:
         key = place.base, reference
         if key not in self._targets:
             uri, fragment = self._split(place, keyword)
-            if uri not in self._registry and not self._retrieve(uri, place.dialect):
+            if uri not in self._resources and not self._retrieve(uri, place.dialect):
                 whole = f" ({uri})" if uri.startswith("http") and _NOWHERE not in uri else ""
                 raise _unresolved(
                     place,
@@ -87,7 +72,7 @@ class Sources:
                 )
             target = self._lookup(uri, fragment)
             if target is None or target.is_api:
-                root = self._registry.contents(uri)
+                root = self._resources[uri]
                 hint = _suggestion(root, fragment)
                 raise _unresolved(place, keyword, f"{root.file.name} has no such schema{hint}")
             metaschema.check(target, self.checked)
@@ -117,10 +102,8 @@ class Sources:
             raise place.invalid(f"{excerpt(reference)} is not a URI", keyword) from None
 
     def _lookup(self, uri: str, fragment: str) -> Place | None:
-        try:
-            return self._registry.resolver(uri).lookup("#" + fragment).contents
-        except (Unresolvable, ValueError):
-            return None
+        resource = self._resources.get(uri)
+        return resource.at_fragment(fragment) if resource else None
 
     def _add(self, file: File, document: Json, inherited: Dialect | None) -> Place:
         root = Place(file, document, self._file_dialect(file, document, inherited), None)
@@ -129,8 +112,8 @@ class Sources:
 
     def _register(self, uri: str, root: Place) -> None:
         self.roots[uri] = root
-        resource = _PLACES.create_resource(root)
-        self._registry = self._registry.with_resource(uri, resource).crawl()
+        named = [place for place in root.walk() if place.resource is place]
+        self._resources |= {uri: root, **{place.base: place for place in reversed(named)}}
 
     def _retrieve(self, uri: str, inherited: Dialect) -> bool:
         found = self._find(uri)

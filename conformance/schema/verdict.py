@@ -1,8 +1,9 @@
 """What an implementation must do with a document."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from conformance.document.values import Json
 
@@ -38,8 +39,7 @@ class Label(NamedTuple):
     valid: bool = False  # under the keywords, with `format` as an annotation
 
 
-@dataclass(frozen=True)
-class Violation:
+class Violation(Struct, frozen=True):
     pointer: str  # of the value in the document
     keyword: str  # as draft 2020-12 names it; "false" for that schema
     location: str  # of the subschema that holds the keyword

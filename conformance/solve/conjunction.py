@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TypeVar
+
+from msgspec import Struct
 
 from conformance.document.values import Json, type_of
 from conformance.solve.atoms import Among, NotAmong, Size, equal_to, holding, none_of
@@ -13,8 +14,7 @@ from conformance.solve.formula import All, AnyOf, Derived, Formula, Not, all_of,
 F = TypeVar("F", bound=Formula)
 
 
-@dataclass(frozen=True)
-class Disjunction:
+class Disjunction(Struct, frozen=True):
     formula: AnyOf
     negated: (
         bool  # it comes from a negation, so it lists ways to fail and not the schema's branches

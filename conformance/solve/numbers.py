@@ -3,10 +3,11 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from itertools import count
+
+from msgspec import Struct
 
 from conformance.document.values import Number
 from conformance.solve.atoms import Bound, Multiple
@@ -24,8 +25,7 @@ def to_number(exact: Fraction) -> Number:
     return Decimal((sign, digits, -places))
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Struct, frozen=True):
     bounds: list[Bound]
     step: Fraction | None  # every number is a multiple of it
 

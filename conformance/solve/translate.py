@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
+from msgspec import Struct
+
 from conformance.schema.node import Node
 from conformance.solve.atoms import (
     WHOLE,
@@ -41,8 +43,7 @@ from conformance.solve.formula import (
 from conformance.solve.unevaluated import unevaluated_items, unevaluated_properties
 
 
-@dataclass(frozen=True, eq=False)
-class Clause:
+class Clause(Struct, frozen=True, eq=False):
     """What one keyword demands. `required` and the like give one for each name, in `detail`."""
 
     node: Node

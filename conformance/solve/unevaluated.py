@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from msgspec import Struct
+
 from conformance.schema.node import Node
 from conformance.solve.atoms import IS, Among, Has, Items, Matches, Members, Values
 from conformance.solve.formula import FALSE, TRUE, Conditional, Derived, Formula, any_of, both
@@ -13,8 +15,7 @@ from conformance.solve.formula import FALSE, TRUE, Conditional, Derived, Formula
 FormulaOf: TypeAlias = Callable[[Node | None], Formula]
 
 
-@dataclass(frozen=True)
-class Cover:
+class Cover(Struct, frozen=True):
     """What counts as evaluated: member names or items that satisfy `matching`, and a prefix."""
 
     matching: Formula = FALSE

@@ -1,23 +1,22 @@
 """The interface that every kind of target has."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias, TypeVar
+
+from msgspec import Struct, field
 
 from conformance.document.values import Json
 
 ABILITIES = ("emit", "canonical", "rules", "decide")
 
 
-@dataclass(frozen=True)
-class Hello:
+class Hello(Struct, frozen=True):
     contract: str
     entry: str
     schema: Json  # self-contained, and rooted at the entry point
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(Struct, frozen=True):
     """What a target says of itself."""
 
     name: str
@@ -37,8 +36,7 @@ class Request(Protocol):
     def context(self) -> Json: ...
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Struct, frozen=True):
     accepted: bool
     reason: str = ""
     emitted: str | None = None
@@ -46,8 +44,7 @@ class Reply:
     fields: dict[str, Json] = field(default_factory=dict)  # the rest, such as `decision`
 
 
-@dataclass(frozen=True)
-class Crash:
+class Crash(Struct, frozen=True):
     """The target died, hung or raised on this very document."""
 
     summary: str  # alike for one cause: "exited with status 1", "no reply in 10 s", "KeyError"
@@ -55,15 +52,13 @@ class Crash:
     hung: bool = False
 
 
-@dataclass(frozen=True)
-class Unanswered:
+class Unanswered(Struct, frozen=True):
     """No verdict on this document, and no blame on it either."""
 
     reason: str
 
 
-@dataclass(frozen=True)
-class Inexpressible:
+class Inexpressible(Struct, frozen=True):
     """This kind of target has no way to be given the document, so the case does not apply.
 
     It is not counted as checked, and unlike `Unanswered` it does not cost the run its verdict.

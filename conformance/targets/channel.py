@@ -4,8 +4,9 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Protocol
+
+from msgspec import Struct
 
 from conformance import limits
 from conformance.targets.base import Hello
@@ -84,8 +85,7 @@ class Channel(ABC):
             raise FramingError(f"{limits.exceeded('max_reply_bytes', subject)}", self.unframed)
 
 
-@dataclass(frozen=True)
-class Server:
+class Server(Struct, frozen=True):
     """A target that is not asked about documents, but spoken to as its clients speak to it."""
 
     name: str

@@ -7,8 +7,9 @@ only if it brings down a fresh process that has seen no other.
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
+
+from msgspec import Struct
 
 from conformance import limits
 from conformance.errors import NoVerdictError
@@ -32,8 +33,7 @@ MAX_HANGS = 6  # timeouts that one session may wait out; pinning a hang takes tw
 MIN_HANG_SECONDS = 20.0  # with a short timeout, it may wait out more
 
 
-@dataclass(frozen=True)
-class PipedTarget:
+class PipedTarget(Struct, frozen=True):
     name: str
     command: Sequence[str]
     wire: Callable[[Hello], Wire]
@@ -48,8 +48,7 @@ class PipedTarget:
         return _PipedSession(self, wire, connection, connection.identity)
 
 
-@dataclass(frozen=True)
-class _Failure:
+class _Failure(Struct, frozen=True):
     crash: Crash
     fresh: bool  # the process had answered nothing yet
     unread: bool  # it had not so much as read the last request

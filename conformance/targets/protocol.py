@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from json.encoder import encode_basestring_ascii
 
+from msgspec.structs import asdict
+
 from conformance.document.canonical import PROFILES
 from conformance.document.values import Json
 from conformance.document.write import excerpt, write_ascii
@@ -23,7 +25,7 @@ class CheckWire:
     farewell = b""
 
     def greet(self, ask: Callable[[Message], Message]) -> Identity | None:
-        return _identity(ask({"op": "hello", "protocol": VERSION, **vars(self.hello)}))
+        return _identity(ask({"op": "hello", "protocol": VERSION, **asdict(self.hello)}))
 
     def encode(self, number: int, request: Request) -> bytes:
         text = encode_basestring_ascii(request.text)

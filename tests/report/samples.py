@@ -1,7 +1,8 @@
 """Runs to write reports of."""
 
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.generate.coverage import CoverageSummary, KeywordPlace, Reason

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import astuple
 
 from conformance import limits
 from conformance.document.parse import parse
@@ -121,9 +122,7 @@ def test_violations_say_where_and_why():
         '{"properties":{"a/b":{"items":{"$ref":"#/$defs/n"}}},"required":["c"],'
         '"additionalProperties":false,"$defs":{"n":{"maximum":1}}}'
     )
-    assert [
-        tuple(vars(found).values()) for found in oracle.violations({"a/b": [1, 2], "{}": 0})
-    ] == [
+    assert [astuple(found) for found in oracle.violations({"a/b": [1, 2], "{}": 0})] == [
         ("", "required", "#", 'the required member "c" is missing'),
         ("/a~1b/1", "maximum", "#/$defs/n", "2 is greater than 1"),
         ("/{}", "additionalProperties", "#", 'the member "{}" is not allowed'),

@@ -4,9 +4,10 @@ import os
 import posixpath
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from conformance.contracts.contract import Contract
 from conformance.contracts.load import load_contract
@@ -22,8 +23,7 @@ _COPIES = Path("schemas")
 _DEFINITIONS = ("$defs", "definitions")
 
 
-@dataclass(frozen=True)
-class Scaffold:
+class Scaffold(Struct, frozen=True):
     files: dict[Path, bytes]  # by their paths in the folder
     entries: list[str]
     roles: dict[str, list[str]]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from conformance.contracts import velox
 from conformance.contracts.contract import Contract
@@ -92,8 +93,7 @@ def without_null_id(response: Json) -> Json:
     return {**response, "id": 0} if is_null else response
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(Struct, frozen=True):
     """The judges of all that passes over a connection."""
 
     request: Oracle

@@ -1,7 +1,8 @@
 """Envelopes on both sides of each of Verid's rules."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant, Mistake
 from conformance.contracts import instants

@@ -1,7 +1,8 @@
 """Verdicts on both sides of each of Wazuh's rules."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant, Mistake
 from conformance.contracts.authoring import Example

@@ -1,13 +1,13 @@
 """The findings that a manifest says its owner knows of."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.contracts.contract import Contract
 from conformance.evolve.audit.finding import Finding, Standing
 
 
-@dataclass(frozen=True)
-class Acknowledgement:
+class Acknowledgement(Struct, frozen=True):
     pointer: str
     check: str | None  # None for any
     reason: str

@@ -1,7 +1,8 @@
 """How much work an audit may do."""
 
 import time
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 SECONDS = 60.0
 STEPS = 20_000
@@ -11,8 +12,7 @@ class OutOfTimeError(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Budget:
+class Budget(Struct, frozen=True):
     seconds: float = SECONDS  # for the whole audit
     steps: int = STEPS  # for each question to the solver
     started: float = field(default_factory=time.monotonic)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from enum import IntEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract
@@ -19,8 +21,7 @@ class Standing(IntEnum):
     FINDING = 2
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     """A document that a check offers as a witness, before the oracle has seen it."""
 
     contract: Contract
@@ -30,8 +31,7 @@ class Evidence:
     as_it_is: bool = False  # it must not be fitted to the contract's rules
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     check: str
     invariant: Invariant
     pointer: str  # into the schema
@@ -46,8 +46,7 @@ class Finding:
     reason: str | None = None  # why the manifest acknowledges it
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Struct, frozen=True):
     """One kind of finding."""
 
     name: str

@@ -1,9 +1,11 @@
 """An audit from start to end: load, survey, merge, confirm and acknowledge."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.contracts.load import load_contract, split_spec
 from conformance.errors import ExitStatus
@@ -20,8 +22,7 @@ from conformance.schema.node import Node
 from conformance.schema.place import Place
 
 
-@dataclass(frozen=True)
-class Audit:
+class Audit(Struct, frozen=True):
     contract: str
     findings: list[Finding]
     undecided: list[Finding]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.contracts.contract import Contract
 from conformance.document.values import Json
@@ -17,8 +19,7 @@ from conformance.solve.formula import Formula, both
 from conformance.solve.search import Miss, found
 
 
-@dataclass(frozen=True)
-class Spot:
+class Spot(Struct, frozen=True):
     contract: Contract
     site: Site
     base: Frame

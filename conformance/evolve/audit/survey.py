@@ -1,8 +1,9 @@
 """Asking every check about everything, within the budget."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.case import Invariant

@@ -1,6 +1,6 @@
 """Evidence becomes a witness only once the oracle has accepted it."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from conformance.choices import SeededChoices
 from conformance.document.pointer import at

@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.document.pointer import pointer
@@ -40,16 +42,14 @@ def worst(*verdicts: Verdict) -> Verdict:
     return max(verdicts, key=list(Verdict).index, default=Verdict.COMPATIBLE)
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(Struct, frozen=True):
     """What a change does in one direction."""
 
     verdict: Verdict = Verdict.COMPATIBLE
     witness: str | None = None
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     location: str  # in the schema
     place: str  # in a document
     message: str
@@ -57,8 +57,7 @@ class Change:
     is_note: bool = False
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     changes: tuple[Change, ...]
 
     def verdict(self, *directions: Direction) -> Verdict:

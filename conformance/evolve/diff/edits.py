@@ -1,8 +1,9 @@
 """What was edited between two subschemas, in words, with the demands that the edit swapped."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from conformance.document.pointer import pointer
 from conformance.document.values import TYPES, Json, identity
@@ -25,8 +26,7 @@ _COMPARED_AS_WRITTEN = (
 )
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(Struct, frozen=True):
     """`old` and `new` are what each side demands, in the one respect that was edited."""
 
     message: str

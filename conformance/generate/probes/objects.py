@@ -1,8 +1,9 @@
 """Probes for objects: members present, absent, undeclared and misnamed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
+
+from msgspec.structs import replace
 
 from conformance.document.values import Json
 from conformance.generate import mistakes

@@ -2,7 +2,9 @@
 
 import string
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.case import Mistake
@@ -37,8 +39,7 @@ _JUNK = Repeat(Chars(charset.EVERYTHING, ""), 1, None)
 _NOTHING = Series(())
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(Struct, frozen=True):
     kind: str
     mistake: Mistake
     shown: Tree  # what stands in the node's place, once

@@ -1,9 +1,11 @@
 """What a string place demands, and the search for strings that meet it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.case import Mistake
@@ -15,15 +17,13 @@ from conformance.schema.regex.match import matcher
 _CANDIDATES = 64  # to try, where a language only approximates
 
 
-@dataclass(frozen=True)
-class StringProbe:
+class StringProbe(Struct, frozen=True):
     kind: str
     text: str
     mistake: Mistake
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True, dict=True):
     patterns: tuple[str, ...]
     min_length: int
     max_length: int | None

@@ -1,8 +1,9 @@
 """All the probes of one string place. They carry no label: the oracle gives each its own."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.case import Role

@@ -4,10 +4,12 @@ An edit is first spliced into a valid string that passes through its node. Only 
 not tell the pattern from its faulty twin, or breaks another constraint, are automata searched.
 """
 
+import dataclasses
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.errors import LimitError
@@ -49,7 +51,7 @@ _Host = tuple[str, list[slice]]  # a valid string, and where a node matched in i
 def pattern_probes(place: Place, index: int, sample: str) -> list[StringProbe]:
     """The probes of the pattern at this index of the place's."""
     states = min(_STATES_IN_A_SEARCH, limits.current().max_automaton_states)
-    with limits.applied(replace(limits.current(), max_automaton_states=states)):
+    with limits.applied(dataclasses.replace(limits.current(), max_automaton_states=states)):
         return list(_walked(place, index, sample))
 
 

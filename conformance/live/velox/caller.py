@@ -1,7 +1,8 @@
 """Opening connections to a server. Each starts with a plain call, to see that it is served."""
 
 import time
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.contracts.velox import wire
 from conformance.errors import NoVerdictError

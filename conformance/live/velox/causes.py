@@ -1,6 +1,7 @@
 """What can be wrong with a live server, and the sentence of the contract that each breaks."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.contracts.authoring import Rule
@@ -20,8 +21,7 @@ _FRAMING = (
 _REPLY = "a reply with the request's id"
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(Struct, frozen=True):
     message: str
     expected: str
     hint: str

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import count, pairwise
+
+from msgspec import Struct
 
 from conformance.contracts.velox import wire
 from conformance.live.velox import causes
@@ -18,8 +19,7 @@ _PAUSE = 0.002  # between the pieces of a frame
 _LONGEST_PAUSE = 0.05
 
 
-@dataclass(frozen=True)
-class Pace:
+class Pace(Struct, frozen=True):
     timeout: float  # for one reply
     latency: float = 0.0  # of a plain call
 

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import islice
+
+from msgspec.structs import replace
 
 from conformance.contracts.velox import wire
 from conformance.contracts.velox.wire import Answer

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
+from msgspec import Struct
+
 from conformance.contracts.judgement import Breach
 from conformance.contracts.velox import wire
 from conformance.contracts.velox.wire import Answer
@@ -30,8 +32,7 @@ class Entry:
     is_too_large: bool = False  # its answer is past a limit of ours
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(Struct, frozen=True):
     cause: Cause
     probe: Probe
     message: Message

@@ -2,9 +2,11 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.contracts.velox import wire
@@ -36,8 +38,7 @@ class Phase(IntEnum):
     BAD_INPUT = auto()
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(Struct, frozen=True):
     payload: bytes
     due: Due
     id: Json = None  # None unless every reader would find the same, valid one
@@ -52,8 +53,7 @@ class Message:
         return self.due in (Due.ANSWER, Due.SILENCE)
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(Struct, frozen=True, dict=True):
     id: str
     messages: tuple[Message, ...]  # written at once, but for `cuts`
     tests: tuple[Cause, ...] = ()  # the ways of sending that it relies on, the chief one first

@@ -1,7 +1,8 @@
 """The probes that no schema gives: ways of sending, ids that are alike, and the safe methods."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.contracts.velox import wire
 from conformance.document.parse import parse

@@ -6,7 +6,9 @@ the case is about. What many refused documents share, and no accepted one has, i
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant, Role
 from conformance.document.pointer import Steps, pointer

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, replace
 from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.invariants.causes import Cause
@@ -15,8 +17,7 @@ T = TypeVar("T")
 _BRANCH = re.compile(r"(?<=[^/])@[^/]*")
 
 
-@dataclass
-class Group:
+class Group(Struct):
     invariant: Invariant
     cause: Cause
     failures: list[Failure]  # the best to show comes first

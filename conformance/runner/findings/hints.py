@@ -1,8 +1,9 @@
 """Causes that the failing value gives away, where its probe says only what it was aimed at."""
 
 import re
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from conformance.document.canonical import fits_binary64
 from conformance.document.parse import parse

@@ -1,7 +1,8 @@
 """One finding for one root cause."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.invariants.causes import Cause

@@ -1,7 +1,8 @@
 """A group of failures as the finding that a report shows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from conformance.contracts.contract import Contract
 from conformance.document.parse import parse
@@ -23,8 +24,7 @@ _NEEDS_HISTORY = (
 )
 
 
-@dataclass(frozen=True)
-class Reproducer:
+class Reproducer(Struct, frozen=True):
     contract: str
     target: str | None  # None for the reference implementation
     settings: Settings

@@ -1,6 +1,6 @@
 """Valid documents that were refused, in one group for each root cause."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.parse import parse

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from conformance.invariants.causes import Cause
 
@@ -13,8 +14,7 @@ _FINAL_BREAK = re.compile(r"(\r\n|[\n\r\x85\u2028\u2029])\Z")
 _NUMBER = re.compile(r"[-+]?([\d_]*\.?[\d_]*(e[-+]?\d+)?|0[xob]\w+|s?nan|inf|infinity)", re.I)
 
 
-@dataclass(frozen=True)
-class Theory:
+class Theory(Struct, frozen=True):
     cause: Cause
     # The mistake lets a string in if one of these is valid.
     readings: Callable[[str], Iterable[str]]

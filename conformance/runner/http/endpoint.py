@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from itertools import chain, islice
+
+from msgspec.structs import replace
 
 from conformance.case import Case
 from conformance.errors import NoVerdictError

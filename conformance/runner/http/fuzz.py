@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
 from itertools import chain
+
+from msgspec.structs import asdict, replace
 
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract
@@ -27,8 +28,7 @@ _PARAM_ADVICE = "\n--param NAME=VALUE gives a parameter a real value"
 _STEP = re.compile(r"@[^/]*|(?<=/)\d+(?=[/@]|$)")
 
 
-@dataclass(frozen=True)
-class FuzzReproducer(Reproducer):
+class FuzzReproducer(Reproducer, frozen=True):
     words: tuple[str, ...] = ()  # that name the contract or the API, and the URL
     together: tuple[str, ...] = ()  # that pick all the operations of the run
     alone: tuple[str, ...] = ()  # that pick this one
@@ -165,7 +165,7 @@ class OperationAudition(FuzzAudition):
                     wants = target.watch.operation.parameters and not target.watch.is_deaf
                     raise NoVerdictError(f"{error}{_PARAM_ADVICE if wants else ''}") from None
             target.request = request
-            self._reproducer = _WholeRun(**vars(target.reproducer))
+            self._reproducer = _WholeRun(**asdict(target.reproducer))
 
     def _other_requests(self) -> Iterator[Call]:
         """Our own values may name nothing real; those of a request that succeeded may."""
@@ -193,7 +193,7 @@ class OperationAudition(FuzzAudition):
         return without_sweep(self._contract, self._target.name, status, reason)
 
 
-class _WholeRun(FuzzReproducer):
+class _WholeRun(FuzzReproducer, frozen=True):
     def command(self, case_id: str | None) -> str:
         return super().command(None)
 

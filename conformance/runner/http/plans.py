@@ -1,8 +1,10 @@
 """What `fuzz` is to examine: the entry points of a contract, or the operations of an API."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract
@@ -49,8 +51,7 @@ def contract_plan(
         yield contract, FuzzTarget(Call("POST", path, headers=JSON), watch, campaign, reproducer)
 
 
-@dataclass(frozen=True)
-class Api:
+class Api(Struct, frozen=True):
     description: Description
     shown: str  # where the description is
     include: Sequence[str] = ()

@@ -1,9 +1,11 @@
 """A document that is served rather than posted, and the actions that it offers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urljoin, urlsplit
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.contracts.actions import Action

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from conformance.document.files import read_text
 from conformance.document.values import Json
@@ -17,8 +19,7 @@ FORMAT = 1
 _NAMES = "shard-*-of-*.json"
 
 
-@dataclass(frozen=True)
-class ShardFile:
+class ShardFile(Struct, frozen=True):
     shard: Shard
     plan: dict[str, Json]  # what every shard of the run has in common
     recorded: list[str]  # the ids in the corpus when it began
@@ -35,7 +36,7 @@ class ShardFile:
             name: [{"subject": key, "transcript": each.stored()} for key, each in found.items()]
             for name, found in (("own", self.own), ("extra", self.extra))
         }
-        stored = {"format": FORMAT, **vars(self), "shard": str(self.shard), **transcripts}
+        stored = {"format": FORMAT, **asdict(self), "shard": str(self.shard), **transcripts}
         return json.dumps(stored, separators=(",", ":")) + "\n"
 
 

@@ -1,7 +1,8 @@
 """Running a share of a job, and running all of it from the shares' transcripts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.results import Run, Writer
 from conformance.runner import Pair

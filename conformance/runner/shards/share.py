@@ -4,8 +4,9 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from conformance.case import Case
 from conformance.errors import InputError
@@ -15,7 +16,7 @@ SubjectKey: TypeAlias = tuple[str, str, str]  # target, contract, entry point
 Dealer: TypeAlias = Callable[[Case, bool], bool]  # given a case, and whether it is followed up
 
 
-class Share:
+class Share(Struct, frozen=True):
     """All of them."""
 
     is_whole = True
@@ -30,8 +31,7 @@ class Share:
         return lambda case, is_anchor: True
 
 
-@dataclass(frozen=True)
-class Shard(Share):
+class Shard(Share, frozen=True):
     index: int  # from 1
     count: int
     is_whole = False
@@ -63,7 +63,7 @@ class Shard(Share):
         return deals
 
 
-class ValidCases(Share):
+class ValidCases(Share, frozen=True):
     """What it takes to trace a refusal to its cause."""
 
     is_merged_offline = True
@@ -72,8 +72,7 @@ class ValidCases(Share):
         return lambda case, is_anchor: case.expect is Expect.ACCEPT
 
 
-@dataclass(frozen=True)
-class AllShards(Share):
+class AllShards(Share, frozen=True):
     recorded: frozenset[str]  # the corpus as it was before any of them added to it
 
     def dealer(self, subject: SubjectKey) -> Dealer:

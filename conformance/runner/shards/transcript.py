@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any
 
+from msgspec.structs import asdict
+
 from conformance.document.parse import parse
 from conformance.document.values import Json
 from conformance.document.write import write_ascii
@@ -34,7 +36,7 @@ class Transcript:
             heard.append(outcome)
 
     def stored(self) -> Json:
-        identity = self.identity and vars(self.identity) | {"can": sorted(self.identity.can)}
+        identity = self.identity and asdict(self.identity) | {"can": sorted(self.identity.can)}
         answers = {key: list(map(_stored, heard)) for key, heard in self.answers.items()}
         return vars(self) | {"identity": identity, "answers": answers}
 
@@ -74,7 +76,7 @@ def joined(target: str, transcripts: Iterable[Transcript]) -> Transcript:
 
 
 def _stored(outcome: Outcome) -> Json:
-    members = {name: value for name, value in vars(outcome).items() if value is not None}
+    members = {name: value for name, value in asdict(outcome).items() if value is not None}
     if "fields" in members:  # as text, so that no number is rounded
         members["fields"] = write_ascii(members["fields"])
     return {"kind": type(outcome).__name__.lower(), **members}

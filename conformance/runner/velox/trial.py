@@ -1,7 +1,8 @@
 """Live Velox servers: which probes they get, and their results."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Mistake
 from conformance.contracts.contract import Contract

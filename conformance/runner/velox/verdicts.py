@@ -1,7 +1,9 @@
 """What the examination of a live server shows of each invariant, and what it cannot."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract
@@ -34,8 +36,7 @@ _NEEDS_HISTORY = "This was not seen alone: it may depend on the other messages, 
 _RELATED = 3
 
 
-@dataclass(frozen=True)
-class Verdicts:
+class Verdicts(Struct, frozen=True):
     contract: Contract
     settings: Settings
     notes: tuple[str, ...]

@@ -3,7 +3,8 @@
 import glob
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.invariants.check import Failure, Symptom

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import asdict, replace
 
 from conformance.document.drafts import write_whole
 from conformance.document.files import read_text
@@ -61,7 +62,7 @@ def rewrite(path: Path, added: Sequence[tuple[str, Waiver]], dropped: Collection
                 tables[waiver.number - 1]["cases"].remove(pattern)
     for comment, waiver in added:
         table = tomlkit.table().add(tomlkit.comment(brief(comment)))
-        for name, value in vars(replace(waiver, number=0)).items():
+        for name, value in asdict(replace(waiver, number=0)).items():
             if isinstance(value, tuple) and value:
                 table[name] = tomlkit.item(list(value)).multiline(len(value) > 1)
             elif value:

@@ -6,9 +6,10 @@ failure and a new one is reported as two.
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.invariants.check import Failure, Symptom

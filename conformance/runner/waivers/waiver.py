@@ -1,11 +1,12 @@
 """A waiver, and the failures that it is for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from conformance.case import Case
 from conformance.invariants.check import Failure, Symptom
@@ -15,8 +16,7 @@ ANY = "*"
 RANDOM = "*:random:*"
 
 
-@dataclass(frozen=True)
-class Waiver:
+class Waiver(Struct, frozen=True):
     """As `schemas/waivers.schema.json` describes it. What it leaves out does not narrow it."""
 
     contract: str
@@ -64,8 +64,7 @@ class Waiver:
         )
 
 
-@dataclass(frozen=True)
-class Waivers:
+class Waivers(Struct, frozen=True):
     file: Path = Path()
     listed: tuple[Waiver, ...] = ()
     reason: str | None = None  # if given, today's failures are waived too, and written down

@@ -3,8 +3,9 @@
 Slow, but it follows backreferences, needs no set-up, and can tell which node matched where.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from conformance import limits
 from conformance.schema.regex import charset
@@ -25,14 +26,12 @@ from conformance.schema.regex.tree import (
 _TRIES_PER_STATE = 20  # of the limit on states
 
 
-@dataclass(frozen=True)
-class _Close:
+class _Close(Struct, frozen=True):
     group: Group
     opened_at: int
 
 
-@dataclass(frozen=True)
-class _Round:
+class _Round(Struct, frozen=True):
     repeat: Repeat
     done: int
     barred_at: int | None  # an optional round must not end where it began

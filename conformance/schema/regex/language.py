@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, zip_longest
 from typing import ClassVar
 from weakref import WeakValueDictionary
+
+from msgspec import Struct
 
 from conformance import limits
 from conformance.choices import Choices
@@ -23,8 +24,7 @@ _PINNED_TEXTS = 8
 _SURE_MEMBERS_FIRST = 64
 
 
-@dataclass(frozen=True, eq=False)
-class Language:
+class Language(Struct, frozen=True, eq=False, weakref=True):
     """A set of strings. Lengths are in code points, and no member has a lone surrogate.
 
     A backreference is beyond an automaton, so the set is held between two that are not.

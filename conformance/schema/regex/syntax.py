@@ -1,10 +1,10 @@
 """Reads a pattern into a tree. regress says what is well-formed, so the reader checks nothing."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
 import regress
+from msgspec import Struct
 
 from conformance import limits
 from conformance.document.values import SURROGATE
@@ -47,8 +47,7 @@ _ALWAYS_READ = 10_000  # characters, so that a low limit does not refuse our own
 _LEVELS_IN_A_GROUP = 4  # a repeat of a group of a choice of a series
 
 
-@dataclass(frozen=True)
-class Pattern:
+class Pattern(Struct, frozen=True):
     tree: Tree
     unicode_mode: bool  # False if only the older grammar, without the `u` flag, reads it
     engine: regress.Regex  # backtracks, so it can hang

@@ -3,39 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from conformance.schema.regex.charset import CharSet
 
 
-@dataclass(frozen=True, eq=False)
-class Chars:
+class Chars(Struct, frozen=True, eq=False):
     """One character out of a set: a literal, an escape, a dot or a class."""
 
     chars: CharSet
     source: str  # as written
 
 
-@dataclass(frozen=True, eq=False)
-class Series:
+class Series(Struct, frozen=True, eq=False):
     items: tuple[Tree, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Choice:
+class Choice(Struct, frozen=True, eq=False):
     branches: tuple[Tree, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Repeat:
+class Repeat(Struct, frozen=True, eq=False):
     body: Tree
     least: int
     most: int | None
     lazy: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Group:
+class Group(Struct, frozen=True, eq=False):
     """A capturing group. Other groups leave no node."""
 
     body: Tree
@@ -43,22 +39,19 @@ class Group:
     name: str | None
 
 
-@dataclass(frozen=True, eq=False)
-class Look:
+class Look(Struct, frozen=True, eq=False):
     body: Tree
     behind: bool
     negated: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Anchor:
+class Anchor(Struct, frozen=True, eq=False):
     source: str  # ^ $ \b \B
     meaning: Tree  # the same, in lookarounds
     multiline: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Backreference:
+class Backreference(Struct, frozen=True, eq=False):
     group: int | str
     any_case: bool
 

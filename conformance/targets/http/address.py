@@ -3,8 +3,9 @@
 import ipaddress
 import os
 import re
-from dataclasses import dataclass
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
+
+from msgspec import Struct
 
 from conformance.errors import InputError
 from conformance.targets.http.secrets import expanded, stand_in
@@ -17,8 +18,7 @@ _SENSITIVE = re.compile(
 _SHORTEST_TOKEN = 6
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(Struct, frozen=True):
     scheme: str
     host: str
     port: int

@@ -1,15 +1,15 @@
 """The settings of an HTTP target. Each field is also a flag: `echo_at` is `--echo-at`."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from conformance.errors import InputError
 
 _STATUSES = re.compile(r"([2-5])xx|([2-5]\d\d)(?:-([2-5]\d\d))?", re.ASCII)
 
 
-@dataclass(frozen=True)
-class HttpOptions:
+class HttpOptions(Struct, frozen=True):
     header: tuple[str, ...] = ()  # as written, before `${NAME}` is filled in
     token_command: str | None = None
     cacert: str | None = None

@@ -1,7 +1,8 @@
 """An endpoint as a target."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.targets.base import Hello
 from conformance.targets.http.address import Address, escaped

@@ -9,9 +9,11 @@ import time
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.errors import InputError
@@ -21,8 +23,7 @@ from conformance.targets.http.options import HttpOptions
 _CHUNK = 1 << 16
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     """A request, less the credentials."""
 
     method: str
@@ -35,8 +36,7 @@ class Call:
         return replace(self, body=text.encode(errors="surrogatepass"))
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(Struct, frozen=True):
     status: int
     headers: dict[str, str] = field(default_factory=dict)  # by their names in lower case
     body: bytes = b""
@@ -62,8 +62,7 @@ class Fault(Enum):
     STALLED = auto()
 
 
-@dataclass(frozen=True)
-class Silence:
+class Silence(Struct, frozen=True):
     fault: Fault
     name: str
 

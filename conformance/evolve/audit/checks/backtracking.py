@@ -1,7 +1,8 @@
 """Patterns that take a backtracking engine exponential time."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.write import excerpt, write

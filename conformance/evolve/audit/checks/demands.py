@@ -1,7 +1,8 @@
 """Documents that the contract demands, and its schema refuses."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract

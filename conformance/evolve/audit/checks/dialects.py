@@ -1,8 +1,10 @@
 """Patterns that Python or RE2 cannot compile, or read as another set of strings."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.values import Json
@@ -24,8 +26,7 @@ DIALECT = Check("pattern-dialect", Invariant.VALIDATION, "all engines read the p
 _EDITED_PLACES = 8
 
 
-@dataclass(frozen=True)
-class _Difference:
+class _Difference(Struct, frozen=True):
     said: str
     text: str | None = None
     matches: bool = False  # whether ECMA-262 finds the pattern in the text

@@ -1,7 +1,8 @@
 """Examples and defaults that their own subschema refuses."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.pointer import Steps, pointer

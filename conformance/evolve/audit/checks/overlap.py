@@ -1,7 +1,8 @@
 """Branches of a `oneOf` that overlap, so that a value which fits both is refused."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.write import excerpt, write

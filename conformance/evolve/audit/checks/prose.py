@@ -1,9 +1,10 @@
 """The places through which prose can travel, and how much of it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache, reduce
 from operator import and_
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.write import excerpt

@@ -1,7 +1,8 @@
 """Roots and entry points that accept everything."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract

@@ -1,7 +1,8 @@
 """The rules of a contract that its schema does not enforce."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.choices import SeededChoices, pick

@@ -7,8 +7,9 @@ ways from one to the next, so that the inner and the outer loop of `(a+)+` stay 
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import reduce
+
+from msgspec import Struct, field
 
 from conformance import limits
 from conformance.schema.regex import charset
@@ -90,8 +91,7 @@ def _short_match(tree: Tree) -> str:
     return ""
 
 
-@dataclass(frozen=True)
-class _Part:
+class _Part(Struct, frozen=True):
     """In how many ways a subtree matches nothing, starts at each state, and ends at each."""
 
     empty: int = 1

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from conformance.schema.regex import charset
 from conformance.schema.regex.charset import CharSet
@@ -34,8 +35,7 @@ _RE2_ESCAPE = re.compile(
 _LINE_ENDS = {".": r"[^\n]"}
 
 
-@dataclass(frozen=True)
-class Engine:
+class Engine(Struct, frozen=True):
     name: str
     refusal: Callable[[str], str | None]  # why it cannot compile a pattern
     classes: Mapping[str, CharSet]  # by the letter of an escape, where they are not ECMA-262's

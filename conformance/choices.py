@@ -12,6 +12,9 @@ class Choices(Protocol):
     def below(self, count: int) -> int:
         """One of `range(count)`. Callers make 0 the simplest outcome, so that shrinking works."""
 
+    def octets(self, count: int) -> bytes:
+        """That many choices below 256, at the cost of one."""
+
 
 class SeededChoices:
     """The same choices for the same seed, in every process."""
@@ -27,6 +30,9 @@ class SeededChoices:
         if count < 1 << 32:  # several times faster than randrange, and even enough
             return int(self._stream.random() * count)
         return self._stream.randrange(count)
+
+    def octets(self, count: int) -> bytes:
+        return self._stream.randbytes(count)
 
 
 def pick(choices: Choices, options: Sequence[T]) -> T:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from conformance.contracts.authoring import Remark, broken, either
 from conformance.document.pointer import Steps
@@ -17,6 +18,7 @@ HINT = (
 )
 
 
+@lru_cache(maxsize=256)
 def remark_on(text: str, steps: Steps) -> Remark | None:
     """None if `text` is an instant for every implementation."""
     if not (match := _DATE_TIME.fullmatch(text)):
@@ -35,6 +37,7 @@ def remark_on(text: str, steps: Steps) -> Remark | None:
     return None
 
 
+@lru_cache(maxsize=256)
 def mended(text: str) -> str | None:
     """`text` with each field folded into its range; None if it lacks the form of an instant."""
     if not (match := _DATE_TIME.fullmatch(text)):

@@ -34,7 +34,7 @@ class Corpus:
             raise self._error("use", error) from None
 
     def files(self) -> list[Path]:
-        return sorted(filter(_is_case, self.folder.rglob("*")))
+        return sorted(filter(_is_case, self.folder.rglob("*")), key=lambda path: path.parts)
 
     @cached_property
     def entries(self) -> dict[Path, Json]:

@@ -4,7 +4,7 @@ import codecs
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -79,6 +79,8 @@ def read_data(path: Path | str) -> Json:
     text = read_text(path)
     with naming(path):
         if _LOOKS_LIKE_JSON.match(text) or Path(path).suffix.lower() in (".json", ".jsonc"):
+            with suppress(NotJsonError):  # most files have no extras, and the search is slow
+                return _unambiguous(inspect(text), text)
             try:
                 strict = _without_extras(text)
                 return _unambiguous(inspect(strict), strict)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal, InvalidOperation
 from itertools import accumulate
-from typing import NoReturn
+from typing import NoReturn, TypeAlias
 
 from msgspec import Struct, field
 
@@ -14,12 +14,15 @@ from conformance.document.pointer import Steps, walk
 from conformance.document.values import Json, has_surrogate
 from conformance.errors import InputError
 
+_ObjectMaker: TypeAlias = Callable[[list[tuple[str, Json]]], Json]
+
 BOM = "\ufeff"
 STRING = r'"(?:[^"\\]++|\\.)*+"?'
 
 _NOT_BRACKETS = re.compile(STRING + r'|[^"\[\]{}]+', re.DOTALL)
 _CONSTANT = re.compile(STRING + "|(NaN|-?Infinity)")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_DEEPER = {"[": 1, "{": 1, "]": -1, "}": -1}
 _REASONS = {
     "Expecting value": "expected a value",
     "Expecting property name enclosed in double quotes": "expected a name in double quotes",
@@ -122,15 +125,23 @@ def _constant(name: str) -> NoReturn:
     raise _ConstantError(name)
 
 
-@limits.roomy
-def _decode(text: str, make_object: Callable[[list[tuple[str, Json]]], Json] | None) -> Json:
-    current = limits.current()
-    decoder = json.JSONDecoder(
+def _decoder(make_object: _ObjectMaker | None, has_long_integers: bool) -> json.JSONDecoder:
+    return json.JSONDecoder(
         parse_float=_fraction_or_exponent,
-        parse_int=_integer if len(text) > min(current.max_number_digits, 4_000) else int,
+        parse_int=_integer if has_long_integers else int,
         parse_constant=_constant,
         object_pairs_hook=make_object,
     )
+
+
+_PLAIN = _decoder(None, False)
+
+
+@limits.roomy
+def _decode(text: str, make_object: _ObjectMaker | None) -> Json:
+    current = limits.current()
+    is_long = len(text) > min(current.max_number_digits, 4_000)
+    decoder = _decoder(make_object, is_long) if make_object or is_long else _PLAIN
     if text.count("[") + text.count("{") > current.max_depth and _depth(text) > current.max_depth:
         raise limits.exceeded("max_depth", "the text")
     try:
@@ -145,7 +156,7 @@ def _decode(text: str, make_object: Callable[[list[tuple[str, Json]]], Json] | N
 
 def _depth(text: str) -> int:
     brackets = _NOT_BRACKETS.sub("", text)
-    return max(accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0)
+    return max(accumulate(map(_DEEPER.__getitem__, brackets)), default=0)
 
 
 def _explain(text: str, error: json.JSONDecodeError) -> tuple[str, int]:

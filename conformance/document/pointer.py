@@ -9,7 +9,7 @@ Steps: TypeAlias = tuple[str | int, ...]
 
 
 def pointer(steps: Steps) -> str:
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+    return "".join(["/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps])
 
 
 def names_in(written: str) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Other JSON texts of one value. Each differs from `write(value)` in one way."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -8,10 +9,7 @@ from conformance.document.parse import STRING
 from conformance.document.values import SAFE_INTEGER, Json, Number, Raw, is_whole, map_numbers
 from conformance.document.write import write, write_ascii
 
-_STRING = re.compile(STRING)
-_PUNCTUATION = re.compile(STRING + r"|([\[\]{}:,])")
-_CHARACTER = re.compile(r"\\u....|\\.|.", re.DOTALL)
-_SHORT_ESCAPES = dict(zip('"\\bfnrt', '"\\\b\f\n\r\t', strict=True))
+_STRING = re.compile(f"({STRING})")
 
 
 def spellings(value: Json) -> Iterator[tuple[str, str]]:
@@ -25,13 +23,16 @@ def spellings(value: Json) -> Iterator[tuple[str, str]]:
 
 
 def _variations(value: Json, plain: str) -> Iterator[tuple[str, str]]:
+    parts = _STRING.split(plain)
     yield "reversed-members", write(_reordered(value, lambda names: names[::-1]))
     yield "sorted-members", write(_reordered(value, sorted))
-    yield "spaces", _padded(plain, " ")
-    yield "line-breaks", _padded(plain, "\r\n\t")
+    yield "spaces", _padded(parts, " ")
+    yield "line-breaks", _padded(parts, "\r\n\t")
     yield "escaped-non-ascii", write_ascii(value)
     yield "escaped-solidus", plain.replace("/", "\\/")
-    yield "escaped-everything", _STRING.sub(lambda string: _escaped(string[0]), plain)
+    yield "escaped-everything", _all_escaped(parts)
+    if not any(map(str.isdigit, "".join(parts[::2]))):
+        return
     yield "whole-with-fraction", _whole_numbers(value, "{}.0".format)
     yield "whole-with-exponent", _whole_numbers(value, _with_exponent)
     yield "trailing-zero", write(map_numbers(value, _with_trailing_zero))
@@ -45,20 +46,24 @@ def _reordered(value: Json, order: Callable[[list[str]], list[str]]) -> Json:
     return value
 
 
-def _padded(text: str, space: str) -> str:
-    inner = _PUNCTUATION.sub(lambda token: space + token[1] + space if token[1] else token[0], text)
-    return space + inner + space
+def _padded(parts: list[str], space: str) -> str:
+    """`parts` is a text split at its strings, which are the odd ones."""
+    table = {ord(mark): space + mark + space for mark in "[]{}:,"}
+    padded = parts.copy()
+    padded[::2] = "\0".join(parts[::2]).translate(table).split("\0")
+    return space + "".join(padded) + space
+
+
+def _all_escaped(parts: list[str]) -> str:
+    escaped = parts.copy()
+    escaped[1::2] = map(_escaped, parts[1::2])
+    return "".join(escaped)
 
 
 def _escaped(string: str) -> str:
-    def escape(found: re.Match[str]) -> str:
-        text = found[0]
-        if text.startswith("\\u"):
-            return text
-        units = (_SHORT_ESCAPES[text[1]] if text[1:] else text).encode("utf-16-be")
-        return "\\u" + units.hex(" ", 2).upper().replace(" ", "\\u")
-
-    return '"' + _CHARACTER.sub(escape, string[1:-1]) + '"'
+    text: str = json.loads(string) if "\\" in string else string[1:-1]
+    units = text.encode("utf-16-be", "surrogatepass").hex(" ", 2).upper()
+    return '"\\u' + units.replace(" ", "\\u") + '"' if text else string
 
 
 def _whole_numbers(value: Json, spell: Callable[[int], str]) -> str:

@@ -5,8 +5,6 @@ from collections.abc import Callable, Hashable
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from msgspec import Struct
-
 # None, bool, int, Decimal, str, list or dict. Code dispatches on `type_of`, which a checker
 # cannot follow, so a recursive union would buy only casts.
 Json: TypeAlias = Any
@@ -27,10 +25,11 @@ _TYPE_NAMES = {
 }
 
 
-class Raw(Struct, frozen=True):
+class Raw:
     """Text that the writer puts in place of a value, as it is: `NaN`, `1e2`, a duplicate key."""
 
-    text: str
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
 def type_of(value: Json) -> str:

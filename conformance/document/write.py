@@ -5,11 +5,20 @@ from collections.abc import Callable
 from decimal import Decimal
 from json.encoder import encode_basestring, encode_basestring_ascii
 
+import msgspec
+
 from conformance import limits
 from conformance.document.values import SURROGATE, Json, Number, Raw
 
-# These are several times as fast as `_spell`, but refuse a `Decimal`, a `Raw` or a huge `int`.
-_LITERAL = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+def _verbatim(value: object) -> msgspec.Raw:
+    if not isinstance(value, Raw):
+        raise TypeError
+    return msgspec.Raw(value.text.encode())
+
+
+_quickly = msgspec.json.Encoder(enc_hook=_verbatim, decimal_format="number").encode
+# Several times as fast as `_spell`, but it refuses a `Decimal`, a `Raw` or a huge `int`.
 _ASCII = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -17,14 +26,22 @@ _ASCII = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 def write(value: Json) -> str:
     """Text that is not ASCII stays as it is, but a lone surrogate is escaped."""
     try:
-        text = _LITERAL(value)
-    except (TypeError, ValueError):
-        text = _spell(value, encode_basestring)
-    return text if text.isascii() else SURROGATE.sub(lambda lone: f"\\u{ord(lone[0]):04x}", text)
+        text = _quickly(value).decode()
+        if "E-" not in text:  # or it may hold a small decimal, which we write out in full
+            return text
+    except (TypeError, ValueError):  # a lone surrogate, or a huge `int`
+        pass
+    return SURROGATE.sub(lambda lone: f"\\u{ord(lone[0]):04x}", _spell(value, encode_basestring))
 
 
 @limits.roomy
 def write_ascii(value: Json) -> str:
+    try:
+        text = _quickly(value).decode()
+        if text.isascii() and "E-" not in text and "\x7f" not in text:
+            return text
+    except (TypeError, ValueError):
+        pass
     try:
         return _ASCII(value)
     except (TypeError, ValueError):

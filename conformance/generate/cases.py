@@ -31,7 +31,9 @@ from conformance.solve.search import Miss, found
 
 SIZES = (2, 5, 10, 20, 20, 40, 60, 100, 160, 300)
 _RICH = 12  # documents in the sweep that mix many members and branches
+_BEFORE_A_NAME = re.compile(r"^#(/(\$defs|definitions|components/schemas)/)?")
 _TRIES = 12
+_FAULTS_OF_A_HOST = 5  # finding a document's places costs more than spoiling one
 _ORDINARY_WORK = 2_000  # of one document, of about a thousand values
 _SHARE_OF_RANDOM = 20  # of the limit on work, for random documents that can only be vast
 _HINDRANCES = {
@@ -87,16 +89,17 @@ class Generator:
         searched: Iterator[Case] = iter(())
         first_searched = count - min(count // _SEARCHED_SHARE, _MOST_SEARCHED) * hypothesis
         work_left = limits.current().max_sweep_steps // _SHARE_OF_RANDOM
+        choices = SeededChoices(seed)
+        spoilt = self._spoilt(choices, SIZES[:-3])
         for number in range(count):
             if work_left < 0:
                 self._cut_short = True
                 return
             if number == first_searched and not found(self._outsize_plainest):
                 searched = self._searched(seed, count - number, valid_only)
-            choices = SeededChoices(seed, number)
             case = next(searched, None)
             if case is None and number % 2 and not valid_only:
-                case = self.near_miss(choices)
+                case = next(spoilt)
             if case := case or self.valid(choices):
                 yield self._named(case, f"random:{number}")
                 work_left -= self._excess_of(case)
@@ -119,14 +122,7 @@ class Generator:
         return case
 
     def near_miss(self, choices: Choices, sizes: tuple[int, ...] = SIZES[:-3]) -> Case | None:
-        for _ in range(_TRIES):
-            if not found(document := self.document(choices, pick(choices, sizes))):
-                return None
-            if candidate := self._near_misses.spoil(document, choices):
-                case = self._builder.of_candidate(candidate, choices)
-                if case.expect is Expect.REJECT:
-                    return case
-        return None
+        return next(self._spoilt(choices, sizes))
 
     def document(self, choices: Choices, size: int) -> Json | Miss:
         """A value that is valid under the schema, and not yet fitted to the rules."""
@@ -168,6 +164,21 @@ class Generator:
     def _near_misses(self) -> NearMisses:
         return NearMisses(self.contract, self._random_logic)
 
+    def _spoilt(self, choices: Choices, sizes: tuple[int, ...]) -> Iterator[Case | None]:
+        """Near misses without end, a few from each document. None if many in a row give none."""
+        barren = 0
+        while True:
+            if barren == _TRIES or not found(host := self.document(choices, pick(choices, sizes))):
+                barren = 0
+                yield None
+                continue
+            barren += 1
+            for candidate in self._near_misses.spoilt(host, choices, _FAULTS_OF_A_HOST):
+                case = self._builder.of_candidate(candidate, choices)
+                if case.expect is Expect.REJECT:
+                    barren = 0
+                    yield case
+
     def _excess_of(self, case: Case) -> int:
         excess = _work_of(case.text) - _ORDINARY_WORK
         return excess if excess > 0 and found(self._outsize_plainest) else 0
@@ -191,7 +202,7 @@ class Generator:
 
     def _named(self, case: Case, name: str) -> Case:
         """Ids hold the entry point, so that they are unique among all of a contract's cases."""
-        entry = re.sub(r"^#(/(\$defs|definitions|components/schemas)/)?", "", self.contract.entry)
+        entry = _BEFORE_A_NAME.sub("", self.contract.entry)
         joint = ":" if entry and not name.startswith(("/", ":", "@")) else ""
         return replace(case, id=f"{case.invariant}:{entry}{joint}{name}")
 

@@ -1,6 +1,7 @@
 """Random near misses: a rich valid document, with one of the sweep's faults at one place."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -25,8 +26,8 @@ class NearMisses:
         self._logic = logic
         self._faults = lru_cache(2_000)(self._faults_at)
 
-    def spoil(self, document: Json, choices: Choices) -> Candidate | None:
-        """A fault for some place of a valid document. A union may yet let the result through."""
+    def spoilt(self, document: Json, choices: Choices, tries: int) -> Iterator[Candidate]:
+        """A valid document with a fault, each time anew. A union may yet let the result through."""
         nodes_at: defaultdict[Steps, list[Node]] = defaultdict(list)
         for steps, node in self._contract.oracle.applied(document):
             nodes_at[steps].append(node)
@@ -34,18 +35,11 @@ class NearMisses:
         places: defaultdict[tuple[Node, ...], list[Steps]] = defaultdict(list)
         for steps, nodes in nodes_at.items():
             places[tuple(dict.fromkeys(nodes))].append(steps)
-        if not places:
-            return None
-        judges = pick(choices, list(places))
-        if not (faults := self._faults(judges)):
-            return None
-        steps, fault = pick(choices, places[judges]), pick(choices, faults)
-        value, name = fault.frame.value, fault.probe.step
-        if isinstance(name, str) and isinstance(present := at(document, steps), dict):
-            others = {other: member for other, member in present.items() if other != name}
-            value = others | ({name: value[name]} if name in value else {})
-        site = replace(fault.site, name=pointer(steps))
-        return replace(fault, site=site, frame=Frame(document, steps, value, TRUE, FALSE))
+        unused = list(places)
+        for _ in range(min(tries, len(unused))):
+            judges = unused.pop(choices.below(len(unused)))
+            if faults := self._faults(judges):
+                yield _moved(pick(choices, faults), document, pick(choices, places[judges]))
 
     def _faults_at(self, judges: tuple[Node, ...]) -> list[Candidate]:
         logic, nodes = self._logic, list(judges)
@@ -65,3 +59,12 @@ class NearMisses:
 
         budget = limits.current().max_sweep_steps // _SHARE_OF_A_PLACE
         return list(Sweep(logic, nodes[0], admit, budget).at(site))
+
+
+def _moved(fault: Candidate, document: Json, steps: Steps) -> Candidate:
+    value, name = fault.frame.value, fault.probe.step
+    if isinstance(name, str) and isinstance(present := at(document, steps), dict):
+        others = {other: member for other, member in present.items() if other != name}
+        value = others | ({name: value[name]} if name in value else {})
+    site = replace(fault.site, name=pointer(steps))
+    return replace(fault, site=site, frame=Frame(document, steps, value, TRUE, FALSE))

@@ -1,9 +1,10 @@
 """Our generator as a Hypothesis strategy, and seeded examples of any strategy."""
 
 import contextlib
+import gc
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import TypeVar
-from unittest import mock
 
 import hypothesis
 from hypothesis import strategies as st
@@ -25,7 +26,15 @@ class _Drawn:
         self._draw = draw
 
     def below(self, count: int) -> int:
-        return self._draw(st.integers(0, count - 1)) if count > 1 else 0
+        return self._draw(_below(count)) if count > 1 else 0
+
+    def octets(self, count: int) -> bytes:
+        return self._draw(st.binary(min_size=count, max_size=count))
+
+
+@lru_cache(maxsize=1024)
+def _below(count: int) -> st.SearchStrategy[int]:
+    return st.integers(0, count - 1)
 
 
 def strategy(
@@ -59,7 +68,7 @@ def examples(source: st.SearchStrategy[T], seed: int, count: int) -> list[T]:
         drawn.append(example)
 
     unsatisfiable = contextlib.suppress(hypothesis.errors.Unsatisfiable)
-    with hypothesis_storage(), _without_local_constants(), unsatisfiable:
+    with hypothesis_storage(), _without_local_constants(), _heap_set_aside(), unsatisfiable:
         collect()
     return drawn
 
@@ -67,7 +76,24 @@ def examples(source: st.SearchStrategy[T], seed: int, count: int) -> list[T]:
 @contextlib.contextmanager
 def _without_local_constants() -> Iterator[None]:
     """Hypothesis mixes in the literals of whatever modules are loaded, and has no switch for it."""
+    names = vars(providers)
+    usual, names["_get_local_constants"] = names.get("_get_local_constants"), Constants
     providers.CONSTANTS_CACHE.cache.clear()
-    with mock.patch.object(providers, "_get_local_constants", Constants, create=True):
+    try:
         yield
-    providers.CONSTANTS_CACHE.cache.clear()
+    finally:
+        names["_get_local_constants"] = usual
+        providers.CONSTANTS_CACHE.cache.clear()
+
+
+@contextlib.contextmanager
+def _heap_set_aside() -> Iterator[None]:
+    """Hypothesis starts with two passes over every object that the collector knows of."""
+    if gc.get_freeze_count():  # the host program has plans of its own
+        yield
+        return
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from conformance.case import Invariant
 from conformance.invariants.answers import answer, changed
 from conformance.invariants.causes import Cause
-from conformance.invariants.check import Check, Failure, Shortfall, failure
+from conformance.invariants.check import Check, Failure, FollowUp, Shortfall, failure
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form, form_difference
 from conformance.invariants.sorting import with_awkward_names
@@ -87,10 +87,10 @@ def _failure(exchange: Exchange, cause: Cause, expected: str, got: str) -> Failu
     return failure(exchange, Invariant.CANONICAL, cause, expected, got, at=_WHOLE)
 
 
-def follow_ups(exchange: Exchange) -> Iterator[tuple[Repeat, str]]:
+def follow_ups(exchange: Exchange) -> Iterator[FollowUp]:
     if (text := exchange.faithful_canonical) is not None:
-        yield Repeat.FIXED_POINT, text
-        yield Repeat.RESTART, exchange.case.text
+        yield FollowUp(Repeat.FIXED_POINT, text)
+        yield FollowUp(Repeat.RESTART, exchange.case.text)
 
 
 def shortfall(terms: Terms) -> Shortfall | None:

@@ -11,6 +11,7 @@ from conformance.contracts.contract import Contract
 from conformance.document.values import Json
 from conformance.invariants.causes import Cause
 from conformance.invariants.exchange import Exchange, Repeat
+from conformance.invariants.form import Form
 from conformance.invariants.terms import Terms
 from conformance.results import Status
 
@@ -104,6 +105,12 @@ class Shortfall(Struct, frozen=True):
     reason: str
 
 
+class FollowUp(Struct, frozen=True):
+    repeat: Repeat
+    text: str
+    form: Form | None = None  # the one respect in which it differs from the plain text, if known
+
+
 class Check(Struct, frozen=True):
     invariant: Invariant
     judge: Callable[[Exchange], Iterable[Remark]]
@@ -113,4 +120,4 @@ class Check(Struct, frozen=True):
     # The sweep with its own cases added, given the contract and the deployment's context.
     extend: Callable[[Iterable[Case], Contract, Json], Iterable[Case]] = lambda sweep, *_: sweep
     # What to send after an accepted document, to compare the replies.
-    follow_ups: Callable[[Exchange], Iterable[tuple[Repeat, str]]] = lambda exchange: ()
+    follow_ups: Callable[[Exchange], Iterable[FollowUp]] = lambda exchange: ()

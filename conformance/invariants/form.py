@@ -14,6 +14,15 @@ class Form(StrEnum):
     ESCAPES = "escapes"
 
 
+def form_of(kind: str) -> Form:
+    """The respect in which one of `spellings` differs from the plain text."""
+    if kind.endswith("-members"):
+        return Form.ORDER
+    if kind.startswith("escaped-"):
+        return Form.ESCAPES
+    return Form.WHITESPACE if kind in ("spaces", "line-breaks") else Form.NUMBERS
+
+
 def form_difference(left: str, right: str) -> Form:
     """The first respect of `Form` in which they differ."""
     mine, theirs = _TOKEN.findall(left), _TOKEN.findall(right)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from conformance.case import Invariant
 from conformance.invariants.answers import answer, changes_owned, wrong_answer
 from conformance.invariants.causes import Cause
-from conformance.invariants.check import Check, Failure, Symptom, Unjudged, failure
+from conformance.invariants.check import Check, Failure, FollowUp, Symptom, Unjudged, failure
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.targets.base import Crash
 
@@ -54,5 +54,5 @@ CHECK = Check(
     Invariant.ROBUSTNESS,
     judge,
     also_covers=lambda exchange: True,
-    follow_ups=lambda exchange: [(Repeat.AGAIN, exchange.case.text)],
+    follow_ups=lambda exchange: [FollowUp(Repeat.AGAIN, exchange.case.text)],
 )

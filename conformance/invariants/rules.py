@@ -9,7 +9,7 @@ from conformance.document.values import Json, same
 from conformance.document.write import write
 from conformance.invariants.answers import changes_owned, wrong_answer
 from conformance.invariants.causes import Cause
-from conformance.invariants.check import Check, Failure, Shortfall, Unjudged, failure
+from conformance.invariants.check import Check, Failure, FollowUp, Shortfall, Unjudged, failure
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.terms import Terms
 from conformance.results import Status
@@ -78,9 +78,9 @@ def _asks_to_decide(exchange: Exchange) -> bool:
     return exchange.terms.can("decide") and isinstance(context, dict) and "limits" in context
 
 
-def follow_ups(exchange: Exchange) -> Iterator[tuple[Repeat, str]]:
+def follow_ups(exchange: Exchange) -> Iterator[FollowUp]:
     if _asks_to_decide(exchange):
-        yield Repeat.RESTART, exchange.case.text
+        yield FollowUp(Repeat.RESTART, exchange.case.text)
 
 
 def shortfall(terms: Terms) -> Shortfall | None:

@@ -6,8 +6,9 @@ from conformance.case import Invariant
 from conformance.document.spellings import spellings
 from conformance.document.write import write
 from conformance.invariants.answers import changed, changes_owned, wrong_answer
-from conformance.invariants.check import Check, Failure, Unjudged, failure
+from conformance.invariants.check import Check, Failure, FollowUp, Unjudged, failure
 from conformance.invariants.exchange import Exchange, Repeat
+from conformance.invariants.form import Form, form_of
 
 
 def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
@@ -23,13 +24,15 @@ def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
         )
 
 
-def other_spellings(exchange: Exchange) -> Iterator[tuple[Repeat, str]]:
+def other_spellings(exchange: Exchange) -> Iterator[FollowUp]:
     """How a valid value is spelt makes no difference."""
-    varied = (text for _, text in spellings(exchange.document))
-    texts = [*exchange.case.spellings, write(exchange.document), *varied]
-    for text in dict.fromkeys(texts):
+    forms: dict[str, Form | None] = dict.fromkeys(
+        [*exchange.case.spellings, write(exchange.document)]
+    )
+    forms |= {text: form_of(kind) for kind, text in spellings(exchange.document)}
+    for text, form in forms.items():
         if text != exchange.case.text:
-            yield Repeat.SPELLING, text
+            yield FollowUp(Repeat.SPELLING, text, form)
 
 
 CHECK = Check(Invariant.VALIDATION, judge, follow_ups=other_spellings)

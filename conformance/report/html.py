@@ -32,6 +32,7 @@ def render(run: Run) -> str:
         loader=FileSystemLoader(_PAGE),
         autoescape=True,
         undefined=StrictUndefined,
+        optimized=False,  # each template is rendered once
         trim_blocks=True,
         lstrip_blocks=True,
     )

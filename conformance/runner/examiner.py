@@ -12,19 +12,22 @@ from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.generate import mistakes
 from conformance.invariants import CHECKS
-from conformance.invariants.check import Unjudged
+from conformance.invariants.check import FollowUp, Unjudged
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form, form_difference
 from conformance.invariants.terms import Terms
 from conformance.runner.caution import Caution
 from conformance.runner.tally import Tally
-from conformance.schema.verdict import Expect
+from conformance.schema.verdict import PORTABLE_BYTES, Expect
 from conformance.targets.base import Inexpressible, Outcome, Session, Unanswered
 
 _ANCHORS = 300
 _ANCHOR_CHARACTERS = 400_000
 _EVERY = 25
 _NUMBER = re.compile(r'(?:":|[\[,])(-?[0-9][-+.0-9eE]*)')
+# Each kind of character that may be escaped in a way of its own.
+_BY_BYTES = ("\x80-\u07ff", "^\0-\u07ff\U00010000-\U0010ffff", "\U00010000-\U0010ffff")
+_ESCAPABLE = [re.compile(f"[{kind}]") for kind in (*'/<&\x7f"', r"\\", *_BY_BYTES)]
 _RESPELT = {
     Form.WHITESPACE: mistakes.WHITESPACE,
     Form.ESCAPES: mistakes.WHITESPACE,
@@ -61,7 +64,8 @@ class Anchors:
         self._offered += 1
         if len(self._chosen) >= _ANCHORS or len(case.text) > self._room // 8:
             return False
-        traits = {("at", case.place), *map(_kind_of, set(case.text))}
+        unseen = (kind for kind in _ESCAPABLE if kind not in self._seen)
+        traits = {("at", case.place), *(kind for kind in unseen if kind.search(case.text))}
         if case.pointer:
             traits.update(_NUMBER.findall(case.text))
         if traits <= self._seen and self._offered % _EVERY:
@@ -74,13 +78,6 @@ class Anchors:
     def offer(self, exchange: Exchange) -> None:
         if self._every or exchange.case.is_recorded or exchange.case.id in self._chosen:
             self.exchanges.append(exchange)
-
-
-def _kind_of(character: str) -> Hashable:
-    """What decides how a character may be escaped."""
-    if character.isascii():
-        return character if character in '/\\<&\x7f"' else None
-    return len(character.encode(errors="replace"))
 
 
 class Examiner:
@@ -119,14 +116,20 @@ class Examiner:
 
     def _follow_ups(self, first: Exchange, repeats: set[Repeat]) -> Iterator[Question]:
         asked = dict.fromkeys(each for check in CHECKS for each in check.follow_ups(first))
-        for repeat, text in asked:
-            if repeat not in repeats:
+        for each in asked:
+            if each.repeat not in repeats:
                 continue
-            if text == first.case.text:
-                yield self._request(first.case, first, repeat)
-            # Another spelling need not be valid: `1.0` is no integer in draft 4.
-            elif self.terms.contract.oracle.label(text).expect is Expect.ACCEPT:
-                yield self._request(_respelt(first, text), first, repeat)
+            if each.text == first.case.text:
+                yield self._request(first.case, first, each.repeat)
+            elif self._stays_valid(each):
+                yield self._request(_respelt(first, each), first, each.repeat)
+
+    def _stays_valid(self, follow_up: FollowUp) -> bool:
+        """`1.0` is no integer in draft 4, and padding can take a text past the portable size."""
+        text = follow_up.text
+        if follow_up.form not in (None, Form.NUMBERS) and 4 * len(text) <= PORTABLE_BYTES:
+            return True
+        return self.terms.contract.oracle.label(text).expect is Expect.ACCEPT
 
     def _request(
         self, case: Case, first: Exchange | None = None, repeat: Repeat | None = None
@@ -182,10 +185,13 @@ class Examiner:
                 return
 
 
-def _respelt(first: Exchange, text: str) -> Case:
-    # Spellings vary the plain text in one way, and the case itself may vary it in another.
-    case, plain = first.case, write(first.document)
-    mistake = _RESPELT[form_difference(case.text if text == plain else plain, text)]
+def _respelt(first: Exchange, follow_up: FollowUp) -> Case:
+    case, text, form = first.case, follow_up.text, follow_up.form
+    if form is None:
+        # Spellings vary the plain text in one way, and the case itself may vary it in another.
+        plain = write(first.document)
+        form = form_difference(case.text if text == plain else plain, text)
+    mistake = _RESPELT[form]
     return replace(
         case, text=text, invariant=Invariant.VALIDATION, mistake=mistake, pointer="", place=""
     )

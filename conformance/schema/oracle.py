@@ -57,7 +57,10 @@ class _Judge:
     def _is_plain(self, found: Survey) -> bool:
         if found.lone_surrogate or found.wild_numbers or not self._fanout.is_bearable(found.depth):
             return False
-        return not any(leeway.doubt(node, n) for node in self._picky for n in found.numbers)
+        return not (
+            self._picky
+            and any(leeway.doubt(node, n) for node in self._picky for n in found.numbers)
+        )
 
 
 class Oracle:
@@ -111,6 +114,12 @@ class Oracle:
         return self._exact if root is self.schema.root else _Judge(root)
 
     @cached_property
+    def _rounding_reaches_tame_numbers(self) -> bool:
+        """A big integer of the schema's stays beyond all of them, unless it overflows."""
+        wild = rounding.wild_numbers(self.schema.root.reachable())
+        return not all(rounding.is_big_integer(each) and not _overflows(each) for each in wild)
+
+    @cached_property
     def _second(self) -> "SecondOpinion":
         from conformance.schema.second import SecondOpinion
 
@@ -136,11 +145,11 @@ class Oracle:
 
     def _number_latitude(self, value: Json, found: Survey, valid: bool) -> Iterator[str]:
         unfit = [number for number in found.wild_numbers if not fits_binary64(number)]
-        if unfit or self._rounded is not self._exact:
+        is_touched = found.wild_numbers or self._rounding_reaches_tame_numbers
+        if unfit or (is_touched and self._rounded is not self._exact):
             rounded = map_numbers(value, to_binary64) if unfit else value
-            overflows = any(to_binary64(number) in (INFINITE, -INFINITE) for number in unfit)
             still_valid, _ = self._rounded.verdict(rounded, survey(rounded) if unfit else found)
-            if still_valid != valid or (valid and overflows):
+            if still_valid != valid or (valid and any(map(_overflows, unfit))):
                 yield verdict.BINARY64
         if valid and any(map(rounding.is_big_integer, found.wild_numbers)):
             outcome = evaluate.evaluate(self.schema.root, value)
@@ -148,6 +157,10 @@ class Oracle:
                 yield verdict.BIG_INTEGER
         if valid and any(map(_is_long, found.numbers)):
             yield verdict.SIZE
+
+
+def _overflows(number: Number) -> bool:
+    return to_binary64(number) in (INFINITE, -INFINITE)
 
 
 def _is_long(number: Number) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from conformance.contracts.draft import find, objects
 from conformance.document.pointer import Steps, walk
@@ -46,10 +47,15 @@ def sensitive_places(surface: Json) -> Iterator[tuple[Steps, str]]:
     """The strings that look like a secret or a personal identifier."""
     texts: list[str] = []
     _gather([surface], texts)
-    if SENSITIVE.search("\n".join(set(texts))):  # seldom, so places are worked out only then
+    if any(map(_looks_sensitive, texts)):  # seldom, so places are worked out only then
         for steps, value in walk(surface):
-            if isinstance(value, str) and SENSITIVE.search(value):
+            if isinstance(value, str) and _looks_sensitive(value):
                 yield steps, value
+
+
+@lru_cache(maxsize=2048)
+def _looks_sensitive(text: str) -> bool:
+    return SENSITIVE.search(text) is not None
 
 
 def _gather(values: Json, texts: list[str]) -> None:

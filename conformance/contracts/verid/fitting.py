@@ -1,9 +1,10 @@
 """Making a generated envelope keep Verid's rules."""
 
 import re
+from collections.abc import Iterator
 from hashlib import sha256
 
-from conformance.choices import Choices, pick
+from conformance.choices import pick
 from conformance.contracts import instants
 from conformance.contracts.draft import Draft, objects
 from conformance.contracts.leniency import readings
@@ -64,13 +65,13 @@ def _fit_digest(draft: Draft, steps: Steps, value: Json) -> None:
 
 
 def _registry(draft: Draft) -> dict[str, list[str]]:
-    choices = draft.choices
-    tools = {tool: _some(choices, _ACTIONS) for tool in _some(choices, _TOOLS)}
-    actions = [*_some(choices, _ACTIONS), *_names(draft.get("action"))]
-    actions = list(dict.fromkeys(actions + _some(choices, _ACTIONS)))
+    octets = iter(draft.choices.octets(8))
+    tools = {tool: _some(octets, _ACTIONS) for tool in _some(octets, _TOOLS)}
+    actions = [*_some(octets, _ACTIONS), *_names(draft.get("action"))]
+    actions = list(dict.fromkeys(actions + _some(octets, _ACTIONS)))
     tools.update(dict.fromkeys(_names(draft.get("tool")), actions))
-    for tool in _some(choices, _TOOLS):
-        tools.setdefault(tool, _some(choices, _ACTIONS))
+    for tool in _some(octets, _TOOLS):
+        tools.setdefault(tool, _some(octets, _ACTIONS))
     return tools
 
 
@@ -78,8 +79,9 @@ def _names(value: Json) -> list[str]:
     return [value] if _matches(_IDENTIFIER, value) else readings(value, 128)
 
 
-def _some(choices: Choices, names: tuple[str, ...]) -> list[str]:
-    start, count = divmod(choices.below(3 * len(names)), 3)
+def _some(octets: Iterator[int], names: tuple[str, ...]) -> list[str]:
+    """Up to two."""
+    start, count = divmod(next(octets) % (3 * len(names)), 3)
     return list(names[start : start + count])
 
 

@@ -51,7 +51,7 @@ def step(state: Term, code: int, past: Term = _NO_PAST) -> Term:
 def _step_along(state: Term, code: int, past: Term) -> Term:
     """The character goes to the first piece, or to a later one if those before it match nothing."""
     ways, condition = [], ANYTHING
-    while state.kind is Kind.THEN:
+    while state.kind == Kind.THEN:
         piece, state = state.parts
         ways.append(both(condition, _consume(piece, state, code, past)))
         condition = both(condition, _skip(piece, code, past))
@@ -62,7 +62,7 @@ def _step_along(state: Term, code: int, past: Term) -> Term:
 
 def _consume(piece: Term, rest: Term, code: int, past: Term) -> Term:
     """What is left if the character is the first that `piece` matches."""
-    if piece.kind is Kind.CHARS:
+    if piece.kind == Kind.CHARS:
         return rest if charset.contains(piece.numbers, code) else NOTHING
     if not any(charset.contains(first.numbers, code) for first in piece.first_sets):
         return NOTHING
@@ -97,13 +97,13 @@ def _skip(piece: Term, code: int, past: Term) -> Term:
     """What must hold after the character for `piece` to have matched nothing before it."""
     if piece.optional or not piece.may_be_empty:
         return ANYTHING if piece.optional else NOTHING
-    if piece.kind is Kind.AHEAD:
+    if piece.kind == Kind.AHEAD:
         return step(piece.parts[0], code, past)
-    if piece.kind is Kind.BEHIND:
+    if piece.kind == Kind.BEHIND:
         tracker = past.parts[2 * past.parts[::2].index(piece.parts[0]) + 1]
         found = _reaches_mark(tracker, code, past)
         return terms.negation(found) if piece.numbers[0] else found
-    join = any_of if piece.kind is Kind.CHOICE else all_of
+    join = any_of if piece.kind == Kind.CHOICE else all_of
     return join([_skip(part, code, past) for part in piece.parts])
 
 
@@ -111,13 +111,13 @@ def _reaches_mark(tracker: Term, code: int, past: Term) -> Term:
     """What must hold after the character for the body of a lookbehind to end before it."""
     if not tracker.marked:
         return step(tracker, code, past)
-    if tracker.kind is Kind.THEN:
+    if tracker.kind == Kind.THEN:
         piece, rest = tracker.parts
         condition = _skip(piece, code, past)
         if condition is NOTHING:
             return NOTHING
         return both(condition, _reaches_mark(rest, code, past))
-    join = any_of if tracker.kind is Kind.OR else all_of  # the mark itself has no parts
+    join = any_of if tracker.kind == Kind.OR else all_of  # the mark itself has no parts
     return join([_reaches_mark(part, code, past) for part in tracker.parts])
 
 
@@ -153,11 +153,11 @@ def _blocks(sets: frozenset[Term]) -> list[CharSet]:
 
 def _alternatives(state: Term) -> list[Term]:
     """States whose union is this one. Keeping them apart avoids the blow-up of subsets."""
-    if state.kind is Kind.OR:
+    if state.kind == Kind.OR:
         return [each for part in state.parts for each in _alternatives(part)]
-    if state.kind is Kind.WITH_PAST:
+    if state.kind == Kind.WITH_PAST:
         return [terms.with_past(each, state.parts[1]) for each in _alternatives(state.parts[0])]
-    if state.kind is Kind.AND:
+    if state.kind == Kind.AND:
         factors = [_alternatives(part) for part in state.parts]
         if 1 < prod(map(len, factors)) <= _MOST_ALTERNATIVES:
             return [each for each in map(all_of, product(*factors)) if each is not NOTHING]

@@ -16,13 +16,13 @@ from conformance.schema.regex.automaton import Automaton
 from conformance.schema.regex.charset import CharSet
 from conformance.schema.regex.derivatives import moves
 
-Shape = list[tuple[tuple[str, ...], int]]  # runs: an alphabet for each palette, and a count
+Shape = list[tuple[tuple[str, ...], slice]]  # runs: an alphabet for each palette, and where it goes
 
 _SHORT_LENGTHS = 20
 _USUAL_REACH = 160  # past the least length, where nothing bounds it
 _FURTHEST_BOUND = 5_000
 _AFFORDABLE_STATES = 2_200
-_DRAWS_IN_A_RUN = 64  # a longer run repeats itself
+_MOST_DRAWS = 251  # a longer string repeats itself
 _PALETTES = (0, 0, 1, 1, 1, 2, 2, 3)
 _FOREIGN = (
     "\xe9\xdf\xc5\xf1\u0130\u0131\u03a9\u03c2\u0416\u044f\u05d0\u0639\u0663\u0967\u4e2d\u6587\ud55c"
@@ -50,25 +50,21 @@ def sampler(strings: Automaton, least: int, most: int | None) -> Callable[[Choic
                 del options[1:]
             state, chars = stream.choice(options) if len(options) > 1 else options[0]
             classes.append(chars)
-        return [(_alphabets(chars), len(list(run))) for chars, run in groupby(classes)]
+        runs, start = [], 0
+        for chars, run in groupby(classes):
+            runs.append((_alphabets(chars), slice(start, start := start + len(list(run)))))
+        return runs
+
+    variants = {each: max(2, min(128, 512 * 20 // len(lengths) // (each + 1))) for each in lengths}
 
     def sample(choices: Choices) -> str:
-        below = choices.below
-        length = lengths[below(len(lengths))]
-        runs = shape(length, below(max(2, min(128, 512 * 20 // len(lengths) // (length + 1)))))
-        palette = _PALETTES[below(len(_PALETTES))]
-        text: list[str] = []
-        for alphabets, times in runs:
-            alphabet = alphabets[palette]
-            size = len(alphabet)
-            if size == 1:
-                text.append(alphabet * times)
-            elif times == 1:
-                text.append(alphabet[below(size)])
-            else:
-                drawn = [alphabet[below(size)] for _ in range(min(times, _DRAWS_IN_A_RUN))]
-                text += (drawn * (times // _DRAWS_IN_A_RUN + 1))[:times]
-        return "".join(text)
+        length = lengths[choices.below(len(lengths))]
+        variant, palette = divmod(choices.below(variants[length] * len(_PALETTES)), len(_PALETTES))
+        palette = _PALETTES[palette]
+        drawn = choices.octets(min(length, _MOST_DRAWS)).decode("latin-1")
+        drawn *= length // _MOST_DRAWS + 1
+        runs = shape(length, variant)
+        return "".join([drawn[run].translate(tables[palette]) for tables, run in runs])
 
     return sample
 
@@ -98,4 +94,5 @@ def _alphabets(chars: CharSet) -> tuple[str, ...]:
     ordinary = printable or "".join(islice(charset.plainest_first(chars), 64))
     plain = charset.among(chars, charset.ALPHANUMERIC) or ordinary
     foreign = charset.among(chars, _FOREIGN)
-    return plain, ordinary, ordinary + foreign * 2, edges + foreign
+    alphabets = plain, ordinary, ordinary + foreign * 2, edges + foreign
+    return tuple(each * (256 // len(each) + 1) for each in alphabets)  # one for each octet

@@ -19,15 +19,17 @@ from benchmarks._measure import Cost, cost
 _PATIENCE = 30  # CPU seconds for one peer on one schema
 
 
-def openapi(schema: Any) -> dict[str, Any]:
-    body = {"required": True, "content": {"application/json": {"schema": schema}}}
-    operation = {"requestBody": body, "responses": {"default": {"description": "any"}}}
-    info = {"title": "peer", "version": "1"}
-    return {"openapi": "3.1.0", "info": info, "paths": {"/": {"post": operation}}}
+def openapi(*schemas: Any) -> dict[str, Any]:
+    paths = {}
+    for number, schema in enumerate(schemas):
+        body = {"required": True, "content": {"application/json": {"schema": schema}}}
+        operation = {"requestBody": body, "responses": {"default": {"description": "any"}}}
+        paths[f"/{number}"] = {"post": operation}
+    return {"openapi": "3.1.0", "info": {"title": "peer", "version": "1"}, "paths": paths}
 
 
-def schemathesis_run(schema: Any) -> Cost:
-    """All phases, 100 examples. The output is the bodies that it sent, one a line."""
+def schemathesis_run(*schemas: Any) -> Cost:
+    """All phases, 100 examples of each. The output is the bodies that it sent, one a line."""
     bodies: list[bytes] = []
 
     class Recorder(BaseHTTPRequestHandler):
@@ -47,7 +49,7 @@ def schemathesis_run(schema: Any) -> Cost:
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         spec = Path(folder, "openapi.json")
-        spec.write_text(json.dumps(openapi(schema)))
+        spec.write_text(json.dumps(openapi(*schemas)))
         command = [Path(sys.executable).with_name("schemathesis"), "run", spec, "--seed=1"]
         command += [f"--url=http://127.0.0.1:{server.server_port}", "--max-examples=100"]
         spent = cost(
@@ -73,7 +75,7 @@ def _strategy(peer: str, schema: Any) -> Any:
         return from_schema(schema)
     import schemathesis
 
-    operation = schemathesis.openapi.from_dict(openapi(schema))["/"]["POST"]
+    operation = schemathesis.openapi.from_dict(openapi(schema))["/0"]["POST"]
     return operation.as_strategy().map(lambda case: case.body)
 
 

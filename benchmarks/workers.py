@@ -9,11 +9,14 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 from benchmarks._measure import CONFORMANCE, ROOT, cost, table
 from benchmarks._peers import schemathesis_run
 from benchmarks._yardstick import mutants
 
+_TURNS = 3  # of each tool, by turns, since a shared machine changes pace
 _SLOW = """
 import json, sys, time
 from conformance.reference.wazuh import Implementation
@@ -81,15 +84,21 @@ def _compared(engine: str, one: float, two: float) -> tuple[str, ...]:
 
 
 def idle_rows(folder: Path) -> Iterator[tuple[str, ...]]:
-    for name in ("verid", "loyumi", "wazuh"):
-        tally = folder / f"{name}.tally"
-        ours = cost(
-            [*CONFORMANCE, "run", name, "--seed=1", "--target", _target(folder, _IDLE, tally)]
-        )
-        peer = schemathesis_run(mutants.seeds()[name])
-        rate = tally.stat().st_size / ours.cpu
-        peers = len(peer.output.splitlines()) / peer.cpu
-        yield name, f"{rate:,.0f}", f"{peers:,.0f}", f"{rate / peers:,.0f}"
+    schemas = mutants.seeds()
+    for names in (list(schemas), *([name] for name in schemas)):
+        turns = [_rates(folder, {name: schemas[name] for name in names}) for _ in range(_TURNS)]
+        ours, peers = map(median, zip(*turns, strict=True))
+        label = "All four, in one run" if names[1:] else names[0]
+        yield label, f"{ours:,.0f}", f"{peers:,.0f}", f"{ours / peers:,.0f}"
+
+
+def _rates(folder: Path, schemas: dict[str, Any]) -> tuple[float, float]:
+    tally = folder / "tally"
+    tally.write_bytes(b"")
+    target = _target(folder, _IDLE, tally)
+    ours = cost([*CONFORMANCE, "run", *schemas, "--seed=1", "--target", target])
+    peer = schemathesis_run(*schemas.values())
+    return tally.stat().st_size / ours.cpu, len(peer.output.splitlines()) / peer.cpu
 
 
 if __name__ == "__main__":

@@ -148,18 +148,30 @@ class _Object:
         regions = islice(self._shape.regions(), _REGIONS)
         return [draw for names, _ in regions if (draw := self._compiled(names))]
 
+    @cached_property
+    def _may_have_more(self) -> bool:
+        return bool(self._optional or self._regions)
+
+    @cached_property
+    def _fixed_draws(self) -> tuple[list[tuple[str, Draw]], int]:
+        return self._draws(self._fixed)
+
+    def _draws(self, formulas: dict[str, Formula]) -> tuple[list[tuple[str, Draw]], int]:
+        """For each member that can have a value; and how many may be arrays or objects."""
+        draws = [(name, draw) for name, each in formulas.items() if (draw := self._compiled(each))]
+        return draws, sum(map(_may_nest, formulas.values()))
+
     def __call__(self, choices: Choices, size: int) -> Json:
-        shape, formulas = self._shape, self._fixed
-        if size >= 0 or len(formulas) < shape.low:
-            more = [*self._some_optional(choices, size), *self._some_undeclared(choices, size)]
-            room = None if shape.high is None else shape.high - len(formulas)
-            formulas = formulas | {n: self._at(n) for n in more[:room] if n not in formulas}
-        nested = sum(map(_may_nest, formulas.values()))
+        shape, (draws, nested) = self._shape, self._fixed_draws
+        if self._may_have_more and (size >= 0 or len(self._fixed) < shape.low):
+            names = [*self._some_optional(choices, size), *self._some_undeclared(choices, size)]
+            room = None if shape.high is None else shape.high - len(self._fixed)
+            more, more_nested = self._draws(
+                {name: self._at(name) for name in names[:room] if name not in self._fixed}
+            )
+            draws, nested = draws + more, nested + more_nested
         each = (size - 1) // (1 + nested // 2) if size > 0 else size - 1
-        members = {}
-        for name, formula in formulas.items():
-            if draw := self._compiled(formula):
-                members[name] = draw(choices, each)
+        members = {name: draw(choices, each) for name, draw in draws}
         for name in self._known if len(members) < shape.low else ():
             if len(members) < shape.low:
                 members.setdefault(name, self._known[name])

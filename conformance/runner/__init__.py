@@ -177,7 +177,7 @@ class _Runner:
                 yield f"--only {' '.join(settings.only)} matches no case"
             elif settings.replay:
                 yield f"the corpus {settings.corpus} holds no case to run"
-        yield from unmet_requirements(settings.require, self._run.results)
+        yield from unmet_requirements(settings.require, self._run.results, settings.only)
 
     def _emit(self, event: Event) -> None:
         for writer in self._writers:

@@ -118,9 +118,14 @@ class Conclusion:
         return "there was no case that it could judge"
 
 
-def unmet_requirements(required: tuple[Invariant, ...], results: list[Result]) -> Iterator[str]:
+def unmet_requirements(
+    required: tuple[Invariant, ...], results: list[Result], only: tuple[str, ...] = ()
+) -> Iterator[str]:
     in_full = (Status.PASS, Status.FAIL)
     for invariant in required:
+        if only and {"*", f"{invariant}:*"}.isdisjoint(only):
+            yield f"--require {invariant} is not met: --only leaves out some of its cases"
+            continue
         applicable = [
             result
             for result in results

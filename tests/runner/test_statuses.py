@@ -115,3 +115,11 @@ def test_a_rule_that_no_case_breaks_is_not_passed():
     (result,) = (each for each in run.results if each.invariant == "rules")
     assert (result.status, result.reason) == ("partial", "no case breaks rare")
     assert statuses(examine(Shop, contract=contract))["rules"] == "not-checked"
+
+
+def test_a_few_chosen_cases_do_not_meet_a_requirement():
+    def status(*only):
+        return examine(shop_with(), only=only, require=(Invariant.VALIDATION,)).exit_status
+
+    assert status("validation::plain") is ExitStatus.NO_VERDICT
+    assert status("validation:*") is ExitStatus.HOLDS

@@ -42,7 +42,7 @@ def merge_accepted(
         parts = _parts(rest, refused, terms)
         groups += map(_joined, linked(parts, _ties))
     # The sweep has had the like of these refused, so it is where they stand that lets them in.
-    novel = [each for each in failures if each.origin.is_random and not _joins(each, groups)]
+    novel = _unclaimed([each for each in failures if each.origin.is_random], groups)
     return groups + list(map(grouped, by_key(novel, lambda failure: failure.invariant)))
 
 
@@ -61,18 +61,25 @@ def _kinship(failure: Failure) -> list[Hashable]:
     return [(edge, failure.cause.name), edge, failure.cause.name]
 
 
-def _joins(failure: Failure, groups: list[Group]) -> bool:
-    """Add a random failure to the group that the sweep has found for it, if there is one."""
-    mine = [group for group in groups if group.invariant is failure.invariant]
-    wide = [group for group in mine if group.cause.name in _WIDE]
-    for rank, key in enumerate(_kinship(failure)):
-        for group in mine:
-            if any(_kinship(each)[rank] == key for each in group.failures):
-                group.failures.append(failure)
-                return True
-    if wide:
-        wide[0].failures.append(failure)
-    return bool(wide)
+def _unclaimed(randoms: list[Failure], groups: list[Group]) -> Iterator[Failure]:
+    """Adds each random failure to the group that the sweep has for it, and yields the rest."""
+    homes: dict[Hashable, Group] = {}
+
+    def claim(group: Group, failure: Failure) -> None:
+        for key in _kinship(failure):
+            homes.setdefault((group.invariant, key), group)
+
+    for group in groups:
+        for failure in group.failures:
+            claim(group, failure)
+    wide = {group.invariant: group for group in reversed(groups) if group.cause.name in _WIDE}
+    for failure in randoms:
+        akin = (homes.get((failure.invariant, key)) for key in _kinship(failure))
+        if home := next(filter(None, akin), wide.get(failure.invariant)):
+            home.failures.append(failure)
+            claim(home, failure)
+        else:
+            yield failure
 
 
 def _unchecked_regions(

@@ -17,6 +17,7 @@ _DOUBTS = {
     verdict.BIG_INTEGER: "an integer is beyond 2^53, which some readers round or refuse",
     verdict.DRAFT4_INTEGER: "draft 4 validators differ on whether 1.0 is an integer",
     verdict.DEPENDENCIES: "it breaks `dependencies`, which some validators still enforce",
+    verdict.ONE_WAY: "a `readOnly` or `writeOnly` member is required in one direction only",
 }
 
 

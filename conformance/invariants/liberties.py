@@ -32,6 +32,7 @@ _OPEN = {
     verdict.BIG_INTEGER: "an integer beyond 2^53",
     verdict.DRAFT4_INTEGER: "1.0 as a draft 4 integer",
     verdict.DEPENDENCIES: "`dependencies` in a draft that dropped it",
+    verdict.ONE_WAY: "a missing `readOnly` or `writeOnly` member",
     verdict.FORMAT: "a broken `format`",
 }
 _EITHER = "Either answer is allowed, so a document that one passes on may stop at the next."

@@ -62,7 +62,7 @@ class Description:
         """Raises `InputError` if that is no valid schema."""
         graph = self._graphs.pop(direction, None)  # one that fails is not used again
         graph = graph or Graph(Sources(self._as_sent(direction), self.name, None, {}))
-        schema = Schema(graph, fragment_of(steps)[1:])
+        schema = Schema(graph, fragment_of(steps)[1:], directed=True)
         self._graphs[direction] = graph
         schema.entry = "#"  # its operation names it
         return Contract(name, name, schema)

@@ -14,10 +14,11 @@ from conformance.document.values import Json
 from conformance.document.write import write_ascii
 from conformance.errors import InputError
 from conformance.schema.build import Graph, has_legacy_dependencies
-from conformance.schema.dialect import DRAFT_2020, DRAFTS
+from conformance.schema.dialect import DRAFT_2020, DRAFTS, OPENAPI_3_0
 from conformance.schema.flat import flatten
 from conformance.schema.keywords import REFERENCES
 from conformance.schema.node import Node
+from conformance.schema.one_way import without_one_way_members
 from conformance.schema.place import Place
 from conformance.schema.remarks import ignored_keywords
 from conformance.schema.sources import Sources
@@ -28,7 +29,9 @@ _NO_REFS: Mapping[str, Path] = MappingProxyType({})
 class Schema:
     """One entry point into a set of schema files."""
 
-    def __init__(self, graph: Graph, fragment: str) -> None:
+    def __init__(self, graph: Graph, fragment: str, *, directed: bool = False) -> None:
+        """`directed`: it has been fitted to requests, or to responses."""
+        self._directed = directed
         self._graph = graph
         self.sources = graph.sources
         self.place = self.sources.entry(fragment)
@@ -64,6 +67,12 @@ class Schema:
             with suppress(InputError):  # malformed, so that no validator can enforce it
                 return Graph(self.sources, legacy=True).roots([self.place])[0]
         return self.root
+
+    @cached_property
+    def one_way_root(self) -> Node:
+        """With what a request or a response may leave out not required. Most often `root`."""
+        is_open = self.place.dialect is OPENAPI_3_0 and not self._directed
+        return without_one_way_members(self.root) if is_open else self.root
 
     @cached_property
     def bundled(self) -> Json:

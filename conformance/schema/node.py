@@ -3,9 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field
 
 from conformance.document.values import Json, Number
+from conformance.schema import keywords
+
+_SUBSCHEMAS = [
+    keywords.FIELDS[keyword]
+    for keyword in (*keywords.ONE_SCHEMA, *keywords.SCHEMA_LISTS, *keywords.SCHEMA_MAPS)
+]
 
 
 @dataclass(eq=False, repr=False)
@@ -128,3 +135,18 @@ def conjuncts(nodes: Iterable[Node]) -> list[Node]:
                 seen.add(part)
                 closure.append(part)
     return closure
+
+
+def copied_graph(root: Node) -> dict[Node, Node]:
+    """A copy of each node, which leads to the copies of its subschemas."""
+    copies = {node: copy(node) for node in root.reachable()}
+    for node in copies.values():
+        for name in ("refs", *_SUBSCHEMAS):
+            held = getattr(node, name)
+            if isinstance(held, dict):
+                setattr(node, name, {key: copies[child] for key, child in held.items()})
+            elif isinstance(held, list):
+                setattr(node, name, [copies[child] for child in held])
+            elif held:
+                setattr(node, name, copies[held])
+    return copies

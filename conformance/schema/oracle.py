@@ -104,9 +104,10 @@ class Oracle:
         return _Judge(self.schema.root)
 
     @cached_property
-    def _legacy(self) -> _Judge | None:
-        root = self.schema.legacy_root
-        return None if root is self.schema.root else _Judge(root)
+    def _other_readings(self) -> list[tuple[str, _Judge]]:
+        schema = self.schema
+        roots = {verdict.DEPENDENCIES: schema.legacy_root, verdict.ONE_WAY: schema.one_way_root}
+        return [(name, _Judge(root)) for name, root in roots.items() if root is not schema.root]
 
     @cached_property
     def _rounded(self) -> _Judge:
@@ -129,8 +130,9 @@ class Oracle:
     def _label(self, value: Json, of_text: list[str], text: str | None) -> Label:
         found = survey(value)
         valid, latitude = self._exact.verdict(value, found)
-        if self._legacy and self._legacy.verdict(value, found)[0] != valid:
-            latitude.append(verdict.DEPENDENCIES)
+        for name, reading in self._other_readings:
+            if reading.verdict(value, found)[0] != valid:
+                latitude.append(name)
         if found.lone_surrogate:
             latitude.append(verdict.LONE_SURROGATE)
         if found.numbers:

@@ -1,6 +1,5 @@
 """What readers that hold numbers in binary64 make of a schema and of its large integers."""
 
-from copy import copy
 from decimal import Decimal
 
 from conformance.document.canonical import fits_binary64, to_binary64
@@ -8,14 +7,10 @@ from conformance.document.pointer import Steps, walk
 from conformance.document.values import SAFE_INTEGER, Json, Number, is_whole, map_numbers
 from conformance.schema import keywords
 from conformance.schema.evaluate import Outcome, applied
-from conformance.schema.node import Node
+from conformance.schema.node import Node, copied_graph
 from conformance.schema.survey import survey
 
 _BOUNDS = [keywords.FIELDS[keyword] for keyword in keywords.BOUNDS]
-_SUBSCHEMAS = [
-    keywords.FIELDS[keyword]
-    for keyword in (*keywords.ONE_SCHEMA, *keywords.SCHEMA_LISTS, *keywords.SCHEMA_MAPS)
-]
 
 
 def wild_numbers(nodes: list[Node]) -> list[Number]:
@@ -37,7 +32,7 @@ def rounded_schema(root: Node) -> Node:
     nodes = root.reachable()
     if all(map(fits_binary64, wild_numbers(nodes))):
         return root
-    copies = {node: copy(node) for node in nodes}
+    copies = copied_graph(root)
     for node in copies.values():
         for field in (*_BOUNDS, "multiple_of", "enum"):
             setattr(node, field, map_numbers(getattr(node, field), to_binary64))
@@ -45,14 +40,6 @@ def rounded_schema(root: Node) -> Node:
             node.const = (map_numbers(node.const[0], to_binary64),)
         if node.multiple_of == 0:  # it was too small for binary64
             node.multiple_of = None
-        for field in ("refs", *_SUBSCHEMAS):
-            held = getattr(node, field)
-            if isinstance(held, dict):
-                setattr(node, field, {name: copies[child] for name, child in held.items()})
-            elif isinstance(held, list):
-                setattr(node, field, [copies[child] for child in held])
-            elif held:
-                setattr(node, field, copies[held])
     return copies[root]
 
 

@@ -23,6 +23,7 @@ BINARY64 = "binary64"
 BIG_INTEGER = "big-integer"
 DRAFT4_INTEGER = "draft4-integer"
 DEPENDENCIES = "dependencies"
+ONE_WAY = "one-way-member"
 SIZE = "size"
 DEPTH = "depth"
 

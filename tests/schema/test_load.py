@@ -205,3 +205,16 @@ def test_the_ref_option(saved):
     absent = conformance("validate", main, document, "--ref", "urn:a=absent.json")
     assert absent.returncode == 2
     assert "no file or folder absent.json" in absent.stderr
+
+
+@pytest.mark.parametrize(("version", "one_way"), [("3.0.3", "either"), ("3.1.0", "reject")])
+def test_only_openapi_3_0_requires_a_read_only_member_in_one_direction(saved, version, one_way):
+    members = {"id": {"readOnly": True}, "key": {"writeOnly": True}, "name": {}}
+    order = {"allOf": [{"properties": members}, {"required": list(members)}]}
+    api = {"openapi": version, "components": {"schemas": {"Order": order}}}
+    oracle = Oracle(load_schema(saved("api.json", json.dumps(api)) + "#/components/schemas/Order"))
+
+    def without(name):
+        return oracle.label_value({other: 1 for other in members if other != name}).expect
+
+    assert list(map(without, ["id", "key", "name", None])) == [one_way, one_way, "reject", "accept"]

@@ -2,6 +2,7 @@ import json
 import random
 import re
 import unicodedata
+from decimal import Decimal
 from unittest.mock import patch
 
 import pytest
@@ -147,3 +148,20 @@ def test_probes_that_keep_crashing_are_left_out_and_the_rest_is_still_checked():
     run = examine(Brittle)
     assert [name for name, _ in messages(run)] == ["identifiers", "robustness"]
     assert findings(run, "robustness")[0].cases <= limits.current().max_restarts
+
+
+def test_an_optional_member_that_is_demanded_is_one_finding_that_names_it():
+    def read(self, order):
+        require(not isinstance(order, dict) or "price" in order)
+        return Shop.read(self, order)
+
+    run = examine(shop_with(read=read), examples=9)
+    assert messages(run) == [("validation", "a document without an optional member is refused")]
+    assert findings(run)[0].places == ("/price",)
+
+
+def test_numbers_of_any_size_in_place_of_a_string_are_one_finding():
+    def id(self, value):
+        return "1" if type(value) in (int, Decimal) else Shop.id(self, value)
+
+    assert [name for name, _ in messages(examine(shop_with(id=id, can=())))] == ["identifiers"]

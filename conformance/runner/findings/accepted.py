@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from conformance.case import Case, Invariant
-from conformance.generate.mistakes import EXTRA, LATER_ENTRY, LATER_ITEM, UNDECLARED
+from conformance.generate.mistakes import EXTRA, LATER_ENTRY, LATER_ITEM, MAGNITUDE, UNDECLARED
 from conformance.generate.strings.mistakes import UNICODE_CLASS
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
@@ -176,6 +176,8 @@ def _ties(part: _Part) -> Iterator[Hashable]:
         yield "mistake", failure.cause.name
         if case.keyword:
             yield "edge", case.place, case.keyword
+        elif case.mistake == MAGNITUDE:  # `1e400` gets in wherever any number does
+            yield "edge", case.place, "type"
         if probed_string(case):
             yield "string", case.pointer
         elif case.keyword and case.location:

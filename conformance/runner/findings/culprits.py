@@ -17,7 +17,7 @@ from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
 from conformance.invariants.terms import OWNERS
 from conformance.invariants.versioning import NEW, OLD
-from conformance.runner.findings.features import Feature, Site, Suspects
+from conformance.runner.findings.features import Feature, Lacking, Site, Suspects
 from conformance.runner.findings.retrial import Retrial
 
 _COMMONEST = 60
@@ -27,6 +27,12 @@ VALID_VALUE = Cause(
     "a valid value is refused",
     "The check at this place is stricter than the schema.",
 )
+_DEMANDED = Cause(
+    "demanded-member",
+    "a document without an optional member is refused",
+    "Require exactly the members that `required` lists.",
+)
+INFERRED = (VALID_VALUE, _DEMANDED)  # from what refusals share, whatever each case was about
 
 
 @dataclass
@@ -36,6 +42,8 @@ class _Refusal:
 
     def is_own(self, feature: Feature) -> bool:
         """Is the feature what the case is about, or the object that holds that?"""
+        if feature.is_trait:
+            return False
         place, mine = pointer(self.suspects[feature]), self.failure.pointer
         holds = isinstance(feature.mark, frozenset) and mine.rpartition("/")[0] == place
         return place == mine or holds
@@ -123,7 +131,7 @@ def _shared_causes(
         shared.sort(key=lambda feature: (-counts[feature], *_likelihood(feature)))
         for culprit in shared:
             found = [each for each in refusals if culprit in each.suspects]
-            if _point_to_one_cause([each.failure for each in found]):
+            if _point_to_one_cause([each.failure for each in found], culprit):
                 break
         else:
             return
@@ -131,11 +139,11 @@ def _shared_causes(
         yield from _blame(culprit, found)
 
 
-def _point_to_one_cause(failures: list[Failure]) -> bool:
+def _point_to_one_cause(failures: list[Failure], culprit: Feature) -> bool:
     """Cases about one place, like examples of rules, share values that may well be innocent."""
     places = {each.place for each in failures}
     of_schema = any(each.invariant is not Invariant.RULES for each in failures)
-    return of_schema and (len(places) > 1 or places == {""})
+    return of_schema and (culprit.is_trait or len(places) > 1 or places == {""})
 
 
 def _likelihood(feature: Feature) -> tuple[bool, ...]:
@@ -145,6 +153,7 @@ def _likelihood(feature: Feature) -> tuple[bool, ...]:
         site.role is not Role.VERSION,
         mark is not None,
         not isinstance(mark, str),
+        not feature.is_trait,
         not site.owner,
     )
 
@@ -172,9 +181,10 @@ def is_of_version(failure: Failure) -> bool:
 
 def _pointed(refusal: _Refusal, culprit: Feature) -> Failure:
     failure = refusal.failure
-    cause = failure.cause if is_of_version(failure) else VALID_VALUE
-    place = pointer(refusal.suspects[culprit])
-    return replace(failure, cause=cause, pointer=place, place=culprit.site.place)
+    member = (culprit.mark.name,) if isinstance(culprit.mark, Lacking) else ()
+    cause = failure.cause if is_of_version(failure) else _DEMANDED if member else VALID_VALUE
+    place = pointer((*refusal.suspects[culprit], *member))
+    return replace(failure, cause=cause, pointer=place, place=culprit.site.place + pointer(member))
 
 
 def _own_cause(refusal: _Refusal) -> RootCause:

@@ -10,7 +10,7 @@ from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure, Unjudged
 from conformance.invariants.terms import Terms
 from conformance.invariants.versioning import OLD
-from conformance.runner.findings.culprits import VALID_VALUE, is_aimed, is_of_version, root_causes
+from conformance.runner.findings.culprits import INFERRED, is_aimed, is_of_version, root_causes
 from conformance.runner.findings.features import Suspects
 from conformance.runner.findings.group import Group, by_key, grouped, linked, with_its_like
 from conformance.runner.findings.retrial import Retrial
@@ -71,8 +71,8 @@ def _refuses_old_version(failures: list[Failure], tally: Tally, terms: Terms) ->
 def _group(invariant: Invariant, failures: list[Failure]) -> Group:
     """Shown by a case of the invariant itself, and about the very place, if there is one."""
     mine = [each for each in failures if each.invariant is invariant]
-    direct = [each for each in mine if each.cause is not VALID_VALUE and is_aimed(each)]
-    blamed = [each for each in failures if each.cause is VALID_VALUE]
+    direct = [each for each in mine if each.cause not in INFERRED and is_aimed(each)]
+    blamed = [each for each in failures if each.cause in INFERRED]
     if blamed:  # the number is refused in its plain spelling too
         direct = [each for each in direct if each.case.mistake != WHOLE_SPELLING]
     best = [each for each in direct if is_of_version(each)] or direct or blamed or mine or failures

@@ -8,11 +8,13 @@ from unittest.mock import patch
 import pytest
 
 from conformance import limits
+from conformance.contracts.contract import Contract
 from conformance.errors import ExitStatus
 from conformance.runner.tally import Tally
+from conformance.schema.load import schema_from
 from conformance.schema.oracle import Oracle
 from tests.runner.harness import examine, findings, messages, shop_with, statuses
-from tests.runner.shop import ID, Shop, TrailingNewline, require
+from tests.runner.shop import ID, SCHEMA, Shop, TrailingNewline, require
 
 
 @pytest.mark.parametrize(
@@ -165,3 +167,11 @@ def test_numbers_of_any_size_in_place_of_a_string_are_one_finding():
         return "1" if type(value) in (int, Decimal) else Shop.id(self, value)
 
     assert [name for name, _ in messages(examine(shop_with(id=id, can=())))] == ["identifiers"]
+
+
+def test_a_declared_member_that_is_unknown_is_not_blamed_on_a_kind_of_value():
+    note = {"note": {"type": "string"}}
+    schema = SCHEMA | {"properties": SCHEMA["properties"] | note}
+    run = examine(Shop, contract=Contract("shop", "shop.json", schema_from(schema)))
+    assert messages(run) == [("validation", "every value is refused at this place")]
+    assert findings(run)[0].places == ("/note",)

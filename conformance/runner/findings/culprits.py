@@ -32,7 +32,12 @@ _DEMANDED = Cause(
     "a document without an optional member is refused",
     "Require exactly the members that `required` lists.",
 )
-INFERRED = (VALID_VALUE, _DEMANDED)  # from what refusals share, whatever each case was about
+_ANY_VALUE = Cause(
+    "any-value",
+    "every value is refused at this place",
+    "The schema allows a value here. Is the member or the branch unknown to the implementation?",
+)
+INFERRED = (VALID_VALUE, _DEMANDED, _ANY_VALUE)  # whatever each case was about
 
 
 @dataclass
@@ -94,7 +99,7 @@ def _causes_of_aimed(
     beside = [
         each
         for each in refusals
-        if any(f.site in bound and not each.is_probing(f) for f in each.suspects)
+        if any(f.site in bound and not (f.is_trait or each.is_probing(f)) for f in each.suspects)
     ]
     taken = set(map(id, beside))
     refusals = [each for each in refusals if id(each) not in taken]
@@ -126,8 +131,8 @@ def _shared_causes(
     """Takes out of `refusals` those that share a suspect with a case about another place."""
     while True:
         counts = Counter(feature for each in refusals for feature in each.suspects)
-        foreign = {f: None for each in refusals for f in each.suspects if not each.is_own(f)}
-        shared = [feature for feature in foreign if counts[feature] > 1 and eligible(feature)]
+        telling = {f: None for e in refusals for f in e.suspects if f.is_place or not e.is_own(f)}
+        shared = [feature for feature in telling if counts[feature] > 1 and eligible(feature)]
         shared.sort(key=lambda feature: (-counts[feature], *_likelihood(feature)))
         for culprit in shared:
             found = [each for each in refusals if culprit in each.suspects]
@@ -143,7 +148,8 @@ def _point_to_one_cause(failures: list[Failure], culprit: Feature) -> bool:
     """Cases about one place, like examples of rules, share values that may well be innocent."""
     places = {each.place for each in failures}
     of_schema = any(each.invariant is not Invariant.RULES for each in failures)
-    return of_schema and (culprit.is_trait or len(places) > 1 or places == {""})
+    is_general = culprit.is_trait or culprit.is_place
+    return of_schema and (is_general or len(places) > 1 or places == {""})
 
 
 def _likelihood(feature: Feature) -> tuple[bool, ...]:
@@ -166,6 +172,8 @@ def _blame(culprit: Feature, found: list[_Refusal]) -> Iterator[RootCause]:
             yield RootCause(Invariant.VERSIONING, versions, [culprit])
         found = [each for each in found if not is_of_version(each.failure)]
     failures = [each.failure if each.is_own(culprit) else _pointed(each, culprit) for each in found]
+    if invariant is Invariant.VALIDATION and culprit.is_place and direct:
+        failures, direct = [replace(_pointed(e, culprit), cause=_ANY_VALUE) for e in found], []
     ties: list[Hashable] = [
         culprit.site,
         culprit.site.kin,

@@ -49,6 +49,11 @@ class Feature(NamedTuple):
     mark: Hashable  # a scalar's text, an array's length, an object's names; None: any value
 
     @property
+    def is_place(self) -> bool:
+        """Is it any value at a place that has no role?"""
+        return self.mark is None and not self.site.owner
+
+    @property
     def is_trait(self) -> bool:
         """Is its mark one that many values have?"""
         return isinstance(self.mark, OfType | Lacking)

@@ -5,7 +5,6 @@ from functools import partial
 from urllib.parse import unquote
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from conformance.document.pointer import pointer
 from conformance.generate.frame import Frame
@@ -135,7 +134,7 @@ def _inner(
         nodes = conjuncts([*focus, *subschemas_at(site.nodes, step)])
         way = Way(site, step, around, lift)
         start = outer.enter(step, around)
-        return Site(site.logic, name, focus, nodes, start, way, decisive=site.decisive)
+        return _or_shared(Site(site.logic, name, focus, nodes, start, way, decisive=site.decisive))
 
     return Neighbour(name, focus, build)
 
@@ -210,12 +209,21 @@ def _branch(
             tuple(each for each in union or () if each is not child),
             site.decisive,
         )
-        if isinstance(inner.base, Frame) or clause.keyword != "anyOf":
-            return inner
-        # Another branch takes all that this one does. Its values must be accepted all the same.
-        return replace(inner, start=inner.start.within(TRUE), decisive=False)
+        return _or_shared(inner)
 
     return Neighbour(name, focus, build)
+
+
+def _or_shared(site: Site) -> Site:
+    """Another branch of an `anyOf` may take all that is valid here. It must still be accepted."""
+    if isinstance(site.base, Frame):
+        return site
+    opened = (clause for each in (site, *site.lineage()) for clause in each.opened)
+    if any(clause.keyword == "anyOf" for clause in opened):
+        base = (shared := site.out_of_context()).base
+        if isinstance(base, Frame) and base.verdict.holds(base.value):
+            return shared
+    return site
 
 
 def _definition_name(node: Node) -> str | None:

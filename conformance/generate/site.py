@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Role
 from conformance.document.values import Json, type_of
@@ -171,6 +172,10 @@ class Site(Struct, eq=False, dict=True):
             return Miss(alone)
         outer = way.parent.reach(both(way.around, way.lift(goal)))
         return outer.enter(way.step, way.around) if isinstance(outer, Frame) else outer
+
+    def out_of_context(self) -> Site:
+        """The same site, where other subschemas may have a say in the verdict."""
+        return replace(self, start=self.start.within(TRUE), decisive=False)
 
     def lineage(self) -> Iterable[Site]:
         site = self

@@ -79,7 +79,7 @@ class Sweep(Generic[T]):
         isolated: set[Formula | None] = set()
         touched: set[Clause] = set()
 
-        def tried(probe: Probe) -> Iterator[T]:
+        def tried(probe: Probe, site: Site = site) -> Iterator[T]:
             if candidate := _placed(site, probe):
                 self._logic.charge(_work_of(candidate))
                 made, firm = self._admit(candidate)
@@ -89,10 +89,12 @@ class Sweep(Generic[T]):
                 if made is not None:
                     yield made
 
-        if isinstance(site.base, Frame):
-            yield from tried(Probe("plain", mistakes.PLAIN, site.base.value, frame=site.base))
-            for probe in () if self._has_spent(_ON_PROBES) else probes(site):
-                yield from tried(probe)
+        # A `oneOf` branch may never hold alone. Its values are then the ones to be refused.
+        probed = site.out_of_context() if site.rivals and site.base is Miss.EMPTY else site
+        if isinstance(base := probed.base, Frame):
+            yield from tried(Probe("plain", mistakes.PLAIN, base.value, frame=base), probed)
+            for probe in () if self._has_spent(_ON_PROBES) else probes(probed):
+                yield from tried(probe, probed)
                 if self._has_spent(_ON_PROBES):
                     break
         for clause in filter(_counts, site.own):
@@ -149,6 +151,9 @@ def _placed(site: Site, probe: Probe) -> Candidate | None:
             frame = reached
         elif probe.value is TO_BE_FOUND:
             return None
+    elif probe.goal and not site.decisive and not site.valid.holds(probe.value):
+        refused = site.logic.solve(both(probe.goal, frame.verdict.opposite))  # by every branch
+        frame = frame.holding(refused) if found(refused) else frame
     broken = [clause for clause in site.clauses if not clause.formula.holds(frame.value)]
     return Candidate(site, probe, frame, broken)
 

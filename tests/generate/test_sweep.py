@@ -40,7 +40,24 @@ def closed(**keywords):
     return {"type": "object", "additionalProperties": False, **keywords}
 
 
+def secrets(secret):
+    """The second branch takes every object that the first does."""
+
+    def one(value):
+        return {"oneOf": [WORD, closed(properties={"secret": value})]}
+
+    return {"anyOf": [one(secret), {"type": "object", "additionalProperties": one(WORD)}]}
+
+
+def never_alone(*words):
+    return {"oneOf": [{"enum": list(words)}, {"type": "string"}]}
+
+
 MISTAKES = {
+    "null under a shared branch": (secrets(WORD), secrets(WORD | {"type": ["string", "null"]})),
+    "object under a shared branch": (secrets(WORD), secrets(WORD | {"type": ["string", "object"]})),
+    "branch that never holds alone": (never_alone("x", "y", "z"), never_alone("x", "z")),
+    "case of a name": ({"enum": ["a.1", "b"]}, {"enum": ["a.1", "b", "B"]}),
     "exclusive bound": ({"minimum": 1}, {"exclusiveMinimum": 1}),
     "bound on a grid": ({"multipleOf": 5, "maximum": 12}, {"multipleOf": 5, "maximum": 15}),
     "finer step": ({"multipleOf": Decimal("0.1")}, {"multipleOf": Decimal("0.05")}),

@@ -145,6 +145,10 @@ def word_probes(place: Place, sample: str, words: Sequence[str]) -> Iterator[Str
         text = next((text for text in map(change, ordered) if text not in listed), None)
         if text is not None:
             yield StringProbe(kind, text, mistake)
+    # An enum type folds the words that are names, and may leave one such as `3.12-slim` alone.
+    names = (word for word in ordered if word.replace("-", "_").isidentifier())
+    if text := next((name.swapcase() for name in names if name.swapcase() not in listed), None):
+        yield StringProbe("name-case", text, mistakes.LETTER_CASE)
     other = place.first_taken(word for word in ("unlisted", "other") if word not in listed)
     other = other or place.find(~Language.of_strings(ordered))
     if other is not None:

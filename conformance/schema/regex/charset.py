@@ -71,13 +71,15 @@ SPACES = union(
 
 ALPHANUMERIC = string.ascii_lowercase + string.digits + string.ascii_uppercase
 PRINTABLE = "".join(dict.fromkeys(ALPHANUMERIC + "-_.:/" + string.punctuation + " "))
-_UNPRINTABLE = minus(span(0, 0xBF), of(PRINTABLE))
+# Engines differ on whether U+2028 ends a line, and agree on a newline, which so comes before it.
+_UNPRINTABLE = minus(union((span(0, 0xBF), LINE_ENDS)), of(PRINTABLE))
+_OTHER_SCRIPTS = minus(SCALARS, union((span(0, 0xBF), LINE_ENDS)))
 
 
 def plainest_first(chars: CharSet) -> Iterator[str]:
     """Every member but the surrogates: letters, digits, punctuation, the rest, then controls."""
     yield from (each for each in PRINTABLE if contains(chars, ord(each)))
-    for region in (minus(SCALARS, span(0, 0xBF)), _UNPRINTABLE):
+    for region in (_OTHER_SCRIPTS, _UNPRINTABLE):
         for first, last in ranges(intersection(chars, region)):
             yield from map(chr, range(first, last + 1))
 

@@ -16,7 +16,7 @@ from conformance.results import Checked, Event, Finished, Run, Status, Writer
 from conformance.runner.audition import Audition
 from conformance.runner.comparison import Comparison
 from conformance.runner.findings.present import Reproducer
-from conformance.runner.hearing import hearing_for
+from conformance.runner.hearing import has_been_heard, hearing_for
 from conformance.runner.settings import Settings
 from conformance.runner.statuses import unchecked, unmet_requirements
 from conformance.runner.waivers.book import Book
@@ -137,7 +137,7 @@ class _Runner:
         self._run.complete = not trial.interrupted
 
     def _check(self, contract: Contract, target: Target) -> Checked:
-        if not self._run.complete:
+        if not (self._run.complete or has_been_heard(target)):
             return unchecked(contract, target.name, Status.NOT_CHECKED, "the run was cut short")
         if target.name not in self._hopeless:
             try:
@@ -159,6 +159,7 @@ class _Runner:
             audition.waiving = self._book.of(target.name, contract.name, contract.entry)
             if self._comparison:
                 audition.observer = self._comparison.observer(target.name)
+        audition.interrupted = not self._run.complete
         checked = audition.hold()
         if checked.subject.identity:
             self._started.add(target.name)

@@ -13,9 +13,14 @@ class Hearing(Protocol):
 
     selected: int
     problems: list[str]
-    interrupted: bool
+    interrupted: bool  # if so from the start, it only tells what has been heard already
 
     def hold(self) -> Checked: ...
+
+
+def has_been_heard(target: Target) -> bool:
+    """Before its own turn: the operations of an API are explored together."""
+    return getattr(target, "has_been_heard", False)
 
 
 def hearing_for(target: Target) -> Callable[..., Hearing]:

@@ -45,7 +45,6 @@ def around(validate) -> dict[str, bool]:
         "two spellings of one value differ in the spelling of numbers when canonical": (
             canonical("100") != canonical("1e2")
         ),
-        "a number passes through binary floating point": json.dumps(json.loads("1e-400")) == "0.0",
         "the target crashes: RecursionError": overflows_the_stack("[" * 100_000 + "]" * 100_000),
     }
 

@@ -55,6 +55,10 @@ class FuzzTarget(HttpTarget):
         self.observe = watch.see
         self.hearing: Callable[..., FuzzAudition] = FuzzAudition
 
+    @property
+    def has_been_heard(self) -> bool:
+        return self.hearing is OperationAudition and bool(self.watch.statuses)
+
 
 class FuzzAudition(EndpointAudition):
     """schemathesis comes last, and its doubtful bodies are put again as cases of ours."""
@@ -121,6 +125,8 @@ class FuzzAudition(EndpointAudition):
         self.problems += list(ledger.silences)[:5]
         if ledger.silences or any(each.status is Status.ERROR for each in checked.results):
             results = tuple(map(_left_open, results))
+        elif self.interrupted:
+            results = tuple(map(_cut_short, results))
         notes = [*checked.subject.notes, *ledger.notes]
         if watch.statuses:
             answers = ", ".join(f"{n:,} {name}" for name, n in watch.statuses.most_common(6))
@@ -138,10 +144,11 @@ class OperationAudition(FuzzAudition):
             self._explore()
         except KeyboardInterrupt:
             self.interrupted = True
-            return self._unswept(Status.NOT_CHECKED, "the run was cut short")
         if not any(each.success for each in target.campaign.watches):
             watch.ledger.forget_flaws()  # it may not be this API at all
             watch.suspects.clear()
+        if self.interrupted:
+            return self._unswept(Status.NOT_CHECKED, "the run was cut short")
         if watch.body:
             return super()._audition()
         if watch.success:
@@ -221,6 +228,12 @@ def _among_its_like(suspect: Suspect, known: list[Case]) -> Case:
         location=like.location,
         keyword=like.keyword,
     )
+
+
+def _cut_short(result: Result) -> Result:
+    if result.status is not Status.PASS:
+        return result
+    return replace(result, status=Status.PARTIAL, reason="the run was cut short")
 
 
 def _left_open(result: Result) -> Result:

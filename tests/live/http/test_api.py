@@ -292,3 +292,19 @@ def test_a_credential_that_a_response_hands_on_is_not_put_in_a_request():
         done = fuzz_api(server.url, "--header", "X-Key: Vb7Qe2Rk9s", examples=3)
     assert not any("Vb7Qe2Rk9s" in each.target for each in server.seen)
     assert "Vb7Qe2Rk9s" not in done.output
+
+
+def test_an_interrupted_run_keeps_what_was_found_in_later_operations(monkeypatch):
+    def interrupt(self, examiner):
+        raise KeyboardInterrupt
+
+    post = {"post": {"requestBody": content(ORDER), "responses": OK}}
+    priced = {"get": {"responses": {"200": content(MONEY)}}}
+    describe({"/a": post, "/b": priced, "/c": priced})
+    monkeypatch.setattr("conformance.runner.audition.Audition._examine", interrupt)
+    prices = {"/b": "1.5", "/c": '"1.50"'}
+    with serving(lambda r: (200, prices[r.path]) if r.path in prices else orders(r)) as server:
+        done = fuzz_api(server.url)
+    assert done.status == 1
+    assert done.statuses("GET /b")["decimals"] == "fail"
+    assert "pass" not in done.statuses().values()

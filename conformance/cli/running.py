@@ -25,11 +25,12 @@ if TYPE_CHECKING:
     from conformance.contracts.contract import Contract
     from conformance.contracts.pins import Pin
     from conformance.document.values import Json
-    from conformance.results import Run
+    from conformance.results import Event, Run
     from conformance.runner import Pair
     from conformance.runner.settings import Settings
 
 _DEFAULTS = TargetOptions()
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 Plan = Callable[["list[Contract]", "list[Pin]", "Settings"], "list[Pair]"]
 
@@ -98,7 +99,7 @@ def check(
         from conformance.cli.sharding import run_shard
 
         finish(run_shard(job, given["shard"], given["report_dir"]))
-    finish(job.run(writers(given["report_dir"])))
+    finish(job.run([shield_the_ending, *writers(given["report_dir"])]))
 
 
 def finish(run: "Run") -> NoReturn:
@@ -122,6 +123,10 @@ def _pairs(
             raise InputError("--redeem takes --surface-url, the one URL that redeems, or both")
         urls = given["surface_url"], next(iter(specs), None)
         return surface_plan(contracts, urls, settings, pins, redeem=given["redeem"])
+    if specs and all(spec.lower().startswith(("http://", "https://")) for spec in specs):
+        from conformance.live.description import as_request
+
+        contracts = list(map(as_request, contracts))
     contracts = with_pins(contracts, pins) if contracts else []
     if plan:
         return plan(contracts, pins, settings)
@@ -173,27 +178,35 @@ def _tell_problems(run: "Run") -> None:
             tell("conformance: " + "\n  | ".join(brief_lines(problem)) + "\n")
 
 
+def shield_the_ending(event: "Event") -> None:
+    """A writer that goes first, so that a late Ctrl-C costs neither the reports nor the status."""
+    from conformance.results import Finished
+
+    if isinstance(event, Finished):
+        _ignore_signals()
+
+
+def _ignore_signals() -> None:
+    for each in _SIGNALS:  # unlike SIG_IGN, a handler is not handed down to child processes
+        signal.signal(each, lambda number, frame: None)
+
+
 @contextmanager
 def interruptible() -> Iterator[None]:
     """SIGTERM acts as Ctrl-C. Later signals are ignored, so that the report is written."""
     if click.get_current_context(silent=True) and preparation():  # the signals are the caller's
         yield
         return
-    signals = (signal.SIGINT, signal.SIGTERM)
-
-    def ignore(number: int, frame: FrameType | None) -> None:
-        """Unlike SIG_IGN, a handler is not handed down to child processes."""
 
     def interrupt(number: int, frame: FrameType | None) -> None:
-        for each in signals:
-            signal.signal(each, ignore)
+        _ignore_signals()
         raise KeyboardInterrupt
 
-    earlier = [signal.signal(each, interrupt) for each in signals]
+    earlier = [signal.signal(each, interrupt) for each in _SIGNALS]
     try:
         yield
     except KeyboardInterrupt:
         raise NoVerdictError("interrupted, with no report written") from None
     finally:
-        for each, handler in zip(signals, earlier, strict=True):
+        for each, handler in zip(_SIGNALS, earlier, strict=True):
             signal.signal(each, handler)

@@ -37,6 +37,7 @@ class Contract(Struct, eq=False, dict=True):
     versions: tuple[Version, ...] = ()  # oldest first
     rulebook: Rulebook = field(default_factory=Rulebook)
     context_schema: Schema | None = None
+    one_way_members: frozenset[str] = frozenset()  # names that an echo may add, or leave out
     audit: Mapping[str, Json] = field(default_factory=dict)  # the manifest's table of that name
 
     @property

@@ -10,7 +10,7 @@ from conformance.case import Case, Invariant
 from conformance.document.canonical import PROFILES, canonical, fits_binary64, to_binary64
 from conformance.document.parse import parse
 from conformance.document.values import Json, Number, is_whole
-from conformance.invariants.causes import Cause, is_number, likely_cause
+from conformance.invariants.causes import ABSENT, Cause, is_number, likely_cause
 from conformance.invariants.differences import Difference, differences
 from conformance.invariants.outputs import Output, read_output
 from conformance.invariants.terms import Terms
@@ -107,6 +107,7 @@ class Exchange:
             for output in (self.emitted, self.canonical)
             if output and not output.flaw and output.value is not self.document
             for difference in _changes_in(output, self.document)
+            if not _is_one_way(difference, self.terms.contract.one_way_members)
         ]
         owners = self.terms.owners(self.document) if found else {}
         return [
@@ -143,6 +144,11 @@ class Exchange:
     @cached_property
     def _numbers(self) -> list[Number]:
         return self.first._numbers if self.first else numbers_in(self.document)
+
+
+def _is_one_way(difference: Difference, names: frozenset[str]) -> bool:
+    steps, sent, got = difference
+    return (sent is ABSENT or got is ABSENT) and steps[-1] in names
 
 
 def _changes_in(output: Output, document: Json) -> Iterator[Difference]:

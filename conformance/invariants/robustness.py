@@ -8,6 +8,7 @@ from conformance.invariants.answers import answer, changes_owned, wrong_answer
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Check, Failure, FollowUp, Symptom, Unjudged, failure
 from conformance.invariants.exchange import Exchange, Repeat
+from conformance.schema.verdict import Expect
 from conformance.targets.base import Crash
 
 _EXCEPTION = re.compile(r"\b\w{1,60}(?:Error|Exception)\b")
@@ -44,6 +45,8 @@ def _crashed(exchange: Exchange, crash: Crash) -> Failure:
         ]
         summary = ", ".join([crash.summary, *named])
         hint = "Answer every text, however malformed: turn this error into a refusal, or avoid it."
+        if exchange.expected is Expect.ACCEPT:
+            hint = "This document is valid, and must be accepted."
         cause = Cause(summary, f"the target crashes: {summary}", hint)
     got = f"{crash.summary}\n{crash.detail}".strip()
     symptom = Symptom.HUNG if crash.hung else Symptom.CRASHED

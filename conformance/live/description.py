@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from conformance.contracts.contract import Contract
 from conformance.document.files import name_of, naming, read_data
 from conformance.document.parse import parse
@@ -33,6 +35,8 @@ class Description:
             raise InputError(f"{name} is no OpenAPI document: it has no `openapi` version")
         if not isinstance(document.get("paths"), dict):
             raise InputError(f"{name} has no `paths`")
+        if not isinstance(version := document.get("openapi", ""), str):
+            raise InputError(f'{name}: `openapi` must be a string, such as "{version}.0" in quotes')
         self.name = name
         with naming(name):
             self.document: Json = bundled(document, path, refs)
@@ -65,7 +69,13 @@ class Description:
         schema = Schema(graph, fragment_of(steps)[1:], directed=True)
         self._graphs[direction] = graph
         schema.entry = "#"  # its operation names it
-        return Contract(name, name, schema)
+        return Contract(name, name, schema, one_way_members=self._one_way_members)
+
+    @cached_property
+    def _one_way_members(self) -> frozenset[str]:
+        objects = [steps for steps, part in parts(self.document) if "properties" in part]
+        marked = (self._marked(steps, mark, 0) for steps in objects for mark in (REQUEST, RESPONSE))
+        return frozenset().union(*marked)
 
     def _as_sent(self, direction: str) -> Json:
         """A request need not carry a read-only member, nor a response a write-only one."""
@@ -101,6 +111,19 @@ def _leave_out(schema: dict[str, Json], names: set[str], *, keep_properties: boo
     if not keep_properties and isinstance(schema.get("properties"), dict):
         for name in names:
             schema["properties"].pop(name, None)
+
+
+def as_request(contract: Contract) -> Contract:
+    """A schema of an OpenAPI file as the body of a request, which has no read-only members."""
+    schema = contract.schema
+    main = schema.sources.main
+    if not main.is_api or not any(REQUEST in part for _, part in parts(schema.document)):
+        return contract
+    document = {"paths": {}, **schema.document}
+    description = Description(document, main.file.name, main.file.path, schema.sources.refs)
+    sent = description.contract(contract.name, schema.place.steps, REQUEST)
+    sent.schema.entry = schema.entry
+    return replace(contract, schema=sent.schema, one_way_members=sent.one_way_members)
 
 
 def read_description(file: str, refs: Mapping[str, Path]) -> Description:

@@ -32,7 +32,7 @@ class Sources:
         self.notes: list[str] = []
         self.roots: dict[str, Place] = {}  # by each URI under which a file was asked for
         self.checked: set[Place] = set()  # every subschema that may be in use
-        self._refs = refs
+        self.refs = refs
         self._resources: dict[str, Place] = {}  # those, and the subschemas with a URI of their own
         self._targets: dict[tuple[str, str], Place] = {}
         self._dialects: dict[str, Dialect | None] = {}
@@ -137,7 +137,7 @@ class Sources:
 
     def _given(self, uri: str) -> Path | None:
         bases = [self._uri, *(root.base for root in self.roots.values())]
-        return locate.given_file(uri, self._refs, bases)
+        return locate.given_file(uri, self.refs, bases)
 
     def _find(self, uri: str) -> Path | dict[str, Json] | None:
         """The file of a URI, or the content of a standard metaschema."""
@@ -150,7 +150,7 @@ class Sources:
         paths = [self._path, *(root.file.path for root in self.roots.values())]
         folders = tuple(dict.fromkeys(path.parent for path in paths if path))
         if folders not in self._by_identifier:
-            files = [Path(path).absolute() for path in self._refs.values()]
+            files = [Path(path).absolute() for path in self.refs.values()]
             self._by_identifier[folders] = locate.identified(folders, files)
         return self._by_identifier[folders].get(uri)
 

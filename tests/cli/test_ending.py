@@ -12,6 +12,7 @@ import pytest
 
 from conformance import cli
 from conformance.cli import COMMANDS
+from conformance.cli.ending import status_of
 from tests.cli.kit import call
 from tests.support import conformance
 
@@ -213,3 +214,14 @@ def test_a_run_leaves_only_its_reports(folder, tmp_path, has_cache):
     assert set(folder.iterdir()) - before == {folder / "reports"}
     assert not any(scratch.iterdir())
     assert any(cache.rglob("*.gz")) == has_cache
+
+
+def test_a_signal_after_the_verdict_costs_neither_the_reports_nor_the_status(monkeypatch):
+    def interrupted(run):
+        signal.raise_signal(signal.SIGINT)
+        return "late"
+
+    monkeypatch.setattr("conformance.report.markdown.render", interrupted)
+    Path("lax.py").write_text("def check(text): pass")
+    assert status_of(["run", "s.json", "--target", "python:lax.py:check", "--examples", "0"]) == 1
+    assert Path("reports/report.md").read_text() == "late"

@@ -175,3 +175,14 @@ def test_a_declared_member_that_is_unknown_is_not_blamed_on_a_kind_of_value():
     run = examine(Shop, contract=Contract("shop", "shop.json", schema_from(schema)))
     assert messages(run) == [("validation", "every value is refused at this place")]
     assert findings(run)[0].places == ("/note",)
+
+
+def test_a_condition_that_is_not_enforced_is_one_finding_that_names_the_keyword():
+    schema = SCHEMA | {
+        "if": {"properties": {"buyer": {"const": "a"}}},
+        "then": {"required": ["price"]},
+    }
+    run = examine(Shop, contract=Contract("shop", "shop.json", schema_from(schema)), examples=30)
+    (finding,) = findings(run)
+    assert "`required`" in finding.message
+    assert "price" in finding.expected

@@ -52,6 +52,7 @@ _MALFORMED = {
     "comma-separator": "1,00{}",
     "underscore-separator": "1_00{}",
     "space-separator": "1 00{}",
+    "byte-order-mark": "\ufeff1{}",
     "currency-sign": "${}",
     "type-suffix": "{}f",
     "hexadecimal": "0x10",

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from conformance.case import Case, Invariant
-from conformance.generate.mistakes import EXTRA, LATER_ENTRY, LATER_ITEM, MAGNITUDE, UNDECLARED
+from conformance.generate.mistakes import EXTRA, LATER_ENTRY, LATER_ITEM, UNDECLARED
 from conformance.generate.strings.mistakes import UNICODE_CLASS
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
@@ -12,6 +12,7 @@ from conformance.invariants.terms import Terms
 from conformance.runner.findings.group import Group, by_key, grouped, linked, with_its_like
 from conformance.runner.findings.strings import Place, probed_string
 from conformance.runner.findings.theories import ANY_DIGIT, ANY_LETTER, Theory
+from conformance.runner.findings.violations import with_its_violation
 from conformance.runner.tally import Tally
 
 _WIDE = ("everything", "unchecked", LATER_ITEM.name)
@@ -32,6 +33,7 @@ def merge_accepted(
     failures: list[Failure], tally: Tally, terms: Terms, *, whole: bool
 ) -> list[Group]:
     groups: list[Group] = []
+    failures = [with_its_violation(failure, terms.contract.oracle) for failure in failures]
     refused = _refusals(tally, {failure.place for failure in failures}) if whole else {}
     swept = [failure for failure in failures if not failure.origin.is_random]
     for mine in by_key(swept, lambda failure: failure.invariant):
@@ -176,8 +178,6 @@ def _ties(part: _Part) -> Iterator[Hashable]:
         yield "mistake", failure.cause.name
         if case.keyword:
             yield "edge", case.place, case.keyword
-        elif case.mistake == MAGNITUDE:  # `1e400` gets in wherever any number does
-            yield "edge", case.place, "type"
         if probed_string(case):
             yield "string", case.pointer
         elif case.keyword and case.location:

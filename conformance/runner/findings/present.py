@@ -63,13 +63,16 @@ def present(
 ) -> Finding:
     case, origin = failure.case, failure.origin
     alone = alone and group.cause.name != "erratic" and failure.symptom is not Symptom.UNSTEADY
-    hint = group.cause.hint
+    hint, pointer = group.cause.hint, failure.pointer
+    is_valid_crash = failure.symptom is Symptom.CRASHED and case.expect is Expect.ACCEPT
+    if is_valid_crash and _value_at(case.text, pointer) is None:  # it may lack that member
+        pointer = pointer.rpartition("/")[0]
     return Finding(
         id=origin.id,
         text=case.text,
         message=group.cause.message,
-        pointer=failure.pointer,
-        value=_value_at(case.text, failure.pointer),
+        pointer=pointer,
+        value=_value_at(case.text, pointer),
         expected=failure.expected,
         got=failure.got,
         hint=hint if alone else f"{hint} {_NEEDS_HISTORY}",

@@ -196,8 +196,30 @@ def test_a_description_in_several_files_with_members_for_one_direction():
     with serving(numbered) as server:
         done = fuzz_api(server.url)
         assert done.status == 0, done.output
+        assert fuzz_api(server.url, "--echo").status == 0
         server.answer = orders
         assert fuzz_api(server.url).messages == ["the 200 response breaks its schema's `required`"]
+
+
+@pytest.mark.parametrize("words", [("run", "--target"), ("fuzz", "--url")])
+def test_one_schema_of_a_description_is_sent_without_its_read_only_members(words):
+    ordered = ORDER["properties"] | {"id": {"type": "integer", "readOnly": True}}
+    order = ORDER | {"required": ["id", "item", "count"], "properties": ordered}
+    describe({}, components={"schemas": {"Order": order}})
+
+    def status(more):
+        with serving(lambda r: (201, r.json | more) if is_order(r.json) else (400, "")) as server:
+            spec, (name, flag) = "api.json#/components/schemas/Order", words
+            return command(name, spec, flag, server.url, "--echo", "--examples", 0).status
+
+    assert (status({"id": 1}), status({"id": 1, "other": 1})) == (0, 1)
+
+
+def test_a_version_that_is_a_number_is_bad_input():
+    describe({}, 3.0)
+    with serving(orders) as server:
+        done = fuzz_api(server.url)
+    assert (done.status, "in quotes" in done.output) == (2, True)
 
 
 def test_swagger_2():

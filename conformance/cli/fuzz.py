@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from conformance.cli.http import http_options, surface_options
 from conformance.cli.run_options import context_option, timeout_option, verdict_options
-from conformance.cli.running import check, interruptible, load_contracts, new_seed, read_context
+from conformance.cli.running import check, load_contracts, new_seed, read_context
+from conformance.cli.signals import interruptible
 from conformance.errors import InputError
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ import click
 
 from conformance.cli.options import limit_options
 from conformance.cli.run_options import FOLDER, report_dir_option
-from conformance.cli.running import finish, interruptible
+from conformance.cli.running import finish
 from conformance.cli.settings import settings_options
+from conformance.cli.signals import interruptible, shield_the_ending
 
 
 @click.command()
@@ -25,4 +26,4 @@ def command(places: tuple[Path, ...], report_dir: Path) -> None:
     from conformance.report import writers
     from conformance.runner.shards.file import read_shards
 
-    finish(merged_job(read_shards(places)).run(writers(report_dir)))
+    finish(merged_job(read_shards(places)).run([shield_the_ending, *writers(report_dir)]))

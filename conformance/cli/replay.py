@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from conformance.cli.run_options import FOLDER, context_option, target_options, verdict_options
-from conformance.cli.running import check, interruptible, load_contracts, read_context
+from conformance.cli.running import check, load_contracts, read_context
+from conformance.cli.signals import interruptible
 from conformance.errors import NoVerdictError
 
 

@@ -7,7 +7,8 @@ import click
 
 from conformance.cli.http import surface_options
 from conformance.cli.run_options import FOLDER, context_option, target_options, verdict_options
-from conformance.cli.running import check, interruptible, load_contracts, new_seed, read_context
+from conformance.cli.running import check, load_contracts, new_seed, read_context
+from conformance.cli.signals import interruptible
 from conformance.shipped import CORPORA
 
 DEFAULT_EXAMPLES = 300

@@ -1,12 +1,9 @@
 """From the flags of a command that checks a target to its run, and its exit status."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
-from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
@@ -16,6 +13,7 @@ from conformance import limits
 from conformance.cli.http import http_flags, http_from
 from conformance.cli.preparing import Prepared, preparation
 from conformance.cli.settings import reconciled
+from conformance.cli.signals import shield_the_ending
 from conformance.cli.waiving import waivers_from
 from conformance.errors import InputError, NoVerdictError
 from conformance.targets.options import TargetOptions
@@ -25,12 +23,11 @@ if TYPE_CHECKING:
     from conformance.contracts.contract import Contract
     from conformance.contracts.pins import Pin
     from conformance.document.values import Json
-    from conformance.results import Event, Run
+    from conformance.results import Run
     from conformance.runner import Pair
     from conformance.runner.settings import Settings
 
 _DEFAULTS = TargetOptions()
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 Plan = Callable[["list[Contract]", "list[Pin]", "Settings"], "list[Pair]"]
 
@@ -176,37 +173,3 @@ def _tell_problems(run: "Run") -> None:
     if not (is_terminal(sys.stdout) and is_terminal(sys.stderr)):  # or it would show twice
         for problem in run.problems:
             tell("conformance: " + "\n  | ".join(brief_lines(problem)) + "\n")
-
-
-def shield_the_ending(event: "Event") -> None:
-    """A writer that goes first, so that a late Ctrl-C costs neither the reports nor the status."""
-    from conformance.results import Finished
-
-    if isinstance(event, Finished):
-        _ignore_signals()
-
-
-def _ignore_signals() -> None:
-    for each in _SIGNALS:  # unlike SIG_IGN, a handler is not handed down to child processes
-        signal.signal(each, lambda number, frame: None)
-
-
-@contextmanager
-def interruptible() -> Iterator[None]:
-    """SIGTERM acts as Ctrl-C. Later signals are ignored, so that the report is written."""
-    if click.get_current_context(silent=True) and preparation():  # the signals are the caller's
-        yield
-        return
-
-    def interrupt(number: int, frame: FrameType | None) -> None:
-        _ignore_signals()
-        raise KeyboardInterrupt
-
-    earlier = [signal.signal(each, interrupt) for each in _SIGNALS]
-    try:
-        yield
-    except KeyboardInterrupt:
-        raise NoVerdictError("interrupted, with no report written") from None
-    finally:
-        for each, handler in zip(_SIGNALS, earlier, strict=True):
-            signal.signal(each, handler)

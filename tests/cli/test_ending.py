@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ import pytest
 from conformance import cli
 from conformance.cli import COMMANDS
 from conformance.cli.ending import status_of
+from conformance.cli.signals import interruptible
+from conformance.errors import NoVerdictError
 from tests.cli.kit import call
 from tests.support import conformance
 
@@ -225,3 +228,13 @@ def test_a_signal_after_the_verdict_costs_neither_the_reports_nor_the_status(mon
     Path("lax.py").write_text("def check(text): pass")
     assert status_of(["run", "s.json", "--target", "python:lax.py:check", "--examples", "0"]) == 1
     assert Path("reports/report.md").read_text() == "late"
+
+
+def test_an_interrupt_that_lands_in_a_finalizer_is_not_lost():
+    class Doomed:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(NoVerdictError, match="interrupted"), interruptible():
+        Doomed()
+        time.sleep(30)

@@ -8,15 +8,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from benchmarks._measure import CONFORMANCE, ROOT, cost, table
 from benchmarks._peers import schemathesis_run
 from benchmarks._yardstick import mutants
 
-_TURNS = 3  # of each tool, by turns, since a shared machine changes pace
+_TURNS = 3
 _SLOW = """
 import json, sys, time
 from conformance.reference.wazuh import Implementation
@@ -27,15 +27,16 @@ for line in sys.stdin:
     reply = getattr(implementation, request["op"])(request)
     print(json.dumps({"id": request.get("id"), **reply}), flush=True)
 """
-# It accepts whatever it is sent, and adds a byte to a file for each document.
+# It accepts whatever it is sent, and at its end notes the count and its own CPU time.
 _IDLE = """
-import sys
+import sys, time
 sys.stdin.readline()
 print("{}", flush=True)
-with open(sys.argv[1], "ab", buffering=0) as tally:
-    for number, _ in enumerate(sys.stdin, 1):
-        tally.write(b".")
-        print('{"id":%d,"accepted":true}' % number, flush=True)
+number = 0
+for number, _ in enumerate(sys.stdin, 1):
+    print('{"id":%d,"accepted":true}' % number, flush=True)
+with open(sys.argv[1], "a") as tally:
+    print(number, time.process_time(), file=tally)
 """
 
 
@@ -87,7 +88,7 @@ def idle_rows(folder: Path) -> Iterator[tuple[str, ...]]:
     schemas = mutants.seeds()
     for names in (list(schemas), *([name] for name in schemas)):
         turns = [_rates(folder, {name: schemas[name] for name in names}) for _ in range(_TURNS)]
-        ours, peers = map(median, zip(*turns, strict=True))
+        ours, peers = sorted(turns, key=lambda rates: rates[0] / rates[1])[_TURNS // 2]
         label = "All four, in one run" if names[1:] else names[0]
         yield label, f"{ours:,.0f}", f"{peers:,.0f}", f"{ours / peers:,.0f}"
 
@@ -96,9 +97,15 @@ def _rates(folder: Path, schemas: dict[str, Any]) -> tuple[float, float]:
     tally = folder / "tally"
     tally.write_bytes(b"")
     target = _target(folder, _IDLE, tally)
-    ours = cost([*CONFORMANCE, "run", *schemas, "--seed=1", "--target", target])
-    peer = schemathesis_run(*schemas.values())
-    return tally.stat().st_size / ours.cpu, len(peer.output.splitlines()) / peer.cpu
+    our_cpu = 0.0
+    with ThreadPoolExecutor() as pool:  # side by side, since a shared machine changes pace
+        running = pool.submit(schemathesis_run, *schemas.values())
+        while not (our_cpu and running.done()):
+            our_cpu += cost([*CONFORMANCE, "run", *schemas, "--seed=1", "--target", target]).cpu
+    peer = running.result()
+    figures = list(map(float, tally.read_text().split()))
+    documents, targets_cpu = sum(figures[::2]), sum(figures[1::2])
+    return documents / (our_cpu - targets_cpu), len(peer.output.splitlines()) / peer.cpu
 
 
 if __name__ == "__main__":

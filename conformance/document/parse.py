@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal, InvalidOperation
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import NoReturn, TypeAlias
 
 from msgspec import Struct, field
@@ -142,7 +142,7 @@ def _decode(text: str, make_object: _ObjectMaker | None) -> Json:
     current = limits.current()
     is_long = len(text) > min(current.max_number_digits, 4_000)
     decoder = _decoder(make_object, is_long) if make_object or is_long else _PLAIN
-    if text.count("[") + text.count("{") > current.max_depth and _depth(text) > current.max_depth:
+    if _is_deeper(text, current.max_depth):
         raise limits.exceeded("max_depth", "the text")
     try:
         return decoder.decode(text)
@@ -154,9 +154,15 @@ def _decode(text: str, make_object: _ObjectMaker | None) -> Json:
     raise NotJsonError(reason, *line_and_column(text, offset))
 
 
-def _depth(text: str) -> int:
-    brackets = _NOT_BRACKETS.sub("", text)
-    return max(accumulate(map(_DEEPER.__getitem__, brackets)), default=0)
+def _is_deeper(text: str, most: int) -> bool:
+    if text.count("[") + text.count("{") <= most:
+        return False
+    # A text that is far too deep shows it early.
+    for part in (text[: 20 * most], text):
+        brackets = _NOT_BRACKETS.sub("", part)
+        if max(accumulate(map(_DEEPER.get, brackets, repeat(0))), default=0) > most:
+            return True
+    return False
 
 
 def _explain(text: str, error: json.JSONDecodeError) -> tuple[str, int]:

@@ -62,11 +62,11 @@ class Exchange:
         return self.expected is not Expect.EITHER
 
     @property
-    def is_rightly_refused(self) -> bool:
-        reply = self.reply
-        return bool(
-            reply and not (reply.accepted or reply.fields or self.expected is Expect.ACCEPT)
-        )
+    def is_plainly_right(self) -> bool:
+        """Is the answer allowed, with nothing else in the reply to judge?"""
+        if self.accepted:
+            return self.expected is not Expect.REJECT and not self.terms.identity.can
+        return bool(self.reply and not (self.reply.fields or self.expected is Expect.ACCEPT))
 
     @property
     def is_wrongly_refused(self) -> bool:

@@ -126,10 +126,11 @@ class Examiner:
 
     def _stays_valid(self, follow_up: FollowUp) -> bool:
         """`1.0` is no integer in draft 4, and padding can take a text past the portable size."""
-        text = follow_up.text
-        if follow_up.form not in (None, Form.NUMBERS) and 4 * len(text) <= PORTABLE_BYTES:
-            return True
-        return self.terms.contract.oracle.label(text).expect is Expect.ACCEPT
+        text, form, oracle = follow_up.text, follow_up.form, self.terms.contract.oracle
+        may_matter = form is None or (form is Form.NUMBERS and oracle.minds_how_numbers_are_spelt)
+        if may_matter or 4 * len(text) > PORTABLE_BYTES:
+            return oracle.label(text).expect is Expect.ACCEPT
+        return True
 
     def _request(
         self, case: Case, first: Exchange | None = None, repeat: Repeat | None = None

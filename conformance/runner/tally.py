@@ -64,8 +64,8 @@ class Tally:
         self._kinds: dict[Hashable, _Kind] = {}
 
     def judge(self, exchange: Exchange) -> None:
-        # Most are rightly refused, and leave nothing to look at. `versioning` also judges schemas.
-        if not exchange.is_rightly_refused or exchange.case.invariant is Invariant.VERSIONING:
+        # Most replies leave nothing to look at. `versioning` also judges schemas.
+        if not exchange.is_plainly_right or exchange.case.invariant is Invariant.VERSIONING:
             self.note(remark for check in CHECKS for remark in check.judge(exchange))
         if exchange.first is None:
             self._count(exchange)

@@ -100,6 +100,10 @@ class Oracle:
         return expect is Expect.EITHER or self._second.accepts(text) is (expect is Expect.ACCEPT)
 
     @cached_property
+    def minds_how_numbers_are_spelt(self) -> bool:
+        return any(node.draft4_integer for node in self.schema.root.reachable())
+
+    @cached_property
     def _exact(self) -> _Judge:
         return _Judge(self.schema.root)
 

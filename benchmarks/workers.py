@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from benchmarks._measure import CONFORMANCE, ROOT, cost, table
 from benchmarks._peers import schemathesis_run
 from benchmarks._yardstick import mutants
 
-_TURNS = 3
 _SLOW = """
 import json, sys, time
 from conformance.reference.wazuh import Implementation
@@ -87,10 +87,24 @@ def _compared(engine: str, one: float, two: float) -> tuple[str, ...]:
 def idle_rows(folder: Path) -> Iterator[tuple[str, ...]]:
     schemas = mutants.seeds()
     for names in (list(schemas), *([name] for name in schemas)):
-        turns = [_rates(folder, {name: schemas[name] for name in names}) for _ in range(_TURNS)]
-        ours, peers = sorted(turns, key=lambda rates: rates[0] / rates[1])[_TURNS // 2]
+        with _on_one_core():
+            ours, peers = _rates(folder, {name: schemas[name] for name in names})
         label = "All four, in one run" if names[1:] else names[0]
         yield label, f"{ours:,.0f}", f"{peers:,.0f}", f"{ours / peers:,.0f}"
+
+
+@contextmanager
+def _on_one_core() -> Iterator[None]:
+    """A shared core changes pace, and two tools that take turns on it are slowed alike."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def _rates(folder: Path, schemas: dict[str, Any]) -> tuple[float, float]:
@@ -98,7 +112,7 @@ def _rates(folder: Path, schemas: dict[str, Any]) -> tuple[float, float]:
     tally.write_bytes(b"")
     target = _target(folder, _IDLE, tally)
     our_cpu = 0.0
-    with ThreadPoolExecutor() as pool:  # side by side, since a shared machine changes pace
+    with ThreadPoolExecutor() as pool:
         running = pool.submit(schemathesis_run, *schemas.values())
         while not (our_cpu and running.done()):
             our_cpu += cost([*CONFORMANCE, "run", *schemas, "--seed=1", "--target", target]).cpu

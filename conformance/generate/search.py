@@ -73,11 +73,16 @@ def examples(source: st.SearchStrategy[T], seed: int, count: int) -> list[T]:
     return drawn
 
 
+def read_local_constants() -> None:
+    """Hypothesis reads the source of a checkout in its first draw, and then finds that too slow."""
+    vars(providers).get("_get_local_constants", Constants)()
+
+
 @contextlib.contextmanager
 def _without_local_constants() -> Iterator[None]:
     """Hypothesis mixes in the literals of whatever modules are loaded, and has no switch for it."""
     names = vars(providers)
-    usual, names["_get_local_constants"] = names.get("_get_local_constants"), Constants
+    usual, names["_get_local_constants"] = names.get("_get_local_constants", Constants), Constants
     providers.CONSTANTS_CACHE.cache.clear()
     try:
         yield

@@ -17,7 +17,7 @@ def _verbatim(value: object) -> msgspec.Raw:
     return msgspec.Raw(value.text.encode())
 
 
-_quickly = msgspec.json.Encoder(enc_hook=_verbatim, decimal_format="number").encode
+_ENCODE = msgspec.json.Encoder(enc_hook=_verbatim, decimal_format="number").encode
 # Several times as fast as `_spell`, but it refuses a `Decimal`, a `Raw` or a huge `int`.
 _ASCII = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -25,27 +25,28 @@ _ASCII = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 @limits.roomy
 def write(value: Json) -> str:
     """Text that is not ASCII stays as it is, but a lone surrogate is escaped."""
-    try:
-        text = _quickly(value).decode()
-        if "E-" not in text:  # or it may hold a small decimal, which we write out in full
-            return text
-    except (TypeError, ValueError):  # a lone surrogate, or a huge `int`
-        pass
+    if text := _quickly(value):
+        return text
     return SURROGATE.sub(lambda lone: f"\\u{ord(lone[0]):04x}", _spell(value, encode_basestring))
 
 
 @limits.roomy
 def write_ascii(value: Json) -> str:
-    try:
-        text = _quickly(value).decode()
-        if text.isascii() and "E-" not in text and "\x7f" not in text:
-            return text
-    except (TypeError, ValueError):
-        pass
+    if (text := _quickly(value)) and text.isascii() and "\x7f" not in text:
+        return text
     try:
         return _ASCII(value)
     except (TypeError, ValueError):
         return _spell(value, encode_basestring_ascii)
+
+
+def _quickly(value: Json) -> str | None:
+    """None where msgspec cannot write the value, or may not spell it as we do."""
+    try:
+        text = _ENCODE(value).decode()
+    except (TypeError, ValueError):  # a lone surrogate, or a huge `int`
+        return None
+    return None if "E-" in text else text  # perhaps a small decimal, which we write out in full
 
 
 def excerpt(value: Json, most: int = 60) -> str:

@@ -57,10 +57,7 @@ class _Judge:
     def _is_plain(self, found: Survey) -> bool:
         if found.lone_surrogate or found.wild_numbers or not self._fanout.is_bearable(found.depth):
             return False
-        return not (
-            self._picky
-            and any(leeway.doubt(node, n) for node in self._picky for n in found.numbers)
-        )
+        return not any(leeway.doubt(node, n) for node in self._picky for n in found.numbers)
 
 
 class Oracle:

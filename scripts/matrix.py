@@ -15,7 +15,7 @@ from conformance.results import Run, Status
 ROOT = Path(__file__).resolve().parents[1]
 ADAPTERS = "examples/matrix"
 KEPT = ROOT / "reports" / "matrix"
-SUMMARY = ROOT / "docs" / "matrix.md"
+SUMMARY = ROOT / "docs" / "reference" / "matrix.md"
 TARGETS = [
     *(
         f"python:{ADAPTERS}/with_{name}.py:Adapter"

@@ -9,7 +9,7 @@ from tests.support import ROOT
 
 @pytest.mark.parametrize("limit", fields(limits.Limits), ids=lambda limit: limit.name)
 def test_the_docs_state_each_limit(limit):
-    page = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/limits.md").read_text(encoding="utf-8")
     assert f"| `{limits.flag(limit.name)}` | {limit.default:,} |" in page
 
 

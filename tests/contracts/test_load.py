@@ -146,7 +146,7 @@ def test_checks_alone_do_not_hide_the_schema_s_own_edges(folder):
 
 
 def test_the_manual_s_module_of_rules_works(folder):
-    manual = (ROOT / "docs" / "contracts.md").read_text()
+    manual = (ROOT / "docs" / "how-to" / "contracts.md").read_text()
     module = "".join(re.findall("```python\n(.*?)```", manual, re.DOTALL))
     (loaded,) = load_contract(folder(rules=module))
     cases = {case.id: case for case in Generator(loaded).sweep()}

@@ -51,7 +51,7 @@ def furnish(folder, page):
     for name in ("examples", "schemas"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("node_modules"))
     shutil.copytree(ROOT / "corpora" / "verid", folder / "corpora" / "verid")
-    manual = ROOT / "docs" / "contracts.md"
+    manual = ROOT / "docs" / "how-to" / "contracts.md"
     verdict, booking = plainest("wazuh"), '{"room": "hall", "start": 1, "end": 2}'
     adapter = f'#!/bin/sh\nexec {sys.executable} "{folder}/examples/adapter.py"\n'
     native = f"#!/bin/sh\nexec {sys.executable} -m conformance.reference.velox_server native\n"

@@ -63,7 +63,7 @@ def test_the_commands_run(page, tmp_path_factory):
                 assert set(shown.splitlines()[1:]) <= set(done.stdout.splitlines())
 
 
-@pytest.mark.parametrize("name", ["generation.md", "ci.md"])
+@pytest.mark.parametrize("name", ["concepts/generation.md", "how-to/ci.md"])
 def test_the_examples_of_tests_pass(name, tmp_path):
     page = ROOT / "docs" / name
     furnish(tmp_path, page)

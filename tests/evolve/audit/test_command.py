@@ -26,7 +26,7 @@ def test_a_built_in_contract_acknowledges_just_what_its_page_lists(name):
     result = audit(name)
     assert (result.status, result.undecided, result.stale) == (0, [], [])
 
-    page = (ROOT / "docs" / "contract-findings.md").read_text()
+    page = (ROOT / "docs" / "reference" / "contract-findings.md").read_text()
     section = page.partition(f"\n## {name.title()}\n")[2].partition("\n## ")[0]
     rows = re.findall(r"^\| `([^`]+)` \| ([^|]+) \|", section, re.MULTILINE)
     listed = {(check, at) for check, cell in rows for at in re.findall("`([^`]+)`", cell)}

@@ -16,7 +16,7 @@ from conformance.contracts.load import load_contract
 from conformance.document.pointer import at, steps_to
 from conformance.document.values import type_of
 from conformance.document.write import write_ascii
-from conformance.live.wrapping import wrapped
+from conformance.openapi.wrapping import wrapped
 from conformance.schema.oracle import Oracle
 from tests.live.http.kit import asgi
 

@@ -19,7 +19,7 @@ from benchmarks._yardstick import mutants
 
 _SLOW = """
 import json, sys, time
-from conformance.reference.wazuh import Implementation
+from conformance.builtin.wazuh.reference import Implementation
 implementation = Implementation()
 for line in sys.stdin:
     request = json.loads(line)

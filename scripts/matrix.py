@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from conformance.errors import ExitStatus
-from conformance.report import html, markdown, overview
-from conformance.report.json_report import read_report
+from conformance.reports import html, markdown, overview
+from conformance.reports.json_report import read_report
 from conformance.results import Run, Status
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from conformance.audit.budget import SECONDS, STEPS, Budget
 from conformance.cli.options import budget_seconds, limit_options, ref_option
-from conformance.evolve.audit.budget import SECONDS, STEPS, Budget
 
 
 @click.command("audit")
@@ -39,10 +39,10 @@ def command(
     The exit status is 1 if there is a finding that the manifest does not acknowledge, and
     otherwise 3 if anything was left undecided. Notes change nothing.
     """
+    from conformance.audit.run import audit
     from conformance.document.write import write_ascii
-    from conformance.evolve.audit.run import audit
-    from conformance.report.audit import as_json, as_lines
-    from conformance.report.console import show
+    from conformance.reports.audit import as_json, as_lines
+    from conformance.reports.console import show
 
     result = audit(contract, refs, Budget(budget, steps))
     if in_json:

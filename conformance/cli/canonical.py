@@ -4,7 +4,7 @@ import click
 
 from conformance.cli.options import limit_options
 from conformance.phrases import first_few
-from conformance.report.console import deliver, tell
+from conformance.reports.console import deliver, tell
 
 
 @click.command("canonical")

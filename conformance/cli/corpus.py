@@ -37,8 +37,8 @@ def lint(specs: tuple[str, ...], folder: Path, refs: dict[str, Path]) -> None:
     """
     from conformance.corpus.lint import flaws
     from conformance.corpus.store import Corpus, belongs_to, built_in_spec
-    from conformance.report.console import show
-    from conformance.report.text import counted, inert
+    from conformance.reports.console import show
+    from conformance.reports.text import counted, inert
 
     corpus = Corpus(folder)
     named = load_contracts(specs, refs)
@@ -84,8 +84,8 @@ def add(
     from conformance.corpus.store import Corpus
     from conformance.document.files import is_yaml, read_data, read_document, read_text
     from conformance.document.write import write
-    from conformance.report.console import show
-    from conformance.report.text import inert
+    from conformance.reports.console import show
+    from conformance.reports.text import inert
 
     contract, *others = load_contracts([spec], refs)
     if others:

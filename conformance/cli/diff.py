@@ -11,7 +11,7 @@ from conformance.cli.options import budget_seconds, limit_options, ref_option
 from conformance.errors import ExitStatus
 
 if TYPE_CHECKING:
-    from conformance.evolve.diff.compare import Change, Direction
+    from conformance.diff.compare import Change, Direction
 
 _STATUS = {
     "compatible": ExitStatus.HOLDS,
@@ -56,12 +56,12 @@ def command(
     Each is a contract or a folder of schemas, on disk or as REVISION:PATH in git.
     Exits 0 if that is proved, 1 with a document that refutes it, and 3 if it is unknown.
     """
+    from conformance.diff.compare import DEFAULT_BUDGET, Direction, worst
+    from conformance.diff.revisions import checked_out
+    from conformance.diff.sets import compare_named
     from conformance.document.write import write_ascii
-    from conformance.evolve.diff.compare import DEFAULT_BUDGET, Direction, worst
-    from conformance.evolve.diff.revisions import checked_out
-    from conformance.evolve.diff.sets import compare_named
-    from conformance.report.console import show
-    from conformance.report.text import inert
+    from conformance.reports.console import show
+    from conformance.reports.text import inert
 
     with checked_out(old) as before, checked_out(new) as after:
         compared = compare_named(before, after, refs, DEFAULT_BUDGET if budget is None else budget)
@@ -116,7 +116,7 @@ def _as_json(name: str, change: "Change", directions: list["Direction"]) -> dict
 
 
 def _as_lines(name: str, change: "Change", directions: list["Direction"]) -> Iterator[str]:
-    from conformance.report.text import shortened
+    from conformance.reports.text import shortened
 
     indent = " " * 11
     yield f"{_kind(change, directions):<10} {change.place or '(the document)'}: {_message(change)}"

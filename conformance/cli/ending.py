@@ -14,8 +14,8 @@ import click
 from conformance import limits
 from conformance.cli.group import cli
 from conformance.errors import ConformanceError, ExitStatus
-from conformance.report import console
-from conformance.report.text import brief, inert
+from conformance.reports import console
+from conformance.reports.text import brief, inert
 
 TRACE_VARIABLE = "CONFORMANCE_TRACE"
 _PROGRAM = "conformance"

@@ -14,9 +14,9 @@ from conformance.errors import InputError
 if TYPE_CHECKING:
     from conformance.contracts.contract import Contract
     from conformance.contracts.pins import Pin
-    from conformance.live.description import Description
-    from conformance.runner import Pair
-    from conformance.runner.settings import Settings
+    from conformance.engine import Pair
+    from conformance.engine.settings import Settings
+    from conformance.openapi.description import Description
     from conformance.targets.http.client import Client
 
 DEFAULT_EXAMPLES = 100
@@ -63,7 +63,7 @@ def command(
     given["targets"] = (given["url"],) if given["url"] else ()
 
     def plan(contracts: "list[Contract]", pins: "list[Pin]", settings: "Settings") -> "list[Pair]":
-        from conformance.runner.http import plans
+        from conformance.engine.http import plans
         from conformance.targets.http.target import connect
 
         client = connect(given["url"], "--url", settings.options)
@@ -91,7 +91,7 @@ def _check_usage(spec: str | None, context_file: str | None, given: dict[str, An
 def _description(
     given: dict[str, Any], client: "Client", settings: "Settings"
 ) -> "tuple[Description, str]":
-    from conformance.live.description import fetch_description, read_description
+    from conformance.openapi.description import fetch_description, read_description
     from conformance.targets.http.address import Address, is_url
     from conformance.targets.http.client import Client
     from conformance.targets.http.secrets import VARIABLE

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from conformance.cli.options import COUNT, limit_options, ref_option
-from conformance.report.console import deliver, flush, tell
+from conformance.reports.console import deliver, flush, tell
 
 if TYPE_CHECKING:
     from conformance.case import Case

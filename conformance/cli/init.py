@@ -10,7 +10,7 @@ import click
 
 from conformance.cli.options import limit_options, ref_option
 from conformance.errors import InputError
-from conformance.report.console import show
+from conformance.reports.console import show
 
 
 @click.command("init")
@@ -33,8 +33,8 @@ def command(schema: str, folder: Path | None, language: str, refs: dict[str, Pat
     Nothing is ever overwritten.
     """
     from conformance.contracts.scaffold import ADAPTERS, plan, write_folder
-    from conformance.report.shell import command_line, program
-    from conformance.report.text import counted, inert
+    from conformance.reports.shell import command_line, program
+    from conformance.reports.text import counted, inert
     from conformance.schema.load import split_location
 
     file = split_location(schema)[0]

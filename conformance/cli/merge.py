@@ -23,7 +23,7 @@ def command(places: tuple[Path, ...], report_dir: Path) -> None:
     Call it where the shards were called: it needs their contracts, but not their targets.
     """
     from conformance.cli.sharding import merged_job
-    from conformance.report import writers
-    from conformance.runner.shards.file import read_shards
+    from conformance.engine.shards.file import read_shards
+    from conformance.reports import writers
 
     finish(merged_job(read_shards(places)).run([shield_the_ending, *writers(report_dir)]))

@@ -6,7 +6,7 @@ import click
 
 from conformance.cli.options import limit_options, ref_option
 from conformance.errors import InputError
-from conformance.report.console import deliver
+from conformance.reports.console import deliver
 
 
 @click.command()
@@ -24,7 +24,7 @@ def command(
 
     from conformance.contracts.load import load_contract
     from conformance.document.write import write_ascii
-    from conformance.live.wrapping import wrapped
+    from conformance.openapi.wrapping import wrapped
     from conformance.targets.http.options import HttpOptions
 
     if path is not None and (not path.startswith("/") or set(path) & set("{}?#")):

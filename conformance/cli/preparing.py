@@ -12,7 +12,7 @@ from conformance.errors import InputError
 
 if TYPE_CHECKING:
     from conformance.cli.running import Plan
-    from conformance.runner.job import Job
+    from conformance.engine.job import Job
 
 
 class Preparation(Struct, frozen=True):

@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from conformance.contracts.contract import Contract
     from conformance.contracts.pins import Pin
     from conformance.document.values import Json
+    from conformance.engine import Pair
+    from conformance.engine.settings import Settings
     from conformance.results import Run
-    from conformance.runner import Pair
-    from conformance.runner.settings import Settings
 
 _DEFAULTS = TargetOptions()
 
@@ -67,9 +67,9 @@ def check(
     `given` holds the values of the shared options; `flags` and `settings` are the command's own.
     `plan` pairs contracts with targets, where `--target` does not.
     """
-    from conformance.report import writers
-    from conformance.runner.job import Job
-    from conformance.runner.settings import Settings
+    from conformance.engine.job import Job
+    from conformance.engine.settings import Settings
+    from conformance.reports import writers
 
     given, caller = reconciled(given), preparation()
     named = {name: given[name] for name in asdict(_DEFAULTS) if name in given}
@@ -107,33 +107,33 @@ def finish(run: "Run") -> NoReturn:
 def _pairs(
     contracts: "list[Contract]", given: dict[str, Any], settings: "Settings", plan: Plan | None
 ) -> "list[Pair]":
-    from conformance import runner
+    from conformance import engine
     from conformance.contracts.pins import Pin
     from conformance.generate.real_values import with_pins
     from conformance.targets import make_target
 
     pins, specs = list(map(Pin.of, given["pins"])), list(dict.fromkeys(given["targets"]))
     if given.get("surface_url") or given.get("redeem"):
-        from conformance.runner.http.plans import surface_plan
+        from conformance.engine.http.plans import surface_plan
 
         if len(specs) > 1 or not (specs or given["surface_url"]):
             raise InputError("--redeem takes --surface-url, the one URL that redeems, or both")
         urls = given["surface_url"], next(iter(specs), None)
         return surface_plan(contracts, urls, settings, pins, redeem=given["redeem"])
     if specs and all(spec.lower().startswith(("http://", "https://")) for spec in specs):
-        from conformance.live.description import as_request
+        from conformance.openapi.description import as_request
 
         contracts = list(map(as_request, contracts))
     contracts = with_pins(contracts, pins) if contracts else []
     if plan:
         return plan(contracts, pins, settings)
     targets = [make_target(spec, settings.options) for spec in specs]
-    return list(runner.pairs_of(contracts, targets, settings))
+    return list(engine.pairs_of(contracts, targets, settings))
 
 
 def _rehearse(pairs: "list[Pair]", settings: "Settings") -> NoReturn:
-    from conformance.report.text import inert
-    from conformance.runner.http.rehearsal import rehearsal
+    from conformance.engine.http.rehearsal import rehearsal
+    from conformance.reports.text import inert
 
     for line in rehearsal(pairs, settings):
         click.echo(inert(line))
@@ -167,8 +167,8 @@ def _changed_flags(options: TargetOptions, refs: dict[str, Path]) -> Iterator[st
 
 
 def _tell_problems(run: "Run") -> None:
-    from conformance.report.console import is_terminal, tell
-    from conformance.report.text import brief_lines
+    from conformance.reports.console import is_terminal, tell
+    from conformance.reports.text import brief_lines
 
     if not (is_terminal(sys.stdout) and is_terminal(sys.stderr)):  # or it would show twice
         for problem in run.problems:

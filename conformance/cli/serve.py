@@ -25,10 +25,11 @@ def command(port: int) -> None:
     """
     import uvicorn
 
+    from conformance.builtin import web
+    from conformance.builtin.loyumi import account
     from conformance.contracts.load import load_contract
     from conformance.document.write import write_ascii
-    from conformance.live.wrapping import wrapped
-    from conformance.reference import redemptions, web
+    from conformance.openapi.wrapping import wrapped
 
     paths = {
         path: [load_contract(name + entry)[0] for entry in entries]
@@ -40,7 +41,7 @@ def command(port: int) -> None:
         click.echo(f"Serving on {base}", err=True)
         for path in paths:
             click.echo(f"  POST {base}{path}", err=True)
-        for path in ("/openapi.json", redemptions.SURFACE_PATH):
+        for path in ("/openapi.json", account.SURFACE_PATH):
             click.echo(f"  GET  {base}{path}", err=True)
         config = uvicorn.Config(
             application, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2

@@ -10,16 +10,16 @@ from msgspec.structs import replace
 from conformance.cli.preparing import Preparation, prepared
 from conformance.contracts.contract import Contract
 from conformance.corpus.store import Corpus
+from conformance.engine import Pair
+from conformance.engine.job import Job
+from conformance.engine.settings import Settings
+from conformance.engine.shards.file import ShardFile
+from conformance.engine.shards.passes import replayed, run_share, trace_refusals
+from conformance.engine.shards.share import AllShards, Shard
 from conformance.errors import InputError
-from conformance.report import writers
-from conformance.report.files import FileWriter
+from conformance.reports import writers
+from conformance.reports.files import FileWriter
 from conformance.results import Finished, Run
-from conformance.runner import Pair
-from conformance.runner.job import Job
-from conformance.runner.settings import Settings
-from conformance.runner.shards.file import ShardFile
-from conformance.runner.shards.passes import replayed, run_share, trace_refusals
-from conformance.runner.shards.share import AllShards, Shard
 
 
 def run_shard(job: Job, which: str, report_dir: Path) -> Run:

@@ -14,8 +14,8 @@ from conformance.document import files
 from conformance.document.parse import BOM, NotJsonError, Parsed, inspect, parse
 from conformance.document.values import Json
 from conformance.errors import ExitStatus, InputError, LimitError
-from conformance.report.console import show, tell
-from conformance.report.text import brief, counted, inert
+from conformance.reports.console import show, tell
+from conformance.reports.text import brief, counted, inert
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _SHOWN_PER_DOCUMENT = 50

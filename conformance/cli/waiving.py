@@ -10,7 +10,7 @@ from conformance.cli.settings import home
 from conformance.errors import InputError
 
 if TYPE_CHECKING:
-    from conformance.runner.waivers.waiver import Waivers
+    from conformance.engine.waivers.waiver import Waivers
 
 FILE_NAME = "conformance-waivers.toml"
 
@@ -32,8 +32,8 @@ waiver_options = stacked(
 
 
 def waivers_from(given: dict[str, Any]) -> "Waivers":
-    from conformance.runner.waivers.file import read_day, read_waivers
-    from conformance.runner.waivers.waiver import Waivers, today
+    from conformance.engine.waivers.file import read_day, read_waivers
+    from conformance.engine.waivers.waiver import Waivers, today
 
     reason, expires = given["waive"], None
     if reason is not None and (given["no_waivers"] or not reason.strip()):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 
 from msgspec import Struct, field
 
@@ -39,6 +40,9 @@ class Contract(Struct, eq=False, dict=True):
     context_schema: Schema | None = None
     one_way_members: frozenset[str] = frozenset()  # names that an echo may add, or leave out
     audit: Mapping[str, Json] = field(default_factory=dict)  # the manifest's table of that name
+    reference: str | None = None  # the target to check when none is named
+    phases: tuple[str, ...] = ()  # the modules that plan its own checks of live services
+    folder: Path = Path()  # of its manifest
 
     @property
     def entry(self) -> str:

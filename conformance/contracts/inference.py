@@ -6,9 +6,9 @@ from operator import and_
 
 from conformance.case import Role
 from conformance.errors import LimitError
+from conformance.regex.language import Language
+from conformance.regex.match import matcher
 from conformance.schema.formats import check_format
-from conformance.schema.regex.language import Language
-from conformance.schema.regex.match import matcher
 
 _NUMERAL = r"^[+-]?\d*(?:\.\d*)?(?:[eE][+-]?\d+)?$"
 _NAME = r"^[\w.:-]*$"

@@ -102,6 +102,9 @@ class _Folder:
             versions=self._versions(schema.entry),
             context_schema=self._schema(context) if context else None,
             audit=self.manifest.get("audit", {}),
+            reference=self.manifest.get("reference"),
+            phases=tuple(self.manifest.get("phases", ())),
+            folder=self.path.parent,
         )
         if name := self._rules_module(self._declared(schema)):
             members = vars(import_rules(name, self.path.parent))

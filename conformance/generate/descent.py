@@ -9,8 +9,8 @@ from msgspec import Struct
 from conformance.document.pointer import pointer
 from conformance.generate.frame import Frame
 from conformance.generate.site import UNEVALUATED, Site, Way
+from conformance.regex.match import matcher
 from conformance.schema.node import Node, conjuncts
-from conformance.schema.regex.match import matcher
 from conformance.solve.atoms import (
     IS,
     Contains,

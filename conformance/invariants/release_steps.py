@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Mistake
 from conformance.contracts.contract import Contract
+from conformance.diff.compare import Direction, Verdict, compare
+from conformance.diff.releases import steps_that_must_add
 from conformance.document.values import Json
-from conformance.evolve.diff.compare import Direction, Verdict, compare
-from conformance.evolve.diff.releases import steps_that_must_add
 from conformance.invariants.causes import Cause
 from conformance.invariants.check import Remark, Unjudged, failure
 from conformance.invariants.exchange import Exchange

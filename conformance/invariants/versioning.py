@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Mistake, Role
 from conformance.contracts.contract import Contract, Version
+from conformance.diff.releases import still_binding
 from conformance.document.parse import parse
 from conformance.document.values import Json
-from conformance.evolve.diff.releases import still_binding
 from conformance.generate import mistakes
 from conformance.generate.cases import Generator
 from conformance.invariants import release_steps

@@ -9,11 +9,11 @@ from urllib.parse import parse_qsl
 
 from conformance.case import Invariant
 from conformance.document.pointer import at
-from conformance.live.bundling import parts
 from conformance.live.ledger import Flaw
-from conformance.live.operations import METHODS, Operation, route
 from conformance.live.responses import is_ambient
 from conformance.live.watch import Watch
+from conformance.openapi.bundling import parts
+from conformance.openapi.operations import METHODS, Operation, route
 from conformance.targets.http.client import Client
 from conformance.targets.http.wire import Call
 

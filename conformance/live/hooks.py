@@ -15,10 +15,10 @@ from conformance.document.write import excerpt
 from conformance.errors import InputError
 from conformance.invariants.causes import ABSENT, likely_cause
 from conformance.invariants.differences import differences
-from conformance.live.description import REQUEST, Description
-from conformance.live.operations import Operation, is_json, operations_of
 from conformance.live.responses import ResponseJudge
-from conformance.live.wrapping import ECHO
+from conformance.openapi.description import REQUEST, Description
+from conformance.openapi.operations import Operation, is_json, operations_of
+from conformance.openapi.wrapping import ECHO
 from conformance.schema.verdict import Expect
 from conformance.targets.http.echo import echoed
 from conformance.targets.http.secrets import Secrets

@@ -15,8 +15,8 @@ from schemathesis.core.parameters import ParameterLocation
 from schemathesis.transport.requests import REQUESTS_TRANSPORT
 
 from conformance import limits
-from conformance.live.operations import Operation, is_json, route
 from conformance.live.watch import Watch
+from conformance.openapi.operations import Operation, is_json, route
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.blame import insist, is_doubtful, settle
 from conformance.targets.http.client import Client

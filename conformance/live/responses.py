@@ -6,9 +6,9 @@ from conformance.case import Invariant
 from conformance.document.pointer import Steps
 from conformance.errors import InputError
 from conformance.live.bodies import BodyJudge
-from conformance.live.description import RESPONSE
 from conformance.live.ledger import Flaw
-from conformance.live.operations import Operation, is_json
+from conformance.openapi.description import RESPONSE
+from conformance.openapi.operations import Operation, is_json
 from conformance.targets.http.wire import Response
 
 # What a framework, a gateway or a lack of real data brings about, whatever an operation says.

@@ -14,9 +14,9 @@ from conformance.generate import mistakes
 from conformance.generate.labels import ruling
 from conformance.live.bodies import BodyJudge
 from conformance.live.ledger import Flaw, Ledger, crashed
-from conformance.live.operations import Operation
 from conformance.live.responses import ResponseJudge, is_ambient
-from conformance.live.wrapping import ECHO
+from conformance.openapi.operations import Operation
+from conformance.openapi.wrapping import ECHO
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.client import Client

@@ -6,12 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from conformance.case import Invariant
+from conformance.engine.statuses import unmet_requirements
 from conformance.errors import ExitStatus
 from conformance.pytest_plugin import SHORTFALL
-from conformance.report import wording
-from conformance.report.text import brief_lines
+from conformance.reports import wording
+from conformance.reports.text import brief_lines
 from conformance.results import Result, Run, Status
-from conformance.runner.statuses import unmet_requirements
 
 _HELD = (Status.PASS, Status.PARTIAL)
 

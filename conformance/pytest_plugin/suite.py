@@ -15,14 +15,14 @@ from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.cli.preparing import Preparation, prepared
+from conformance.engine.job import Job
 from conformance.errors import ConformanceError
 from conformance.invariants import CHECKS
 from conformance.pytest_plugin import CHANNEL, SEED
 from conformance.pytest_plugin.outcome import conclude
 from conformance.pytest_plugin.worker import run_together
-from conformance.report.text import brief, inert
+from conformance.reports.text import brief, inert
 from conformance.results import Run
-from conformance.runner.job import Job
 from conformance.targets.interpreter import active_interpreter
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from conformance.case import Case
+from conformance.engine.job import Job, subject_of
+from conformance.engine.shards.passes import Transcripts, quiet, replayed, run_share
+from conformance.engine.shards.share import Dealer, Share, SubjectKey
 from conformance.pytest_plugin import hub
 from conformance.results import Run
-from conformance.runner.job import Job, subject_of
-from conformance.runner.shards.passes import Transcripts, quiet, replayed, run_share
-from conformance.runner.shards.share import Dealer, Share, SubjectKey
 
 _PORTIONS = {False: 16, True: 2}  # cases in one claim; an anchor brings a dozen requests
 

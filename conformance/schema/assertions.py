@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 from conformance.document.values import Json, Number, identity, is_whole, same, type_of
 from conformance.document.write import excerpt
+from conformance.regex.match import matcher
 from conformance.schema.node import Node
-from conformance.schema.regex.match import matcher
 
 # A keyword, and a message with a `{}` for each of the values. Most are never put into words.
 Fault: TypeAlias = tuple[str, str, tuple[Json, ...]]

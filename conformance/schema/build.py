@@ -5,11 +5,11 @@ from typing import TypeAlias
 from conformance import limits
 from conformance.document.values import Json
 from conformance.errors import InputError, LimitError
+from conformance.regex.match import check_pattern
+from conformance.regex.python import python_refusal
 from conformance.schema import keywords, metaschema
 from conformance.schema.node import Node, reachable_from
 from conformance.schema.place import RECURSIVE, Place
-from conformance.schema.regex.match import check_pattern
-from conformance.schema.regex.python import python_refusal
 from conformance.schema.sources import Sources, UnresolvedError
 
 # For each dynamic anchor, the outermost subschema that has set it on the way here.

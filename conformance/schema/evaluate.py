@@ -9,10 +9,10 @@ from conformance import limits
 from conformance.document.pointer import Steps, pointer
 from conformance.document.values import Json
 from conformance.document.write import excerpt
+from conformance.regex.match import matcher
 from conformance.schema import assertions, leeway
 from conformance.schema.assertions import Fault
 from conformance.schema.node import Node
-from conformance.schema.regex.match import matcher
 from conformance.schema.verdict import Violation
 
 Doubts: TypeAlias = frozenset[str]

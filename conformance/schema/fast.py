@@ -5,11 +5,11 @@ from collections.abc import Callable
 import jsonschema_rs
 
 from conformance.document.values import Json
+from conformance.regex.match import matcher
+from conformance.regex.portable import portable
 from conformance.schema import leeway, rounding
 from conformance.schema.flat import flatten
 from conformance.schema.node import Node
-from conformance.schema.regex.match import matcher
-from conformance.schema.regex.portable import portable
 
 
 class FastValidator:

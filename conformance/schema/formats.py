@@ -10,9 +10,9 @@ from collections.abc import Callable
 from functools import cache
 
 from conformance.errors import InputError
-from conformance.schema.regex.language import Language
-from conformance.schema.regex.match import matcher
-from conformance.schema.regex.syntax import parse
+from conformance.regex.language import Language
+from conformance.regex.match import matcher
+from conformance.regex.syntax import parse
 
 _HEX = "[0-9A-Fa-f]"
 _ESCAPED = f"%{_HEX}{{2}}"

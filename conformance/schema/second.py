@@ -23,10 +23,10 @@ from conformance.document.parse import exact_decimal
 from conformance.document.pointer import at, pointer, walk
 from conformance.document.values import Json, identity, is_whole, map_numbers
 from conformance.errors import LimitError
+from conformance.regex.match import matcher
 from conformance.schema.dialect import DRAFT_2020
 from conformance.schema.load import Schema
 from conformance.schema.place import RECURSIVE, Place
-from conformance.schema.regex.match import matcher
 
 Errors = Iterator[ValidationError]
 

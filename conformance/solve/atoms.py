@@ -9,8 +9,8 @@ from functools import cached_property
 
 from conformance.document.values import TYPES, Json, identity, type_of
 from conformance.document.write import write
+from conformance.regex.match import matcher
 from conformance.schema.formats import check_format
-from conformance.schema.regex.match import matcher
 from conformance.solve.formula import FALSE, Formula, any_of, both
 
 

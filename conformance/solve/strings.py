@@ -4,8 +4,8 @@ from itertools import chain, islice
 
 from conformance import limits
 from conformance.errors import LimitError
+from conformance.regex.language import Language
 from conformance.schema.formats import format_language
-from conformance.schema.regex.language import Language
 from conformance.solve.atoms import Formatted, Matches, NotAmong
 from conformance.solve.conjunction import Conjunction
 from conformance.solve.search import Miss, Search

@@ -29,7 +29,7 @@ def make(spec: str, options: TargetOptions) -> Target:
         raise InputError(
             f"the target {spec!r} must have the form python:MODULE:ATTR or python:FILE.py:ATTR"
         )
-    if source.startswith("conformance.reference."):
+    if source.startswith(("conformance.builtin.", "conformance.reference.")):
         # Ours: whatever the user's folder and environment hold must not stand in for it.
         interpreter, folder = sys.executable, ""
     else:

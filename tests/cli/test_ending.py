@@ -224,7 +224,7 @@ def test_a_signal_after_the_verdict_costs_neither_the_reports_nor_the_status(mon
         signal.raise_signal(signal.SIGINT)
         return "late"
 
-    monkeypatch.setattr("conformance.report.markdown.render", interrupted)
+    monkeypatch.setattr("conformance.reports.markdown.render", interrupted)
     Path("lax.py").write_text("def check(text): pass")
     assert status_of(["run", "s.json", "--target", "python:lax.py:check", "--examples", "0"]) == 1
     assert Path("reports/report.md").read_text() == "late"

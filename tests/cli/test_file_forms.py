@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from conformance.cli.settings import _read as read_settings
-from conformance.runner.waivers.file import read_waivers
+from conformance.engine.waivers.file import read_waivers
 from tests.cli.kit import call
 
 SCHEMA = """{

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from conformance import runner
+from conformance import engine
 from conformance.contracts.load import load_contract
 from conformance.contracts.scaffold import plan, write_folder
+from conformance.engine.settings import Settings
 from conformance.errors import InputError
-from conformance.runner.settings import Settings
 from conformance.targets import make_target
 from conformance.targets.options import TargetOptions
 from tests.support import ROOT, conformance
@@ -73,7 +73,7 @@ def test_the_example_rule_works_once_it_is_uncommented():
     manifest.write_text(manifest.read_text().replace("# rules =", "rules ="))
     adapter.write_text(adapter.read_text().replace("ABILITIES = []", 'ABILITIES = ["rules"]'))
     target = make_target("cmd:" + shlex.join([sys.executable, str(adapter)]), TargetOptions())
-    run = runner.run(load_contract("new"), [target], Settings(only=("rules:*",)), [])
+    run = engine.run(load_contract("new"), [target], Settings(only=("rules:*",)), [])
     cited = {finding.source for result in run.results for finding in result.findings}
     assert cited == {"A booking ends after it starts."}
 

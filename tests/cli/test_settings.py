@@ -8,7 +8,7 @@ import pytest
 from conformance.cli.preparing import Preparation, prepared
 from conformance.cli.settings import COMMANDS, key_of
 from conformance.errors import InputError
-from tests.runner.jobs import SETTINGS, said, small_project
+from tests.engine.jobs import SETTINGS, said, small_project
 from tests.support import ROOT
 
 FOR_ONE_CALL = "settings no-settings no-waivers waive expires shard dry-run redeem"

@@ -3,9 +3,9 @@
 from functools import cache
 from importlib import import_module
 
+from conformance.builtin.wazuh import samples
 from conformance.choices import SeededChoices
 from conformance.contracts.load import load_contract
-from conformance.contracts.wazuh import samples
 from conformance.generate.cases import Generator
 
 WITH_RULES = ("verid", "loyumi", "velox#/$defs/Response", "wazuh")
@@ -49,7 +49,7 @@ def examples(spec, context=None):
 
 def reference(spec):
     entry = contract(spec)
-    implementation = import_module(f"conformance.reference.{entry.name}").Implementation()
+    implementation = import_module(f"conformance.builtin.{entry.name}.reference").Implementation()
     implementation.hello({"contract": entry.name, "entry": entry.entry})
     return implementation
 

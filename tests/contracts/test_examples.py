@@ -98,7 +98,7 @@ def test_a_context_lets_a_near_miss_through_so_that_no_rule_hides_it():
 
 
 def test_rewards_are_linked_even_when_no_action_can_be_added():
-    from conformance.contracts.loyumi.samples import CATALOG, action, surface
+    from conformance.builtin.loyumi.samples import CATALOG, action, surface
 
     rewards = [{**CATALOG["items"][0], "id": f"r{n}", "actions": ["same"]} for n in range(3)]
     rulebook = contract("loyumi").rulebook

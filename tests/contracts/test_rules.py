@@ -8,9 +8,9 @@ from itertools import product
 
 import pytest
 
-from conformance.contracts.loyumi import samples as loyumi
-from conformance.contracts.loyumi.checks import WIDGETS, resolved_path
-from conformance.contracts.verid import iso
+from conformance.builtin.loyumi import samples as loyumi
+from conformance.builtin.loyumi.checks import WIDGETS, resolved_path
+from conformance.builtin.verid import iso
 from conformance.document.pointer import replaced
 from conformance.document.write import write
 from tests.contracts.kit import ENVELOPE, FINDING, TOOLS, VERDICT, contract, outcome, reference
@@ -221,7 +221,7 @@ HREFS = [WIDGETS + "".join(tail) for size in range(5) for tail in product(PIECES
 
 
 def test_the_reference_resolves_links_as_the_url_library_does():
-    from conformance.reference.loyumi import _resolved_path
+    from conformance.builtin.loyumi.reference import _resolved_path
 
     for href in HREFS:
         assert _resolved_path(href).startswith(WIDGETS) == resolved_path(href).startswith(WIDGETS)

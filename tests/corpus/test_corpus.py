@@ -10,10 +10,10 @@ from conformance.contracts.contract import Contract
 from conformance.corpus.store import Corpus
 from conformance.errors import ConformanceError, ExitStatus
 from conformance.schema.load import schema_from
+from tests.engine import shop
+from tests.engine.harness import examine, findings, shop_with, statuses
 from tests.implementations.catalog import CORRECT, FAULTY
 from tests.implementations.in_process import contract_of
-from tests.runner import shop
-from tests.runner.harness import examine, findings, shop_with, statuses
 
 SAMPLE = """{
   "format": 1,

@@ -5,10 +5,10 @@ import pytest
 
 from conformance.errors import ExitStatus
 from conformance.shipped import CORPORA
+from tests.engine.jobs import said
 from tests.implementations.catalog import CORRECT, FAULTY
 from tests.implementations.in_process import described
 from tests.implementations.ship_corpora import is_caught, read_once, replay
-from tests.runner.jobs import said
 from tests.support import ROOT
 
 

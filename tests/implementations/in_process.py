@@ -3,10 +3,10 @@
 from functools import cache
 from unittest.mock import patch
 
-from conformance import runner
+from conformance import engine
 from conformance.contracts.load import load_contract
+from conformance.engine.settings import Settings
 from conformance.generate.cases import Generator
-from conformance.runner.settings import Settings
 from conformance.targets.base import Crash
 from conformance.targets.protocol import CheckWire
 
@@ -80,8 +80,8 @@ def examine(entry, **options):
 
 
 def examine_target(target, spec, *, seeds=(0,), **settings):
-    with patch("conformance.runner.audition.Generator", lambda *_: _Reused(spec, seeds)):
-        return runner.run([contract_of(spec)], [target], Settings(**settings), [])
+    with patch("conformance.engine.audition.Generator", lambda *_: _Reused(spec, seeds)):
+        return engine.run([contract_of(spec)], [target], Settings(**settings), [])
 
 
 def findings_of(run):

@@ -12,8 +12,8 @@ from conformance.invariants.causes import ABSENT, likely_cause
 from conformance.invariants.differences import differences
 from conformance.invariants.form import Form, form_difference
 from conformance.schema.load import schema_from
-from tests.runner.harness import examine, findings, messages, shop_with
-from tests.runner.shop import Shop, Unsorted
+from tests.engine.harness import examine, findings, messages, shop_with
+from tests.engine.shop import Shop, Unsorted
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def furnish(folder, page):
         "contexts.jsonl": json.dumps(verdict.context, default=float) + "\n",
         "traffic.log": plainest("velox#/$defs/Request").text + "\n",
         **dict.fromkeys(("adapter.js", "sdk.js"), 'require("./examples/adapter.js");'),
-        "sdk.py": "from conformance.reference.verid import Implementation as adapter",
+        "sdk.py": "from conformance.builtin.verid.reference import Implementation as adapter",
         "sdk": adapter,
         "client": VELOX_CLIENT.format(python=sys.executable),
         "velox-host": native,
@@ -97,7 +97,7 @@ def serving(command, folder):
 
 VELOX_CLIENT = """#!{python}
 import json, sys
-from conformance.reference.velox import Implementation
+from conformance.builtin.velox.reference import Implementation
 
 client = Implementation()
 for request in map(json.loads, sys.stdin):

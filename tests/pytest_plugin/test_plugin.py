@@ -9,7 +9,7 @@ import pytest
 from junitparser import JUnitXml
 
 from conformance.pytest_plugin import hub
-from tests.runner.jobs import said, small_project
+from tests.engine.jobs import said, small_project
 
 PYTEST = [sys.executable, "-m", "pytest", "-p", "conformance.pytest_plugin", "-p", "xdist.plugin"]
 ENVIRONMENT = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}

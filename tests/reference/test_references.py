@@ -1,10 +1,11 @@
 import ast
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from conformance import reference as package
+from conformance import builtin as package
 from conformance.contracts.load import BUILT_IN
 from conformance.document.canonical import canonical
 from conformance.document.parse import parse
@@ -68,17 +69,20 @@ def test_extreme_text_is_refused_without_a_crash(text):
 
 
 def test_references_import_nothing_else_of_ours():
-    for path in Path(package.__file__).parent.rglob("*.py"):
+    folder = Path(package.__file__).parent
+    parts = ("*/reference.py", "support/*.py", "*/server/*.py", "loyumi/account.py")
+    paths = [path for part in parts for path in folder.glob(part)]
+    own = re.compile(r"conformance\.builtin\.(support|\w+\.(reference|server))")
+    assert len(paths) > len(BUILT_IN)
+    for path in paths:
         for node in ast.walk(ast.parse(path.read_text())):
             names = [node.module] if isinstance(node, ast.ImportFrom) else []
             names += [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             ours = [name for name in names if name.startswith("conformance")]
-            assert all(name.startswith("conformance.reference") for name in ours), path
+            assert all(map(own.match, ours)), path
 
 
-def test_only_the_built_in_contracts_and_their_entry_points_have_a_reference():
-    assert all(map(package.target_for, BUILT_IN))
-    assert package.target_for("booking") is None
+def test_a_reference_supports_only_the_entry_points_of_its_contract():
     assert reference("verid").hello({"contract": "verid", "entry": "#/$defs/decimal"})[
         "unsupported"
     ]

@@ -4,8 +4,8 @@ import pytest
 
 from conformance.choices import SeededChoices
 from conformance.generate.strings.texts import FORMS
+from conformance.regex.language import Language
 from conformance.schema.formats import check_format, format_language
-from conformance.schema.regex.language import Language
 from tests.support import SHARED, needs_shared
 
 

@@ -10,10 +10,10 @@ from conformance import limits
 from conformance.case import Mistake
 from conformance.generate.strings import mistakes
 from conformance.generate.strings.place import stretched
-from conformance.schema.regex import charset
-from conformance.schema.regex.charset import CharSet
-from conformance.schema.regex.syntax import parse
-from conformance.schema.regex.tree import (
+from conformance.regex import charset
+from conformance.regex.charset import CharSet
+from conformance.regex.syntax import parse
+from conformance.regex.tree import (
     Anchor,
     Backreference,
     Chars,

@@ -7,7 +7,7 @@ from conformance.case import Mistake
 from conformance.errors import LimitError
 from conformance.generate.strings import mistakes
 from conformance.generate.strings.place import Place, StringProbe, stretched
-from conformance.schema.regex.language import Language
+from conformance.regex.language import Language
 
 _WIDE = {
     "two-byte": ("\xe9", r"[\xa1-\uffff]"),

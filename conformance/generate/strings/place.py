@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from conformance import limits
 from conformance.case import Mistake
 from conformance.errors import LimitError
+from conformance.regex.language import Language
+from conformance.regex.match import matcher
 from conformance.schema.formats import check_format, format_language
-from conformance.schema.regex.language import Language
-from conformance.schema.regex.match import matcher
 
 _CANDIDATES = 64  # to try, where a language only approximates
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from conformance.generate.strings import mistakes
 from conformance.generate.strings.place import Place, StringProbe
-from conformance.schema.regex.language import Language
+from conformance.regex.language import Language
 
 _FREE_TEXT = (
     ("quotes", "\"a\" 'b' \\ \\n \\u0041", mistakes.SPECIAL_CHARACTERS),

@@ -16,11 +16,11 @@ from conformance.errors import LimitError
 from conformance.generate.strings import mistakes
 from conformance.generate.strings.edits import Edit, edits, plain_text, surroundings
 from conformance.generate.strings.place import Place, StringProbe
-from conformance.schema.regex import backtrack
-from conformance.schema.regex.language import Language
-from conformance.schema.regex.match import matcher
-from conformance.schema.regex.syntax import parse
-from conformance.schema.regex.tree import (
+from conformance.regex import backtrack
+from conformance.regex.language import Language
+from conformance.regex.match import matcher
+from conformance.regex.syntax import parse
+from conformance.regex.tree import (
     Anchor,
     Backreference,
     Chars,

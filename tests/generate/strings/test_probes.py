@@ -7,11 +7,11 @@ from conformance import limits
 from conformance.case import Role
 from conformance.errors import InputError
 from conformance.generate.strings.probes import string_probes
+from conformance.regex.language import Language
+from conformance.regex.match import matcher
 from conformance.schema.formats import check_format
-from conformance.schema.regex.language import Language
-from conformance.schema.regex.match import matcher
 from tests.generate.strings.faults import faulty_patterns
-from tests.schema.regex.patterns import real_patterns
+from tests.regex.patterns import real_patterns
 from tests.support import needs_shared
 
 IDENTIFIER = "^[A-Za-z0-9](?:[A-Za-z0-9_.:-]{0,30}[A-Za-z0-9])?$"

@@ -12,7 +12,7 @@ def folder(tmp_path, monkeypatch, request):
     (tmp_path / "order.json").write_text(json.dumps(ORDER))
     monkeypatch.chdir(tmp_path)
     if "anywhere" not in request.node.name:  # compiling the page costs more than most of these runs
-        monkeypatch.setattr("conformance.report.html.render", lambda run: "")
+        monkeypatch.setattr("conformance.reports.html.render", lambda run: "")
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
     for name in ("http_proxy", "https_proxy", "all_proxy"):  # for curl and schemathesis themselves
         monkeypatch.delenv(name, raising=False)

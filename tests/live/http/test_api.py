@@ -323,7 +323,7 @@ def test_an_interrupted_run_keeps_what_was_found_in_later_operations(monkeypatch
     post = {"post": {"requestBody": content(ORDER), "responses": OK}}
     priced = {"get": {"responses": {"200": content(MONEY)}}}
     describe({"/a": post, "/b": priced, "/c": priced})
-    monkeypatch.setattr("conformance.runner.audition.Audition._examine", interrupt)
+    monkeypatch.setattr("conformance.engine.audition.Audition._examine", interrupt)
     prices = {"/b": "1.5", "/c": '"1.50"'}
     with serving(lambda r: (200, prices[r.path]) if r.path in prices else orders(r)) as server:
         done = fuzz_api(server.url)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.reference.verid import read_envelope
+from conformance.builtin.verid.reference import read_envelope
 from conformance.targets.http.pacing import retry_after
 from tests.live.http.kit import command, fuzz, is_order, orders, run, serving
 from tests.live.http.test_target import on_count, takes_ten

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from conformance.builtin.loyumi.account import SURFACE_PATH
 from conformance.contracts.load import load_contract
-from conformance.live.description import REQUEST, Description
-from conformance.live.operations import operations_of
-from conformance.live.wrapping import wrapped
-from conformance.reference.redemptions import SURFACE_PATH
+from conformance.openapi.description import REQUEST, Description
+from conformance.openapi.operations import operations_of
+from conformance.openapi.wrapping import wrapped
 from tests.live.http.kit import asgi, command, is_order, orders, serving, started
 from tests.support import ROOT
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import pytest
 
+from conformance.builtin.loyumi.account import REDEEM_PATH, SURFACE_PATH, Account
 from conformance.live import spending
-from conformance.reference.redemptions import REDEEM_PATH, SURFACE_PATH, Account
 from tests.live.http.kit import command, serving
 
 COFFEE = REDEEM_PATH.format(reward="coffee")

@@ -12,9 +12,9 @@ from pathlib import Path
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from conformance import runner
+from conformance import engine
 from conformance.contracts.load import load_contract
-from conformance.runner.settings import Settings
+from conformance.engine.settings import Settings
 from conformance.targets import make_target
 from conformance.targets.options import TargetOptions
 from tests.live.velox import mock
@@ -114,7 +114,7 @@ def _velox():
 def run(specs, *, timeout=10.0, safe=(), **settings):
     options = TargetOptions(timeout=timeout, start_timeout=3 * timeout, safe_method=safe)
     targets = [make_target(spec, options) for spec in specs]
-    return runner.run(_velox(), targets, Settings(options=options, **settings), [])
+    return engine.run(_velox(), targets, Settings(options=options, **settings), [])
 
 
 def findings(run):

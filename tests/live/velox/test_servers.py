@@ -8,8 +8,8 @@ from threading import Lock
 
 import pytest
 
-from conformance.live.velox import causes
-from conformance.live.velox.probes import Composer
+from conformance.builtin.velox.live import causes
+from conformance.builtin.velox.live.probes import Composer
 from tests.live.velox import kit
 
 RESPONSE = "the server sends an invalid Response: "

@@ -9,9 +9,9 @@ import sys
 import pytest
 
 from conformance import limits
-from conformance.contracts.velox import wire
+from conformance.builtin.velox import wire
+from conformance.builtin.velox.live import caller, causes
 from conformance.errors import InputError
-from conformance.live.velox import caller, causes
 from tests.live.velox import kit
 
 TICK = b'{"jsonrpc":"2.0","method":"tick","params":{"n":%d}}\n'

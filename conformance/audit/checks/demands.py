@@ -1,0 +1,29 @@
+"""Documents that the contract demands, and its schema refuses."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from conformance.audit.finding import Check, Finding
+from conformance.audit.subject import Subject
+from conformance.case import Invariant
+from conformance.contracts.contract import Contract
+from conformance.document.files import naming
+from conformance.document.parse import parse
+from conformance.document.write import write
+
+REFUSED = Check("refused-document", Invariant.VALIDATION, "the demanded documents are valid")
+
+
+def demands(subject: Subject, contract: Contract) -> Iterator[Finding]:
+    for demand in contract.audit.get("must_accept", ()):
+        with naming(f"{contract.name}: audit.must_accept"):
+            document = parse(demand["document"])
+            entry = contract.schema.at(demand.get("entry", contract.entry))
+        if entry.root is not contract.schema.root:
+            continue
+        for violation in contract.oracle.violations(document)[:1]:
+            message = f"{demand['source']} The schema refuses that: {violation.message}"
+            finding = REFUSED.at(violation.location, message, about=demand["document"])
+            place = subject.place_name(contract, violation.pointer)
+            yield replace(finding, places=(place,), sample=write(document))

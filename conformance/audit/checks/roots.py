@@ -1,0 +1,33 @@
+"""Roots and entry points that accept everything."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from conformance.audit.finding import Check, Evidence, Finding
+from conformance.audit.subject import Subject
+from conformance.case import Invariant
+from conformance.contracts.contract import Contract
+from conformance.schema.node import Node
+from conformance.solve.search import Miss
+
+ACCEPTS_EVERYTHING = Check("accepts-everything", Invariant.VALIDATION, "any document is refused")
+
+
+def roots(subject: Subject, node: Node) -> Iterator[Finding]:
+    entry = next((each for each in subject.contracts if each.schema.root is node), None)
+    if not entry and not (node.location == "#" and node in subject.roots):
+        return
+    answer = subject.solve(subject.formula(node).opposite)
+    if answer is Miss.EMPTY and node not in subject.incomplete:
+        contract = entry or Contract(subject.contracts[0].name, "", subject.schema.at("#"))
+        defined = isinstance(node.source, dict) and node.source.keys() & {"$defs", "definitions"}
+        message = "this accepts every JSON value" + (
+            "; whoever validates against it, and not against a definition, checks nothing"
+            if defined
+            else ""
+        )
+        evidence = Evidence(contract, "anything at all", as_it_is=True)
+        yield replace(ACCEPTS_EVERYTHING.at(node.location, message), evidence=evidence)
+    elif isinstance(answer, Miss) and answer is not Miss.EMPTY:
+        yield ACCEPTS_EVERYTHING.undecided(node.location, answer.value)

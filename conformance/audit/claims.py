@@ -1,0 +1,56 @@
+"""Whether a contract claims that a place carries no free text."""
+
+import re
+from functools import lru_cache
+
+from conformance.audit.spot import Spot
+from conformance.case import Role
+from conformance.schema.node import Node
+
+_PROSE = (
+    r"(?:free[- ]?(?:form[- ])?(?:text|strings?)|prose|natural[- ]language|narratives?"
+    r"|(?:arbitrary|unstructured) text)\b"
+)
+_DENIAL = (
+    r"\b(?:no|not|never|cannot|can't|without|free of|"
+    r"(?:exclud|forbid|prohibit|disallow|reject|refus|prevent|rules? out)\w*)"
+)
+_LINK = (
+    r"(?:carr|contain|hold|accept|allow|permit|admit|includ|take|ha[sv]|string|field|member|value"
+    r"|propert)\w*|be|an?|any|all|can|may|must|ever|to|for|room|place|here|meant"
+)
+_OTHER_ITEMS = r"(?:\w+(?: \w+)?, ){0,5}\w+(?: \w+)?,? n?or "
+_EXCLUDED = (
+    r"(?:is|are) (?:\w+ly )?(?:excluded|forbidden|prohibited|disallowed|rejected|refused|banned"
+    r"|impossible|ruled out|(?:not|never) (?:allowed|permitted|accepted|possible))"
+    r"|(?:cannot|can never|must not|may not) (?:appear|travel|enter|pass|get in|be carried)"
+)
+_CLAIM = re.compile(
+    rf"{_DENIAL} (?:(?:{_LINK}) ){{0,5}}(?:{_OTHER_ITEMS})?{_PROSE}"
+    rf"|\b{_PROSE}(?: fields?)?(?:(?:,|,? and|,? or) \w+(?: \w+)?){{0,5}} (?:{_EXCLUDED})",
+    re.IGNORECASE,
+)
+
+
+def excludes_prose(spot: Spot) -> bool:
+    """By a declared identifier role; else by the manifest's key; else by a description."""
+    contract = spot.contract
+    if contract.roles is not None and spot.site.role is Role.IDENTIFIER:
+        return True
+    if "excludes_free_text" in contract.audit:
+        return bool(contract.audit["excludes_free_text"])
+    sites = (spot.site, *spot.site.lineage())
+    nodes: list[Node] = [node for site in sites for node in site.focus]
+    sources = (contract.schema.document, *(node.source for node in nodes))
+    texts = (
+        source.get(key)
+        for source in sources
+        if isinstance(source, dict)
+        for key in ("description", "title", "$comment")
+    )
+    return any(isinstance(text, str) and is_claim(text) for text in texts)
+
+
+@lru_cache(maxsize=4096)
+def is_claim(text: str) -> bool:
+    return _CLAIM.search(" ".join(text.split())) is not None

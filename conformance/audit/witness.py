@@ -1,0 +1,40 @@
+"""Evidence becomes a witness only once the oracle has accepted it."""
+
+from msgspec.structs import replace
+
+from conformance.audit.finding import Evidence, Finding, Standing
+from conformance.audit.subject import Subject
+from conformance.choices import SeededChoices
+from conformance.document.pointer import at
+from conformance.document.values import Json, same
+from conformance.document.write import write
+from conformance.errors import LimitError
+
+
+def witnessed(subject: Subject, finding: Finding) -> Finding:
+    if not (evidence := finding.evidence):
+        return finding
+    oracle = evidence.contract.oracle
+    try:
+        document = _fitted(evidence)
+        valid = oracle.is_valid(document)
+        applied = oracle.applied(document) if subject.incomplete else ()
+        if valid and any(node.gaps for _, node in applied):
+            return replace(finding, evidence=None)  # nobody can say whether it is valid
+    except LimitError:
+        valid = False
+    if valid:
+        return replace(finding, witness=write(document))
+    message = f"the oracle did not confirm the witness for this: {finding.message}"
+    standing = min(finding.standing, Standing.UNDECIDED)
+    return replace(finding, message=message, standing=standing, evidence=None)
+
+
+def _fitted(evidence: Evidence) -> Json:
+    """The document with the contract's rules kept, so that the finding is all that is odd in it."""
+    contract, document, steps = evidence.contract, evidence.document, evidence.steps
+    if evidence.as_it_is or not contract.rulebook:
+        return document
+    fitted, _ = contract.rulebook.fit(document, keep=steps, choices=SeededChoices("witness"))
+    intact = contract.oracle.is_valid(fitted) and same(at(fitted, steps), at(document, steps))
+    return fitted if intact else document

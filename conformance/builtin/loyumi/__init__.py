@@ -1,0 +1,1 @@
+"""Loyumi: its rules, and a correct implementation of it."""

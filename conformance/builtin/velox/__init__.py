@@ -1,0 +1,1 @@
+"""Velox: its rules, and a correct implementation of it."""

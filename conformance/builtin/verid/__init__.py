@@ -1,0 +1,1 @@
+"""Verid: its rules, and a correct implementation of it."""

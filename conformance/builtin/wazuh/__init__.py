@@ -1,0 +1,1 @@
+"""Wazuh: its rules, and a correct implementation of it."""

@@ -1,0 +1,251 @@
+"""What was edited between two subschemas, in words, with the demands that the edit swapped."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from conformance.diff.pairs import UNIONS, Pair, Side, is_open, union_of
+from conformance.document.pointer import pointer
+from conformance.document.values import TYPES, Json, identity
+from conformance.document.write import excerpt
+from conformance.phrases import first_few
+from conformance.schema.node import Node
+from conformance.solve.atoms import IS, WHOLE, Among, Has, Members, Properties, none_of
+from conformance.solve.formula import TRUE, Formula, any_of, both
+from conformance.solve.translate import Clause
+
+_LISTED = 6
+_COMPARED_AS_WRITTEN = (
+    ("minimum", "exclusiveMinimum"),
+    ("maximum", "exclusiveMaximum"),
+    *((keyword,) for keyword in ("multipleOf", "pattern", "minLength", "maxLength", "uniqueItems")),
+    *((keyword,) for keyword in ("minItems", "maxItems", "minProperties", "maxProperties")),
+    ("contains", "minContains", "maxContains"),
+    *((keyword,) for keyword in ("propertyNames", "unevaluatedProperties", "unevaluatedItems")),
+)
+
+
+class Edit(Struct, frozen=True):
+    """`old` and `new` are what each side demands, in the one respect that was edited."""
+
+    message: str
+    location: str  # a keyword of the new schema, or of the old one if it is gone
+    old: Formula = TRUE
+    new: Formula = TRUE
+    inside: str = ""  # the member that it is about
+    is_note: bool = False
+
+
+Edits: TypeAlias = Iterator[Edit]
+
+
+def edits(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
+    yield from _notes(pair)
+    if pair.old.formula is not pair.new.formula:
+        yield from _types(pair, possible)
+        for family in (_values, _as_written, _required, _members, _undeclared, _unions, _logic):
+            yield from family(pair)
+
+
+def _where(pair: Pair, *keywords: str) -> str:
+    clauses = pair.new.clauses(*keywords) or pair.old.clauses(*keywords)
+    return _location(clauses[-1]) if clauses else (pair.new.nodes or pair.old.nodes)[-1].location
+
+
+def _location(clause: Clause) -> str:
+    return clause.node.location + ("" if clause.node.never else pointer((clause.written,)))
+
+
+def _listing(values: list[Json]) -> str:
+    return first_few([excerpt(value) for value in values], _LISTED)
+
+
+def _became(subject: str, before: str, after: str) -> str:
+    if before and after:
+        return f"{subject} changed" + ("" if before == after else f" from {before} to {after}")
+    return f"{subject} {after} was added" if after else f"{subject} {before} was removed"
+
+
+def _notes(pair: Pair) -> Edits:
+    for keyword in ("format", "default"):
+        before, after = (
+            [
+                node
+                for node in side.nodes
+                if isinstance(node.source, dict) and keyword in node.source
+            ]
+            for side in (pair.old, pair.new)
+        )
+        values = [[node.source[keyword] for node in nodes[:1]] for nodes in (before, after)]
+        if identity(values[0]) != identity(values[1]):
+            location = (after or before)[0].location + pointer((keyword,))
+            yield Edit(_became(f"`{keyword}`", *map(_listing, values)), location, is_note=True)
+
+
+def _types(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
+    kinds: dict[str, Formula] = {kind: IS[kind] for kind in TYPES}
+    kinds["number with a fraction"] = WHOLE.opposite
+    gained: dict[str, Formula] = {}
+    lost: dict[str, Formula] = {}
+    for name, kind in kinds.items():
+        before, after = (possible(both(side.formula, kind)) for side in (pair.old, pair.new))
+        if before != after and not (name not in TYPES and "number" in gained | lost):
+            (gained if after else lost)[name] = kind
+    location = _where(pair, "type", "false")
+    if lost:
+        message = f"no longer allowed: {', '.join(lost)}"
+        yield Edit(message, location, new=any_of(lost.values()).opposite)
+    if gained:
+        message = f"now allowed: {', '.join(gained)}"
+        yield Edit(message, location, old=any_of(gained.values()).opposite)
+
+
+def _listed(side: Side) -> list[Json] | None:
+    lists = [clause.formula for clause in side.clauses("enum", "const")]
+    if not lists or not isinstance(lists[0], Among):
+        return None
+    return [value for value in lists[0].values.listed if both(*lists).holds(value)]
+
+
+def _values(pair: Pair) -> Edits:
+    before, after = _listed(pair.old), _listed(pair.new)
+    old, new = (side.demand("enum", "const") for side in (pair.old, pair.new))
+    location = _where(pair, "enum", "const")
+    if before is not None and after is not None:
+        if lost := [value for value in before if not new.holds(value)]:
+            yield Edit(f"no longer listed: {_listing(lost)}", location, new=none_of(lost))
+        if gained := [value for value in after if not old.holds(value)]:
+            yield Edit(f"now listed: {_listing(gained)}", location, old=none_of(gained))
+    elif after is not None:
+        yield Edit(f"now limited to {_listing(after)}", location, new=new)
+    elif before is not None:
+        yield Edit(f"no longer limited to {_listing(before)}", location, old=old)
+
+
+def _as_written(pair: Pair) -> Edits:
+    for keywords in _COMPARED_AS_WRITTEN:
+        old, new = pair.old.demand(*keywords), pair.new.demand(*keywords)
+        if old is not new:
+            sides = pair.old.clauses(*keywords), pair.new.clauses(*keywords)
+            names = {clause.written for clauses in sides for clause in clauses}
+            before, after = (
+                " and ".join(_spelling(each, named=len(names) > 1) for each in clauses)
+                for clauses in sides
+            )
+            subject = f"`{min(names)}`" if len(names) == 1 else "the limit"
+            yield Edit(_became(subject, before, after), _where(pair, *keywords), old, new)
+
+
+def _spelling(clause: Clause, named: bool) -> str:
+    value = excerpt(clause.node.source.get(clause.written), 80)
+    return f"`{clause.written}` {value}" if named else value
+
+
+def _required(pair: Pair) -> Edits:
+    for keyword in ("required", "dependentRequired"):
+        before, after = (
+            {clause.detail: clause for clause in side.clauses(keyword)}
+            for side in (pair.old, pair.new)
+        )
+        for detail, clause in (before | after).items():
+            if (detail in before) != (detail in after):
+                beside = f" beside {excerpt(detail[0])}" if len(detail) > 1 else ""
+                now = detail in after
+                message = f"{excerpt(detail[-1])} is {'now' if now else 'no longer'} required"
+                demands = (TRUE, clause.formula) if now else (clause.formula, TRUE)
+                yield Edit(message + beside, _location(clause), *demands)
+
+
+def _members(pair: Pair) -> Edits:
+    old, new = pair.old, pair.new
+    for name in old.names | new.names:
+        if (name in old.names) != (name in new.names):
+            now = name in new.names
+            declaring = next(n for n in (new if now else old).nodes if name in n.properties)
+            message = f"the member {excerpt(name)} is {'new' if now else 'no longer declared'}"
+            was, becomes = (_member_demand(side, name) for side in (old, new))
+            yield Edit(message, declaring.properties[name].location, was, becomes, inside=name)
+
+
+def _member_demand(side: Side, name: str) -> Formula:
+    own = Properties(((name, side.at(name).formula),))
+    if name in side.names:
+        return own
+    return both(own, any_of((Has(name).opposite, side.demand("unevaluatedProperties"))))
+
+
+def _undeclared(pair: Pair) -> Edits:
+    undeclared = none_of(pair.old.names | pair.new.names)
+
+    def demand(clause: Clause | None) -> Formula:
+        if clause is None:
+            return TRUE
+        assert isinstance(clause.formula, Members)
+        return Members(both(undeclared, clause.formula.names), clause.formula.formula)
+
+    def state(clause: Clause | None) -> str:
+        return "free" if clause is None else "constrained" if is_open(clause) else "refused"
+
+    for before, after in pair.matched("additionalProperties"):
+        if state(before) != state(after):
+            message = f"undeclared members were {state(before)}, and are now {state(after)}"
+            location = _where(pair, "additionalProperties")
+            yield Edit(message, location, demand(before), demand(after))
+    for before, after in pair.matched("patternProperties"):
+        clause = after or before
+        if clause and state(before) != state(after):
+            subject = f"members that match {excerpt(clause.detail[0], 80)}"
+            change = "are now declared" if not before else "are no longer declared"
+            change = f"are now {state(after)}" if before and after else change
+            assert isinstance(clause.formula, Members)
+            others = Members(clause.formula.names, TRUE.opposite)
+            old, new = (
+                any_of((others, side.demand("patternProperties", "additionalProperties")))
+                for side in (pair.old, pair.new)
+            )
+            yield Edit(f"{subject} {change}", _location(clause), old, new)
+
+
+def _unions(pair: Pair) -> Edits:
+    formula = pair.old.translator.formula
+    for before, after in pair.matched(*UNIONS):
+        if not (before and after):
+            yield _whole_keyword(before, after)
+            continue
+        if before.keyword != after.keyword:
+            message = f"`{before.keyword}` became `{after.keyword}`"
+            shared = any_of(map(formula, union_of(before))), any_of(map(formula, union_of(after)))
+            excused = both(*shared).opposite
+            was, becomes = (any_of((excused, each.formula)) for each in (before, after))
+            yield Edit(message, _location(after), was, becomes)
+        for old, new in pair.branches(before, after):
+            if (branch := old or new) and not (old and new):
+                # It is this branch's doing only where the value matches it.
+                was, becomes = (
+                    any_of((formula(branch).opposite, c.formula)) for c in (before, after)
+                )
+                change = "is new" if new else "was removed"
+                message = f"the `{after.keyword}` branch {_branch_name(branch)} {change}"
+                yield Edit(message, branch.location, was, becomes)
+
+
+def _branch_name(branch: Node) -> str:
+    if branch.refs:
+        return excerpt(branch.refs[0].location.rpartition("/")[2])
+    return excerpt(branch.source)
+
+
+def _logic(pair: Pair) -> Edits:
+    for keyword in ("not", "if", "dependentSchemas"):
+        for before, after in pair.matched(keyword):
+            if not (before and after):
+                yield _whole_keyword(before, after)
+
+
+def _whole_keyword(before: Clause | None, after: Clause | None) -> Edit:
+    clause = after or before
+    assert clause
+    subject = " ".join((f"`{clause.written}`", *map(excerpt, clause.detail)))
+    was, becomes = (each.formula if each else TRUE for each in (before, after))
+    return Edit(f"{subject} was {'added' if after else 'removed'}", _location(clause), was, becomes)

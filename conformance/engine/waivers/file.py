@@ -1,0 +1,80 @@
+"""The waivers file."""
+
+import re
+from collections.abc import Collection, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from conformance.document.drafts import write_whole
+from conformance.document.files import read_text
+from conformance.document.values import Json
+from conformance.engine.waivers.waiver import Claim, Waiver
+from conformance.errors import InputError
+from conformance.reports.text import brief
+from conformance.schema.tables import as_json, check_table, read_toml
+
+FORMAT = 1
+_LISTS = ("mistakes", "places", "cases")
+_NARROWERS = ("cases", "invariant", "symptom", "message", "mistakes", "places")
+
+
+def read_waivers(path: Path) -> tuple[Waiver, ...]:
+    table = as_json(read_toml(path))
+    check_table(table, "waivers.schema.json", str(path))
+    listed = enumerate(table.get("waiver", ()), 1)
+    return tuple(_waiver(entry, number, f"{path}: waiver {number}") for number, entry in listed)
+
+
+def _waiver(entry: dict[str, Json], number: int, where: str) -> Waiver:
+    if entry.keys().isdisjoint(_NARROWERS):
+        raise InputError(f"{where} would waive everything; give it `cases` or an `invariant`")
+    for name in _LISTS:
+        value = entry.get(name, ())
+        entry[name] = (value,) if isinstance(value, str) else tuple(value)
+    if "expires" in entry:
+        entry["expires"] = read_day(entry["expires"], f"{where}: expires")
+    return Waiver(**entry, number=number)
+
+
+def read_day(text: str, where: str) -> date:
+    try:
+        return date.fromisoformat(text.strip())
+    except ValueError:
+        raise InputError(f"{where} takes a day as YYYY-MM-DD, not {text!r}") from None
+
+
+def rewrite(path: Path, added: Sequence[tuple[str, Waiver]], dropped: Collection[Claim]) -> None:
+    """Add waivers, each under a comment, and take patterns out. The user's own lines stay."""
+    import tomlkit
+
+    text = read_text(path).replace("\r\n", "\n") if path.exists() else f"format = {FORMAT}\n"
+    document = tomlkit.parse(text)
+    tables: Any = document.setdefault("waiver", tomlkit.aot())
+    for waiver in sorted({claim.waiver for claim in dropped}, key=lambda each: -each.number):
+        gone = [each for each in waiver.patterns if Claim(waiver, each) in dropped]
+        if len(gone) == len(waiver.patterns):
+            del tables[waiver.number - 1]
+        else:
+            for pattern in gone:
+                tables[waiver.number - 1]["cases"].remove(pattern)
+    for comment, waiver in added:
+        table = tomlkit.table().add(tomlkit.comment(brief(comment)))
+        for name, value in asdict(replace(waiver, number=0)).items():
+            if isinstance(value, tuple) and value:
+                table[name] = tomlkit.item(list(value)).multiline(len(value) > 1)
+            elif value:
+                table[name] = value
+        tables.append(table)
+    _replace(path, re.sub(r"(?m)^(format = \d+\n)(?=\[)", "\\1\n", tomlkit.dumps(document)))
+
+
+def _replace(path: Path, text: str) -> None:
+    path = path.resolve()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, text.encode(errors="replace"))
+    except OSError as error:
+        raise InputError(f"cannot write the waivers to {path}: {error.strerror}") from None

@@ -1,1 +1,0 @@
-"""Questions about a schema itself: `diff` and `audit`."""

@@ -1,0 +1,56 @@
+"""Annotations and a step summary, when the run is a step of GitHub Actions."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from conformance.errors import ExitStatus
+from conformance.reports import disagreements, markdown, wording
+from conformance.reports.console import show, tell
+from conformance.reports.text import brief, brief_lines, inert
+from conformance.results import Event, Finished, Run, Status
+
+_SUMMARY_BYTES = 1_000_000  # GitHub drops a summary of more than 1 MiB
+
+
+def write_github(event: Event) -> None:
+    if not isinstance(event, Finished):
+        return
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        for annotation in _annotations(event.run):
+            show(annotation)
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(path).open("ab") as summary:
+                summary.write(_summary(event.run))
+        except OSError as error:
+            tell(f"conformance: cannot write the step summary {inert(path)}: {error.strerror}\n")
+
+
+def _annotations(run: Run) -> Iterator[str]:
+    for result in run.results:
+        for finding in result.findings:
+            level = "error" if wording.status_of(result, finding) is Status.FAIL else "notice"
+            title = f"{wording.contract_name(result)} {result.invariant}: {brief(finding.message)}"
+            lines = [f"target: {brief(result.target)}", *wording.explanation(finding)]
+            yield _command(level, title, lines)
+    for each in run.disagreements:
+        yield _command("notice", disagreements.headline(each), [*disagreements.explanation(each)])
+    for stale in run.stale_waivers:
+        yield _command("error", "A waiver is no longer needed", [brief(stale.message, 1_000)])
+    if run.exit_status is ExitStatus.NO_VERDICT:
+        lines = [line for problem in run.problems for line in brief_lines(problem)]
+        yield _command("error", "No verdict", [wording.verdict(run).detail, *lines])
+
+
+def _command(level: str, title: str, lines: list[str]) -> str:
+    title = title.replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
+    return f"::{level} title={title}::" + "%0A".join(line.replace("%", "%25") for line in lines)
+
+
+def _summary(run: Run) -> bytes:
+    whole = markdown.render(run).encode() + b"\n"
+    if len(whole) <= _SUMMARY_BYTES:
+        return whole
+    kept = whole[:_SUMMARY_BYTES].rpartition(b"\n\n")[0]  # no block holds an empty line
+    return kept + b"\n\nThe rest is in report.md.\n\n"

@@ -1,0 +1,120 @@
+"""Causes that the failing value gives away, where its probe says only what it was aimed at."""
+
+import re
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from conformance.document.canonical import fits_binary64
+from conformance.document.parse import parse
+from conformance.document.pointer import Steps, at, steps_to
+from conformance.document.values import Json, Number
+from conformance.errors import InputError
+from conformance.generate import mistakes
+from conformance.generate.strings.mistakes import LENGTH_UNIT, LINE_BREAK, UNICODE_CLASS
+from conformance.invariants.causes import Cause, is_number
+from conformance.invariants.check import Failure, Symptom
+from conformance.schema.oracle import Oracle
+from conformance.triage.group import Group
+from conformance.triage.theories import NEWLINE
+
+_LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
+_INHERITED_NAMES = ("__proto__", "constructor", "hasOwnProperty", "toString", "valueOf")
+_FLOAT_DIVISION = Cause("float-division", "an exact multiple is refused", mistakes.MULTIPLE.hint)
+_ROUNDED_FIRST = Cause(
+    "rounded-first",
+    "a large whole number written with a point or an exponent is refused",
+    "A parser that reads such a number as a double rounds it. Read it exactly.",
+)
+# Too long a count refuses a valid string at one end, and accepts an invalid one at the other.
+_MISCOUNTED = Cause(LENGTH_UNIT.name, "a length is not counted in code points", LENGTH_UNIT.hint)
+_NAME_NEWLINE = replace(NEWLINE.cause, message="a trailing newline in a member name is accepted")
+# A name that is matched wrongly gets a valid document refused, or an invalid one accepted.
+_LINE_BREAK_IN_NAME = Cause(
+    LINE_BREAK.name, "a line break in a member name is matched wrongly", LINE_BREAK.hint
+)
+_UNICODE_IN_NAME = Cause(
+    UNICODE_CLASS.name,
+    "a non-ASCII character in a member name is matched wrongly",
+    UNICODE_CLASS.hint,
+)
+_INHERITED = Cause(
+    "inherited-name",
+    "an undeclared member with a name that every JavaScript object has is accepted",
+    "Look names up with `Object.hasOwn` or in a `Set`: a plain object inherits this one.",
+)
+
+
+def sharpened(groups: list[Group], oracle: Oracle) -> list[Group]:
+    """Groups that turn out to have one cause become one, shown by the one that names a place."""
+    kept: list[Group] = []
+    named: dict[tuple[str, Cause], list[Group]] = {}
+    symptoms = {group.failures[0].symptom for group in groups if _is_about_units(group)}
+    for group in groups:
+        miscounted = len(symptoms) > 1 and _is_about_units(group)
+        if cause := _MISCOUNTED if miscounted else _cause(group, oracle):
+            named.setdefault((group.invariant, cause), []).append(group)
+        else:
+            kept.append(group)
+    for (_, cause), alike in named.items():
+        alike.sort(key=lambda group: not group.failures[0].pointer)
+        failures = [failure for group in alike for failure in group.failures]
+        kept.append(Group(alike[0].invariant, cause, failures))
+    return kept
+
+
+def _is_about_units(group: Group) -> bool:
+    return group.cause.name == LENGTH_UNIT.name
+
+
+def _cause(group: Group, oracle: Oracle) -> Cause | None:
+    shown = group.failures[0]
+    try:
+        document = parse(shown.case.text)
+    except InputError:
+        return None
+    steps = steps_to(document, shown.pointer)
+    if steps is None:
+        return None
+    return _of_name(group) or _of_refused_number(shown, document, steps, oracle)
+
+
+def _of_name(group: Group) -> Cause | None:
+    """Only if it accounts for every probe of the sweep that failed."""
+    probes = [each for each in group.failures if each.case.mistake != mistakes.RANDOM]
+    probes = [each for each in probes if not each.origin.is_random]
+    kinds = {each.case.mistake for each in probes}
+    names = [each.pointer.rpartition("/")[2] for each in probes]
+    accepted = group.failures[0].symptom is Symptom.ACCEPTED
+    if not kinds or not kinds <= {mistakes.NAME, mistakes.EXTRA}:
+        return None
+    if accepted and all(name in _INHERITED_NAMES for name in names):
+        return _INHERITED
+    if accepted and all(name.endswith("\n") for name in names):
+        return _NAME_NEWLINE
+    if all(map(_LINE_BREAK.search, names)):
+        return _LINE_BREAK_IN_NAME
+    if kinds == {mistakes.NAME} and not any(name.isascii() for name in names):
+        return _UNICODE_IN_NAME
+    return None
+
+
+def _of_refused_number(
+    shown: Failure, document: Json, steps: Steps, oracle: Oracle
+) -> Cause | None:
+    if shown.symptom is not Symptom.REFUSED:
+        return None
+    if shown.case.mistake == mistakes.WHOLE_SPELLING:
+        value = at(document, steps)
+        return _ROUNDED_FIRST if is_number(value) and not fits_binary64(value) else None
+    anywhere = not steps and shown.case.mistake == mistakes.PLAIN
+    for place, node in oracle.applied(document):
+        suspect = (anywhere or place == steps) and is_number(value := at(document, place))
+        if suspect and node.multiple_of and _divides_badly(value, node.multiple_of):
+            return _FLOAT_DIVISION
+    return None
+
+
+def _divides_badly(value: Number, divisor: Number) -> bool:
+    dividend, by = float(Decimal(value)), float(Decimal(divisor))
+    return bool(by) and not by.is_integer() and dividend % by != 0

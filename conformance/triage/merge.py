@@ -1,0 +1,118 @@
+"""One finding for one root cause."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from conformance.case import Invariant
+from conformance.engine.tally import Tally
+from conformance.invariants.causes import Cause
+from conformance.invariants.check import Failure, Symptom, Unjudged
+from conformance.invariants.duplicates import GETS_THROUGH
+from conformance.invariants.terms import Terms
+from conformance.triage.accepted import merge_accepted
+from conformance.triage.group import Group, by_key, grouped, linked
+from conformance.triage.hints import sharpened
+from conformance.triage.refused import merge_refused, note_bystanders
+from conformance.triage.retrial import Retrial
+
+_ERRATIC = Cause(
+    "erratic",
+    "answers are wrong, and vary",
+    "One document got two answers (see robustness). Put that right first.",
+)
+_KEPT_CONTEXT = Cause(
+    "kept-context",
+    "a valid document is refused after requests with other contexts",
+    "Judge each request by its own context, and keep nothing of an earlier one.",
+)
+
+
+def merge(tally: Tally, terms: Terms, retrial: Retrial | None, *, whole: bool) -> list[Group]:
+    """`whole`: all of the sweep has run, so that it means something if a case did not fail."""
+    failures = list(_without_alibi(tally))
+
+    def having(*symptoms: Symptom) -> list[Failure]:
+        return [failure for failure in failures if failure.symptom in symptoms]
+
+    if retrial and having(Symptom.ACCEPTED):
+        failures = [each for each in failures if not _has_plainer_cause(each, retrial)]
+    if having(Symptom.UNSTEADY):
+        wrong = having(Symptom.ACCEPTED, Symptom.REFUSED)
+        groups = [grouped(each, _ERRATIC) for each in by_key(wrong, lambda f: f.invariant)]
+    else:
+        groups = merge_accepted(having(Symptom.ACCEPTED), tally, terms, whole=whole)
+        refusals = having(Symptom.REFUSED)
+        if retrial and _keeps_a_context(refusals, terms, retrial):
+            groups.append(replace(grouped(refusals, _KEPT_CONTEXT), invariant=Invariant.RULES))
+            note_bystanders(groups[-1:], tally)
+        else:
+            groups += merge_refused(refusals, tally, terms, retrial, whole=whole)
+        if whole:
+            groups = sharpened(groups, terms.contract.oracle)
+    groups += _fold_duplicates(_by_cause(having(Symptom.WRONG, Symptom.UNSTEADY)), tally)
+    return groups + [grouped(each) for each in linked(having(Symptom.CRASHED, Symptom.HUNG), _ties)]
+
+
+def _without_alibi(tally: Tally) -> Iterator[Failure]:
+    for failure in tally.failures():
+        alibi = tally.alibis.get((failure.invariant, failure.cause.name))
+        if alibi is None:
+            yield failure
+        elif alibi.unjudged:
+            tally.unjudged[Unjudged(alibi.invariant, alibi.unjudged)] += 1 + failure.more
+
+
+def _keeps_a_context(refusals: list[Failure], terms: Terms, retrial: Retrial) -> bool:
+    if not (refusals and terms.can("rules") and terms.contract.rulebook.needs_context):
+        return False
+    return retrial.fails_alone(min(refusals, key=Failure.plainness)) is False
+
+
+def _has_plainer_cause(failure: Failure, retrial: Retrial) -> bool:
+    text = failure.unless_accepted
+    return text is not None and retrial.accepts(failure.case, text)
+
+
+def _ties(crash: Failure) -> list[object]:
+    """One unguarded step raises one error at many places, or several errors at one."""
+    case = crash.case
+    edge = (
+        [(crash.symptom, case.place, case.keyword)] if case.keyword and not case.is_random else []
+    )
+    return [crash.cause.name, *edge]
+
+
+def _by_cause(failures: list[Failure]) -> list[Group]:
+    """Where one cause shows as another at a place that both have, the deeper one takes both."""
+    groups = [grouped(each) for each in by_key(failures, lambda f: (f.invariant, f.cause.name))]
+    groups.sort(key=lambda group: -len(group.cause.explains))
+    kept: list[Group] = []
+    for group in groups:
+        deeper = next((each for each in kept if _explains(each, group)), None)
+        if deeper:
+            deeper.failures += group.failures
+        else:
+            kept.append(group)
+    return kept
+
+
+def _fold_duplicates(groups: list[Group], tally: Tally) -> list[Group]:
+    """How duplicate keys are read is one decision, and above all a way to carry text in."""
+    alike = [group for group in groups if group.cause is GETS_THROUGH]
+    chief = next((group for group in alike if group.invariant is Invariant.IDENTIFIERS), None)
+    if chief is None:
+        return groups
+    for group in alike:
+        if group is not chief:
+            chief.failures += group.failures
+            doubt = Unjudged(group.invariant, "a duplicate key gets through (see identifiers)")
+            tally.unjudged[doubt] += group.cases
+    return [group for group in groups if group is chief or group.cause is not GETS_THROUGH]
+
+
+def _explains(deeper: Group, group: Group) -> bool:
+    if deeper.invariant is not group.invariant or group.cause.name not in deeper.cause.explains:
+        return False
+    places = {failure.place for failure in deeper.failures}
+    return not group.places or any(failure.place in places for failure in group.failures)

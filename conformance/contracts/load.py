@@ -1,13 +1,14 @@
 """From what a user calls a contract to its entry points."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from urllib.parse import quote
 
 from conformance.case import Role
 from conformance.contracts.contract import Contract, Version
+from conformance.contracts.definitions import check_globs, defined_in, definitions_of, is_chosen
 from conformance.contracts.manifest import FILE_NAME, read_manifest
 from conformance.contracts.modules import import_rules
 from conformance.contracts.rules import Rulebook
@@ -24,23 +25,58 @@ BUILT_IN = ("verid", "loyumi", "velox", "wazuh")
 _NO_REFS: Mapping[str, Path] = MappingProxyType({})
 
 
-def load_contract(
-    spec: str, refs: Mapping[str, Path] = _NO_REFS, *, tolerant: bool = False
+def load_contracts(
+    specs: Iterable[str],
+    refs: Mapping[str, Path] = _NO_REFS,
+    *,
+    entries: Sequence[str] = (),
+    tolerant: bool = False,
 ) -> list[Contract]:
-    """One `Contract` for each entry point of a built-in name, a folder or a schema file."""
+    """The entry points of several contracts, each once.
+
+    `entries` are globs that choose among them by name. Each must match in some contract, and
+    what none matches is not even built.
+    """
+    sources = [_open(spec, refs, tolerant, by_name=bool(entries)) for spec in dict.fromkeys(specs)]
+    check_globs(entries, (entry for source in sources for entry in source.entries))
+    loaded = (
+        source.contract(entry)
+        for source in sources
+        for entry in source.entries
+        if is_chosen(entry, entries)
+    )
+    return list({contract.spec: contract for contract in loaded}.values())
+
+
+def load_contract(
+    spec: str,
+    refs: Mapping[str, Path] = _NO_REFS,
+    *,
+    entries: Sequence[str] = (),
+    tolerant: bool = False,
+) -> list[Contract]:
+    """One `Contract` for each entry point of a built-in name, a folder or a schema file.
+
+    Those of a file of definitions are its definitions; `FILE#` names its root instead.
+    """
+    return load_contracts([spec], refs, entries=entries, tolerant=tolerant)
+
+
+def _open(
+    spec: str, refs: Mapping[str, Path], tolerant: bool, *, by_name: bool
+) -> "_File | _Folder":
     location, entry = split_spec(spec)
     path = SCHEMAS / location if location in BUILT_IN else Path(location)
     if os.path.isdir(path) and location:
         if not (path / FILE_NAME).exists():
             raise InputError(f"the folder {location} holds no {FILE_NAME}")
-        return _Folder(path / FILE_NAME, location, refs, tolerant).contracts(entry)
+        return _Folder(path / FILE_NAME, location, entry, refs, tolerant)
     if path.name.lower().endswith((".toml", ".toml.txt")):
-        return _Folder(path, location, refs, tolerant).contracts(entry)
+        return _Folder(path, location, entry, refs, tolerant)
     if location != "-" and not path.suffix and len(path.parts) < 2 and not _exists(location):
         advice = suggestion(location, BUILT_IN) or f"; the built-in ones are {', '.join(BUILT_IN)}"
         raise InputError(f"unknown contract {location!r}: there is no such file or folder{advice}")
-    schema = load_schema(spec, refs, tolerant=tolerant)
-    return [Contract(path.stem.removesuffix(".schema"), spec, schema)]
+    return _File(spec, load_schema(spec, refs, tolerant=tolerant), by_name)
 
 
 def _exists(location: str) -> bool:
@@ -56,10 +92,35 @@ def split_spec(spec: str) -> tuple[str, str | None]:
     return spec[:cut], spec[cut:]
 
 
-class _Folder:
-    """A manifest, with the files that it names."""
+def _fragment(entry: str) -> str:
+    """An entry point as a user writes it, where `%` begins an escape."""
+    return entry.replace("%", "%25")
 
-    def __init__(self, path: Path, location: str, refs: Mapping[str, Path], tolerant: bool) -> None:
+
+class _File:
+    """A schema with no manifest. Any definition of it can be chosen `by_name`."""
+
+    def __init__(self, spec: str, schema: Schema, by_name: bool) -> None:
+        location, entry = split_spec(spec)
+        self._name = Path(location).stem.removesuffix(".schema")
+        self._spec = spec
+        self._schema = schema
+        defined = defined_in if by_name else definitions_of
+        self.entries = (defined(schema) if entry is None else []) or [schema.entry]
+
+    def contract(self, entry: str) -> Contract:
+        if entry == self._schema.entry:
+            return Contract(self._name, self._spec, self._schema)
+        fragment = _fragment(entry)
+        return Contract(self._name, self._spec + fragment, self._schema.at(fragment))
+
+
+class _Folder:
+    """A manifest, with the files that it names. `entry` is the one that the user named, if any."""
+
+    def __init__(
+        self, path: Path, location: str, entry: str | None, refs: Mapping[str, Path], tolerant: bool
+    ) -> None:
         self.path = path
         self.tolerant = tolerant
         self.location = location
@@ -75,27 +136,28 @@ class _Folder:
         self.stand_ins = [
             s for s in self.manifest.get("stand_ins", []) if s["uri"] not in overridden
         ]
-        written = self.manifest.get("entries", ["#"])
-        self.first = self._schema(self.manifest["schema"], written[0])
-        self.entries = {entry: self.first.at(entry) for entry in written}
-
-    def contracts(self, entry: str | None) -> list[Contract]:
-        schemas = [self.first.at(entry)] if entry else self.entries.values()
-        roles = self._roles(self.first)
-        return [self._contract(schema, roles) for schema in schemas]
+        written = self.manifest.get("entries", [])
+        self.first = self._schema(self.manifest["schema"], *written[:1])
+        written = written or list(map(_fragment, definitions_of(self.first))) or ["#"]
+        self.declared = {each: self.first.at(each) for each in written}
+        offered = [self.first.at(entry)] if entry else self.declared.values()
+        self.entries = {schema.entry: schema for schema in offered}
+        self.roles = self._roles(self.first)
+        self._as_written = {its.entry: name for name, its in reversed(self.declared.items())}
 
     def _declared(self, schema: Schema) -> str | None:
         """The entry point as the manifest spells it."""
-        return next((name for name, its in self.entries.items() if its.entry == schema.entry), None)
+        return self._as_written.get(schema.entry)
 
-    def _contract(self, schema: Schema, roles: dict[str, Role] | None) -> Contract:
+    def contract(self, entry: str) -> Contract:
+        schema = self.entries[entry]
         context = self.manifest.get("context_schema")
-        is_the_only = len(self.entries) == 1 and self._declared(schema)
+        is_the_only = len(self.declared) == 1 and self._declared(schema)
         contract = Contract(
             name=self.manifest.get("name", self.path.resolve().parent.name),
-            spec=self.location + ("" if is_the_only else schema.entry),
+            spec=self.location + ("" if is_the_only else _fragment(entry)),
             schema=schema,
-            roles=roles,
+            roles=self.roles,
             remarks=self._remarks(schema),
             stand_ins=self._stand_ins_used(schema),
             version=self.manifest.get("version"),
@@ -119,10 +181,10 @@ class _Folder:
 
     def _rules_module(self, entry: str | None) -> str | None:
         rules = self.manifest.get("rules")
-        by_entry = rules if isinstance(rules, dict) else dict.fromkeys(self.entries, rules)
+        by_entry = rules if isinstance(rules, dict) else dict.fromkeys(self.declared, rules)
         for named in by_entry:
-            if named not in self.entries:
-                advice = suggestion(named, self.entries)
+            if named not in self.declared:
+                advice = suggestion(named, self.declared)
                 raise InputError(f"{self.path}: rules: {named!r} is not in entries{advice}")
         return by_entry.get(entry or "")
 
@@ -131,7 +193,9 @@ class _Folder:
         for release in self.manifest.get("versions", []):
             whole = self._schema(release["schema"])
             try:
-                versions.append(Version(release["name"], whole.at(entry), release.get("note", "")))
+                versions.append(
+                    Version(release["name"], whole.at(_fragment(entry)), release.get("note", ""))
+                )
             except LimitError:
                 raise
             except InputError:
@@ -182,7 +246,7 @@ class _Folder:
             raise InputError(f"{self.path}: roles: {error}") from error
 
     def _foreign_location(self, place: str) -> str:
-        roots = (schema.root for schema in self.entries.values())
+        roots = (schema.root for schema in self.declared.values())
         known = [node.location for root in roots for node in root.reachable()]
         if place not in known:
             advice = suggestion(place, known)

@@ -69,7 +69,7 @@ class _BowtieWire:
         for instance in _PLAINEST:
             tests = [{"description": "document", "instance": instance}]
             case = {"description": "conformance", "schema": self._hello.schema, "tests": tests}
-            outcome = self.decode(ask({"cmd": "run", "seq": 0, "case": case}))
+            outcome = self.decode(ask({"cmd": "run", "seq": 0, "case": case, "output": "flag"}))
             if not isinstance(outcome, Crash):
                 return
             detail = outcome.detail
@@ -81,7 +81,7 @@ class _BowtieWire:
             return Inexpressible(f"a Bowtie harness takes parsed values, so not {obstacle}")
         test = f'{{"description":"document","instance":{_one_ascii_line(request.text)}}}'
         case = f'{{"description":"conformance","schema":{self._schema},"tests":[{test}]}}'
-        return f'{{"cmd":"run","seq":{number},"case":{case}}}\n'.encode()
+        return f'{{"cmd":"run","seq":{number},"case":{case},"output":"flag"}}\n'.encode()
 
     def decode(self, reply: Message) -> Outcome:
         match reply.get("results", [reply]):  # an error or a skip may stand at either level

@@ -23,7 +23,8 @@ def dialect(dialect):
     return {"ok": False}
 
 
-def run(seq, case):
+def run(seq, case, output):
+    assert output == "flag"
     assert chosen
     assert case.keys() == {"description", "schema", "tests"}
     (test,) = case["tests"]

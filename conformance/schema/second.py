@@ -130,22 +130,24 @@ class SecondOpinion:
             type_checker=_STOCK[2020].TYPE_CHECKER.redefine("integer", _is_integer),
             applicable_validators=self._applicable,
         )
-        entry = (
-            schema.sources.main.base
-            + "#"
-            + quote(pointer(schema.place.steps), errors="surrogatepass")
-        )
-        self._validator = kind({"$ref": entry}, registry=registry.crawl())
+        self._base, self._entry = schema.sources.main.base, schema.place
+        self._blank = kind({}, registry=registry.crawl())
 
-    def accepts(self, text: str) -> bool | None:
-        """Whether the text is JSON and valid. None if this validator cannot tell."""
+    def accepts(self, text: str, place: Place | None = None) -> bool | None:
+        """Whether the text is JSON and valid. None if this validator cannot tell.
+
+        `place` is another entry point of the main file, which must have been loaded beforehand.
+        """
+        place = place or self._entry
+        fragment = quote(pointer(place.steps), errors="surrogatepass")
+        validator = self._blank.evolve(schema={"$ref": f"{self._base}#{fragment}"})
         try:
-            return self._accepts(text)
+            return self._accepts(validator, text)
         except (LimitError, Unresolvable, ArithmeticError, ValueError):
             return None
 
     @limits.roomy
-    def _accepts(self, text: str) -> bool:
+    def _accepts(self, validator: Any, text: str) -> bool:
         try:
             value = json.loads(text, parse_float=exact_decimal, parse_constant=_no_constant)
         except json.JSONDecodeError:
@@ -158,12 +160,12 @@ class SecondOpinion:
             for patterns in self._name_patterns:
                 patterns.forget()
         try:
-            return bool(self._validator.is_valid(value))
+            return bool(validator.is_valid(value))
         except RecursionError:
             if self._is_dynamic:
                 raise
         self._finish_innermost_first()
-        return bool(self._validator.is_valid(value))
+        return bool(validator.is_valid(value))
 
     def _finish_innermost_first(self) -> None:
         """Give each reference that ran out of stack a fresh one.

@@ -1,11 +1,14 @@
 """What a run finds, and the events through which reports learn of it."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Protocol, TypeAlias
 
 from msgspec import Struct, field
 
 from conformance.case import Invariant
+from conformance.clusters import linked
+from conformance.codes import CODES, UNCLASSIFIED, Harm, code_named
 from conformance.document.values import Json
 from conformance.errors import ExitStatus
 from conformance.generate.coverage import CoverageSummary
@@ -26,7 +29,7 @@ JUDGED = (Status.PASS, Status.PARTIAL, Status.FAIL, Status.WAIVED)
 
 
 class Finding(Struct, frozen=True):
-    """One root cause, shown by its smallest document."""
+    """The failures of one cause on one entry point and invariant, shown by a small document."""
 
     id: str  # of the case shown
     text: str
@@ -45,6 +48,9 @@ class Finding(Struct, frozen=True):
     curl: str | None = None  # the request as a shell command, for an HTTP target
     waiver: str | None = None  # why it does not fail the run
     failing: tuple[str, ...] = ()  # of a live server: the ids of its cases, but for random ones
+    code: str = UNCLASSIFIED  # its kind of cause, from the catalogue in `codes`
+    # What is to blame, as opaque keys. Findings with a local code are one cause if they share one.
+    roots: tuple[str, ...] = ()
 
 
 class Result(Struct, frozen=True):
@@ -57,6 +63,77 @@ class Result(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     reason: str = ""  # what was not checked, and why
     unanswered: int = 0
+
+
+class Occurrence(Struct, frozen=True):
+    """Where a cause shows: one finding."""
+
+    contract: str
+    entry: str
+    id: str
+    invariant: Invariant
+
+
+class Cause(Struct, frozen=True):
+    """One mistake of one target, however many contracts, entry points and invariants show it."""
+
+    code: str
+    invariant: Invariant  # the gravest of those that it breaks
+    target: str
+    message: str
+    where: tuple[Occurrence, ...]
+    findings: tuple[Finding, ...]  # one for each of `where`; the first is the one to show
+
+    @property
+    def harm(self) -> Harm:
+        return code_named(self.code).harm
+
+    @property
+    def cases(self) -> int:
+        return sum(finding.cases for finding in self.findings)
+
+    @property
+    def waived(self) -> bool:
+        return all(finding.waiver for finding in self.findings)
+
+
+_Found: TypeAlias = tuple[Result, Finding]
+# The promises that a contract makes in so many words come before those that every schema makes.
+_GRAVEST = (Invariant.IDENTIFIERS, Invariant.DECIMALS, Invariant.RULES, Invariant.VALIDATION)
+
+
+def causes_of(results: Iterable[Result]) -> list[Cause]:
+    """In the order of the catalogue, which is by harm. Those that are waived come last."""
+    found = [(result, finding) for result in results for finding in result.findings]
+    causes = map(_cause, linked(found, _roots))
+    ranks = {code: rank for rank, code in enumerate(CODES)}
+    return sorted(causes, key=lambda cause: (cause.waived, ranks.get(cause.code, len(ranks))))
+
+
+def _roots(found: _Found) -> list[tuple[str, ...]]:
+    result, finding = found
+    roots = (finding.roots or (finding.id,)) if code_named(finding.code).is_local else ("",)
+    return [(result.target, finding.code, root) for root in roots]
+
+
+def _cause(alike: list[_Found]) -> Cause:
+    def rank(found: _Found) -> tuple[int, ...]:
+        result, finding = found
+        gravity = (*_GRAVEST, result.invariant).index(result.invariant)
+        return bool(finding.waiver), gravity, len(finding.text)
+
+    alike.sort(key=rank)
+    result, first = alike[0]
+    # A finding's message may name a member or a keyword that the others do not share.
+    is_shared = all(finding.message == first.message for _, finding in alike)
+    return Cause(
+        code=first.code,
+        invariant=result.invariant,
+        target=result.target,
+        message=first.message if is_shared else code_named(first.code).meaning or first.message,
+        where=tuple(Occurrence(r.contract, r.entry, f.id, r.invariant) for r, f in alike),
+        findings=tuple(finding for _, finding in alike),
+    )
 
 
 class Subject(Struct, frozen=True):
@@ -112,6 +189,10 @@ class Run(Struct):
     complete: bool = True
     disagreements: list[Disagreement] = field(default_factory=list)
     stale_waivers: list[StaleWaiver] = field(default_factory=list)
+
+    @property
+    def causes(self) -> list[Cause]:
+        return causes_of(self.results)
 
     @property
     def exit_status(self) -> ExitStatus:

@@ -8,25 +8,26 @@ from conformance.case import Invariant
 from conformance.document.pointer import pointer
 from conformance.document.values import Json
 from conformance.document.write import write
-from conformance.invariants.causes import ABSENT, ADDED, LOST, Cause
 from conformance.invariants.check import Failure, Symptom, Unjudged, failure
+from conformance.invariants.diagnoses import ABSENT, ADDED, LOST
 from conformance.invariants.differences import place_of
 from conformance.invariants.duplicates import duplicate_key_gets_through
 from conformance.invariants.exchange import Change, Exchange, Repeat
+from conformance.invariants.probed import of_acceptance, of_refusal
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Reply
 
 
 def wrong_answer(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
     """A valid document is accepted, and an invalid one refused."""
-    reply, mistake = exchange.reply, exchange.case.mistake
+    reply = exchange.reply
     if exchange.owner is not invariant or reply is None:
         return
     if reply.accepted and exchange.expected is Expect.REJECT:
-        cause = Cause(mistake.name, f"{mistake.subject} is accepted", mistake.hint)
+        cause = of_acceptance(exchange.case)
         yield failure(exchange, invariant, cause, "refused", "accepted", symptom=Symptom.ACCEPTED)
     elif exchange.is_wrongly_refused and exchange.repeat in (None, Repeat.SPELLING):
-        cause = Cause(mistake.name, f"{mistake.subject} is refused", mistake.hint)
+        cause = of_refusal(exchange.case)
         yield failure(
             exchange, invariant, cause, "accepted", answer(reply), symptom=Symptom.REFUSED
         )

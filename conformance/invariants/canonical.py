@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from conformance.case import Invariant
 from conformance.invariants.answers import answer, changed
-from conformance.invariants.causes import Cause
 from conformance.invariants.check import Check, Failure, FollowUp, Shortfall, failure
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form, form_difference
 from conformance.invariants.sorting import with_awkward_names
@@ -25,22 +25,31 @@ _HINTS = {
     Form.ESCAPES: "Decode strings, then escape only quotes, backslashes and control characters. "
     "Other characters, `/` and non-ASCII ones among them, stay as they are.",
 }
-_ECHOED = Cause(
+_CODES = {
+    Form.WHITESPACE: "canonical-whitespace",
+    Form.ORDER: "canonical-member-order",
+    Form.NUMBERS: "canonical-numbers",
+    Form.ESCAPES: "canonical-escapes",
+}
+_ECHOED = Diagnosis(
     "echoed",
     "the canonical text is the input as it came",
     "Write the canonical text from the parsed value.",
     tuple(Form),
+    code="canonical-echoed",
 )
-_UNSTABLE = Cause(
+_UNSTABLE = Diagnosis(
     "unstable",
     "one document gets two canonical texts",
     "Let the text depend on the value alone: not on hash order, a clock or earlier documents.",
     (*Form, "not-fixed"),
+    code="canonical-unstable",
 )
-_NOT_FIXED = Cause(
+_NOT_FIXED = Diagnosis(
     "not-fixed",
     "the canonical text is not a fixed point",
     "A canonical text, read again, must be accepted and give itself.",
+    code="canonical-not-fixed",
 )
 _WHOLE = ("", "")
 
@@ -68,22 +77,27 @@ def bytes_of_profile(exchange: Exchange, invariant: Invariant) -> Iterator[Failu
     if got is not None and (expected := exchange.profile_text) is not None and got != expected:
         form = form_difference(expected, got)
         message = f"the canonical text differs from {exchange.terms.identity.profile} in {form}"
-        cause = Cause(form, message, _HINTS[form])
+        cause = Diagnosis(form, message, _HINTS[form], code=_CODES[form])
         yield failure(exchange, invariant, cause, expected, got, at=_WHOLE)
 
 
-def _why_it_varies(exchange: Exchange, earlier: str, later: str) -> Cause:
+def _why_it_varies(exchange: Exchange, earlier: str, later: str) -> Diagnosis:
     if exchange.repeat in (Repeat.AGAIN, Repeat.RESTART):
         return _UNSTABLE
     form = form_difference(earlier, later)
     if exchange.repeat is Repeat.FIXED_POINT:
-        return Cause(form, _NOT_FIXED.message, _NOT_FIXED.hint)
+        return Diagnosis(form, _NOT_FIXED.message, _NOT_FIXED.hint, code=_CODES[form])
     if form is Form.WHITESPACE and later.strip() == exchange.case.text.strip():
         return _ECHOED
-    return Cause(form, f"two spellings of one value differ in {form} when canonical", _HINTS[form])
+    return Diagnosis(
+        form,
+        f"two spellings of one value differ in {form} when canonical",
+        _HINTS[form],
+        code=_CODES[form],
+    )
 
 
-def _failure(exchange: Exchange, cause: Cause, expected: str, got: str) -> Failure:
+def _failure(exchange: Exchange, cause: Diagnosis, expected: str, got: str) -> Failure:
     return failure(exchange, Invariant.CANONICAL, cause, expected, got, at=_WHOLE)
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract
 from conformance.document.values import Json
-from conformance.invariants.causes import Cause
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form
 from conformance.invariants.terms import Terms
@@ -30,7 +30,7 @@ class Symptom(Enum):
 class Failure(Struct, frozen=True):
     invariant: Invariant
     symptom: Symptom
-    cause: Cause
+    cause: Diagnosis
     case: Case  # as it was sent
     origin: Case  # the case that leads to it: another one if `case` was a follow-up
     repeat: Repeat | None
@@ -53,7 +53,7 @@ class Failure(Struct, frozen=True):
 def failure(
     exchange: Exchange,
     invariant: Invariant,
-    cause: Cause,
+    cause: Diagnosis,
     expected: str,
     got: str,
     *,

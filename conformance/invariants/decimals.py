@@ -7,16 +7,17 @@ from msgspec.structs import replace
 from conformance.case import Invariant, Role
 from conformance.document.pointer import at, steps_to
 from conformance.invariants.answers import changes_owned, wrong_answer
-from conformance.invariants.causes import Cause, is_number
 from conformance.invariants.check import Check, Failure, Shortfall, Unjudged
+from conformance.invariants.diagnoses import Diagnosis, is_number
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.results import Status
 
-_NUMBER = Cause(
+_NUMBER = Diagnosis(
     "json-number",
     "a JSON number is accepted for a decimal",
     "Take only a string: a parser may have rounded a number before your code sees it.",
+    code="number-for-decimal-accepted",
 )
 
 

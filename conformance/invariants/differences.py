@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from conformance.document.pointer import Steps, pointer
 from conformance.document.values import Json, identity
-from conformance.invariants.causes import ABSENT, is_number
+from conformance.invariants.diagnoses import ABSENT, is_number
 
 
 class Difference(NamedTuple):

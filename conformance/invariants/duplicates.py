@@ -10,16 +10,17 @@ from conformance.document.parse import inspect
 from conformance.document.pointer import Steps, at, pointer, replaced
 from conformance.document.values import Json, same, type_of
 from conformance.document.write import write
-from conformance.invariants.causes import ABSENT, ADDED, CHANGED, Cause, likely_cause
 from conformance.invariants.check import Failure, failure
+from conformance.invariants.diagnoses import ABSENT, ADDED, CHANGED, Diagnosis, likely_cause
 from conformance.invariants.differences import differences, place_of
 from conformance.invariants.exchange import Exchange, numbers_in
 from conformance.invariants.outputs import TWICE, Output, read_output
 
-GETS_THROUGH = Cause(
+GETS_THROUGH = Diagnosis(
     "duplicate-key",
     "a duplicate key carries a second value through",
     "Check and write one parsed value, never the text that came in; or refuse duplicate keys.",
+    code="duplicate-key-passed-on",
 )
 
 
@@ -80,7 +81,7 @@ def _neither_value(
                 yield failure(exchange, invariant, cause, expected, output.shown, at=place)
 
 
-def _cause_of_change(sent: Json, got: Json) -> Cause:
+def _cause_of_change(sent: Json, got: Json) -> Diagnosis:
     inside = next(differences(sent, got))
     return likely_cause(inside.sent, inside.got)
 

@@ -10,7 +10,7 @@ from conformance.case import Case, Invariant
 from conformance.document.canonical import PROFILES, canonical, fits_binary64, to_binary64
 from conformance.document.parse import parse
 from conformance.document.values import Json, Number, is_whole
-from conformance.invariants.causes import ABSENT, Cause, is_number, likely_cause
+from conformance.invariants.diagnoses import ABSENT, Diagnosis, is_number, likely_cause
 from conformance.invariants.differences import Difference, differences
 from conformance.invariants.outputs import Output, read_output
 from conformance.invariants.terms import Terms
@@ -30,7 +30,7 @@ class Repeat(Enum):
 class Change(NamedTuple):
     field: str
     difference: Difference
-    cause: Cause
+    cause: Diagnosis
     owner: Invariant | None  # by the role of the place
 
 

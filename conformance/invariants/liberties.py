@@ -8,7 +8,7 @@ from conformance.document.parse import inspect, parse
 from conformance.document.pointer import at
 from conformance.document.values import same
 from conformance.errors import InputError
-from conformance.invariants.causes import Cause, is_number
+from conformance.invariants.diagnoses import Diagnosis, is_number
 from conformance.invariants.differences import differences
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.form import form_difference
@@ -36,7 +36,7 @@ _OPEN = {
     verdict.FORMAT: "a broken `format`",
 }
 _EITHER = "Either answer is allowed, so a document that one passes on may stop at the next."
-_KEPT_VALUE = Cause(
+_KEPT_VALUE = Diagnosis(
     "kept-value",
     "they keep different values of a duplicate key",
     "One may check a value while another acts on a different one. Refusing is the safe answer.",
@@ -75,16 +75,16 @@ def _kept_value(text: str, output: str) -> str | None:
     return "keeps the first value" if same(kept, values[0]) else None
 
 
-def cause_of(aspect: Aspect, case: Case, answers: list[str]) -> Cause:
+def cause_of(aspect: Aspect, case: Case, answers: list[str]) -> Diagnosis:
     if aspect is Aspect.KEPT_VALUE:
         return _KEPT_VALUE
     if aspect is Aspect.CANONICAL:
         respect = _respect(*answers[:2])
-        return Cause(respect, f"canonical bytes differ in {respect}", _SIGNING)
+        return Diagnosis(respect, f"canonical bytes differ in {respect}", _SIGNING)
     known = (subject for latitude, subject in _OPEN.items() if latitude in case.latitude)
     by_rule = f"what breaks the rule `{case.rule}`" if case.rule else "what the rules leave open"
     subject = " with ".join(known) or by_rule
-    return Cause(subject, f"only some accept {subject}", _EITHER)
+    return Diagnosis(subject, f"only some accept {subject}", _EITHER)
 
 
 def _respect(left: str, right: str) -> str:

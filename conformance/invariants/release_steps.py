@@ -12,8 +12,8 @@ from conformance.contracts.contract import Contract
 from conformance.diff.compare import Direction, Verdict, compare
 from conformance.diff.releases import steps_that_must_add
 from conformance.document.values import Json
-from conformance.invariants.causes import Cause
 from conformance.invariants.check import Remark, Unjudged, failure
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange
 from conformance.schema.oracle import Oracle
 from conformance.schema.verdict import Expect
@@ -56,7 +56,7 @@ def judge(exchange: Exchange) -> Iterator[Remark]:
         before, after = (Oracle(each.schema).label(case.text) for each in (earlier, later))
         if before.valid and not after.valid:
             message = f"a document of version {earlier.name} is lost in {case.mistake.subject}"
-            cause = Cause(case.mistake.subject, message, _HINT)
+            cause = Diagnosis(case.mistake.subject, message, _HINT, code="breaking-release")
             expected, got = f"valid under version {later.name}", "invalid"
             yield failure(exchange, Invariant.VERSIONING, cause, expected, got)
             return

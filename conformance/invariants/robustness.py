@@ -5,17 +5,18 @@ from collections.abc import Iterator
 
 from conformance.case import Invariant
 from conformance.invariants.answers import answer, changes_owned, wrong_answer
-from conformance.invariants.causes import Cause
 from conformance.invariants.check import Check, Failure, FollowUp, Symptom, Unjudged, failure
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Crash
 
 _EXCEPTION = re.compile(r"\b\w{1,60}(?:Error|Exception)\b")
-_UNSTEADY = Cause(
+_UNSTEADY = Diagnosis(
     "unsteady",
     "one document gets two answers",
     "Keep nothing from one request to the next. A JavaScript pattern with the `g` flag does.",
+    code="unsteady-answer",
 )
 
 
@@ -37,7 +38,7 @@ def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
 def _crashed(exchange: Exchange, crash: Crash) -> Failure:
     if crash.hung:
         hint = "Look for a pattern that backtracks, or work that grows with a number's value."
-        cause = Cause("hang", f"the target hangs: {crash.summary}", hint)
+        cause = Diagnosis("hang", f"the target hangs: {crash.summary}", hint)
     else:
         # Most runtimes end with one status whatever went wrong; the exception tells causes apart.
         named = [
@@ -47,7 +48,7 @@ def _crashed(exchange: Exchange, crash: Crash) -> Failure:
         hint = "Answer every text, however malformed: turn this error into a refusal, or avoid it."
         if exchange.expected is Expect.ACCEPT:
             hint = "This document is valid, and must be accepted."
-        cause = Cause(summary, f"the target crashes: {summary}", hint)
+        cause = Diagnosis(summary, f"the target crashes: {summary}", hint, code="crash")
     got = f"{crash.summary}\n{crash.detail}".strip()
     symptom = Symptom.HUNG if crash.hung else Symptom.CRASHED
     return failure(exchange, Invariant.ROBUSTNESS, cause, "an answer", got, symptom=symptom)

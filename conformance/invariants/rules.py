@@ -8,18 +8,19 @@ from conformance.case import Invariant
 from conformance.document.values import Json, same
 from conformance.document.write import write
 from conformance.invariants.answers import changes_owned, wrong_answer
-from conformance.invariants.causes import Cause
 from conformance.invariants.check import Check, Failure, FollowUp, Shortfall, Unjudged, failure
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.terms import Terms
 from conformance.results import Status
 
 _DECISION = "decision"
-_WAVERS = Cause(
+_WAVERS = Diagnosis(
     "wavers",
     "one request gets two decisions",
     "Decide from the request and its context alone: keep no totals, and use no clock or chance.",
     (_DECISION,),
+    code="unsteady-decision",
 )
 
 
@@ -46,17 +47,19 @@ def _wrong_fields(exchange: Exchange) -> Iterator[Failure]:
             yield failure(exchange, Invariant.RULES, cause, f"{name} {write(expected)}", got)
 
 
-def _why_wrong(exchange: Exchange, name: str, present: bool) -> Cause:
+def _why_wrong(exchange: Exchange, name: str, present: bool) -> Diagnosis:
     if not present:
         hint = f"Add `{name}` to each reply that accepts, or do not declare the ability."
-        return Cause(f"no-{name}", f"a reply has no `{name}`", hint)
+        return Diagnosis(f"no-{name}", f"a reply has no `{name}`", hint, code="output-missing")
     if not exchange.accepted:
         hint = f"Leave `{name}` out of a refusal, or make it null."
-        return Cause(f"refused-{name}", f"a refusal has `{name}`", hint)
+        return Diagnosis(
+            f"refused-{name}", f"a refusal has `{name}`", hint, code="output-unexpected"
+        )
     case = exchange.case
     probed = case.invariant is Invariant.RULES
     hint = case.mistake.hint if probed else "Work it out from the document and the context given."
-    return Cause(name, f"`{name}` is wrong", hint)
+    return Diagnosis(name, f"`{name}` is wrong", hint, code="wrong-decision")
 
 
 def _another_decision(exchange: Exchange) -> Iterator[Failure]:

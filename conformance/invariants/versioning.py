@@ -14,8 +14,8 @@ from conformance.generate.cases import Generator
 from conformance.invariants import release_steps
 from conformance.invariants.answers import changed, changes_owned, wrong_answer
 from conformance.invariants.canonical import bytes_of_profile
-from conformance.invariants.causes import ADDED, Cause
 from conformance.invariants.check import Alibi, Check, Remark, Shortfall
+from conformance.invariants.diagnoses import ADDED
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.results import Status
@@ -58,7 +58,8 @@ def _treated_apart(exchange: Exchange) -> Iterator[Remark]:
         name = wrong.cause.name
         if side.name == NEW or field == "canonical":
             message = f"in {side.subject}, {wrong.cause.message}"
-            yield replace(wrong, cause=Cause(f"{side.name}:{name}", message, wrong.cause.hint))
+            apart = replace(wrong.cause, name=f"{side.name}:{name}", message=message, explains=())
+            yield replace(wrong, cause=apart)
         # A default in old bytes is the very way in which a release breaks them.
         if other == NEW or wrong.cause is not ADDED:
             reason = "`canonical` is wrong for every version" if other == OLD else ""

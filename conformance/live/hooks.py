@@ -13,7 +13,7 @@ from conformance.document.parse import parse
 from conformance.document.pointer import pointer
 from conformance.document.write import excerpt
 from conformance.errors import InputError
-from conformance.invariants.causes import ABSENT, likely_cause
+from conformance.invariants.diagnoses import ABSENT, likely_cause
 from conformance.invariants.differences import differences
 from conformance.live.responses import ResponseJudge
 from conformance.openapi.description import REQUEST, Description

@@ -4,28 +4,30 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from conformance.case import Case, Invariant
+from conformance.clusters import by_key, linked
 from conformance.engine.tally import Tally
 from conformance.generate.mistakes import EXTRA, LATER_ENTRY, LATER_ITEM, UNDECLARED
 from conformance.generate.strings.mistakes import UNICODE_CLASS
-from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.terms import Terms
-from conformance.triage.group import Group, by_key, grouped, linked, with_its_like
+from conformance.triage.group import Group, grouped, with_its_like
 from conformance.triage.strings import Place, probed_string
 from conformance.triage.theories import ANY_DIGIT, ANY_LETTER, Theory
 from conformance.triage.violations import with_its_violation
 
 _WIDE = ("everything", "unchecked", LATER_ITEM.name)
-_UNCHECKED_STRING = Cause(
+_UNCHECKED_STRING = Diagnosis(
     "unchecked-string",
     "any string is accepted",
     "The schema's pattern or list of values is not applied here.",
+    code="any-string-accepted",
 )
 
 
 class _Part(NamedTuple):
     failures: list[Failure]
-    cause: Cause | None = None  # where more is known than each probe tells
+    cause: Diagnosis | None = None  # where more is known than each probe tells
     sharp: bool = False
 
 
@@ -90,7 +92,17 @@ def _unchecked_regions(
     """Parts of the document in which no near miss is refused, and the failures outside them."""
     if not tally.guarded and _is_wide(everyone):
         hint = "No near miss was refused. Does the adapter pass on the validator's answer?"
-        return [grouped(mine, Cause("everything", "invalid documents are all accepted", hint))], []
+        return [
+            grouped(
+                mine,
+                Diagnosis(
+                    "everything",
+                    "invalid documents are all accepted",
+                    hint,
+                    code="everything-accepted",
+                ),
+            )
+        ], []
     guarded = {outer for place in tally.guarded for outer in _around(place)}
     regions: dict[str, list[Failure]] = {}
     for failure in everyone:
@@ -109,7 +121,14 @@ def _unchecked_regions(
             f"inside {region[:-1] or 'the document'}" if region.endswith("/") else f"at {region}"
         )
         hint = "No near miss was refused there. Apply its subschema, with all that it refers to."
-        groups.append(grouped(found, Cause("unchecked", f"nothing is checked {where}", hint)))
+        groups.append(
+            grouped(
+                found,
+                Diagnosis(
+                    "unchecked", f"nothing is checked {where}", hint, code="subschema-unchecked"
+                ),
+            )
+        )
     return groups, [failure for failure in mine if id(failure) not in inside]
 
 

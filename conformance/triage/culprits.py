@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from conformance.case import Invariant, Role
 from conformance.document.pointer import Steps, pointer
 from conformance.generate.mistakes import NAME, PLAIN, RANDOM
-from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.terms import OWNERS
 from conformance.invariants.versioning import NEW, OLD
 from conformance.triage.features import Feature, Lacking, Site, Suspects
@@ -22,20 +22,23 @@ from conformance.triage.retrial import Retrial
 
 _COMMONEST = 60
 _SHRUNK = 5  # random refusals that are traced to their cause; the rest join those
-VALID_VALUE = Cause(
+VALID_VALUE = Diagnosis(
     "valid-value",
     "a valid value is refused",
     "The check at this place is stricter than the schema.",
+    code="valid-value-refused",
 )
-_DEMANDED = Cause(
+_DEMANDED = Diagnosis(
     "demanded-member",
     "a document without an optional member is refused",
     "Require exactly the members that `required` lists.",
+    code="optional-member-required",
 )
-_ANY_VALUE = Cause(
+_ANY_VALUE = Diagnosis(
     "any-value",
     "every value is refused at this place",
     "The schema allows a value here. Is the member or the branch unknown to the implementation?",
+    code="every-value-refused",
 )
 INFERRED = (VALID_VALUE, _DEMANDED, _ANY_VALUE)  # whatever each case was about
 

@@ -2,24 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.case import Invariant
-from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.phrases import first_few
 
-T = TypeVar("T")
 _BRANCH = re.compile(r"(?<=[^/])@[^/]*")
 
 
 class Group(Struct):
     invariant: Invariant
-    cause: Cause
+    cause: Diagnosis
     failures: list[Failure]  # the best to show comes first
 
     @property
@@ -38,7 +36,7 @@ class Group(Struct):
         return tuple(sorted(places - unbranched))
 
 
-def grouped(failures: Iterable[Failure], cause: Cause | None = None) -> Group:
+def grouped(failures: Iterable[Failure], cause: Diagnosis | None = None) -> Group:
     """Shown by the plainest failure of `cause`, or of the commonest cause."""
     ordered = sorted(failures, key=Failure.plainness)
     swept = [each for each in ordered if not each.origin.is_random] or ordered
@@ -57,28 +55,3 @@ def with_its_like(group: Group) -> Group:
         return group
     hint = f"{group.cause.hint} The same goes for {first_few(others, 4, '; ')}."
     return replace(group, cause=replace(group.cause, hint=hint))
-
-
-def by_key(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
-    return linked(items, lambda item: [key(item)])
-
-
-def linked(items: Iterable[T], keys: Callable[[T], Iterable[Hashable]]) -> list[list[T]]:
-    """The items in clusters: two that share a key are in one."""
-    items = list(items)
-    parents = list(range(len(items)))
-
-    def root(index: int) -> int:
-        while parents[index] != index:
-            parents[index] = parents[parents[index]]
-            index = parents[index]
-        return index
-
-    holders: dict[Hashable, int] = {}
-    for index, item in enumerate(items):
-        for key in keys(item):
-            parents[root(index)] = root(holders.setdefault(key, index))
-    clusters: dict[int, list[T]] = {}
-    for index, item in enumerate(items):
-        clusters.setdefault(root(index), []).append(item)
-    return list(clusters.values())

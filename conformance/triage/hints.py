@@ -12,43 +12,59 @@ from conformance.document.values import Json, Number
 from conformance.errors import InputError
 from conformance.generate import mistakes
 from conformance.generate.strings.mistakes import LENGTH_UNIT, LINE_BREAK, UNICODE_CLASS
-from conformance.invariants.causes import Cause, is_number
 from conformance.invariants.check import Failure, Symptom
+from conformance.invariants.diagnoses import Diagnosis, is_number
 from conformance.schema.oracle import Oracle
 from conformance.triage.group import Group
 from conformance.triage.theories import NEWLINE
 
 _LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
 _INHERITED_NAMES = ("__proto__", "constructor", "hasOwnProperty", "toString", "valueOf")
-_FLOAT_DIVISION = Cause("float-division", "an exact multiple is refused", mistakes.MULTIPLE.hint)
-_ROUNDED_FIRST = Cause(
+_FLOAT_DIVISION = Diagnosis(
+    "float-division",
+    "an exact multiple is refused",
+    mistakes.MULTIPLE.hint,
+    code="exact-multiple-refused",
+)
+_ROUNDED_FIRST = Diagnosis(
     "rounded-first",
     "a large whole number written with a point or an exponent is refused",
     "A parser that reads such a number as a double rounds it. Read it exactly.",
+    code="whole-number-spelling-refused",
 )
 # Too long a count refuses a valid string at one end, and accepts an invalid one at the other.
-_MISCOUNTED = Cause(LENGTH_UNIT.name, "a length is not counted in code points", LENGTH_UNIT.hint)
+_MISCOUNTED = Diagnosis(
+    LENGTH_UNIT.name,
+    "a length is not counted in code points",
+    LENGTH_UNIT.hint,
+    code="length-miscounted",
+)
 _NAME_NEWLINE = replace(NEWLINE.cause, message="a trailing newline in a member name is accepted")
 # A name that is matched wrongly gets a valid document refused, or an invalid one accepted.
-_LINE_BREAK_IN_NAME = Cause(
-    LINE_BREAK.name, "a line break in a member name is matched wrongly", LINE_BREAK.hint
+_LINE_BREAK_IN_NAME = Diagnosis(
+    LINE_BREAK.name,
+    "a line break in a member name is matched wrongly",
+    LINE_BREAK.hint,
+    code="member-name-mismatched",
 )
-_UNICODE_IN_NAME = Cause(
+_UNICODE_IN_NAME = Diagnosis(
     UNICODE_CLASS.name,
     "a non-ASCII character in a member name is matched wrongly",
     UNICODE_CLASS.hint,
+    code="member-name-mismatched",
 )
-_INHERITED = Cause(
+_INHERITED = Diagnosis(
     "inherited-name",
     "an undeclared member with a name that every JavaScript object has is accepted",
     "Look names up with `Object.hasOwn` or in a `Set`: a plain object inherits this one.",
+    code="inherited-name-accepted",
 )
 
 
 def sharpened(groups: list[Group], oracle: Oracle) -> list[Group]:
     """Groups that turn out to have one cause become one, shown by the one that names a place."""
     kept: list[Group] = []
-    named: dict[tuple[str, Cause], list[Group]] = {}
+    named: dict[tuple[str, Diagnosis], list[Group]] = {}
     symptoms = {group.failures[0].symptom for group in groups if _is_about_units(group)}
     for group in groups:
         miscounted = len(symptoms) > 1 and _is_about_units(group)
@@ -67,7 +83,7 @@ def _is_about_units(group: Group) -> bool:
     return group.cause.name == LENGTH_UNIT.name
 
 
-def _cause(group: Group, oracle: Oracle) -> Cause | None:
+def _cause(group: Group, oracle: Oracle) -> Diagnosis | None:
     shown = group.failures[0]
     try:
         document = parse(shown.case.text)
@@ -79,7 +95,7 @@ def _cause(group: Group, oracle: Oracle) -> Cause | None:
     return _of_name(group) or _of_refused_number(shown, document, steps, oracle)
 
 
-def _of_name(group: Group) -> Cause | None:
+def _of_name(group: Group) -> Diagnosis | None:
     """Only if it accounts for every probe of the sweep that failed."""
     probes = [each for each in group.failures if each.case.mistake != mistakes.RANDOM]
     probes = [each for each in probes if not each.origin.is_random]
@@ -101,7 +117,7 @@ def _of_name(group: Group) -> Cause | None:
 
 def _of_refused_number(
     shown: Failure, document: Json, steps: Steps, oracle: Oracle
-) -> Cause | None:
+) -> Diagnosis | None:
     if shown.symptom is not Symptom.REFUSED:
         return None
     if shown.case.mistake == mistakes.WHOLE_SPELLING:

@@ -5,26 +5,29 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from conformance.case import Invariant
+from conformance.clusters import by_key, linked
 from conformance.engine.tally import Tally
-from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure, Symptom, Unjudged
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.duplicates import GETS_THROUGH
 from conformance.invariants.terms import Terms
 from conformance.triage.accepted import merge_accepted
-from conformance.triage.group import Group, by_key, grouped, linked
+from conformance.triage.group import Group, grouped
 from conformance.triage.hints import sharpened
 from conformance.triage.refused import merge_refused, note_bystanders
 from conformance.triage.retrial import Retrial
 
-_ERRATIC = Cause(
+_ERRATIC = Diagnosis(
     "erratic",
     "answers are wrong, and vary",
     "One document got two answers (see robustness). Put that right first.",
+    code="erratic-answers",
 )
-_KEPT_CONTEXT = Cause(
+_KEPT_CONTEXT = Diagnosis(
     "kept-context",
     "a valid document is refused after requests with other contexts",
     "Judge each request by its own context, and keep nothing of an earlier one.",
+    code="context-kept",
 )
 
 

@@ -81,6 +81,8 @@ def present(
         cases=group.cases,
         context=case.context if terms.can("rules") or terms.can("decide") else None,
         source=failure.source,
+        code=group.cause.code,
+        roots=(group.cause.name,),
         related=() if origin.text == case.text else (origin.text,),
     )
 

@@ -3,25 +3,27 @@
 from msgspec.structs import replace
 
 from conformance.case import Invariant
+from conformance.clusters import by_key, linked
 from conformance.document.parse import parse
 from conformance.document.values import identity
 from conformance.engine.tally import Tally
 from conformance.generate.mistakes import WHITESPACE, WHOLE_SPELLING
-from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure, Unjudged
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.terms import Terms
 from conformance.invariants.versioning import OLD
 from conformance.schema.oracle import Oracle
 from conformance.triage.culprits import INFERRED, is_aimed, is_of_version, root_causes
 from conformance.triage.features import Suspects
-from conformance.triage.group import Group, by_key, grouped, linked, with_its_like
+from conformance.triage.group import Group, grouped, with_its_like
 from conformance.triage.retrial import Retrial
 
 _FEW = 3
-_EVERYTHING = Cause(
+_EVERYTHING = Diagnosis(
     "everything",
     "every valid document is refused",
     "Start from this one: the reason that the target gives should show what is wrong.",
+    code="everything-refused",
 )
 
 

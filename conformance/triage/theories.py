@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
-from conformance.invariants.causes import Cause
+from conformance.invariants.diagnoses import Diagnosis
 
 _REACH = 24  # characters at each end of a string that are searched for a valid part
 _BLANKS = re.compile(r"\A[\s\x00-\x20\ufeff]+|[\s\x00-\x20\ufeff]+\Z")
@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"[-+]?([\d_]*\.?[\d_]*(e[-+]?\d+)?|0[xob]\w+|s?nan|inf|inf
 
 
 class Theory(Struct, frozen=True):
-    cause: Cause
+    cause: Diagnosis
     # The mistake lets a string in if one of these is valid.
     readings: Callable[[str], Iterable[str]]
     sharp: bool = True  # it lets in one kind of string, and so can be told from a second mistake
@@ -51,37 +51,41 @@ def _parts(text: str) -> Iterator[str]:
 
 
 NEWLINE = Theory(
-    Cause(
+    Diagnosis(
         "final-newline",
         "a trailing newline is accepted",
         "In Python, PCRE, Java and .NET, `$` also matches before a final newline. "
         "Match the whole string.",
+        code="trailing-newline-accepted",
     ),
     lambda text: [_FINAL_BREAK.sub("", text)],
 )
 
 ANY_DIGIT = Theory(
-    Cause(
+    Diagnosis(
         "any-digit",
         "digits of other scripts are accepted",
         "In Python, .NET and Rust, `\\d` takes every Unicode digit. Write `[0-9]`.",
+        code="unicode-class-accepted",
     ),
     lambda text: _in_ascii(text, letters=False),
 )
 
 ANY_LETTER = Theory(
-    Cause(
+    Diagnosis(
         "any-letter",
         "letters and digits of other scripts are accepted",
         "`\\w`, `\\d` and `isalnum` reach beyond ASCII in many languages. Spell the class out.",
+        code="unicode-class-accepted",
     ),
     lambda text: _in_ascii(text, letters=True),
 )
 
-_ANY_LINE = Cause(
+_ANY_LINE = Diagnosis(
     "any-line",
     "a string is accepted if one of its lines is valid",
     "In Ruby, and under a multiline flag, `^` and `$` match at each line. Match the whole string.",
+    code="multiline-accepted",
 )
 
 # From narrow to wide: the first that accounts for every failing probe is the explanation.
@@ -89,26 +93,29 @@ THEORIES = (
     NEWLINE,
     ANY_DIGIT,
     Theory(
-        Cause(
+        Diagnosis(
             "any-case",
             "letters in the wrong case are accepted",
             "Compare and match the string as it is: do not fold its case, or ignore case.",
+            code="letter-case-accepted",
         ),
         lambda text: [text.lower(), text.upper(), text.casefold()],
     ),
     Theory(
-        Cause(
+        Diagnosis(
             "trims",
             "whitespace around a value is accepted",
             "The value seems to be trimmed before it is checked. Check it as it came.",
+            code="padding-accepted",
         ),
         lambda text: [_BLANKS.sub("", text)],
     ),
     Theory(
-        Cause(
+        Diagnosis(
             "normalises",
             "characters that normalise to valid ones are accepted",
             "The value seems to be Unicode-normalised before it is checked. Check it as it came.",
+            code="normalised-form-accepted",
         ),
         lambda text: [unicodedata.normalize("NFKC", text)],
     ),
@@ -116,37 +123,41 @@ THEORIES = (
     Theory(_ANY_LINE, lambda text: text.split("\n")),
     Theory(_ANY_LINE, str.splitlines),
     Theory(
-        Cause(
+        Diagnosis(
             "parses-number",
             "whatever reads as a number is accepted",
             "A number parser takes signs, exponents and more digits. Match the pattern first.",
+            code="number-syntax-accepted",
         ),
         lambda text: ["0", "0.00"] if text.strip() and _NUMBER.fullmatch(text.strip()) else [],
         sharp=False,
     ),
     Theory(
-        Cause(
+        Diagnosis(
             "open-end",
             "any text is accepted after a valid start",
             "The pattern is not anchored at its end. Match the whole string.",
+            code="unanchored-match-accepted",
         ),
         _prefixes,
         sharp=False,
     ),
     Theory(
-        Cause(
+        Diagnosis(
             "open-start",
             "any text is accepted before a valid end",
             "The pattern is not anchored at its start. Match the whole string.",
+            code="unanchored-match-accepted",
         ),
         _suffixes,
         sharp=False,
     ),
     Theory(
-        Cause(
+        Diagnosis(
             "unanchored",
             "any text is accepted around a valid part",
             "The pattern is searched for, with no anchors. Match the whole string.",
+            code="unanchored-match-accepted",
         ),
         _parts,
         sharp=False,

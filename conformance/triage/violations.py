@@ -9,8 +9,8 @@ from conformance.document.parse import parse
 from conformance.document.values import Json, Number, map_numbers
 from conformance.errors import InputError
 from conformance.generate.mistakes import unenforced
-from conformance.invariants.causes import Cause
 from conformance.invariants.check import Failure
+from conformance.invariants.probed import of_acceptance
 from conformance.schema.oracle import Oracle
 
 _HANDING_ON = ("if", "dependentSchemas", "dependencies")  # these fail by a keyword further in
@@ -33,7 +33,7 @@ def with_its_violation(failure: Failure, oracle: Oracle) -> Failure:
     if not (case.keyword or "@if" in case.place):
         return replace(failure, case=tied)
     mistake = unenforced(broken.keyword)
-    cause = Cause(mistake.name, f"{mistake.subject} is accepted", mistake.hint)
+    cause = of_acceptance(replace(tied, mistake=mistake))
     return replace(
         failure,
         case=replace(tied, mistake=mistake),

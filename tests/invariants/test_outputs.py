@@ -8,7 +8,7 @@ from conformance.contracts.contract import Contract
 from conformance.document.parse import parse
 from conformance.document.write import write
 from conformance.errors import ExitStatus
-from conformance.invariants.causes import ABSENT, likely_cause
+from conformance.invariants.diagnoses import ABSENT, likely_cause
 from conformance.invariants.differences import differences
 from conformance.invariants.form import Form, form_difference
 from conformance.schema.load import schema_from

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from msgspec.structs import replace
 
 from conformance.case import Case
+from conformance.clusters import by_key
 from conformance.engine.audition import Audition
 from conformance.engine.examiner import Examiner
 from conformance.engine.statuses import unchecked
@@ -20,7 +21,7 @@ from conformance.results import Checked, Finding, Status
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Session
 from conformance.targets.http.target import HttpTarget
-from conformance.triage.group import Group, by_key, grouped, with_its_like
+from conformance.triage.group import Group, grouped, with_its_like
 from conformance.triage.retrial import Retrial
 
 _MOST_CRASH_FINDINGS = 4  # for one status

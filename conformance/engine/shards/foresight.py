@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable
 
+from conformance.clusters import by_key
 from conformance.invariants.check import Failure
-from conformance.triage.group import by_key
 from conformance.triage.retrial import Retrial
 
 

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
+from conformance.clusters import by_key
 from conformance.engine.waivers.subject import Mark, kinship
 from conformance.engine.waivers.waiver import RANDOM, Waiver, is_breakdown, is_by_chance
 from conformance.invariants.check import Failure, Symptom
 from conformance.results import Finding
 from conformance.schema.verdict import Expect
-from conformance.triage.group import Group, by_key
+from conformance.triage.group import Group
 
 _MANY = 50  # a wrong output in more cases than this is waived by its places
 _FEWEST_FOR_A_GLOB = 4

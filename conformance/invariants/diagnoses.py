@@ -1,116 +1,139 @@
-"""The likely cause of a value that came back changed."""
+"""What a failure is put down to, and the diagnoses of a value that came back changed."""
 
 import re
 import unicodedata
 from decimal import Decimal
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from conformance.document.values import Json
 
 
-class Cause(Struct, frozen=True):
+class Diagnosis(Struct, frozen=True):
+    """What a failure is put down to. `name` is what a waiver's `symptom` holds, so it stays."""
+
     name: str
     message: str
     hint: str
-    explains: tuple[str, ...] = ()  # the causes that it also looks like, on other documents
+    explains: tuple[str, ...] = ()  # the names of those that it looks like, on other documents
+    code: str = ""  # from the catalogue in `codes`; by default, the name
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "code", self.code or self.name)
 
 
 ABSENT = object()
 
-CHANGED = Cause(
+CHANGED = Diagnosis(
     "changed",
     "a value is changed",
     "Write back the value that was read. A parsed form, such as a date, loses its spelling.",
+    code="value-changed",
 )
-RETYPED = Cause(
+RETYPED = Diagnosis(
     "retyped",
     "a value comes back as another JSON type",
     "Keep each value in a type that is written as the JSON type it came in.",
     ("changed",),
+    code="type-changed",
 )
-ADDED = Cause(
+ADDED = Diagnosis(
     "added",
     "a member is added",
     "Leave out what the document left out: write no default and no null for an absent member.",
+    code="member-invented",
 )
-LOST = Cause(
+LOST = Diagnosis(
     "lost",
     "a member is lost",
     "Write every member that came in, under its own name, also when it is empty, false or null.",
     ("added",),
+    code="member-lost",
 )
-REORDERED = Cause(
+REORDERED = Diagnosis(
     "reordered",
     "the items of an array are reordered",
     "The order of an array is part of its value. Sort the members of objects only.",
+    code="items-reordered",
 )
-RESIZED = Cause(
+RESIZED = Diagnosis(
     "resized",
     "an array loses or gains items",
     "Keep every item, repeated ones too: an array is not a set, nor a map by one of its members.",
     ("reordered",),
+    code="items-lost",
 )
-TRIMMED = Cause(
+TRIMMED = Diagnosis(
     "trimmed",
     "whitespace in a string is changed",
     "Keep a string as it is; do not trim it or fold its whitespace.",
     ("changed",),
+    code="whitespace-changed",
 )
-FOLDED = Cause(
+FOLDED = Diagnosis(
     "folded",
     "the case of letters is changed",
     "Case is part of the value. Fold a copy if you need one for comparing.",
     ("changed",),
+    code="letter-case-changed",
 )
-NORMALISED = Cause(
+NORMALISED = Diagnosis(
     "normalised",
     "a string is Unicode-normalised",
     "Keep the code points that came in; apply no NFC or NFKC.",
     ("changed", "trimmed"),
+    code="string-normalised",
 )
-CUT = Cause(
+CUT = Diagnosis(
     "cut",
     "a string is cut short",
     "Make room for the longest string that the schema allows.",
     ("changed",),
+    code="string-truncated",
 )
-RETIMED = Cause(
+RETIMED = Diagnosis(
     "retimed",
     "a timestamp is written back in another form",
     "A date type drops or adds digits, and spells the zone its own way. Keep the string.",
     ("changed",),
+    code="timestamp-rewritten",
 )
-RESPELT = Cause(
+RESPELT = Diagnosis(
     "respelt",
     "a decimal does not come back verbatim",
     "Trailing zeros and the sign of zero are part of the value. Keep the string that came in, "
     "and parse a copy for arithmetic.",
     ("changed", "unpadded"),
+    code="decimal-respelt",
 )
-UNPADDED = Cause(
+UNPADDED = Diagnosis(
     "unpadded",
     "a string of digits loses its leading zeros",
     "It is a code, not a number. Keep it as a string.",
     ("changed",),
+    code="leading-zeros-lost",
 )
-ROUNDED = Cause(
+ROUNDED = Diagnosis(
     "rounded",
     "a number is rounded",
     "Keep every digit: the type or the format in use has less precision than the contract.",
     ("changed", "respelt", "unpadded"),
+    code="number-rounded",
 )
-FLOATED = Cause(
+FLOATED = Diagnosis(
     "floated",
     "a number passes through binary floating point",
     "A double holds about 16 digits. Keep the text, or use an exact decimal or big integer type.",
     ("changed", "respelt", "unpadded", "rounded"),
+    code="number-through-float",
 )
-UNQUOTED = Cause(
+UNQUOTED = Diagnosis(
     "unquoted",
     "a string of digits comes back as a JSON number",
     "Write it as the string that came in: the next reader would take a number for a float.",
     ("changed", "respelt", "unpadded", "rounded", "floated"),
+    code="decimal-as-number",
 )
 
 _DIGITS_OF_A_DOUBLE = 17
@@ -118,7 +141,7 @@ _DATE = re.compile("[0-9]{1,4}-[0-9]{2}-[0-9]{2}[Tt ]")
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,400}(\.[0-9]{0,400})?([eE][-+]?[0-9]{1,4})?")
 
 
-def likely_cause(sent: Json, got: Json) -> Cause:
+def likely_cause(sent: Json, got: Json) -> Diagnosis:
     if sent is ABSENT or got is ABSENT:
         return ADDED if sent is ABSENT else LOST
     if is_number(sent) and is_number(got):
@@ -136,7 +159,7 @@ def is_number(value: Json) -> bool:
     return type(value) in (int, Decimal)
 
 
-def _of_numbers(sent: Decimal, got: Decimal) -> Cause:
+def _of_numbers(sent: Decimal, got: Decimal) -> Diagnosis:
     if sent == got:
         return RESPELT
     return FLOATED if float(sent) == float(got) and not _outdoes_a_double(sent, got) else ROUNDED
@@ -151,7 +174,7 @@ def _outdoes_a_double(sent: Decimal, got: Decimal) -> bool:
     return len(digits) > _DIGITS_OF_A_DOUBLE and abs(got - sent) < abs(got - double)
 
 
-def _of_strings(sent: str, got: str) -> Cause:
+def _of_strings(sent: str, got: str) -> Diagnosis:
     if sent.isdigit() and got == (sent.lstrip("0") or "0"):
         return UNPADDED
     if _NUMERAL.fullmatch(sent) and _NUMERAL.fullmatch(got):

@@ -1,110 +1,144 @@
-"""An API description with every `$ref` turned into a pointer within it. Nothing is fetched."""
+"""A description as one document, in which every `$ref` is a pointer. Nothing is fetched."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, reduce
 from pathlib import Path
-from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
+from typing import TypeAlias
+from urllib.parse import quote, unquote
 
 from conformance import limits
-from conformance.document.files import read_data
-from conformance.document.parse import parse
-from conformance.document.pointer import Steps, names_in, pointer, steps_to
+from conformance.document.pointer import Steps, at, pointer, steps_to
 from conformance.document.values import Json
-from conformance.document.write import excerpt, write_ascii
+from conformance.document.write import excerpt
 from conformance.errors import InputError
-from conformance.schema.locate import given_file
+from conformance.schema.place import Place
+from conformance.schema.sources import Sources
+
+Part: TypeAlias = dict[str, Json]
 
 _FILES = "x-bundled"
-_DATA = ("example", "const", "enum", "default", "value")  # a `$ref` in these is no reference
-_NAMING = ("properties", "patternProperties", "responses", "schemas", "$defs", "definitions")
+_DATA = frozenset(("example", "x-example", "x-examples", "const", "enum", "default", "value"))
+_NAMING = frozenset(  # maps whose keys are the author's, so that they may look like keywords
+    (
+        *("properties", "patternProperties", "dependentSchemas", "$defs", "definitions"),
+        *("schemas", "responses", "parameters", "headers", "requestBodies", "links", "encoding"),
+    )
+)
+_MOST_HOPS = 50
 
 
-def bundled(description: Json, path: Path | None, refs: Mapping[str, Path]) -> Json:
+def bundled(description: Part, name: str, path: Path | None, refs: Mapping[str, Path]) -> Part:
     """`path` is its file, if it has one: only then may it refer to its neighbours."""
-    return _Bundle(path, refs).of(description)
+    return _Bundle(description, name, path, refs).whole()
 
 
-def parts(value: Json, steps: Steps = (), naming: bool = False) -> Iterator[tuple[Steps, Json]]:
-    """The objects of a description, outermost first, less examples and maps of names."""
-    if isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from parts(item, (*steps, index))
-    elif isinstance(value, dict):
-        if not naming:
+def parts(value: Json, steps: Steps = ()) -> Iterator[tuple[Steps, Part]]:
+    """The objects of a description, less examples and maps of names."""
+    pending = [(steps, value, False)]
+    for steps, value, naming in pending:
+        if isinstance(value, dict) and not naming:
             yield steps, value
-        for name, member in list(value.items()):
-            is_data = name in _DATA or (name == "examples" and isinstance(member, list))
-            if naming or not is_data:
-                yield from parts(member, (*steps, name), not naming and name in _NAMING)
+        pending += (((*steps, step), *rest) for step, *rest in _inside(value, naming))  # type: ignore[misc]
+
+
+@limits.roomy
+def transformed(document: Json, change: Callable[[Steps, Part], Part]) -> Json:
+    """With `change` applied to each of its `parts`. What stays the same is shared, not copied."""
+
+    def visit(value: Json, steps: Steps, naming: bool) -> Json:
+        result = value
+        for step, member, names in _inside(value, naming):
+            if (changed := visit(member, (*steps, step), names)) is not member:
+                result = value.copy() if result is value else result
+                result[step] = changed
+        return change(steps, result) if isinstance(value, dict) and not naming else result
+
+    return visit(document, (), False)
+
+
+def _inside(value: Json, naming: bool) -> list[tuple[str | int, Json, bool]]:
+    if isinstance(value, list):
+        return [(n, item, False) for n, item in enumerate(value) if isinstance(item, dict | list)]
+    return [
+        (name, member, not naming and name in _NAMING)
+        for name, member in (value.items() if isinstance(value, dict) else ())
+        if isinstance(member, dict | list)
+        if naming or not (name in _DATA or (name == "examples" and isinstance(member, list)))
+    ]
 
 
 def fragment_of(steps: Steps) -> str:
-    return "#" + quote(pointer(steps), safe="/~$")
+    return "#" + quote(pointer(steps), safe="/~$", errors="surrogatepass")
 
 
-def copied(value: Json) -> Json:
-    """YAML aliases share their objects; a copy through text shares none."""
-    return parse(write_ascii(value))
+def target_of(document: Json, reference: str) -> Steps | None:
+    """The place that a reference of a bundled description names."""
+    return steps_to(document, unquote(reference[1:])) if reference.startswith("#/") else None
+
+
+def resolved(document: Json, steps: Steps) -> tuple[Steps, Part]:
+    """The object at a place, past any references. It is empty if there is none."""
+    for _ in range(_MOST_HOPS):
+        try:
+            value = at(document, steps)
+        except (LookupError, TypeError):
+            break
+        if not isinstance(value, dict):
+            break
+        if not isinstance(reference := value.get("$ref"), str):
+            return steps, value
+        if (target := target_of(document, reference)) is None:
+            raise InputError(f"cannot resolve $ref {excerpt(reference, 500)}")
+        steps = target
+    return steps, {}
 
 
 class _Bundle:
-    def __init__(self, path: Path | None, refs: Mapping[str, Path]) -> None:
-        self._uri = path.resolve().as_uri() if path else "https://description.invalid/"
-        self._refs = refs
-        self._files: dict[str, Json] = {}
-        self._known: dict[str, Steps] = {}  # where each file, `$id` and anchor now is
-        self._pending: list[tuple[dict[str, Json], str, str]] = []  # holder, member, base URI
+    def __init__(self, document: Part, name: str, path: Path | None, refs: Mapping[str, Path]):
+        self._document = document
+        self._origin = name, path, refs
+        self._files: list[str] = []  # the URIs of those that are referred to
+        self._is_plain = not any("$id" in part for _, part in parts(document))
 
-    @limits.roomy
-    def of(self, description: Json) -> Json:
-        top = {**copied(description), _FILES: self._files}
-        self._index(top, (), self._uri)
-        for holder, member, base in self._pending:  # it grows as files are added
-            steps = self._resolve(holder[member], base)
-            if steps is None or steps_to(top, pointer(steps)) is None:
-                raise InputError(f"cannot resolve $ref {excerpt(holder[member], 500)}")
-            holder[member] = fragment_of(steps)
-        return top
+    @cached_property
+    def _sources(self) -> Sources:
+        return Sources(self._document, *self._origin)
 
-    def _index(self, document: Json, at: Steps, uri: str) -> None:
-        self._known[uri] = at
-        bases = {at: uri}
-        for steps, part in parts(document, at):
-            base = next(bases[steps[:n]] for n in range(len(steps), -1, -1) if steps[:n] in bases)
-            if isinstance(part.get("$id"), str):
-                base = bases[steps] = urldefrag(urljoin(base, part.pop("$id"))).url
-                self._known.setdefault(base, steps)
-            if isinstance(part.get("$anchor"), str):
-                self._known[f"{base}#{part.pop('$anchor')}"] = steps
-            if isinstance(part.get("$ref"), str):
-                self._pending.append((part, "$ref", base))
-            mapping = part.get("mapping") if steps[-1:] == ("discriminator",) else None
-            for name, target in mapping.items() if isinstance(mapping, dict) else ():
-                if "/" in str(target):
-                    self._pending.append((part["mapping"], name, base))
-            part.pop("externalValue", None)  # an example that schemathesis would fetch
-            if not str(part.get("operationRef", "#")).startswith("#"):
-                part["operationRef"] = "#/" + _FILES
+    def whole(self) -> Part:
+        top: Part = transformed(self._document, lambda *part: self._localised(None, *part))
+        # The list grows as each file is read.
+        files = {str(number): self._file(uri) for number, uri in enumerate(self._files)}
+        return {**top, _FILES: files} if files else top
 
-    def _resolve(self, reference: str, base: str) -> Steps | None:
-        address, _, fragment = reference.partition("#")
-        try:
-            uri = urljoin(base, address) if address else base
-        except ValueError:
-            return None
-        if uri not in self._known:
-            name = str(len(self._files))
-            self._files[name] = copied(read_data(self._file(uri, reference)))
-            self._index(self._files[name], (_FILES, name), uri)
-        if fragment and not fragment.startswith("/"):
-            return self._known.get(f"{uri}#{fragment}")
-        return (*self._known[uri], *names_in(unquote(fragment)))
+    def _file(self, uri: str) -> Json:
+        root = self._sources.roots[uri]
+        return transformed(root.value, lambda *part: self._localised(root, *part))
 
-    def _file(self, uri: str, reference: str) -> Path:
-        if given := given_file(uri, self._refs, list(self._known)):
-            return given
-        if uri.startswith("file:") and self._uri.startswith("file:"):
-            return Path(unquote(urlsplit(uri).path))
-        raise InputError(
-            f"cannot resolve $ref {excerpt(reference, 500)}: nothing is fetched; "
-            "give it with --ref URI=FILE"
-        )
+    def _localised(self, root: Place | None, steps: Steps, part: Part) -> Part:
+        """`root` is None for the main file, which seldom needs the resolver at all."""
+
+        def local(holder: Part, name: str, *inner: str) -> str:
+            reference: str = holder[name]
+            if root is None and self._is_plain and reference.startswith("#/"):
+                return reference
+            place = reduce(Place.__getitem__, (*steps, *inner), root or self._sources.main)
+            return self._address(self._sources.follow(place, name))
+
+        changes: Part = {}
+        if isinstance(part.get("$ref"), str) and (address := local(part, "$ref")) != part["$ref"]:
+            changes["$ref"] = address
+        if steps[-1:] == ("discriminator",) and isinstance(mapping := part.get("mapping"), dict):
+            changes["mapping"] = {
+                tag: local(mapping, tag, "mapping") if "/" in str(to) else to
+                for tag, to in mapping.items()
+            }
+        if not (changes or "$id" in part):
+            return part
+        return {name: member for name, member in (part | changes).items() if name != "$id"}
+
+    def _address(self, target: Place) -> str:
+        if target.file is self._sources.main.file:
+            return fragment_of(target.steps)
+        if target.file.uri not in self._files:
+            self._files.append(target.file.uri)
+        return fragment_of((_FILES, str(self._files.index(target.file.uri)), *target.steps))

@@ -57,7 +57,13 @@ class Sources:
         raise InputError(printable(f"{self.main.file.name} has nothing at #{fragment}{hint}"))
 
     def resolve(self, place: Place, keyword: str) -> Place:
-        """Where a reference leads, leaving the dynamic scope aside."""
+        """The subschema that a reference leads to, leaving the dynamic scope aside."""
+        target = self.follow(place, keyword)
+        metaschema.check(target, self.checked)
+        return target
+
+    def follow(self, place: Place, keyword: str) -> Place:
+        """Where a reference leads. In an API's description, that need not be a schema."""
         reference = place.value[keyword]
         key = place.base, reference
         if key not in self._targets:
@@ -75,7 +81,6 @@ class Sources:
                 root = self._resources[uri]
                 hint = _suggestion(root, fragment)
                 raise _unresolved(place, keyword, f"{root.file.name} has no such schema{hint}")
-            metaschema.check(target, self.checked)
             self._targets[key] = target
         return self._targets[key]
 

@@ -1,0 +1,224 @@
+"""What OpenAPI adds to JSON Schema, rewritten as plain keywords for one direction.
+
+Where the specification or common practice leaves a choice, there are two readings. A document that
+is valid under the strict one must be accepted; one that is invalid under the lenient one must be
+refused. Every subschema keeps its pointer.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import StrEnum
+from functools import cached_property
+
+from conformance.document.pointer import Steps, at
+from conformance.document.values import Json
+from conformance.errors import InputError
+from conformance.openapi.bundling import Part, fragment_of, parts, resolved, target_of, transformed
+
+_BASE64 = "^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?$"
+_NAMED = (("components", "schemas"), ("definitions",))
+_VARIANTS = "x-variants"
+_UNIONS = ("oneOf", "anyOf")
+_ALL_BUT_NULL = ("allOf", *_UNIONS, "not", "$ref")
+
+
+class Direction(StrEnum):
+    """Each is the keyword that marks the members which it does not carry."""
+
+    REQUEST = "readOnly"
+    RESPONSE = "writeOnly"
+
+
+class Rewriter:
+    def __init__(self, document: Part, version: str) -> None:
+        self._document = document
+        self._version = version
+        self._marks: dict[tuple[Steps, str], frozenset[str]] = {}
+
+    def rewritten(self, direction: Direction, *, lenient: bool) -> Part:
+        excused = self._excused(direction, lenient)
+
+        def change(steps: Steps, part: Part) -> Part:
+            part = self._nullable(_modernised(part, lenient), lenient)
+            if names := excused.get(steps):
+                part = _without(part, names, direction, lenient)
+            return self._untagged(part) if lenient else self._tagged(steps, part)
+
+        document: Part = transformed(self._document, change)
+        return document if lenient else {**document, _VARIANTS: self._variants()}
+
+    @cached_property
+    def one_way_members(self) -> frozenset[str]:
+        marked = (self._marked(steps, mark) for steps in self._objects for mark in Direction)
+        return frozenset().union(*marked)
+
+    @cached_property
+    def _objects(self) -> list[Steps]:
+        return [at for at, part in parts(self._document) if "properties" in part or "allOf" in part]
+
+    def _resolved(self, steps: Steps) -> tuple[Steps, Part]:
+        with suppress(InputError):  # it is reported when that schema is used
+            return resolved(self._document, steps)
+        return steps, {}
+
+    def _conjuncts(self, steps: Steps) -> list[Steps]:
+        """A subschema, and all that it takes in through `$ref` and `allOf`."""
+        found = [steps]
+        for each in found:
+            if not isinstance(schema := at(self._document, each), dict):
+                continue
+            branches = schema["allOf"] if isinstance(schema.get("allOf"), list) else ()
+            more: list[Steps | None] = [(*each, "allOf", n) for n in range(len(branches))]
+            more.append(target_of(self._document, str(schema.get("$ref", ""))))
+            found += [part for part in more if part and part not in found]
+        return found
+
+    def _members(self, steps: Steps) -> Iterator[tuple[str, list[Part]]]:
+        """Each declared member, with the subschemas that it must satisfy."""
+        for each in self._conjuncts(steps):
+            schema = at(self._document, each)
+            members = schema.get("properties") if isinstance(schema, dict) else None
+            for name in members if isinstance(members, dict) else ():
+                found = (
+                    at(self._document, s) for s in self._conjuncts((*each, "properties", name))
+                )
+                yield name, [part for part in found if isinstance(part, dict)]
+
+    def _marked(self, steps: Steps, mark: str) -> frozenset[str]:
+        if (steps, mark) not in self._marks:
+            self._marks[steps, mark] = frozenset(
+                name
+                for name, schemas in self._members(steps)
+                if any(each.get(mark) is True for each in schemas)
+            )
+        return self._marks[steps, mark]
+
+    def _excused(self, direction: Direction, lenient: bool) -> dict[Steps, set[str]]:
+        """One branch of an `allOf` may demand what another marks."""
+        excused: dict[Steps, set[str]] = defaultdict(set)
+        if not any(part.get(direction) is True for _, part in parts(self._document)):
+            return excused
+        for steps in self._objects:
+            if names := self._marked(steps, direction):
+                for each in self._conjuncts(steps):
+                    # A branch that is referred to may have other users, who do need the member.
+                    if lenient or each[: len(steps)] == steps:
+                        excused[each] |= names
+        return excused
+
+    def _nullable(self, part: Part, lenient: bool) -> Part:
+        """`nullable` adds to `type` alone, but most tools let it override the other keywords."""
+        own = part.get("nullable") is True and self._version.startswith("3.0")
+        extension = part.get("x-nullable") is True and self._version < "3.1"
+        meant = lenient and True in (part.get("nullable"), part.get("x-nullable"))
+        if not (own or extension or meant):
+            return part
+        part = {name: member for name, member in part.items() if name != "nullable"}
+        if isinstance(part.get("type"), str) and part["type"] != "null":
+            part["type"] = [part["type"], "null"]
+        if isinstance(part.get("enum"), list) and None not in part["enum"] and lenient:
+            part["enum"] = [*part["enum"], None]
+        if lenient or (extension and "$ref" in part):
+            others = {name: part.pop(name) for name in _ALL_BUT_NULL if name in part}
+            part |= {"anyOf": [others, {"enum": [None]}]} if others else {}
+        return part
+
+    def _untagged(self, part: Part) -> Part:
+        """A server that goes by the tag does not mind that another branch holds too."""
+        if _tag_name(part) is None or "oneOf" not in part or "anyOf" in part:
+            return part
+        return {("anyOf" if name == "oneOf" else name): member for name, member in part.items()}
+
+    def _tagged(self, steps: Steps, part: Part) -> Part:
+        if (name := _tag_name(part)) is not None:
+            for keyword in filter(lambda each: isinstance(part.get(each), list), _UNIONS):
+                branches = [self._branch(each, name, part) for each in part[keyword]]
+                part = part | {keyword: branches}
+        if self._heirs and "$ref" in part and steps[-2:-1] != ("allOf",):
+            target = target_of(self._document, str(part["$ref"]))
+            if target in self._heirs:
+                return part | {"$ref": fragment_of((_VARIANTS, target[-1]))}
+        return part
+
+    def _branch(self, branch: Json, name: str, union: Part) -> Json:
+        reference = branch.get("$ref") if isinstance(branch, dict) else None
+        if (target := target_of(self._document, str(reference))) is None:
+            return branch
+        tags = self._tags(target, union)
+        listed = [
+            each["enum"] if isinstance(each.get("enum"), list) else [each["const"]]
+            for member, schemas in self._members(target)
+            for each in (schemas if member == name else ())
+            if isinstance(each.get("enum"), list) or "const" in each
+        ]
+        allowed = [tag for tag in tags if all(tag in values for values in listed)]
+        tag = {"properties": {name: {"enum": allowed}}} if allowed else {}
+        return {"allOf": [branch], "required": [name], **tag}
+
+    def _tags(self, target: Steps, union: Part) -> list[str]:
+        """Those that the mapping gives a schema, or else its name."""
+        held = union["discriminator"]
+        mapping = held.get("mapping") if isinstance(held, dict) else None
+        tags = [
+            tag
+            for tag, to in (mapping.items() if isinstance(mapping, dict) else ())
+            if to == target[-1] or target_of(self._document, str(to)) == target
+        ]
+        own = self._resolved(target)[1].get("x-discriminator-value", target[-1])
+        return tags or ([own] if target[:-1] in _NAMED else [])
+
+    @cached_property
+    def _heirs(self) -> dict[Steps, list[Steps]]:
+        """For each base schema with a discriminator, the named schemas that extend it."""
+        named = {
+            (*group, name): schema
+            for group in _NAMED
+            for name, schema in self._resolved(group)[1].items()
+            if isinstance(schema, dict)
+        }
+        bases = {at for at, s in named.items() if _tag_name(s) and not s.keys() & set(_UNIONS)}
+        heirs: dict[Steps, list[Steps]] = {}
+        for steps in named if bases else ():
+            for base in bases.intersection(self._conjuncts(steps)[1:]):
+                heirs.setdefault(base, []).append(steps)
+        return heirs
+
+    def _variants(self) -> Part:
+        """A base schema stands for any one of those that extend it."""
+        variants: Part = {}
+        for steps, heirs in self._heirs.items():
+            base = at(self._document, steps)
+            references = ({"$ref": fragment_of(each)} for each in heirs)
+            branches = [self._branch(each, _tag_name(base) or "", base) for each in references]
+            variants[str(steps[-1])] = {"anyOf": branches}
+        return variants
+
+
+def _tag_name(part: Part) -> str | None:
+    held = part.get("discriminator")
+    name = held.get("propertyName") if isinstance(held, dict) else held
+    return name if isinstance(name, str) else None
+
+
+def _modernised(part: Part, lenient: bool) -> Part:
+    """A Swagger 2.0 parameter is its own schema, once its `required` and `file` are out of it."""
+    if isinstance(part.get("required"), bool) or part.get("required") == []:
+        part = {name: member for name, member in part.items() if name != "required"}
+    if part.get("type") == "file":
+        part = part | {"type": "string", "format": "binary"}
+    is_base64 = part.get("format") == "byte" or part.get("contentEncoding") == "base64"
+    return {"pattern": _BASE64} | part if is_base64 and not lenient else part
+
+
+def _without(part: Part, names: set[str], direction: Direction, lenient: bool) -> Part:
+    """A server may refuse a read-only member of a request, or ignore it whatever it holds."""
+    part = dict(part)
+    if isinstance(part.get("required"), list):
+        part["required"] = [name for name in part["required"] if str(name) not in names]
+        if not part["required"]:
+            del part["required"]
+    if direction is Direction.REQUEST and isinstance(members := part.get("properties"), dict):
+        kept = {name: member for name, member in members.items() if name not in names}
+        part["properties"] = kept | ({name: {} for name in sorted(names)} if lenient else {})
+    return part

@@ -11,6 +11,7 @@ from conformance.targets.options import TargetOptions
 KINDS = {
     "cmd": "command",
     "python": "python",
+    "node": "node",
     "bowtie": "bowtie",
     "unix": "unix",
     "native": "native",
@@ -36,6 +37,8 @@ def _suggestion(spec: str) -> str:
     kind, colon, rest = spec.partition(":")
     if colon and (close := get_close_matches(kind.lower(), KINDS, n=1, cutoff=0.5)):
         return f"{close[0]}:{rest}"
+    if colon and (kind.endswith((".js", ".cjs", ".mjs")) or kind.startswith("@")):
+        return f"node:{spec}"
     if colon and (kind.endswith(".py") or not {" ", "/"} & set(spec)):
         return f"python:{spec}"
     return f"cmd:{rest if colon and kind.isalpha() else spec}"

@@ -39,6 +39,7 @@ def make(spec: str, options: TargetOptions) -> Target:
 
 class _BowtieWire:
     counter = "seq"
+    is_reusable = False
     farewell = b'{"cmd":"stop"}\n'
 
     def __init__(self, hello: Hello) -> None:

@@ -1,4 +1,4 @@
-"""One life of a target's process: the greeting, then numbered requests and their replies."""
+"""One life of a target's process: a greeting for each entry point, and numbered requests."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -22,6 +22,7 @@ class Wire(Protocol):
 
     counter: str  # the member of a reply that gives its request's number
     farewell: bytes
+    is_reusable: bool  # the greeting's reply offers the process for other entry points
 
     def greet(self, ask: Callable[[Message], Message]) -> Identity | None:
         """None if the contract is not supported. Raises `NoVerdictError`."""
@@ -36,17 +37,30 @@ class Connection:
 
     def __init__(self, command: Sequence[str], wire: Wire, options: TargetOptions) -> None:
         self.sent = self.answered = 0
-        self._wire = wire
         self._options = options
         self._unsent: list[bytes] = []
         self._last_size = 0
         self.child = LineChild(command, options.target_dir)
+        self.greet(wire)
+
+    def greet(self, wire: Wire) -> None:
+        """Turn the process to the entry point of `wire`."""
+        self._wire = wire
+        waited = self.child.waited
         try:
-            self.identity = self._greet()
+            self.identity = self._identity()
         except BaseException:
             self.child.stop(patiently=False)
             raise
-        self.child.waited = 0.0
+        self.child.waited = waited
+
+    @property
+    def is_idle(self) -> bool:
+        return self.sent == self.answered
+
+    @property
+    def is_reusable(self) -> bool:
+        return self.is_idle and self._wire.is_reusable
 
     def queue(self, request: Request) -> Inexpressible | None:
         """The request goes out at the next `reply`, in one write with the others."""
@@ -78,16 +92,15 @@ class Connection:
         return self.child.unread_input() >= self._last_size
 
     def close(self) -> None:
-        idle = self.sent == self.answered
-        if idle:
+        if self.is_idle:
             self.child.send(self._wire.farewell)
-        self.child.stop(patiently=idle)
+        self.child.stop(patiently=self.is_idle)
 
     def _send(self) -> None:
         self.child.send(b"".join(self._unsent))
         self._unsent.clear()
 
-    def _greet(self) -> Identity | None:
+    def _identity(self) -> Identity | None:
         deadline = time.monotonic() + self._options.start_timeout
 
         def ask(message: Message) -> Message:

@@ -7,9 +7,10 @@ only if it brings down a fresh process that has seen no other.
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from conformance import limits
 from conformance.errors import NoVerdictError
@@ -38,14 +39,33 @@ class PipedTarget(Struct, frozen=True):
     command: Sequence[str]
     wire: Callable[[Hello], Wire]
     options: TargetOptions
+    _kept: list[Connection] = field(default_factory=list)  # waiting for the next entry point
 
     def open(self, hello: Hello) -> Session | None:
         wire = self.wire(hello)
-        connection = Connection(self.command, wire, self.options)
+        connection = self._reused(wire) or Connection(self.command, wire, self.options)
         if connection.identity is None:
-            connection.close()
+            self.release(connection)
             return None
         return _PipedSession(self, wire, connection, connection.identity)
+
+    def release(self, connection: Connection) -> None:
+        if connection.is_reusable:
+            self._kept.append(connection)
+        else:
+            connection.close()
+
+    def close(self) -> None:
+        while self._kept:
+            self._kept.pop().close()
+
+    def _reused(self, wire: Wire) -> Connection | None:
+        """None also if the kept process has failed: a new one shows whose fault that is."""
+        with suppress(IndexError, NoVerdictError):
+            connection = self._kept.pop()
+            connection.greet(wire)
+            return connection
+        return None
 
 
 class _Failure(Struct, frozen=True):
@@ -77,7 +97,7 @@ class _PipedSession:
         self._hangs = 0
 
     def check(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
-        if self._connection and self._connection.sent != self._connection.answered:
+        if self._connection and not self._connection.is_idle:
             self._disconnect()  # an earlier call was abandoned, and its replies are still to come
         source = iter(requests)
         # An open request stands with None, and one that could not be sent with its outcome.
@@ -108,6 +128,9 @@ class _PipedSession:
         return not self._given_up
 
     def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            self._target.release(connection)
         self._give_up(NoVerdictError("the target has been closed."))
 
     def _window_size(self) -> int:

@@ -7,11 +7,21 @@ from json.encoder import encode_basestring_ascii
 
 from msgspec.structs import asdict
 
+from conformance.contracts.definitions import name_of
 from conformance.document.canonical import PROFILES
 from conformance.document.values import Json
 from conformance.document.write import excerpt, write_ascii
 from conformance.errors import NoVerdictError
-from conformance.targets.base import ABILITIES, Hello, Identity, Outcome, Reply, Request, Unanswered
+from conformance.targets.base import (
+    ABILITIES,
+    Crash,
+    Hello,
+    Identity,
+    Outcome,
+    Reply,
+    Request,
+    Unanswered,
+)
 from conformance.targets.lines import Message
 
 VERSION = 1
@@ -23,9 +33,13 @@ class CheckWire:
     hello: Hello
     counter = "id"
     farewell = b""
+    is_reusable = False
 
     def greet(self, ask: Callable[[Message], Message]) -> Identity | None:
-        return _identity(ask({"op": "hello", "protocol": VERSION, **asdict(self.hello)}))
+        named = {"definition": name} if (name := name_of(self.hello.entry)) else {}
+        reply = ask({"op": "hello", "protocol": VERSION, **asdict(self.hello)} | named)
+        self.is_reusable = reply.get("reusable") is True
+        return _identity(reply)
 
     def encode(self, number: int, request: Request) -> bytes:
         text = encode_basestring_ascii(request.text)
@@ -47,6 +61,15 @@ class CheckWire:
                     f"a reply's `{name}` is not a string. Send the JSON text, not the parsed value."
                 )
         return Reply(accepted, as_text(reply.pop("reason", None)), emitted, canonical, reply)
+
+
+class HostWire(CheckWire):
+    """To a script of ours that hosts the user's code. It outlives an exception, and reports it."""
+
+    def decode(self, reply: Message) -> Outcome:
+        if "__raised__" in reply:
+            return Crash(as_text(reply["__raised__"]), as_text(reply.get("traceback")))
+        return super().decode(reply)
 
 
 def as_text(value: Json) -> str:

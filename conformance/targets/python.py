@@ -4,28 +4,19 @@ import sys
 from pathlib import Path
 
 from conformance.errors import InputError
-from conformance.targets.base import Crash, Outcome, Target
+from conformance.targets.base import Target
 from conformance.targets.interpreter import active_interpreter
-from conformance.targets.lines import Message
 from conformance.targets.options import TargetOptions
 from conformance.targets.pipeline import PipedTarget
-from conformance.targets.protocol import CheckWire, as_text
+from conformance.targets.protocol import HostWire
 
 _CHILD = Path(__file__).with_name("python_child")
 
 
-class _PythonWire(CheckWire):
-    """The child outlives an exception, and reports it in a member of its own."""
-
-    def decode(self, reply: Message) -> Outcome:
-        if "__raised__" in reply:
-            return Crash(as_text(reply["__raised__"]), as_text(reply.get("traceback")))
-        return super().decode(reply)
-
-
 def make(spec: str, options: TargetOptions) -> Target:
     source, _, attribute = spec.partition(":")[2].rpartition(":")
-    if not source or not all(name.isidentifier() for name in attribute.split(".")):
+    names = attribute.replace("{entry}", "entry").split(".")
+    if not source or not all(name.isidentifier() for name in names):
         raise InputError(
             f"the target {spec!r} must have the form python:MODULE:ATTR or python:FILE.py:ATTR"
         )
@@ -38,7 +29,7 @@ def make(spec: str, options: TargetOptions) -> Target:
             interpreter = str(Path(interpreter).absolute())
     refuses = [name for names in options.refuses for name in names.replace(",", " ").split()]
     command = [interpreter, str(_CHILD), folder, source, attribute, *refuses]
-    return PipedTarget(spec, command, _PythonWire, options)
+    return PipedTarget(spec, command, HostWire, options)
 
 
 def _chosen(python: str | None) -> str:

@@ -1,4 +1,4 @@
-"""Speaks the protocol on behalf of a function, a pydantic model or an object.
+"""Speaks the protocol on behalf of a function, a model, a type or an object.
 
 This runs under the user's interpreter: keep to the standard library, and to Python 3.8.
 Arguments: FOLDER SOURCE ATTRIBUTE [REFUSING_EXCEPTION...]
@@ -6,6 +6,8 @@ Arguments: FOLDER SOURCE ATTRIBUTE [REFUSING_EXCEPTION...]
 
 from __future__ import annotations
 
+import dataclasses
+import enum
 import faulthandler
 import functools
 import importlib
@@ -15,11 +17,15 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Awaitable, Callable
+import typing
+from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
 TRACEBACK_CHARACTERS = 4000
+ENTRY = "{entry}"
+VALUE_MODULES = ("builtins", "datetime", "decimal", "uuid", "ipaddress", "pydantic")
+TYPING_MODULES = ("typing", "typing_extensions")
 
 
 class Validator:
@@ -35,7 +41,7 @@ class Validator:
         self.name, self.refuses, self.parse, self.emit = name, refuses, parse, emit
 
     def hello(self, request: dict[str, Any]) -> dict[str, Any]:
-        return {"name": self.name, "can": ["emit"] if self.emit else []}
+        return {"name": self.name, "can": ["emit"] if self.emit else [], "reusable": True}
 
     def check(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -67,13 +73,21 @@ def event_loop() -> Any:
     return loop
 
 
-def implementation(found: Any, name: str, refuses: Callable[[Exception], bool]) -> Any:
+def implementation(
+    found: Any, name: str, refuses: Callable[[Exception], bool], module: Any = None
+) -> Any:
+    """The object of the protocol for what was `found` in `module`."""
+
     def has(*methods: str) -> bool:
         return all(callable(getattr(found, method, None)) for method in methods)
 
     as_given = {"by_alias": True, "exclude_unset": True}
     if has("hello", "check"):
         return found() if isinstance(found, type) else found
+    if is_plain_type(found, module) and not has("model_validate_json"):
+        found = codec(found, name, module)
+    if is_msgspec_decoder(found):
+        return msgspec_validator(found, name, refuses)
     if has("model_validate_json"):
         parse, emit = found.model_validate_json, lambda model: model.model_dump_json(**as_given)
     elif has("validate_json", "dump_json"):  # a TypeAdapter
@@ -84,10 +98,93 @@ def implementation(found: Any, name: str, refuses: Callable[[Exception], bool]) 
         return Validator(name, refuses, found, None)
     else:
         sys.exit(
-            f"{name} must be a function of the text, a pydantic model, "
+            f"{name} must be a function of the text, a model or a type, "
             "or an object with both hello(request) and check(request)."
         )
     return Validator(name, refuses, parse, emit)
+
+
+def is_plain_type(found: Any, module: Any) -> bool:
+    """A type that describes a value, and has no code of its own to read one.
+
+    Calling such a class with the text, as a function, would accept anything or nothing.
+    """
+    if typing.get_origin(found) is not None or found is Any:
+        return True  # a union, a `Literal`, `list[int]`
+    if not isinstance(found, type):
+        return type(found).__module__ in TYPING_MODULES  # `type Name = ...`, a `NewType`
+    home = found.__module__.partition(".")[0]
+    if home in VALUE_MODULES:  # `Cursor = str` is an alias, but `builtins:int` is a function
+        return module is not None and module.__name__.partition(".")[0] != home
+    is_typed_dict = issubclass(found, dict) and hasattr(found, "__total__")
+    is_record = is_typed_dict or dataclasses.is_dataclass(found) or is_struct(found)
+    return is_record or issubclass(found, enum.Enum)
+
+
+def is_struct(found: Any) -> bool:
+    return isinstance(found, type) and hasattr(found, "__struct_fields__")
+
+
+def is_msgspec_decoder(found: Any) -> bool:
+    return (type(found).__module__, type(found).__name__) == ("msgspec.json", "Decoder")
+
+
+def parts_of(annotation: Any, depth: int = 8) -> Iterator[Any]:
+    """A type, and those that it is made of."""
+    yield annotation
+    inner = [*typing.get_args(annotation), *getattr(annotation, "__metadata__", ())]
+    if type(annotation).__name__ == "TypeAliasType":
+        inner.append(annotation.__value__)
+    for each in inner if depth else ():
+        yield from parts_of(each, depth - 1)
+
+
+def is_for_msgspec(annotation: Any, module: Any) -> bool:
+    """An enum or a `Literal` names no library, so it is read like the classes beside it."""
+    parts = list(parts_of(annotation))
+    if any(is_struct(part) or type(part).__module__ == "msgspec" for part in parts):
+        return True
+    if any(isinstance(part, type) and getattr(part, "__annotations__", None) for part in parts):
+        return False
+    return any(map(is_struct, getattr(module, "__dict__", {}).values()))
+
+
+def codec(annotation: Any, name: str, module: Any) -> Any:
+    """A msgspec `Decoder` or a pydantic `TypeAdapter` for a type."""
+    try:
+        if is_for_msgspec(annotation, module):
+            return importlib.import_module("msgspec.json").Decoder(annotation)
+        return type_adapter(annotation, module)
+    except ImportError as error:
+        sys.exit(
+            f"{name} is a type, which takes pydantic 2 to read: {error}. "
+            f"Install it for {sys.executable}, or choose another interpreter with --python."
+        )
+    except Exception as error:
+        sys.exit(f"{name} is a type that cannot be read from JSON:\n{trace(error)}")
+
+
+def type_adapter(annotation: Any, module: Any) -> Any:
+    pydantic = importlib.import_module("pydantic")
+    # Before Python 3.12 pydantic turns down `typing.TypedDict`, which is what generators write,
+    # because such a class cannot inherit a configuration. It reads the members all the same.
+    if sys.version_info < (3, 12):
+        generator: Any = importlib.import_module("pydantic._internal._generate_schema")
+        generator._SUPPORTS_TYPEDDICT = True
+    adapter = pydantic.TypeAdapter(annotation)
+    if not getattr(adapter, "pydantic_complete", True):  # it names a type in quotation marks
+        adapter.rebuild(_types_namespace=getattr(module, "__dict__", {}))
+    return adapter
+
+
+def msgspec_validator(decoder: Any, name: str, refuses: Callable[[Exception], bool]) -> Validator:
+    msgspec = sys.modules["msgspec"]
+    return Validator(
+        name,
+        lambda error: isinstance(error, msgspec.DecodeError) or refuses(error),
+        decoder.decode,
+        lambda value: msgspec.json.encode(value).decode(),
+    )
 
 
 def refusal_test(names: list[str]) -> Callable[[Exception], bool]:
@@ -110,9 +207,13 @@ def exception_class(name: str) -> Any:
     return found
 
 
+class MissingError(Exception):
+    """The module or the attribute that the target names is not there."""
+
+
 def import_file(path: Path) -> Any:
     if not path.is_file():
-        sys.exit(f"There is no file {path}.")
+        raise MissingError(f"There is no file {path}.")
     root = path.parent
     while (root / "__init__.py").is_file() and root.name.isidentifier():
         root = root.parent
@@ -129,28 +230,74 @@ def import_file(path: Path) -> Any:
     return module
 
 
-def load(source: str, attribute: str) -> Any:
+@functools.cache
+def load(source: str) -> Any:
     try:
         if source.endswith(".py"):
-            found = import_file(Path(source).absolute())
-        else:
-            found = importlib.import_module(source)
+            return import_file(Path(source).absolute())
+        return importlib.import_module(source)
+    except MissingError:
+        raise
     except ImportError as error:
-        sys.exit(
+        message = (
             f"{trace(error)}\nThe interpreter is {sys.executable}. "
             "Install what is missing there, or choose another with --python."
         )
+        if isinstance(error, ModuleNotFoundError) and error.name == source:
+            raise MissingError(message) from None
+        sys.exit(message)
     except Exception as error:
         sys.exit(f"Importing {source} raised:\n{trace(error)}")
-    for name in attribute.split("."):
+
+
+def attribute_of(module: Any, source: str, names: list[str]) -> Any:
+    found = module
+    for name in names:
         if not hasattr(found, name):
             from difflib import get_close_matches
 
             close = get_close_matches(name, dir(found), n=1)
             advice = f"; did you mean {close[0]}?" if close else "."
-            sys.exit(f"{source} has no attribute {attribute}{advice}")
+            raise MissingError(f"{source} has no attribute {'.'.join(names)}{advice}")
         found = getattr(found, name)
     return found
+
+
+class Host:
+    """Finds the user's implementation for each entry point, and passes requests on to it."""
+
+    def __init__(self, source: str, attribute: str, refusing: list[str]) -> None:
+        self.source, self.attribute, self.refusing = source, attribute, refusing
+        self.target: Any = None
+
+    def hello(self, request: dict[str, Any]) -> Any:
+        try:
+            self.target = self.find(request.get("definition", ""))
+        except MissingError as error:
+            if ENTRY not in self.source + self.attribute:
+                sys.exit(str(error))
+            return {"unsupported": True, "reason": str(error), "reusable": True}
+        return self.target.hello(request)
+
+    def check(self, request: dict[str, Any]) -> Any:
+        return self.target.check(request)
+
+    def find(self, definition: str) -> Any:
+        if ENTRY in self.source + self.attribute and not definition:
+            raise MissingError(f"the root of a schema has no name to stand for {ENTRY}")
+        if ENTRY in self.source and not definition.replace("-", "_").isidentifier():
+            raise MissingError(f"{definition!r} is no name for a module")
+        source = self.source.replace(ENTRY, definition)
+        names = [name.replace(ENTRY, definition) for name in self.attribute.split(".")]
+        try:
+            module = load(source)
+        except MissingError as error:
+            if ENTRY not in self.source:
+                sys.exit(str(error))
+            raise MissingError(f"there is no module {source}") from None
+        found = attribute_of(module, source, names)
+        name = f"{source}:{'.'.join(names)}"
+        return implementation(found, name, refusal_test(self.refusing), module)
 
 
 def class_name(error: BaseException) -> str:
@@ -178,6 +325,8 @@ def answer(target: Any, request: dict[str, Any]) -> str:
         return json.dumps(reply if number is None else {"id": number, **reply})
     except BaseException as error:  # sys.exit() and a Rust panic are crashes too
         if number is None:
+            if isinstance(error, SystemExit) and isinstance(error.code, str):
+                raise
             sys.exit(f"hello() raised:\n{trace(error)}")
         raised = {"__raised__": class_name(error), "traceback": trace(error)}
         return json.dumps({"id": number, **raised})
@@ -201,8 +350,7 @@ def main() -> None:
     # A segfault, or the SIGTERM that ends a hang, then shows where the code was.
     faulthandler.enable()
     faulthandler.register(signal.SIGTERM, chain=True)
-    found = load(source, attribute)
-    target = implementation(found, f"{source}:{attribute}", refusal_test(refusing))
+    target = Host(source, attribute, refusing)
     for line in requests:
         replies.write(answer(target, json.loads(line)).encode() + b"\n")
         replies.flush()

@@ -1,6 +1,7 @@
 """The one way out to a deployment: each request is paced, authenticated, and to one origin."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from conformance import limits
 from conformance.targets.http.address import Address, escaped, origin_of
-from conformance.targets.http.credentials import Credentials, TokenError
+from conformance.targets.http.credentials import Credentials, TokenError, overlaid
 from conformance.targets.http.pacing import Pace, retry_after
 from conformance.targets.http.wire import Call, Connection, Fault, Response, Silence, tls_context
 from conformance.targets.options import TargetOptions
@@ -41,6 +42,9 @@ class Client:
         self._has_answered = False
         self._stalls = 0
         self.waits = 0  # that the server has asked for
+        self.requests = 0
+        self._repeats: Counter[str] = Counter()  # by method
+        self._sent: set[int] = set()
 
     def send(self, call: Call, ready: Callable[[], object] | None = None) -> Response | Silence:
         """A 429 is waited out, and a 401 earns one new token."""
@@ -50,7 +54,8 @@ class Client:
             answer, ready = self._send_once(call, ready), None
             if isinstance(answer, Silence):
                 return answer
-            if answer.status == 401 and not renewed and self.credentials.renew(renewals):
+            may_renew = answer.status == 401 and not (renewed or call.anonymous)
+            if may_renew and self.credentials.renew(renewals):
                 renewed = True
             elif answer.status == 429 or (answer.status == 503 and "retry-after" in answer.headers):
                 tries += 1
@@ -106,6 +111,15 @@ class Client:
             return f"{answer.name} to {self.credentials.secrets.masked(where)}"
         return answer.name
 
+    def take_repeats(self) -> list[str]:
+        """A note on the requests, since it was last asked, that may have taken effect twice."""
+        repeats, self._repeats = self._repeats, Counter()
+        return [
+            f"a {method} was sent again {count:,} time{'s' * (count > 1)}, after no clear answer "
+            "or to confirm one, and may have taken effect each time"
+            for method, count in repeats.items()
+        ]
+
     def close(self) -> None:
         for connection in self._connections:
             connection.close()
@@ -116,13 +130,27 @@ class Client:
             headers = self._headers(call)
         except TokenError as error:
             raise self.pace.stop(str(error)) from None
-        call = replace(call, query=self.address.query_with(call.query))
+        if not call.anonymous:
+            call = replace(call, query=self.address.query_with(call.query))
         timeout = min(self._timeout, max(self.pace.seconds_left, 0.001))
         connection = self._connection()
-        answer = connection.exchange(call, headers, timeout, ready)
+        was_idle = connection.is_open
+        answer = self._counted(call, connection.exchange(call, headers, timeout, ready))
+        if was_idle and isinstance(answer, Silence) and answer.fault is Fault.DROPPED:
+            # A server may close an idle connection just as a request sets out.
+            answer = self._counted(call, connection.exchange(call, headers, timeout))
         self._idle.append(connection)
         if isinstance(answer, Silence):
             self._count(answer, cut_short=timeout < self._timeout)
+        return answer
+
+    def _counted(self, call: Call, answer: Response | Silence) -> Response | Silence:
+        if not (isinstance(answer, Silence) and answer.fault is Fault.UNREACHABLE):
+            self.requests += 1
+            is_refused = isinstance(answer, Response) and 400 <= answer.status < 500
+            if not (call.is_idempotent or is_refused):
+                self._repeats.update([call.method] * (hash(call) in self._sent))
+                self._sent.add(hash(call))
         return answer
 
     def _count(self, silence: Silence, *, cut_short: bool) -> None:
@@ -146,10 +174,9 @@ class Client:
     def _headers(self, call: Call) -> list[tuple[str, str]]:
         host = str(self.address.origin).partition("://")[2]
         headers = [("Host", host), ("User-Agent", "schema-conformance"), ("Accept", "*/*")]
-        for layer in (call.headers, self.credentials.headers()):
-            names = {name.lower() for name, _ in layer}
-            headers = [*(each for each in headers if each[0].lower() not in names), *layer]
-        return headers
+        headers.append(("Accept-Encoding", "gzip, deflate"))
+        given = self.credentials.headers(anonymous=call.anonymous)
+        return overlaid(overlaid(headers, call.headers), given)
 
     def _wait_out(self, answer: Response, tries: int, waited: float) -> float:
         cap = self.options.max_retry_after

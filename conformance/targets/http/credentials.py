@@ -6,7 +6,7 @@ import re
 import shlex
 import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from conformance.errors import InputError
 from conformance.targets.http.address import Address
@@ -40,6 +40,18 @@ def shown_value(name: str, value: str) -> str:
     return stand_in(name, value)
 
 
+def overlaid(
+    headers: Iterable[tuple[str, str]], others: Iterable[tuple[str, str]]
+) -> list[tuple[str, str]]:
+    """The others take the place of headers of their names, but cookies add up."""
+    others = list(others)
+    replaced = {name.lower() for name, _ in others} - {"cookie"}
+    merged = [*(each for each in headers if each[0].lower() not in replaced), *others]
+    cookies = "; ".join(value for name, value in merged if name.lower() == "cookie")
+    rest = [each for each in merged if each[0].lower() != "cookie"]
+    return [*rest, ("Cookie", cookies)] if cookies else rest
+
+
 class Credentials:
     def __init__(self, address: Address, options: HttpOptions) -> None:
         self.secrets = Secrets()
@@ -64,7 +76,9 @@ class Credentials:
                 "and a user in the URL"
             )
 
-    def headers(self) -> list[tuple[str, str]]:
+    def headers(self, *, anonymous: bool = False) -> list[tuple[str, str]]:
+        if anonymous:
+            return [each for each in self._headers if each[0].lower() in _PUBLIC]
         if self._command is None:
             return self._headers
         with self._lock:
@@ -79,9 +93,10 @@ class Credentials:
                 self.renewals += 1
         return self._command is not None
 
-    def shown(self) -> Iterator[tuple[str, str]]:
+    def shown(self, *, anonymous: bool = False) -> Iterator[tuple[str, str]]:
         for name, value in self._written:
-            yield name, shown_value(name, value).replace(TOKEN, "${CONFORMANCE_TOKEN}")
+            if not anonymous or name.lower() in _PUBLIC:
+                yield name, shown_value(name, value).replace(TOKEN, "${CONFORMANCE_TOKEN}")
 
     def _value(self, name: str, template: str) -> str:
         value = expanded(template, f"--header {name}").strip()

@@ -3,6 +3,7 @@
 import shlex
 
 from conformance.targets.http.client import Client
+from conformance.targets.http.credentials import overlaid
 from conformance.targets.http.secrets import VARIABLE
 from conformance.targets.http.wire import Call
 
@@ -12,7 +13,7 @@ _LONGEST_ARGUMENT = 100_000  # Linux takes 128 KiB
 def curl(client: Client, call: Call) -> str:
     """One line of printable ASCII, bar what the user wrote."""
     address, options = client.address, client.options
-    words = ["curl", "-sS", "-i", "-g", "--noproxy", "'*'"]
+    words = ["curl", "-sS", "-i", "-g", "--compressed", "--noproxy", "'*'"]
     words += ["--head"] if call.method == "HEAD" else ["-X", shlex.quote(call.method)]
     for flag, path in (
         ("--cacert", options.cacert),
@@ -20,18 +21,16 @@ def curl(client: Client, call: Call) -> str:
         ("--key", options.key),
     ):
         words += [flag, shlex.quote(path)] if path else []
-    if address.shown_login:
+    if address.shown_login and not call.anonymous:
         words += [
             "-u",
             _with_variables(address.shown_login + ":" * (":" not in address.shown_login)),
         ]
-    given = list(client.credentials.shown())
-    for name, value in call.headers:
-        if all(name.lower() != other.lower() for other, _ in given):
-            words += ["-H", _quoted(f"{name}: {value}" if value else f"{name};")]
-    for name, value in given:
-        words += ["-H", _with_variables(f"{name}: {value}")]
-    query = address.query_with(call.query, shown=True)
+    given = list(client.credentials.shown(anonymous=call.anonymous))
+    for name, value in overlaid(call.headers, given):
+        quoted = _quoted if (name, value) in call.headers else _with_variables
+        words += ["-H", quoted(f"{name}: {value}" if value else f"{name};")]
+    query = call.query if call.anonymous else address.query_with(call.query, shown=True)
     words.append(_with_variables(f"{address.origin}{call.path}{'?' if query else ''}{query}"))
     if call.body is None:
         return " ".join(words)

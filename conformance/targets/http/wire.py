@@ -6,14 +6,17 @@ import os
 import socket
 import ssl
 import time
-import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum, auto
+from functools import partial
 from typing import Any
 
 from msgspec import Struct, field
 from msgspec.structs import replace
+from urllib3 import BaseHTTPResponse, HTTPHeaderDict
+from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.exceptions import DecodeError, HTTPError, ReadTimeoutError
 
 from conformance import limits
 from conformance.errors import InputError
@@ -21,6 +24,7 @@ from conformance.targets.http.address import Origin
 from conformance.targets.http.options import HttpOptions
 
 _CHUNK = 1 << 16
+_EVENTS = "text/event-stream"
 
 
 class Call(Struct, frozen=True):
@@ -31,6 +35,11 @@ class Call(Struct, frozen=True):
     query: str = ""
     body: bytes | None = None
     headers: tuple[tuple[str, str], ...] = ()
+    anonymous: bool = False  # the user's credentials do not go with it
+
+    @property
+    def is_idempotent(self) -> bool:
+        return self.method in ("GET", "HEAD", "OPTIONS", "TRACE", "QUERY", "PUT", "DELETE")
 
     def with_text(self, text: str) -> "Call":
         return replace(self, body=text.encode(errors="surrogatepass"))
@@ -67,24 +76,40 @@ class Silence(Struct, frozen=True):
     name: str
 
 
-class _TimedSocket(io.RawIOBase):
+class _TimedReader(io.RawIOBase):
     """All reads share one deadline, so that a reply which drips in is cut off too."""
 
     def __init__(self, raw: socket.socket, deadline: float) -> None:
         self._raw = raw
+        self._file = raw.makefile("rb", buffering=0)  # keeps the socket open for a last reply
         self._deadline = deadline
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: Any) -> int:
+    def readinto(self, buffer: Any) -> int | None:
         if (left := self._deadline - time.monotonic()) <= 0:
             raise TimeoutError
         self._raw.settimeout(left)
-        return self._raw.recv_into(buffer)
+        return self._file.readinto(buffer)
 
-    def makefile(self, mode: str) -> io.BufferedReader:
-        return io.BufferedReader(self)
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
+class _TimedResponse(http.client.HTTPResponse):
+    def __init__(self, raw: socket.socket, method: str, deadline: float) -> None:
+        super().__init__(raw, method=method)
+        self.fp.close()
+        self.fp = io.BufferedReader(_TimedReader(raw, deadline))
+
+    def begin(self) -> None:
+        """Every interim reply, such as 103 Early Hints, is passed over as a 100 is."""
+        super().begin()
+        while self.status < 200:
+            self.headers = None  # type: ignore[assignment]
+            super().begin()
 
 
 class Connection:
@@ -92,9 +117,13 @@ class Connection:
 
     def __init__(self, origin: Origin, tls: ssl.SSLContext | None, most_bytes: int) -> None:
         self._origin = origin
-        self._tls = tls
         self._most_bytes = most_bytes
-        self._socket: socket.socket | None = None
+        place = origin.host, origin.port
+        self._http = HTTPSConnection(*place, ssl_context=tls) if tls else HTTPConnection(*place)
+
+    @property
+    def is_open(self) -> bool:
+        return self._http.is_connected
 
     def exchange(
         self,
@@ -103,97 +132,78 @@ class Connection:
         timeout: float,
         ready: Callable[[], object] | None = None,
     ) -> Response | Silence:
-        """`ready` is called when all but the last byte has been sent."""
-        data = _request_bytes(call, headers)
-        was_idle = self._socket is not None
-        answer = self._attempt(call.method, data, timeout, ready)
-        if was_idle and isinstance(answer, Silence) and answer.fault is Fault.DROPPED:
-            return self._attempt(call.method, data, timeout, None)  # servers close idle connections
-        return answer
-
-    def close(self) -> None:
-        raw, self._socket = self._socket, None
-        if raw:
-            with suppress(OSError):
-                raw.shutdown(socket.SHUT_RDWR)  # wakes a thread that is reading
-            raw.close()
-
-    def _attempt(
-        self, method: str, data: bytes, timeout: float, ready: Callable[[], object] | None
-    ) -> Response | Silence:
+        """`ready` is called when all but the last byte of the body has been sent."""
+        connection = self._http
+        connection.timeout = timeout
         try:
-            raw = self._socket = self._socket or self._connect(timeout)
-        except OSError as error:
-            return _unreachable(error, self._origin)
-        answer: Response | Silence
-        keep = False
+            if not self.is_open:
+                connection.close()
+                connection.connect()
+        except (OSError, HTTPError) as error:
+            connection.close()
+            cause = error.__cause__ if isinstance(error, HTTPError) else None
+            return _unreachable(cause or error, self._origin)
+        timed: Any = partial(_TimedResponse, deadline=time.monotonic() + timeout)
+        connection.response_class = timed
+        answer: Response | Silence | None = None
         try:
-            deadline = time.monotonic() + timeout
-            raw.settimeout(timeout)
             # A server may refuse a large body and hang up before it has all been sent.
             with suppress(ConnectionError, ssl.SSLEOFError):
-                if ready:
-                    raw.sendall(data[:-1])
-                    ready()
-                raw.sendall(data[-1:] if ready else data)
-            answer, keep = self._read(_TimedSocket(raw, deadline), method)
-        except TimeoutError:
-            answer = Silence(Fault.STALLED, f"no complete reply in {timeout:g} s")
-        except (OSError, http.client.IncompleteRead) as error:
-            if isinstance(error, ssl.SSLError) and "ALERT" in str(error.reason):
-                return _unreachable(error, self._origin)
-            answer = Silence(Fault.DROPPED, "the connection was closed with no complete reply")
-        except (http.client.HTTPException, ValueError, zlib.error):
-            answer = Silence(Fault.DROPPED, "the reply is not well-formed HTTP")
+                self._send(call, headers, ready)
+            with connection.getresponse() as reply:
+                answer = self._read(reply)
+        except (OSError, HTTPError, http.client.HTTPException, ValueError) as error:
+            answer = self._failed(error, timeout)
         finally:
-            if not keep:
+            if not isinstance(answer, Response) or answer.media_type == _EVENTS:
                 self.close()
         return answer
 
-    def _connect(self, timeout: float) -> socket.socket:
-        raw = socket.create_connection((self._origin.host, self._origin.port), timeout)
-        raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return self._tls.wrap_socket(raw, server_hostname=self._origin.host) if self._tls else raw
+    def close(self) -> None:
+        if raw := self._http.sock:
+            with suppress(OSError):
+                raw.shutdown(socket.SHUT_RDWR)  # wakes a thread that is reading
+        self._http.close()
 
-    def _read(self, source: Any, method: str) -> tuple[Response | Silence, bool]:
-        """The answer, and whether the connection can be used again."""
-        reply = _Reply(source, method=method)
-        reply.begin()
-        headers = {name.lower(): value for name, value in reply.getheaders()}
-        if headers.get("content-type", "").startswith("text/event-stream"):  # it need never end
-            return Response(reply.status, headers), False
+    def _send(
+        self, call: Call, headers: Iterable[tuple[str, str]], ready: Callable[[], object] | None
+    ) -> None:
+        fields = HTTPHeaderDict([(n, os.fsencode(v).decode("latin-1")) for n, v in headers])
+        if call.body is not None:
+            fields["Content-Length"] = str(len(call.body))
+        body = _held_back(call.body, ready) if ready and call.body else call.body
+        target = f"{call.path}?{call.query}" if call.query else call.path
+        self._http.request(call.method, target, body, fields, preload_content=False)
+
+    def _read(self, reply: BaseHTTPResponse) -> Response | Silence:
+        head = Response(reply.status, {n.lower(): v for n, v in reply.headers.itermerged()})
+        if head.media_type == _EVENTS:  # it need never end
+            return head
         body = bytearray()
-        while len(body) <= self._most_bytes and (chunk := reply.read(_CHUNK)):
+        for chunk in reply.stream(_CHUNK):
             body += chunk
-        data = bytes(body)
-        if len(data) <= self._most_bytes and headers.get("content-encoding") in ("gzip", "deflate"):
-            data = zlib.decompressobj(32 + zlib.MAX_WBITS).decompress(data, self._most_bytes + 1)
-        if len(data) > self._most_bytes:
-            flag = limits.flag("max_reply_bytes")
-            return Silence(
-                Fault.ENDLESS, f"a reply past {self._most_bytes:,} bytes ({flag})"
-            ), False
-        if reply.length:
-            raise http.client.IncompleteRead(b"")
-        return Response(reply.status, headers, data), not reply.will_close
+            if len(body) > self._most_bytes:
+                flag = limits.flag("max_reply_bytes")
+                return Silence(Fault.ENDLESS, f"a reply past {self._most_bytes:,} bytes ({flag})")
+        return replace(head, body=bytes(body))
+
+    def _failed(self, error: Exception, timeout: float) -> Silence:
+        if isinstance(error, TimeoutError | ReadTimeoutError):
+            return Silence(Fault.STALLED, f"no complete reply in {timeout:g} s")
+        if isinstance(error, ssl.SSLError) and "ALERT" in str(error.reason):
+            return _unreachable(error, self._origin)
+        if isinstance(error, OSError | HTTPError) and not isinstance(error, DecodeError):
+            return Silence(Fault.DROPPED, "the connection was closed with no complete reply")
+        return Silence(Fault.DROPPED, "the reply is not well-formed HTTP")
 
 
-class _Reply(http.client.HTTPResponse):
-    def _read_status(self) -> tuple[str, int, str]:
-        """Every interim reply is passed over as a 100 is."""
-        version, status, reason = super()._read_status()  # type: ignore[misc]
-        return version, 100 if status < 200 else status, reason
+def _held_back(body: bytes, ready: Callable[[], object]) -> Iterator[bytes]:
+    yield body[:-1]
+    ready()
+    yield body[-1:]
 
 
-def _request_bytes(call: Call, headers: Iterable[tuple[str, str]]) -> bytes:
-    lines = [f"{call.method} {call.path}{'?' if call.query else ''}{call.query} HTTP/1.1"]
-    lines += [f"{name}: {value}" for name, value in headers]
-    if call.body is not None or call.method in ("POST", "PUT", "PATCH"):
-        lines.append(f"Content-Length: {len(call.body or b'')}")
-    return os.fsencode("\r\n".join(lines)) + b"\r\n\r\n" + (call.body or b"")
-
-
-def _unreachable(error: OSError, origin: Origin) -> Silence:
+def _unreachable(error: BaseException, origin: Origin) -> Silence:
     if isinstance(error, ssl.SSLCertVerificationError):
         cause = f"the certificate of {origin} is not trusted ({error.verify_message})"
         return Silence(Fault.INSECURE, f"{cause}; --cacert names a private CA")
@@ -201,7 +211,7 @@ def _unreachable(error: OSError, origin: Origin) -> Silence:
         reason = str(error.reason).lower().replace("_", " ")
         hint = "--cert gives a client certificate" if "alert" in reason else "is it http://?"
         return Silence(Fault.INSECURE, f"TLS with {origin} failed ({reason}); {hint}")
-    cause = (error.strerror or "timed out").lower()
+    cause = (getattr(error, "strerror", None) or "timed out").lower()
     return Silence(Fault.UNREACHABLE, f"cannot connect to {origin}: {cause}")
 
 

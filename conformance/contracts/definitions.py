@@ -20,7 +20,7 @@ _ASSERTING = [field for keyword, field in FIELDS.items() if keyword not in _HAND
 def definitions_of(schema: Schema) -> list[str]:
     """The entry points of a file of definitions, in its order. Empty for any other schema."""
     entries = defined_in(schema)
-    return entries if entries and _constrains_nothing(schema) else []
+    return entries if entries and allows_anything(schema.legacy_root) else []
 
 
 def defined_in(schema: Schema) -> list[str]:
@@ -37,8 +37,9 @@ def defined_in(schema: Schema) -> list[str]:
     ]
 
 
-def _constrains_nothing(schema: Schema) -> bool:
-    return not (_asserts(schema.root) or any(map(_asserts, schema.legacy_root.reachable())))
+def allows_anything(node: Node) -> bool:
+    """Whether it has only annotations, and subschemas of which the same is true."""
+    return not (_asserts(node) or any(map(_asserts, node.reachable())))
 
 
 def _asserts(node: Node) -> bool:

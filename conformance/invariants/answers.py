@@ -25,7 +25,8 @@ def wrong_answer(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
         return
     if reply.accepted and exchange.expected is Expect.REJECT:
         cause = of_acceptance(exchange.case)
-        yield failure(exchange, invariant, cause, "refused", "accepted", symptom=Symptom.ACCEPTED)
+        wrong = failure(exchange, invariant, cause, "refused", "accepted", symptom=Symptom.ACCEPTED)
+        yield replace(wrong, tolerable=exchange.tolerable)
     elif exchange.is_wrongly_refused and exchange.repeat in (None, Repeat.SPELLING):
         cause = of_refusal(exchange.case)
         yield failure(
@@ -58,7 +59,8 @@ def changed(exchange: Exchange, invariant: Invariant, change: Change) -> Failure
     cause = change.cause
     if invariant is Invariant.CANONICAL:
         cause = replace(cause, message=f"in the canonical text, {cause.message}")
-    return failure(exchange, invariant, cause, expected, came, at=(pointer(steps), place))
+    wrong = failure(exchange, invariant, cause, expected, came, at=(pointer(steps), place))
+    return replace(wrong, tolerable=change.tolerable)
 
 
 def _shown(value: Json) -> str:

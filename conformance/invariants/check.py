@@ -42,6 +42,7 @@ class Failure(Struct, frozen=True):
     unless_accepted: str | None = None  # a text that, if accepted too, shows a plainer fault
     more: int = 0  # failures like it that were only counted
     mark: Hashable = None  # what the waivers make of it
+    tolerable: tuple[str, ...] = ()  # the further names of `--tolerate` that would allow it
 
     def plainness(self) -> tuple[int, ...]:
         """Least for the one to show. An id that needs no seed is the easier to come back to."""

@@ -15,6 +15,7 @@ from conformance.invariants.diagnoses import ABSENT, ADDED, CHANGED, Diagnosis, 
 from conformance.invariants.differences import differences, place_of
 from conformance.invariants.exchange import Exchange, numbers_in
 from conformance.invariants.outputs import TWICE, Output, read_output
+from conformance.invariants.tolerance import Needed
 
 GETS_THROUGH = Diagnosis(
     "duplicate-key",
@@ -47,6 +48,7 @@ def duplicate_key_gets_through(exchange: Exchange) -> Iterator[Failure]:
         for steps, values in parsed.duplicates.items()
         if not any(steps[:end] in parsed.duplicates for end in range(len(steps)))
     }
+    outputs = [_reconciled(exchange, output, outermost) for output in outputs]
     plain = None
     if not any(output.flaw for output in outputs):
         if changes := list(_neither_value(exchange, outputs, outermost)):
@@ -54,13 +56,49 @@ def duplicate_key_gets_through(exchange: Exchange) -> Iterator[Failure]:
             return
         reading = _common_reading(exchange.document, outputs, outermost)
         if reading is not ABSENT:
-            if exchange.terms.contract.oracle.is_valid(reading):
+            terms = exchange.terms
+            if terms.contract.oracle.is_valid(reading):
+                return
+            if terms.tolerator.reading(reading) is not ABSENT:
                 return
             plain = write(reading)
     expected = "the key once, with one valid value"
     got = "\n".join(f"`{output.field}`: {output.shown}" for output in outputs)
     wrong = failure(exchange, exchange.owner, GETS_THROUGH, expected, got)
     yield replace(wrong, unless_accepted=plain)
+
+
+def _readings(exchange: Exchange, duplicates: dict[Steps, list[Json]]) -> Iterator[Json]:
+    """The document as a parser reads it in which the last value wins, and then the first."""
+    for index in (-1, 0):
+        document = exchange.document
+        for steps, values in duplicates.items():
+            document = replaced(document, steps, values[index])
+        yield document
+
+
+def _reconciled(exchange: Exchange, output: Output, duplicates: dict[Steps, list[Json]]) -> Output:
+    """The output with its tolerated differences from the closest reading undone."""
+    if output.flaw or not exchange.terms.tolerate:
+        return output
+    reconciled = exchange.terms.tolerator.reconciled
+    pairs = [(each, reconciled(each, output.value)) for each in _readings(exchange, duplicates)]
+    _, value = min(pairs, key=lambda pair: len(list(differences(*pair))))
+    return replace(output, value=value)
+
+
+def _tolerable(exchange: Exchange, got: Json, duplicates: dict[Steps, list[Json]]) -> Needed:
+    """The further names under which the output holds one of the values of each duplicate key."""
+    for reading in _readings(exchange, duplicates):
+        excuses = exchange.terms.tolerator.needed_to_write(reading, got)
+        needed = [
+            excuses.get(each.steps)
+            for each in differences(reading, got)
+            if any(each.steps[: len(steps)] == steps for steps in duplicates)
+        ]
+        if needed and all(needed):
+            return needed[0] or ()
+    return ()
 
 
 def _neither_value(
@@ -78,7 +116,8 @@ def _neither_value(
                 cause = causes[0]
                 invariant = exchange.owner if output.field == "emitted" else Invariant.CANONICAL
                 expected, place = "one of the key's values", (pointer(steps), place_of(steps))
-                yield failure(exchange, invariant, cause, expected, output.shown, at=place)
+                wrong = failure(exchange, invariant, cause, expected, output.shown, at=place)
+                yield replace(wrong, tolerable=_tolerable(exchange, output.value, duplicates))
 
 
 def _cause_of_change(sent: Json, got: Json) -> Diagnosis:

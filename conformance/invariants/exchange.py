@@ -6,14 +6,18 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from conformance.case import Case, Invariant
 from conformance.document.canonical import PROFILES, canonical, fits_binary64, to_binary64
 from conformance.document.parse import parse
-from conformance.document.values import Json, Number, is_whole
+from conformance.document.values import Json, Number, is_whole, same
+from conformance.errors import InputError
 from conformance.invariants.diagnoses import ABSENT, Diagnosis, is_number, likely_cause
 from conformance.invariants.differences import Difference, differences
 from conformance.invariants.outputs import Output, read_output
 from conformance.invariants.terms import Terms
+from conformance.invariants.tolerance import Needed
 from conformance.schema.verdict import BIG_INTEGER, DUPLICATE_KEY, Expect
 from conformance.targets.base import Crash, Reply
 
@@ -32,6 +36,7 @@ class Change(NamedTuple):
     difference: Difference
     cause: Diagnosis
     owner: Invariant | None  # by the role of the place
+    tolerable: Needed = ()
 
 
 @dataclass
@@ -52,6 +57,31 @@ class Exchange:
             self.expected is Expect.ACCEPT or self._is_open_only_for(BIG_INTEGER)
         )
         self.has_duplicate_key = self.accepted and self._is_open_only_for(DUPLICATE_KEY)
+        if self.terms.tolerate and self._takes_invalid_json:
+            self._excuse()
+
+    @property
+    def _takes_invalid_json(self) -> bool:
+        if not (self.accepted and self.expected is Expect.REJECT) or self.case.rule:
+            return False
+        try:
+            return self.document is not ABSENT
+        except InputError:
+            return False
+
+    def _excuse(self) -> None:
+        """A document that is valid but for its tolerated parts is judged as that valid one."""
+        reading = self.terms.tolerator.reading(self.document)
+        if reading is not ABSENT:
+            label = self.terms.contract.oracle.label_value(reading)
+            self.expected = Expect.EITHER
+            self.is_held = label.latitude in ((), (BIG_INTEGER,))
+
+    @property
+    def tolerable(self) -> Needed:
+        """The further names under which the target could accept this invalid document."""
+        is_wrong = self._takes_invalid_json
+        return self.terms.tolerator.needed_to_accept(self.document) if is_wrong else ()
 
     def _is_open_only_for(self, latitude: str) -> bool:
         return self.expected is Expect.EITHER and self.case.latitude == (latitude,)
@@ -90,29 +120,43 @@ class Exchange:
             return None
         if not (self.terms.can("canonical") and all(map(fits_binary64, self._numbers))):
             return None
-        if (text := self.reply.canonical) is not None and text == self.profile_text:
+        text = self.reply.canonical
+        if text is not None and not self.terms.tolerate and text == self.profile_text:
             return Output("canonical", text, self.document)
         return self._output("canonical", "canonical", text)
 
     def _output(self, field: str, ability: str, text: str | None) -> Output:
         if text == self.case.text:
             return Output(field, text, self.document)
-        return read_output(field, ability, text)
+        output = read_output(field, ability, text)
+        if output.flaw or not self.terms.tolerate:
+            return output
+        return replace(output, value=self.terms.tolerator.reconciled(self.document, output.value))
 
     @cached_property
     def changes(self) -> list[Change]:
         """Where the outputs are not the value that was sent."""
         found = [
-            (output.field, difference)
+            (output, difference)
             for output in (self.emitted, self.canonical)
             if output and not output.flaw and output.value is not self.document
             for difference in _changes_in(output, self.document)
             if not _is_one_way(difference, self.terms.contract.one_way_members)
         ]
         owners = self.terms.owners(self.document) if found else {}
+        tolerable = {
+            field: self.terms.tolerator.needed_to_write(self.document, value)
+            for field, value in {output.field: output.value for output, _ in found}.items()
+        }
         return [
-            Change(field, each, likely_cause(each.sent, each.got), owners.get(each.steps))
-            for field, each in found
+            Change(
+                output.field,
+                each,
+                likely_cause(each.sent, each.got),
+                owners.get(each.steps),
+                tolerable[output.field].get(each.steps, ()),
+            )
+            for output, each in found
         ]
 
     @property
@@ -125,6 +169,10 @@ class Exchange:
 
     @cached_property
     def profile_text(self) -> str | None:
+        if self.terms.tolerate and self.reply:  # the bytes of what it kept, which is judged apart
+            written = read_output("canonical", "canonical", self.reply.canonical)
+            if not written.flaw and not same(written.value, self.document):
+                return profile_text(written.value, self.terms.identity.profile)
         if self.first:
             return self.first.profile_text
         return _profile_text(self.document, self._numbers, self.terms.identity.profile)

@@ -8,6 +8,7 @@ from conformance.case import Case, Invariant, Role
 from conformance.contracts.contract import Contract
 from conformance.document.pointer import Steps
 from conformance.document.values import Json
+from conformance.invariants.tolerance import Tolerator
 from conformance.schema.verdict import DUPLICATE_KEY, Expect
 from conformance.targets.base import Identity
 
@@ -21,9 +22,14 @@ OWNERS = {
 class Terms(Struct, frozen=True, dict=True):
     contract: Contract
     identity: Identity
+    tolerate: tuple[str, ...] = ()
 
     def can(self, ability: str) -> bool:
         return ability in self.identity.can
+
+    @cached_property
+    def tolerator(self) -> Tolerator:
+        return Tolerator(self.contract, self.tolerate)
 
     @cached_property
     def roles(self) -> frozenset[Role]:

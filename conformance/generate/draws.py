@@ -37,6 +37,8 @@ def is_built_in(atom: Formula, conjunction: Conjunction) -> bool:
     match atom:
         case atoms.Multiple(_, wanted):
             return wanted
+        case atoms.NumberFormat():
+            return True
         case atoms.Matches():
             return language_of(conjunction, formats=True).exact
         case atoms.Size(kind):
@@ -76,7 +78,12 @@ def _number(_: Compiler, conjunction: Conjunction, known: Json) -> Draw:
             )
         return factor * step.numerator if step.denominator == 1 else to_number(factor * step)
 
-    return draw
+    def well_formed(choices: Choices, size: int) -> Json:
+        drawn = (draw(choices, size) for _ in range(4))
+        return next((n for n in drawn if all(each.test(n, True) for each in formats)), known)
+
+    formats = conjunction.each(atoms.NumberFormat)
+    return well_formed if formats else draw
 
 
 def _string(_: Compiler, conjunction: Conjunction, known: Json) -> Draw:

@@ -1,5 +1,6 @@
 """Shrinking: the smallest document that keeps a case's label, and still fails."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 
@@ -12,7 +13,10 @@ from conformance.document.pointer import Steps, at, names_in, pointer, replaced,
 from conformance.document.values import Json, type_of
 from conformance.document.write import write
 from conformance.errors import LimitError
+from conformance.generate.descent import subschemas_at
 from conformance.generate.labels import relabelled
+from conformance.schema.leeway import doubt
+from conformance.schema.node import Node
 from conformance.schema.verdict import Expect
 from conformance.solve.formula import Formula
 from conformance.solve.residual import Hole
@@ -42,6 +46,7 @@ def shrink(contract: Contract, case: Case, still_fails: Callable[[Case], bool]) 
         return not (faults and focus) or _has_cure(schema, value, focus)
 
     faults = keywords_broken(document)
+    ill_formed = _ill_formed(contract.schema.root, document)
     schema = Translator().formula(contract.schema.root)
 
     def will_do(smaller: Json, focus: Steps) -> bool:
@@ -51,6 +56,8 @@ def shrink(contract: Contract, case: Case, still_fails: Callable[[Case], bool]) 
             return False
         if keywords_broken(smaller) != faults or not is_curable(smaller, focus):
             return False
+        if not _ill_formed(contract.schema.root, smaller) <= ill_formed:
+            return False
         if not still_fails(new):
             return False
         best = new
@@ -58,6 +65,25 @@ def shrink(contract: Contract, case: Case, still_fails: Callable[[Case], bool]) 
 
     _Shrinker(document, _steps_of(case.pointer, document), will_do).run()
     return best
+
+
+def _ill_formed(root: Node, document: Json) -> Counter[Node]:
+    """How often each subschema's format is broken, on any branch.
+
+    The label of an invalid document does not show that, yet a target may refuse it for that alone.
+    """
+    broken: Counter[Node] = Counter()
+    pending = [([root], document)]
+    for nodes, value in pending:
+        for node in nodes:
+            nodes += [part for part in node.in_place() if part not in nodes]
+        if isinstance(value, dict | list):
+            steps = value if isinstance(value, dict) else range(len(value))
+            inside = ((subschemas_at(nodes, step), value[step]) for step in steps)
+            pending += [pair for pair in inside if pair[0]]
+        else:
+            broken.update(node for node in nodes if doubt(node, value))
+    return broken
 
 
 def _has_cure(schema: Formula, document: Json, focus: Steps) -> bool:

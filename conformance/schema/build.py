@@ -8,7 +8,7 @@ from conformance.errors import InputError, LimitError
 from conformance.regex.match import check_pattern
 from conformance.regex.python import python_refusal
 from conformance.schema import keywords, metaschema
-from conformance.schema.node import Node, reachable_from
+from conformance.schema.node import CONTENT_SCHEMA, JSON, JSON_IN_BASE64, Node, reachable_from
 from conformance.schema.place import RECURSIVE, Place
 from conformance.schema.sources import Sources, UnresolvedError
 
@@ -149,10 +149,20 @@ def _apply_dialect(node: Node, place: Place, active: dict[str, Json]) -> None:
         node.types = (*node.types, "null")
     if year == 4 and node.types:
         node.draft4_integer = "integer" in node.types and "number" not in node.types
-    if year in (6, 7) and "$ref" not in active:
-        content = (place.value.get("contentEncoding"), place.value.get("contentMediaType"))
-        node.content = tuple(name for name in content if name in ("base64", "application/json"))
+    node.content = _content(place.value)
     node.contains_evaluates = year == 2020 or node.contains is None
+
+
+def _content(schema: dict[str, Json]) -> tuple[str, ...]:
+    encoding, media_type = (
+        value.partition(";")[0].strip().lower() if isinstance(value, str) else ""
+        for value in (schema.get("contentEncoding"), schema.get("contentMediaType"))
+    )
+    if media_type != JSON and not media_type.endswith("+json"):
+        return (encoding,) if encoding else ()
+    if schema.get(CONTENT_SCHEMA, True) not in (True, {}):
+        return (CONTENT_SCHEMA,)
+    return ({"": JSON, "base64": JSON_IN_BASE64}.get(encoding, encoding),)
 
 
 def _check_patterns(place: Place, active: dict[str, Json], tolerant: bool) -> dict[str, str]:

@@ -1,21 +1,53 @@
 """What one subschema lets an implementation refuse, though its keywords hold."""
 
-import base64
+import struct
+from collections.abc import Callable
 from decimal import Decimal
 
-from conformance.document.parse import parse
-from conformance.document.values import Json, Number, is_whole
-from conformance.errors import InputError
+from conformance.document.canonical import fits_binary64
+from conformance.document.values import SAFE_INTEGER, Json, Number, is_whole
 from conformance.schema import verdict
-from conformance.schema.formats import check_format
+from conformance.schema.formats import INTEGER_RANGES, check_format, formats_of
 from conformance.schema.node import Node
 
-# OpenAPI's formats for numbers.
-_RANGES = {
-    **{f"int{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)},
-    **{f"uint{bits}": (0, 2**bits - 1) for bits in (8, 16, 32, 64)},
+_BINARY32 = struct.Struct("f")
+_LEAST_FLOAT, _LARGEST_FLOAT = Decimal("1.1754944e-38"), Decimal("3.4028234e38")
+
+
+def _whole_within(least: int, most: int) -> Callable[[Number], bool]:
+    return lambda number: least <= number <= most and is_whole(number)
+
+
+def _fits_binary32(number: Number) -> bool:
+    """Whether it is the shortest spelling of a normal binary32, and so comes back from one."""
+    if not _LEAST_FLOAT <= Decimal(number).copy_abs() <= _LARGEST_FLOAT:
+        return number == 0
+    packed = _BINARY32.pack(float(number))
+    (nearest,) = _BINARY32.unpack(packed)
+    spellings = (f"{nearest:.{places}e}" for places in range(9))
+    return number == next(Decimal(s) for s in spellings if _packed(float(s)) == packed)
+
+
+def _packed(number: float) -> bytes | None:
+    return _BINARY32.pack(number) if abs(number) <= 3.4028235e38 else None
+
+
+def _has_digits(number: Number, most: int) -> bool:
+    digits = Decimal(number).as_tuple().digits
+    return not any(digits[most:]) and abs(Decimal(number).adjusted()) < most
+
+
+# The formats of OpenAPI's registry, for numbers.
+NUMBER_FORMATS: dict[str, Callable[[Number], bool]] = {
+    **{name: _whole_within(*bounds) for name, bounds in INTEGER_RANGES.items()},
+    "double-int": _whole_within(-SAFE_INTEGER, SAFE_INTEGER),
+    "unixtime": _whole_within(0, 253_402_300_799),  # the end of the year 9999
+    "sf-integer": _whole_within(1 - 10**15, 10**15 - 1),
+    "sf-decimal": lambda number: -(10**12) < number < 10**12 and number == round(number, 3),
+    "decimal128": lambda number: _has_digits(number, 34),
+    "float": _fits_binary32,
+    "double": fits_binary64,
 }
-_LARGEST_FLOAT = 34028234 * 10**31
 
 
 def doubt(node: Node, value: Json) -> str | None:
@@ -32,29 +64,15 @@ def has_string_leeway(node: Node) -> bool:
 
 
 def has_number_leeway(node: Node) -> bool:
-    return node.draft4_integer or node.format in _RANGES or node.format == "float"
+    return node.draft4_integer or node.format in NUMBER_FORMATS
 
 
 def breaks_format(node: Node, text: str) -> bool:
-    if node.format is not None and check_format(node.format, text) is False:
-        return True
-    try:
-        data = base64.b64decode(text, validate=True) if "base64" in node.content else None
-        if data is not None and base64.b64encode(data).decode() != text:
-            return True  # stray bits or padding, which strict decoders refuse
-        if "application/json" in node.content:
-            parse(text if data is None else data.decode())
-    except (ValueError, InputError):
-        return True
-    return False
+    return any(check_format(name, text) is False for name in formats_of(node))
 
 
 def _number_doubt(node: Node, number: Number) -> str | None:
-    if node.format in _RANGES:
-        least, most = _RANGES[node.format]
-        if not (least <= number <= most and is_whole(number)):
-            return verdict.FORMAT
-    if node.format == "float" and not -_LARGEST_FLOAT <= number <= _LARGEST_FLOAT:
+    if node.format in NUMBER_FORMATS and not NUMBER_FORMATS[node.format](number):
         return verdict.FORMAT
     if node.draft4_integer and isinstance(number, Decimal) and is_whole(number):
         return verdict.DRAFT4_INTEGER if number.as_tuple().exponent else None

@@ -9,6 +9,11 @@ from dataclasses import dataclass, field
 from conformance.document.values import Json, Number
 from conformance.schema import keywords
 
+# In `Node.content`, beside the names of encodings.
+JSON = "application/json"
+JSON_IN_BASE64 = "application/json;base64"
+CONTENT_SCHEMA = "contentSchema"  # which we do not read, so that no string is sure to meet it
+
 _SUBSCHEMAS = [
     keywords.FIELDS[keyword]
     for keyword in (*keywords.ONE_SCHEMA, *keywords.SCHEMA_LISTS, *keywords.SCHEMA_MAPS)
@@ -44,7 +49,7 @@ class Node:
     max_length: int | None = None
     pattern: str | None = None
     format: str | None = None
-    content: tuple[str, ...] = ()  # "base64", "application/json": draft 7 may assert them
+    content: tuple[str, ...] = ()  # what the content keywords promise, which a checker may assert
 
     prefix_items: list[Node] = field(default_factory=list)
     items: Node | None = None

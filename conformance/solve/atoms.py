@@ -11,6 +11,7 @@ from conformance.document.values import TYPES, Json, identity, type_of
 from conformance.document.write import write
 from conformance.regex.match import matcher
 from conformance.schema.formats import check_format
+from conformance.schema.leeway import NUMBER_FORMATS
 from conformance.solve.formula import FALSE, Formula, any_of, both
 
 
@@ -176,6 +177,18 @@ class Formatted(Atom):
 
     def test(self, value: Json, formats: bool) -> bool:
         return not formats or check_format(self.name, value) is not False
+
+    def failing(self) -> Formula:
+        return FALSE
+
+
+@dataclass(eq=False)
+class NumberFormat(Atom):
+    kind = "number"
+    name: str
+
+    def test(self, value: Json, formats: bool) -> bool:
+        return not formats or NUMBER_FORMATS[self.name](value)
 
     def failing(self) -> Formula:
         return FALSE

@@ -8,6 +8,8 @@ from fractions import Fraction
 
 from msgspec import Struct
 
+from conformance.schema.formats import formats_of
+from conformance.schema.leeway import NUMBER_FORMATS
 from conformance.schema.node import Node
 from conformance.solve.atoms import (
     WHOLE,
@@ -21,6 +23,7 @@ from conformance.solve.atoms import (
     Matches,
     Members,
     Multiple,
+    NumberFormat,
     Properties,
     Size,
     Types,
@@ -175,8 +178,10 @@ def _value_clauses(node: Node) -> Iterator[Clause]:
         yield Clause(node, "multipleOf", Multiple(Fraction(node.multiple_of), True))
     if node.pattern is not None:
         yield Clause(node, "pattern", Matches(node.pattern, True))
-    if node.format is not None:
-        yield Clause(node, "format", Formatted(node.format))
+    for name in formats_of(node):
+        yield Clause(node, "format", Formatted(name))
+    if node.format in NUMBER_FORMATS:
+        yield Clause(node, "format", NumberFormat(node.format))
 
 
 def _of_types(names: tuple[str, ...]) -> Formula:

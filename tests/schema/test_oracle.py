@@ -61,7 +61,7 @@ LABELS = [
     ('{"format":"int32"}', "2147483647", "accept"),
     ('{"format":"int32"}', "2147483648", "format"),
     (f'{{{DRAFT_7},"contentEncoding":"base64"}}', '"a"', "format"),
-    ('{"contentEncoding":"base64"}', '"a"', "accept"),
+    ('{"contentEncoding":"base64"}', '"a"', "format"),
     ('{"maximum":1.0}', "1.0000000000000000000001", "binary64"),
     ('{"multipleOf":1}', "4503599627370497.5", "binary64"),
     ('{"maximum":1}', "1.1000000000000000000001", "reject"),

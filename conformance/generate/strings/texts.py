@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from conformance.generate.strings import mistakes
 from conformance.generate.strings.place import Place, StringProbe
 from conformance.regex.language import Language
+from conformance.schema.formats import registered
 
 _FREE_TEXT = (
     ("quotes", "\"a\" 'b' \\ \\n \\u0041", mistakes.SPECIAL_CHARACTERS),
@@ -69,6 +70,7 @@ FORMS: dict[str, tuple[Sequence[str], Sequence[str]]] = {
     "json-pointer": (("/a/0", "", "/", "/a~0b~1c/ "), ("a", "/a~2")),
     "relative-json-pointer": (("0", "1/a", "2#"), ("/a", "01")),
     "regex": (("^[a-z]+$", r"(a|b){2,3}\.\d"), ("(", "[a")),
+    **{name: (known.samples, known.broken) for name, known in registered().items()},
 }
 
 

@@ -30,7 +30,7 @@ class Limits:
     max_automaton_states: int = _limit(50_000, "states in the automaton of a pattern")
     max_document_size: int = _limit(100_000, "characters or items in one generated value")
     max_repeated_places: int = _limit(3_000, "further uses of definitions that the sweep visits")
-    max_sweep_steps: int = _limit(20_000_000, "steps of work in the sweep of one entry point")
+    max_sweep_steps: int = _limit(10_000_000, "steps of work in the sweep of one entry point")
     max_reply_bytes: int = _limit(32 << 20, "bytes in one reply of a target")
     max_restarts: int = _limit(50, "restarts of a target that crashed or hung")
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from functools import cached_property
 from hashlib import blake2b
 
@@ -25,6 +25,7 @@ from conformance.generate.sampler import Sampler
 from conformance.generate.shrink import shrink
 from conformance.generate.site import Logic, Site
 from conformance.generate.sweep import Candidate, Sweep
+from conformance.schema.node import Node
 from conformance.schema.verdict import DEPTH, SIZE, Expect
 from conformance.solve.formula import Formula
 from conformance.solve.search import Miss, found
@@ -35,7 +36,7 @@ _BEFORE_A_NAME = re.compile(r"^#(/(\$defs|definitions|components/schemas)/)?")
 _TRIES = 12
 _FAULTS_OF_A_HOST = 5  # finding a document's places costs more than spoiling one
 _ORDINARY_WORK = 2_000  # of one document, of about a thousand values
-_SHARE_OF_RANDOM = 20  # of the limit on work, for random documents that can only be vast
+_SHARE_OF_RANDOM = 10  # of the limit on work, for random documents that can only be vast
 _HINDRANCES = {
     Miss.EMPTY: "the schema accepts nothing",
     Miss.TOO_LARGE: "it would be past --max-document-size or --max-depth",
@@ -45,37 +46,59 @@ _SEARCHED_SHARE, _MOST_SEARCHED = 10, 40  # one random case in ten comes from Hy
 
 
 class Generator:
-    """`context` is a deployment's own; without one, each case gets a context that suits it."""
+    """`context` is a deployment's own; without one, each case gets a context that suits it.
 
-    def __init__(self, contract: Contract, context: Json = None) -> None:
+    `swept_elsewhere` are definitions that are entry points of the same run. Where this one uses
+    them, the sweep only meets their keywords and those of their own members.
+    """
+
+    def __init__(
+        self, contract: Contract, context: Json = None, swept_elsewhere: Set[Node] = frozenset()
+    ) -> None:
         self.contract = contract
         self._context = context
         self._builder = CaseBuilder(contract, context)
         # Documents that keep a retired `dependencies` too are `accept`, and the others `either`.
         self._root = contract.schema.legacy_root
         self._logic = Logic(contract.role_of)
-        self._sweep = Sweep(self._logic, self._root, self._admit, limits.current().max_sweep_steps)
+        budget = limits.current().max_sweep_steps
+        self._sweep = Sweep(self._logic, self._root, self._admit, budget, swept_elsewhere)
         self._dropped = 0
         self._cut_short = False
 
     def sweep(self) -> Iterator[Case]:
-        """The same cases on every run. The first is the plainest valid document."""
-        seen: set[bytes] = set()
+        """The same cases on every run, breadth first. The first is the plainest valid document."""
+        sent: dict[bytes, str] = {}  # the first id of each text
         uses: Counter[str] = Counter()
-        for case, deliberate in self._swept():
-            digest = blake2b(case.text.encode(errors="surrogatepass"), digest_size=12).digest()
-            if deliberate or digest not in seen:
+
+        def named(case: Case) -> Case:
+            uses[case.id] += 1
+            again = f"~{uses[case.id]}" if uses[case.id] > 1 else ""
+            return self._named(case, case.id.partition(":")[2] + again)
+
+        for case, deliberate in self._breadth():
+            if (digest := _digest(case)) not in sent or deliberate:
+                sent.setdefault(digest, case.id)
+                yield named(case)
+        # A text keeps the id that it has in this pass, whatever the first took: waivers store ids.
+        seen = set()
+        for case in self._sweep.depth():
+            if (digest := _digest(case)) not in seen and sent.get(digest) != case.id:
+                yield named(case)
+            seen.add(digest)
+        seen.update(sent)
+        for case in self._sweep.runtimes():
+            if (digest := _digest(case)) not in seen:
                 seen.add(digest)
-                uses[case.id] += 1
-                again = f"~{uses[case.id]}" if uses[case.id] > 1 else ""
-                yield self._named(case, case.id.partition(":")[2] + again)
+                yield named(case)
 
     def coverage(self) -> CoverageSummary:
         schema = self._logic.formula(self.contract.schema.root)
         verdicts = (("nothing", schema), ("everything", schema.opposite))
         accepts = next((n for n, goal in verdicts if self._logic.solve(goal) is Miss.EMPTY), None)
         cut_short = self._cut_short or self._sweep.cut_short
-        return CoverageSummary(tuple(self._sweep.places), accepts, self._dropped, cut_short)
+        places, thinned = tuple(self._sweep.places), len(self._sweep.thinned)
+        return CoverageSummary(places, accepts, self._dropped, cut_short, thinned)
 
     def why_none_is_valid(self) -> str | None:
         """None if a valid document can be made."""
@@ -206,10 +229,9 @@ class Generator:
         joint = ":" if entry and not name.startswith(("/", ":", "@")) else ""
         return replace(case, id=f"{case.invariant}:{entry}{joint}{name}")
 
-    def _swept(self) -> Iterator[tuple[Case, bool]]:
+    def _breadth(self) -> Iterator[tuple[Case, bool]]:
         """Each case, and whether it counts even if another case has had the same text."""
-        self._sweep.places.clear()
-        for case in self._sweep:
+        for case in self._sweep.keywords():
             yield case, False
         base = Site.root(self._logic, self._root).base
         if not isinstance(base, Frame):
@@ -243,6 +265,10 @@ class Generator:
             self._dropped += 1
             return None, False
         return case, True
+
+
+def _digest(case: Case) -> bytes:
+    return blake2b(case.text.encode(errors="surrogatepass"), digest_size=12).digest()
 
 
 def _work_of(text: str) -> int:

@@ -11,6 +11,7 @@ class Reason(StrEnum):
     REDUNDANT = "redundant"  # whatever breaks it breaks another keyword too
     UNSATISFIABLE = "unsatisfiable"  # no valid document reaches it
     TOO_LARGE = "too large"
+    REPEATED = "repeated"  # a further use of a definition that was swept at another place
     BEYOND_US = "beyond us"
 
 
@@ -26,6 +27,7 @@ class CoverageSummary(Struct, frozen=True):
     accepts: str | None = None  # "nothing" or "everything", where the schema does
     dropped: int = 0  # cases on which the oracle and the generator differed
     cut_short: bool = False  # cases were left out, at the limit on work
+    thinned: int = 0  # further uses of definitions, at which only each keyword was met
 
     @property
     def gaps(self) -> list[KeywordPlace]:

@@ -27,6 +27,7 @@ from conformance.solve.formula import TRUE, All, ExactlyOne, Formula, all_of, an
 from conformance.solve.search import Miss
 from conformance.solve.translate import Clause
 from conformance.solve.unevaluated import Unevaluated
+from conformance.solve.unions import Tagged
 
 MEMBER_KEYWORDS = ("properties", "patternProperties", "additionalProperties")
 ITEM_KEYWORDS = ("prefixItems", "items")
@@ -161,7 +162,8 @@ def _branches(site: Site) -> Iterator[Neighbour]:
         node, branch = clause.node, partial(_branch, site, clause)
         if clause.keyword in ("anyOf", "oneOf"):
             union = node.any_of if clause.keyword == "anyOf" else node.one_of
-            every = ExactlyOne(tuple(map(formula, union)))
+            tagged = clause.formula if isinstance(clause.formula, Tagged) else None
+            every = tagged or ExactlyOne(tuple(map(formula, union)))
             for index, child in enumerate(union):
                 label = _definition_name(child) or f"{clause.keyword}{index}"
                 yield branch(label, child, partial(_none_of_the_others, every, index), union)
@@ -181,7 +183,7 @@ def _branches(site: Site) -> Iterator[Neighbour]:
             yield branch("if" + label, node.if_, partial(any_of, differ))
 
 
-def _none_of_the_others(union: ExactlyOne, index: int) -> Formula:
+def _none_of_the_others(union: ExactlyOne | Tagged, index: int) -> Formula:
     return union.others(index).opposite
 
 

@@ -9,7 +9,7 @@ from conformance.generate.draws import BUILDERS, Draw, is_built_in
 from conformance.generate.site import Logic
 from conformance.solve.atoms import IS
 from conformance.solve.conjunction import Conjunction
-from conformance.solve.formula import Formula, both
+from conformance.solve.formula import Formula, Opened, both
 from conformance.solve.search import Miss, found
 
 _FREE_DECISIONS = 3  # among independent unions and conditions; the rest follow a known value
@@ -79,7 +79,8 @@ class Sampler:
         undecided = conjunction.undecided()
         for each in undecided:
             breach = both(certain, each.formula.opposite)
-            if len(undecided) > _PROVED or self.solver.solve(breach) is not Miss.EMPTY:
+            is_dear = len(undecided) > _PROVED or isinstance(each.formula.parts[0], Opened)
+            if is_dear or self.solver.solve(breach) is not Miss.EMPTY:
                 checks.append(each.formula)
         if not checks and conjunction.kind not in ("array", "object"):
             return build

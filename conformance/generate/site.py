@@ -14,7 +14,7 @@ from conformance.document.values import Json, type_of
 from conformance.generate.frame import Frame
 from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import IS
-from conformance.solve.formula import TRUE, Formula, all_of, both
+from conformance.solve.formula import TRUE, AnyOf, ExactlyOne, Formula, all_of, both
 from conformance.solve.search import Miss, found
 from conformance.solve.solver import STEPS, Solver
 from conformance.solve.translate import Clause, Translator
@@ -69,6 +69,8 @@ class Site(Struct, eq=False, dict=True):
     opened: frozenset[Clause] = frozenset()  # the unions and conditions that we are inside
     rivals: tuple[Node, ...] = ()  # the other branches of the innermost union
     decisive: bool = True  # False for a branch that never alone decides the verdict
+    repeated: bool = False  # the walk has met all of `focus` at other places
+    borrowed: int = 0  # levels inside a definition that another entry point sweeps, from 1
 
     @classmethod
     def root(cls, logic: Logic, node: Node) -> Site:
@@ -123,11 +125,9 @@ class Site(Struct, eq=False, dict=True):
     @cached_property
     def breadth(self) -> int:
         """About how many constraints a value here is tried against."""
-        return (
-            len(self._all_clauses)
-            + len(self.rivals)
-            + sum(len(node.one_of) + len(node.any_of) for node in self.focus)
-        )
+        unions = (each.formula for each in (*self._all_clauses, *self.opened))
+        branches = sum(len(each.parts) for each in unions if isinstance(each, AnyOf | ExactlyOne))
+        return len(self._all_clauses) + branches
 
     @property
     def is_branch(self) -> bool:

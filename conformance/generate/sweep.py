@@ -1,17 +1,23 @@
-"""The deterministic sweep: every site of a schema, and every keyword there from both sides."""
+"""The deterministic sweep: every site of a schema, and every keyword there from both sides.
 
-from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
+It goes over the sites in three passes, so that a run which is cut short has still been everywhere:
+one case on each side of each keyword, then the probes that the keywords suggest, then those for
+the habits of parsers and runtimes.
+"""
 
-from msgspec import Struct
-from msgspec.structs import replace
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Set
+from itertools import chain
+from typing import Any, Generic, TypeVar
 
-from conformance.document.values import type_of
+from msgspec import Struct, field
+
+from conformance.document.values import Json, type_of
 from conformance.generate import mistakes
 from conformance.generate.coverage import KeywordPlace, Reason
 from conformance.generate.descent import ITEM_KEYWORDS
 from conformance.generate.frame import Frame
-from conformance.generate.probes import probes
+from conformance.generate.probes import keyword_probes, runtime_probes, schema_probes
 from conformance.generate.probes.probe import TO_BE_FOUND, Probe
 from conformance.generate.site import Logic, Site
 from conformance.generate.walk import sites
@@ -23,7 +29,7 @@ from conformance.solve.translate import Clause
 
 _REASONS = {Miss.TOO_LARGE: Reason.TOO_LARGE, Miss.BEYOND_US: Reason.BEYOND_US}
 _SWEPT_INSIDE = ("properties", *ITEM_KEYWORDS, "format")
-_ON_PROBES = 0.5
+_ON_REPEATS = 0.06  # of the budget, in each pass, on further uses of definitions
 _WORK_OF_A_CASE = 40
 
 
@@ -53,71 +59,195 @@ T = TypeVar("T")
 Admit = Callable[[Candidate], tuple[T | None, bool]]
 
 
-class Sweep(Generic[T]):
-    """Past half of its budget of work it only breaks each keyword, so as to reach more of them."""
+class _Visit(Struct, Generic[T]):
+    """What is known of a site between the passes."""
 
-    def __init__(self, logic: Logic, root: Node, admit: Admit[T], budget: int) -> None:
+    site: Site
+    probed: Site
+    clauses: list[Clause]
+    # The cases of the first pass, by the kind and step of their probes.
+    made: dict[tuple[str, object], T | None] = field(default_factory=dict)
+    isolated: Counter[Formula | None] = field(default_factory=Counter)
+    touched: set[Clause] = field(default_factory=set)
+    breaking: dict[Clause, Frame | Miss] = field(default_factory=dict)
+
+    def place(self, clause: Clause) -> KeywordPlace:
+        keyword = " ".join((clause.written, *clause.detail))
+        met, breaking = clause.formula in self.isolated, self.breaking.get(clause)
+        gap = _gap(self.site, clause, breaking, met=met) if met or breaking else Reason.TOO_LARGE
+        return KeywordPlace(self.site.name, keyword, clause.node.location, gap)
+
+
+class Sweep(Generic[T]):
+    """Take `keywords`, `depth` and `runtimes` in that order. `budget` is the work for all three."""
+
+    def __init__(
+        self,
+        logic: Logic,
+        root: Node,
+        admit: Admit[T],
+        budget: int,
+        swept_elsewhere: Set[Node] = frozenset(),
+    ) -> None:
+        self._swept_elsewhere = swept_elsewhere
         self.cut_short = False
+        self.thinned: set[Site] = set()  # further uses of definitions that a pass left out
         self._budget = budget
         self._work_before = logic.work
         self._logic = logic
         self._root = root
         self._admit = admit
-        self.places: list[KeywordPlace] = []
+        self._visits: list[_Visit[T] | KeywordPlace] = []
 
-    def __iter__(self) -> Iterator[T]:
-        self._work_before = self._logic.work
-        for site in sites(self._logic, self._root, self._has_spent):
+    @property
+    def places(self) -> Iterator[KeywordPlace]:
+        for each in self._visits:
+            yield from map(each.place, each.clauses) if isinstance(each, _Visit) else [each]
+
+    def keywords(self) -> Iterator[T]:
+        """The plainest value of each site, and one that breaks each of its keywords alone."""
+        self._work_before, self._visits = self._logic.work, []
+        self.thinned.clear()
+
+        def may_repeat() -> bool:
+            return self._logic.work - self._work_before <= self._budget * _ON_REPEATS
+
+        for site in sites(
+            self._logic, self._root, self._has_spent, may_repeat, self._swept_elsewhere
+        ):
             if isinstance(site, Site):
-                yield from self.at(site)
+                self._visits.append(visit := _visit(site))
+                yield from self._keywords_at(visit)
             elif site.why is not Miss.EMPTY or not any(node.never for node in site.focus):
                 reason = _REASONS.get(site.why, Reason.UNSATISFIABLE)
-                self.places.append(KeywordPlace(site.name, "*", site.focus[0].location, reason))
+                reason = Reason.REPEATED if site.repeated and reason is Reason.TOO_LARGE else reason
+                self._visits.append(KeywordPlace(site.name, "*", site.focus[0].location, reason))
+
+    def depth(self) -> Iterator[T]:
+        """All that the keywords suggest. The cases of the first pass come again, in their turn."""
+        return self._pass(self._depth_at)
+
+    def runtimes(self) -> Iterator[T]:
+        """Cases for how parsers and runtimes hold numbers, names and text."""
+        return self._pass(self._runtimes_at)
 
     def at(self, site: Site) -> Iterator[T]:
-        """The cases of one site. What no probe breaks alone, the solver is then asked to."""
-        isolated: set[Formula | None] = set()
-        touched: set[Clause] = set()
+        """The first two passes, at one site."""
+        visit: _Visit[T] = _visit(site)
+        list(self._keywords_at(visit))
+        return self._depth_at(visit)
 
-        def tried(probe: Probe, site: Site = site) -> Iterator[T]:
-            if candidate := _placed(site, probe):
-                self._logic.charge(_work_of(candidate))
-                made, firm = self._admit(candidate)
-                if firm and probe.raw is None:
-                    isolated.add(candidate.isolates)
-                    touched.update(candidate.broken)
+    def _pass(self, cases_at: Callable[[_Visit[T]], Iterator[T]]) -> Iterator[T]:
+        for_repeats = self._budget * _ON_REPEATS
+        for visit in (each for each in self._visits if isinstance(each, _Visit)):
+            if visit.site.borrowed or (visit.site.repeated and for_repeats < 0):
+                self.thinned.add(visit.site)
+            elif not self._has_spent():
+                before = self._logic.work
+                yield from cases_at(visit)
+                for_repeats -= (self._logic.work - before) * visit.site.repeated
+
+    def _keywords_at(self, visit: _Visit[T]) -> Iterator[T]:
+        """What no probe breaks alone, the solver is asked to."""
+        site = visit.site
+
+        def kept(candidate: Candidate | None) -> Iterator[T]:
+            if candidate:
+                made = visit.made[_key(candidate.probe)] = self._tried(visit, candidate)
+                yield from () if made is None else [made]
+
+        if isinstance(base := visit.probed.base, Frame):
+            yield from kept(_placed(visit.probed, _plain(base)))
+            for candidate in _isolating(visit) if visit.probed.decisive else ():
+                if self._has_spent():
+                    break
+                yield from kept(candidate)
+        for clause in visit.clauses:
+            if clause.formula not in visit.isolated and not self._has_spent():
+                frame = visit.breaking[clause] = _breaking(site, clause)
+                if isinstance(frame, Frame):
+                    yield from kept(_placed(site, _breaks(clause, frame.value, frame)))
+
+    def _depth_at(self, visit: _Visit[T]) -> Iterator[T]:
+        def cases(site: Site, probes: Iterable[Probe]) -> Iterator[T]:
+            for probe in probes:
+                if (key := _key(probe)) in visit.made:
+                    made = visit.made.pop(key)
+                elif self._has_spent():
+                    return
+                else:
+                    made = self._tried(visit, _placed(site, probe))
                 if made is not None:
                     yield made
 
-        # A `oneOf` branch may never hold alone. Its values are then the ones to be refused.
-        probed = site.out_of_context() if site.rivals and site.base is Miss.EMPTY else site
-        if isinstance(base := probed.base, Frame):
-            yield from tried(Probe("plain", mistakes.PLAIN, base.value, frame=base), probed)
-            for probe in () if self._has_spent(_ON_PROBES) else probes(probed):
-                yield from tried(probe, probed)
-                if self._has_spent(_ON_PROBES):
-                    break
-        for clause in filter(_counts, site.own):
-            keyword = " ".join((clause.written, *clause.detail))
-            place = KeywordPlace(site.name, keyword, clause.node.location)
-            if clause.formula not in isolated and self._has_spent():
-                self.places.append(replace(place, gap=Reason.TOO_LARGE))
-                continue
-            kind = "-".join(("breaks", clause.written, *clause.detail))
-            mistake = mistakes.unenforced(clause.written)
-            frame = None if clause.formula in isolated else _breaking(site, clause)
+        if isinstance(base := visit.probed.base, Frame):
+            yield from cases(visit.probed, chain([_plain(base)], schema_probes(visit.probed)))
+        for clause, frame in visit.breaking.items():
             if isinstance(frame, Frame):
-                yield from tried(Probe(kind, mistake, frame.value, frame=frame))
-            elif frame and clause not in touched and found(value := _nearest(site, clause)):
-                yield from tried(Probe(kind, mistake, value))
-            gap = _gap(site, clause, frame, met=clause.formula in isolated)
-            self.places.append(replace(place, gap=gap))
+                if visit.isolated[clause.formula] <= 1:  # no probe has broken it alone
+                    yield from cases(visit.site, [_breaks(clause, frame.value, frame)])
+            elif clause not in visit.touched and found(value := _nearest(visit.site, clause)):
+                yield from cases(visit.site, [_breaks(clause, value)])
 
-    def _has_spent(self, share: float = 1) -> bool:
+    def _runtimes_at(self, visit: _Visit[T]) -> Iterator[T]:
+        site = visit.probed
+        for probe in runtime_probes(site) if isinstance(site.base, Frame) else ():
+            if self._has_spent():
+                return
+            if (made := self._tried(visit, _placed(site, probe))) is not None:
+                yield made
+
+    def _tried(self, visit: _Visit[T], candidate: Candidate | None) -> T | None:
+        if candidate is None:
+            return None
+        self._logic.charge(_work_of(candidate))
+        made, firm = self._admit(candidate)
+        if firm and candidate.broken and candidate.probe.raw is None:
+            visit.isolated[candidate.isolates] += 1
+            visit.touched.update(candidate.broken)
+        return made
+
+    def _has_spent(self) -> bool:
         """Ask only where a yes leaves something out."""
-        spent = self._logic.work - self._work_before > self._budget * share
+        spent = self._logic.work - self._work_before > self._budget
         self.cut_short |= spent
         return spent
+
+
+def _visit(site: Site) -> _Visit[Any]:
+    # A `oneOf` branch may never hold alone. Its values are then the ones to be refused.
+    probed = site.out_of_context() if site.rivals and site.base is Miss.EMPTY else site
+    return _Visit(site, probed, list(filter(_counts, site.own)))
+
+
+def _key(probe: Probe) -> tuple[str, object]:
+    return probe.kind, probe.step
+
+
+def _plain(base: Frame) -> Probe:
+    return Probe("plain", mistakes.PLAIN, base.value, frame=base)
+
+
+def _breaks(clause: Clause, value: Json, frame: Frame | None = None) -> Probe:
+    kind = "-".join(("breaks", clause.written, *clause.detail))
+    return Probe(kind, mistakes.unenforced(clause.written), value, frame=frame)
+
+
+def _isolating(visit: _Visit[Any]) -> Iterator[Candidate]:
+    """The first probe that breaks each keyword alone, while the caller notes which are met."""
+    site, seen = visit.probed, set()
+    for keywords, probes in keyword_probes(site):
+        wanted = {clause.formula for clause in visit.clauses if clause.keyword in keywords}
+        for probe in probes if wanted - visit.isolated.keys() else ():
+            is_first = _key(probe) not in seen  # a later one of its name has a number in its id
+            seen.add(_key(probe))
+            if is_first and (probe.value is TO_BE_FOUND or not site.valid.holds(probe.value)):
+                candidate = _placed(site, probe)
+                broken = candidate and candidate.isolates
+                if candidate and broken in wanted and broken not in visit.isolated:
+                    yield candidate
+                    if wanted <= visit.isolated.keys():
+                        break
 
 
 def _work_of(candidate: Candidate) -> int:

@@ -13,6 +13,7 @@ from conformance.regex.match import matcher
 from conformance.schema import assertions, leeway
 from conformance.schema.assertions import Fault
 from conformance.schema.node import Node
+from conformance.schema.tags import tags_of
 from conformance.schema.verdict import Violation
 
 Doubts: TypeAlias = frozenset[str]
@@ -166,9 +167,9 @@ class _Evaluation:
         for child in node.all_of:
             outcome.include("allOf", self.of(child, value))
         if node.any_of:
-            self._choice(outcome, "anyOf", [self._try(child, value) for child in node.any_of], None)
+            self._choice(outcome, "anyOf", node.any_of, value, None)
         if node.one_of:
-            self._choice(outcome, "oneOf", [self._try(child, value) for child in node.one_of], 1)
+            self._choice(outcome, "oneOf", node.one_of, value, 1)
         if node.not_:
             part = self._try(node.not_, value)
             fault = "not", "{} matches the schema that `not` forbids", (value,)
@@ -177,8 +178,11 @@ class _Evaluation:
             self._conditional(outcome, node, self._try(node.if_, value), value)
 
     def _choice(
-        self, outcome: Outcome, keyword: str, parts: list[Outcome], most: int | None
+        self, outcome: Outcome, keyword: str, union: list[Node], value: Json, most: int | None
     ) -> None:
+        tags = tags_of(outcome.node, keyword)
+        tried = map(union.__getitem__, tags.candidates(value)) if tags else union
+        parts = [self._try(child, value) for child in tried]
         for part in parts:
             outcome.consider(keyword, part)
         count = sum(part.valid for part in parts)
@@ -187,7 +191,7 @@ class _Evaluation:
         )
         holds = count == 1 if most else count > 0
         outcome.demand(
-            holds, _count_doubts(parts, 1, most), (keyword, template, (count, len(parts)))
+            holds, _count_doubts(parts, 1, most), (keyword, template, (count, len(union)))
         )
 
     def _conditional(self, outcome: Outcome, node: Node, condition: Outcome, value: Json) -> None:

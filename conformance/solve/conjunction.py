@@ -9,7 +9,17 @@ from msgspec import Struct
 
 from conformance.document.values import Json, type_of
 from conformance.solve.atoms import Among, NotAmong, Size, equal_to, holding, none_of
-from conformance.solve.formula import All, AnyOf, Derived, Formula, Not, all_of, any_of, both
+from conformance.solve.formula import (
+    All,
+    AnyOf,
+    Derived,
+    Formula,
+    Not,
+    Opened,
+    all_of,
+    any_of,
+    both,
+)
 
 F = TypeVar("F", bound=Formula)
 
@@ -47,6 +57,8 @@ class Conjunction:
             self._assumed.add(formula)
             if isinstance(formula, All):
                 stack.extend((part, negated) for part in reversed(formula.parts))
+            elif isinstance(formula, Derived) and formula.is_dear:
+                self.pending.append(Disjunction(AnyOf((Opened(formula),)), True))
             elif isinstance(formula, Derived):
                 stack.append((formula.body, negated or isinstance(formula, Not)))
             elif isinstance(formula, AnyOf):

@@ -54,6 +54,8 @@ class Formula(metaclass=_Interning):
 class Derived(Formula):
     """A formula that stands for another, which is built only when it is needed."""
 
+    is_dear = False  # testing a value costs far less than `expand`, so the solver tries that first
+
     def expand(self) -> Formula:
         raise NotImplementedError
 
@@ -112,6 +114,9 @@ FALSE: Formula = AnyOf(())
 class Not(Derived):
     inner: Formula
 
+    def __post_init__(self) -> None:
+        self.is_dear = isinstance(self.inner, Derived) and self.inner.is_dear
+
     def expand(self) -> Formula:
         return self.inner.negation()
 
@@ -124,6 +129,22 @@ class Not(Derived):
     def _settled_by(self, kind: str) -> bool | None:
         answer = self.inner.by_type[kind]
         return None if answer is None else not answer
+
+
+@dataclass(eq=False)
+class Opened(Derived):
+    """A dear formula, once the solver has decided to expand it."""
+
+    inner: Derived
+
+    def expand(self) -> Formula:
+        return self.inner.body
+
+    def holds(self, value: Json, formats: bool = False) -> bool:
+        return self.inner.holds(value, formats)
+
+    def _settled_by(self, kind: str) -> bool | None:
+        return self.inner.by_type[kind]
 
 
 @dataclass(eq=False)

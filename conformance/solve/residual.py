@@ -1,5 +1,8 @@
 """What a formula over a container demands of one place in it, once the rest is fixed."""
 
+from dataclasses import dataclass
+
+from conformance.document.pointer import replaced
 from conformance.document.values import Json, same, type_of
 from conformance.solve.atoms import (
     Among,
@@ -28,6 +31,7 @@ from conformance.solve.formula import (
     all_of,
     any_of,
 )
+from conformance.solve.unions import Rivals, Tagged
 
 
 class Hole:
@@ -48,6 +52,9 @@ class Hole:
             self._known[formula] = self._compound(formula)
         return self._known[formula]
 
+    def filled(self, value: Json) -> Json:
+        return replaced(self._container, (self._step,), value)
+
     def _compound(self, formula: Formula) -> Formula:
         match formula:
             case All(parts):
@@ -65,6 +72,13 @@ class Hole:
                     return self.residual(then if met is TRUE else otherwise)
                 arms = self.residual(then), self.residual(otherwise)
                 return arms[0] if arms[0] is arms[1] else Conditional(met, *arms)
+            case Tagged(branches) | Rivals(branches) if self._step == branches.tag:
+                return _AtTheTag(self, formula)
+            case Tagged(branches, exclusive):
+                parts = tuple(branches.candidates(self._container))
+                return self.residual(ExactlyOne(parts) if exclusive else any_of(parts))
+            case Rivals(branches, index):
+                return self.residual(any_of(branches.candidates(self._container, index)))
             case Derived():
                 return self.residual(formula.body)
             case Among(values):
@@ -124,6 +138,25 @@ class Hole:
                 unique = unique if self._others else TRUE
                 return unique if wanted else unique.opposite
         return _constant(atom.holds(self._container))
+
+
+@dataclass(eq=False)
+class _AtTheTag(Derived):
+    """The residual of a wide union at its tag, where no branch can be ruled out beforehand."""
+
+    is_dear = True
+    hole: Hole
+    union: Tagged | Rivals
+
+    def expand(self) -> Formula:
+        union = self.union
+        return self.hole.residual(union.plain if isinstance(union, Tagged) else union.body)
+
+    def holds(self, value: Json, formats: bool = False) -> bool:
+        return self.union.holds(self.hole.filled(value), formats)
+
+    def _settled_by(self, kind: str) -> bool | None:
+        return None
 
 
 def _constant(truth: bool) -> Formula:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from conformance.schema.formats import formats_of
 from conformance.schema.leeway import NUMBER_FORMATS
 from conformance.schema.node import Node
+from conformance.schema.tags import Tags, tags_of
 from conformance.solve.atoms import (
     WHOLE,
     Among,
@@ -44,6 +45,7 @@ from conformance.solve.formula import (
     both,
 )
 from conformance.solve.unevaluated import unevaluated_items, unevaluated_properties
+from conformance.solve.unions import Branches, Tagged
 
 
 class Clause(Struct, frozen=True, eq=False):
@@ -141,15 +143,21 @@ class Translator:
         if node.unevaluated_properties:
             yield Clause(node, "unevaluatedProperties", unevaluated_properties(node, self.formula))
 
+    def _union(self, nodes: list[Node], tags: Tags | None, exclusive: bool) -> Formula:
+        parts = tuple(map(self.formula, nodes))
+        if tags:
+            return Tagged(Branches(parts, tags), exclusive)
+        return ExactlyOne(parts) if exclusive else any_of(parts)
+
     def _logic_clauses(self, node: Node) -> Iterator[Clause]:
         for child in node.refs:
             yield Clause(node, "$ref", self.formula(child))
         for child in node.all_of:
             yield Clause(node, "allOf", self.formula(child))
         if node.any_of:
-            yield Clause(node, "anyOf", any_of(map(self.formula, node.any_of)))
+            yield Clause(node, "anyOf", self._union(node.any_of, tags_of(node, "anyOf"), False))
         if node.one_of:
-            yield Clause(node, "oneOf", ExactlyOne(tuple(map(self.formula, node.one_of))))
+            yield Clause(node, "oneOf", self._union(node.one_of, tags_of(node, "oneOf"), True))
         if node.not_:
             yield Clause(node, "not", self.formula(node.not_).opposite)
         if node.if_ and (node.then or node.else_):

@@ -159,7 +159,7 @@ def test_a_member_that_is_too_large_costs_only_itself():
 def test_a_sweep_short_of_work_still_breaks_each_keyword_and_is_partial():
     schema = {"properties": {f"p{n}": {"maximum": n} for n in range(100)}}
     _, out, err = call("generate", saved(schema), "--max-sweep-steps", 80_000)
-    assert '{"p99":100}' in texts(out, "reject")
+    assert any(text.startswith('{"p99":') for text in texts(out, "reject"))
     assert "--max-sweep-steps" in err
     status, validation = run(schema, "--max-sweep-steps", 5_000, "--require", "validation")
     assert (status, validation["status"]) == (3, "partial")

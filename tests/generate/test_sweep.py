@@ -160,7 +160,7 @@ def test_a_schema_that_accepts_nothing_still_has_cases_to_refuse():
 def test_uses_of_a_definition_past_the_limit_are_listed():
     with limits.applied(limits.Limits(max_repeated_places=0)):
         found = gaps({**shared({"$ref": "#/$defs/w"}), "$defs": {"w": member(WORD)}})[0]
-    assert found == {("/b/a", "*"): "too large"}
+    assert found == {("/b/a", "*"): "repeated"}
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -224,3 +224,51 @@ def test_a_flag_that_narrows_its_sibling_keeps_each_near_miss_in_its_mode():
     }
     in_a_mode = [case for case in generator_for(schema).sweep() if "in-mode" in case.id]
     assert {document["flag"] for document in documents(in_a_mode, "reject")} == {False, True}
+
+
+def test_every_keyword_is_broken_before_any_place_is_probed_in_depth():
+    schema = {"properties": {f"p{n}": {"type": "integer", "maximum": n} for n in range(30)}}
+    cases = list(generator_for(schema).sweep())
+    early = {(case.place, case.keyword) for case in cases[:100] if case.expect == "reject"}
+    assert early >= {(f"/p{n}", keyword) for n in range(30) for keyword in ("type", "maximum")}
+    assert len(cases) > 600
+
+
+def test_further_uses_of_a_definition_are_thinned_before_first_uses_are():
+    uses = {f"use{n}": {"$ref": "#/$defs/w"} for n in range(30)}
+    schema = {"properties": uses | {"last": {"maxLength": 3}}, "$defs": {"w": member(WORD)}}
+    whole = {case.id for case in generator_for(schema).sweep()}
+    with limits.applied(limits.Limits(max_sweep_steps=200_000)):
+        generator = generator_for(schema)
+        ids = {case.id for case in generator.sweep()}
+    assert {each for each in whole if "/last:" in each or "/use0/a:" in each} <= ids < whole
+    coverage = generator.coverage()
+    assert coverage.thinned and not coverage.cut_short and not coverage.gaps
+
+
+def test_a_definition_that_is_swept_elsewhere_has_only_its_keywords_met():
+    schema = {**member({"$ref": "#/$defs/w"}), "$defs": {"w": member(member(WORD))}}
+    full = generator_for(schema)
+    definition = full.contract.schema.root.properties["a"].refs[0]
+    light = Generator(full.contract, swept_elsewhere={definition})
+    cases = list(light.sweep())
+    assert {case.id for case in cases} < {case.id for case in full.sweep()}
+    assert ("/a/a", "type") in {(case.place, case.keyword) for case in cases}
+    assert not any("/a/a/a:as-" in case.id for case in cases)
+    assert [(gap.place, gap.gap) for gap in light.coverage().gaps] == [("/a/a/a", "repeated")]
+
+
+@pytest.mark.parametrize("keyword", ["oneOf", "anyOf"])
+@pytest.mark.parametrize("pin", [lambda n: {"const": f"k{n}"}, lambda n: {"pattern": f"^k{n}$"}])
+def test_the_work_on_a_tagged_union_grows_as_its_branches_do(keyword, pin):
+    def work(count):
+        tags = ({"type": "string", **pin(n)} for n in range(count))
+        union = [{"type": "object", "properties": {"k": tag}, "required": ["k"]} for tag in tags]
+        generator = generator_for({keyword: union})
+        list(islice(generator.sweep(), 7 * count))
+        coverage = generator.coverage()
+        assert len(coverage.places) > 3 * count and coverage.dropped == 0
+        assert {gap.gap for gap in coverage.gaps} <= {"redundant", "too large"}
+        return generator._logic.work
+
+    assert work(60) < 4.5 * work(15)

@@ -1,6 +1,7 @@
 """What to try at each site. A family of probes is one file, and one line here."""
 
 from collections.abc import Iterator
+from types import ModuleType
 
 from conformance.generate.probes import (
     arrays,
@@ -15,10 +16,33 @@ from conformance.generate.probes import (
 )
 from conformance.generate.probes.probe import Probe
 from conformance.generate.site import Site
+from conformance.schema.keywords import BOUNDS
 
-_FAMILIES = (values, numbers, strings, arrays, objects, contents, logic, siblings, text)
+_SIZES = tuple(end + noun for end in ("min", "max") for noun in ("Length", "Items", "Properties"))
+# Each family that the schema suggests, with the keywords that it is likely to break alone.
+_OF_THE_SCHEMA = {
+    values: ("type", "enum", "const", *_SIZES),
+    numbers: ("type", "multipleOf", *BOUNDS),
+    strings: ("enum", "const", "pattern"),
+    arrays: ("uniqueItems", "contains", "minContains", "maxContains"),
+    objects: ("required", "additionalProperties", "unevaluatedProperties", "propertyNames"),
+    contents: (),
+    logic: (),
+    siblings: (),
+    text: (),
+}
+_OF_RUNTIMES: tuple[ModuleType, ...] = ()
 
 
-def probes(site: Site) -> Iterator[Probe]:
-    for family in _FAMILIES:
+def keyword_probes(site: Site) -> Iterator[tuple[tuple[str, ...], Iterator[Probe]]]:
+    return ((keywords, family.probes(site)) for family, keywords in _OF_THE_SCHEMA.items())
+
+
+def schema_probes(site: Site) -> Iterator[Probe]:
+    for family in _OF_THE_SCHEMA:
+        yield from family.probes(site)
+
+
+def runtime_probes(site: Site) -> Iterator[Probe]:
+    for family in _OF_RUNTIMES:
         yield from family.probes(site)

@@ -48,7 +48,7 @@ class Description:
         self.name = name
         self.version = version
         self.document: Part = {"paths": {}, **bundled(document, name, path, refs), COMPOSED: {}}
-        self._graphs: dict[tuple[Direction, bool], Graph] = {}
+        self._graphs: dict[tuple[Direction, bool, bool], Graph] = {}
         with naming(name):
             self.operations = list(operations_in(self.document, ("paths",)))
             for each in () if "openapi" in document else self.operations:
@@ -80,12 +80,21 @@ class Description:
         vars(self).pop("_rewriter", None)
         return COMPOSED, name
 
-    def schema(self, steps: Steps, direction: Direction, *, lenient: bool = False) -> Schema:
-        """In one of the two readings of `directions`. Raises `InputError` if it is not valid."""
-        if (direction, lenient) not in self._graphs:
-            document = self._rewriter.rewritten(direction, lenient=lenient)
-            self._graphs[direction, lenient] = Graph(Sources(document, self.name, None, {}))
-        return Schema(self._graphs[direction, lenient], fragment_of(steps)[1:], directed=True)
+    def schema(
+        self,
+        steps: Steps,
+        direction: Direction,
+        *,
+        lenient: bool = False,
+        null_as_meant: bool = False,
+    ) -> Schema:
+        """In one of the readings of `directions`. Raises `InputError` if it is not valid."""
+        if (key := (direction, lenient, null_as_meant)) not in self._graphs:
+            document = self._rewriter.rewritten(
+                direction, lenient=lenient, null_as_meant=null_as_meant
+            )
+            self._graphs[key] = Graph(Sources(document, self.name, None, {}))
+        return Schema(self._graphs[key], fragment_of(steps)[1:], directed=True)
 
     def contract(
         self, name: str, steps: Steps, direction: Direction, entry: str = "#", lenient: bool = False

@@ -36,14 +36,16 @@ class Rewriter:
         self._version = version
         self._marks: dict[tuple[Steps, str], frozenset[str]] = {}
 
-    def rewritten(self, direction: Direction, *, lenient: bool) -> Part:
+    def rewritten(self, direction: Direction, *, lenient: bool, null_as_meant: bool) -> Part:
+        """`null_as_meant` gives the strict reading a lenient `nullable`, before OpenAPI 3.1."""
         excused = self._excused(direction, lenient)
 
         def change(steps: Steps, part: Part) -> Part:
-            part = self._nullable(_modernised(part, lenient), lenient)
+            part = _modernised(part, lenient)
             if names := excused.get(steps):
                 part = _without(part, names, direction, lenient)
-            return self._untagged(part) if lenient else self._tagged(steps, part)
+            part = self._untagged(part) if lenient else self._tagged(steps, part)
+            return self._nullable(part, lenient or (null_as_meant and self._version < "3.1"))
 
         document: Part = transformed(self._document, change)
         return document if lenient else {**document, _VARIANTS: self._variants()}

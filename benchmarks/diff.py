@@ -7,7 +7,8 @@ from typing import Any
 
 from benchmarks._measure import SHARED, table
 from benchmarks._yardstick import mutants
-from conformance.diff.compare import Direction, compare
+from conformance.diff.changes import Direction
+from conformance.diff.compare import compare
 from conformance.document.parse import parse
 from conformance.schema.load import schema_from
 

@@ -1,176 +1,195 @@
-"""The verdict on two schemas: compatible by proof, breaking by witness, or unknown."""
+"""Comparing schemas: each edit is listed once, and weighed wherever it is used."""
 
 import time
-from collections.abc import Iterator
-from enum import StrEnum
-from functools import partial
+from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance import limits
+from conformance.diff.changes import (
+    Change,
+    Comparison,
+    Direction,
+    Effect,
+    Scope,
+    Verdict,
+    effects,
+    once_each,
+    worst,
+)
+from conformance.diff.codes import ChangeCode
 from conformance.diff.edits import Edit, edits
+from conformance.diff.inclusion import Entry, Inclusion, Prover, Use
 from conformance.diff.likeness import alike
-from conformance.diff.pairs import Pair, pairs
+from conformance.diff.pairs import Pair, Pairs, Way
+from conformance.diff.terms import DEFAULT_BUDGET, Members, Terms
+from conformance.diff.writers import Writer
+from conformance.document.parse import parse
 from conformance.document.pointer import pointer
-from conformance.document.write import write
-from conformance.generate.shrink import smallest
-from conformance.schema.load import Schema
-from conformance.schema.oracle import Oracle
-from conformance.schema.verdict import Expect
+from conformance.document.values import Json
+from conformance.schema import evaluate
+from conformance.schema.load import Schema, schema_from
+from conformance.schema.node import Node
 from conformance.solve.formula import TRUE, Formula, both
-from conformance.solve.search import Miss, found
-from conformance.solve.solver import Solver
-from conformance.solve.translate import Translator
+from conformance.solve.search import Miss
 
-DEFAULT_BUDGET = 20.0  # seconds
-_STEPS_FOR_A_CHANGE = 5_000
+_Reach = list[tuple[Use, Way]]
 
 
-class Verdict(StrEnum):
-    COMPATIBLE = "compatible"
-    UNKNOWN = "unknown"
-    BREAKING = "breaking"
-
-
-class Direction(StrEnum):
-    BACKWARD = "backward"  # new readers accept old documents
-    FORWARD = "forward"  # old readers accept new documents
-
-
-def worst(*verdicts: Verdict) -> Verdict:
-    return max(verdicts, key=list(Verdict).index, default=Verdict.COMPATIBLE)
-
-
-class Effect(Struct, frozen=True):
-    """What a change does in one direction."""
-
-    verdict: Verdict = Verdict.COMPATIBLE
-    witness: str | None = None
-
-
-class Change(Struct, frozen=True):
-    location: str  # in the schema
-    place: str  # in a document
-    message: str
-    effects: dict[Direction, Effect]
-    is_note: bool = False
-
-
-class Comparison(Struct, frozen=True):
-    changes: tuple[Change, ...]
-
-    def verdict(self, *directions: Direction) -> Verdict:
-        effects = (change.effects[each] for change in self.changes for each in directions)
-        return worst(*(effect.verdict for effect in effects))
-
-
-def change_of(location: str, message: str, **effects: Effect) -> Change:
-    """A change that is not about one place. It has no effect in a direction that is not named."""
-    by_direction = {each: effects.get(each.value, Effect()) for each in Direction}
-    return Change(location, "", message, by_direction, is_note=not effects)
+def compare(old: Schema, new: Schema, budget: float = DEFAULT_BUDGET) -> Comparison:
+    use = Use(Scope(), Entry.of(old), Entry.of(new))
+    changes = compare_uses([use], Terms(budget=budget))
+    # The id of a case about a release holds a position in this list, so what is new goes last.
+    return Comparison(tuple(sorted(changes, key=lambda change: change.code.deprecates)))
 
 
 @limits.roomy
-def compare(old: Schema, new: Schema, budget: float = DEFAULT_BUDGET) -> Comparison:
-    """A direction's verdict is that on the whole schemas. The changes then explain it."""
-    start = time.monotonic()
-    translator = Translator(alike(old.root, new.root))
-    checks = {
-        Direction.BACKWARD: _Inclusion(translator, old, new, start + budget * 0.4),
-        Direction.FORWARD: _Inclusion(translator, new, old, start + budget * 0.6),
-    }
-    solver = Solver(formats=False, steps=_STEPS_FOR_A_CHANGE, deadline=start + budget)
-    changes = list(dict(_changes(pairs(translator, old.root, new.root), checks, solver)).values())
-    for direction, check in checks.items():
-        changes = check.reconciled(changes, direction)
-    if solver.solve(translator.formula(new.root).opposite) is Miss.EMPTY:
-        advice = "the new schema accepts everything; to compare a definition, add its pointer"
-        changes.append(change_of(new.entry, advice))
-    return Comparison(tuple(changes))
+def compare_uses(uses: Sequence[Use], terms: Terms) -> list[Change]:
+    """The verdict in a direction is that on the whole schemas. The changes then explain it."""
+    written = alike(_roots(uses), annotated=True)
+    changed = [use for use in uses if written[use.old.root] is not written[use.new.root]]
+    return _Comparer(changed, written, terms).changes() if changed else []
 
 
-def _changes(
-    walk: Iterator[Pair], checks: dict[Direction, "_Inclusion"], solver: Solver
-) -> Iterator[tuple[tuple[str, str], Change]]:
-    for pair in walk:
-        if solver.is_out_of_time():
-            yield ("", ""), change_of("#", "the budget ran out, so this list may lack changes")
-            return
-        for edit in edits(pair, lambda goal: solver.solve(goal) is not Miss.EMPTY):
-            if change := _weighed(pair, edit, checks, solver):
-                yield (change.location, change.message), change
+@limits.roomy
+def example_of(
+    entry: Entry, scope: Scope, terms: Terms, examples: Sequence[Json] = (), wanted: Formula = TRUE
+) -> Effect:
+    """The effect of losing a schema altogether: any document of it is a witness."""
+    use = Use(scope, entry, Entry.of(schema_from(False)), possible=wanted, examples=examples)
+    prover = Prover({}, terms.budget, time.monotonic() + terms.budget)
+    return Inclusion(prover, use, use.old, use.new, TRUE).overall
 
 
-def _weighed(
-    pair: Pair, edit: Edit, checks: dict[Direction, "_Inclusion"], solver: Solver
-) -> Change | None:
-    """None for an edit that means the same as before."""
-    narrowed = both(pair.old.formula, edit.new.opposite)
-    widened = both(pair.new.formula, edit.old.opposite)
-    goals = [goal for goal in (narrowed, widened) if solver.solve(goal) is not Miss.EMPTY]
-    if not goals and not edit.is_note:
-        return None
-    # Under `not`, `if` or `oneOf`, a widening can refuse more and a narrowing less: try both.
-    lifted = [pair.lift(goal) for goal in goals]
-    effects = {direction: check.effect(solver, lifted) for direction, check in checks.items()}
-    place = pair.place + (pointer((edit.inside,)) if edit.inside else "")
-    return Change(edit.location, place, edit.message, effects, edit.is_note)
+def _roots(uses: Sequence[Use]) -> list[Node]:
+    return [entry.root for use in uses for entry in (use.old, use.new)]
 
 
-class _Inclusion:
-    """Is every document that `source` accepts accepted by `target`?"""
+class _Comparer:
+    def __init__(self, uses: list[Use], written: dict[Node, Node], terms: Terms) -> None:
+        deadline = time.monotonic() + terms.budget * len(uses)
+        meant = alike([written[root] for root in _roots(uses)])
+        meant = {node: meant.get(like, like) for node, like in written.items()}
+        self._terms = terms
+        self._prover = Prover(meant, terms.budget, deadline)
+        translator = self._prover.translator
+        self._pairs = Pairs(translator, written)
+        self._uses: dict[Pair, list[Use]] = {}
+        for use in uses:
+            self._uses.setdefault(self._pairs.of(use.old.root, use.new.root), []).append(use)
+        # Declared members come first: such a witness is the likelier, and breaks either way.
+        self._writers = {
+            each: Writer(translator, written, each is Members.DECLARED, terms.withheld)
+            for each in dict.fromkeys((Members.DECLARED, terms.members))
+        }
+        self._inclusions: dict[tuple[Use, Direction, Members], Inclusion] = {}
+        self._explained: dict[tuple[Use, Direction, Members], Verdict] = {}
 
-    def __init__(
-        self, translator: Translator, source: Schema, target: Schema, deadline: float
-    ) -> None:
-        self._source, self._target = Oracle(source), Oracle(target)
-        accepted, refused = translator.formula(source.root), translator.formula(target.root)
-        self._lost = both(accepted, refused.opposite)
-        self._with_formats = Solver(formats=True, steps=_STEPS_FOR_A_CHANGE)
-        self._overall = self._shown(Solver(formats=False, steps=10**9, deadline=deadline), TRUE)
+    def changes(self) -> list[Change]:
+        return once_each((*self._edited(), *self._unexplained()))
 
-    def effect(self, solver: Solver, goals: list[Formula]) -> Effect:
-        effect = Effect()
-        for goal in goals if self._overall.verdict is not Verdict.COMPATIBLE else ():
-            shown = self._shown(solver, goal)
-            if shown.witness:
-                return shown
-            effect = Effect(worst(effect.verdict, shown.verdict))
-        return effect
+    def _edited(self) -> Iterator[Change]:
+        solver = self._prover.solver
+        for pair in list(self._pairs):
+            if solver.is_out_of_time():
+                message = "the budget ran out, so this list may lack changes"
+                yield Change(ChangeCode.BUDGET_SPENT, "#", message, effects())
+                return
+            reach: _Reach = []
+            for edit in edits(pair, lambda goal: solver.solve(goal) is not Miss.EMPTY):
+                narrowed = both(pair.old.formula, edit.new.opposite)
+                widened = both(pair.new.formula, edit.old.opposite)
+                goals = [
+                    each for each in (narrowed, widened) if solver.solve(each) is not Miss.EMPTY
+                ]
+                if goals or edit.code.is_note:  # any other edit means the same as before
+                    reach = reach or self._reach(pair)
+                    yield self._weighed(edit, goals, reach)
 
-    def reconciled(self, changes: list[Change], direction: Direction) -> list[Change]:
-        """The changes, and one more if none of them accounts for the verdict on the whole."""
-        explained = Comparison(tuple(changes)).verdict(direction)
-        if worst(explained, self._overall.verdict) is explained:
-            return changes
-        if witness := self._overall.witness:
-            violation = self._target.violations(self._target.label(witness).value)[-1]
-            change = change_of(violation.location, violation.message, **{direction: self._overall})
-            return [*changes, replace(change, place=violation.pointer)]
-        message = "the combined effect of the changes"
-        return [
-            *changes,
-            change_of(self._target.schema.entry, message, **{direction: self._overall}),
-        ]
+    def _reach(self, pair: Pair) -> _Reach:
+        ways = pair.outward().items()
+        return [(use, way) for holder, way in ways for use in self._uses.get(holder, ())]
 
-    def _shown(self, solver: Solver, goal: Formula) -> Effect:
-        goal = both(self._lost, goal)
-        document = solver.solve(goal)
-        if not found(document):
-            return Effect(Verdict.COMPATIBLE if document is Miss.EMPTY else Verdict.UNKNOWN)
-        well_formed = self._with_formats.solve(goal)
-        for each in filter(found, (well_formed, document)):
-            text = write(smallest(each, partial(goal.holds, formats=each is well_formed)))
-            if self._is_witness(text):
-                return Effect(Verdict.BREAKING, text)
-        return Effect(Verdict.UNKNOWN)
+    def _weighed(self, edit: Edit, goals: list[Formula], reach: _Reach) -> Change:
+        inside = pointer((edit.inside,)) if edit.inside else ""
+        weights = {each: self._effect(each, goals, reach, inside) for each in Direction}
+        use, way = reach[0]
+        names = tuple(filter(None, dict.fromkeys(each.scope.name for each, _ in reach)))
+        change = Change(edit.code, edit.location, edit.message, weights, edit.detail)
+        return replace(change, place=way.place + inside, scope=use.scope, reaches=names)
 
-    def _is_witness(self, text: str) -> bool:
-        value = self._source.label(text).value
-        return (
-            self._source.is_valid(value)
-            and not self._target.is_valid(value)
-            and self._source.confirms(text, Expect.ACCEPT)
-            and self._target.confirms(text, Expect.REJECT)
-        )
+    def _effect(
+        self, direction: Direction, goals: list[Formula], reach: _Reach, inside: str
+    ) -> Effect:
+        effect = earlier = Effect()
+        for members in self._writers:
+            earlier, effect = effect, self._first_break(direction, members, goals, reach)
+            if effect.verdict is Verdict.BREAKING:
+                break
+        only_if_open = members is Members.OPEN and earlier.verdict is Verdict.COMPATIBLE
+        for each in [Members.OPEN] if only_if_open else Members:
+            for use, _ in reach:
+                key = use, direction, each
+                self._explained[key] = worst(
+                    self._explained.get(key, effect.verdict), effect.verdict
+                )
+        if effect.verdict is Verdict.COMPATIBLE:
+            return effect
+        return replace(effect, place=effect.place + inside, only_if_open=only_if_open)
+
+    def _first_break(
+        self, direction: Direction, members: Members, goals: list[Formula], reach: _Reach
+    ) -> Effect:
+        undecided = None
+        for use, way in reach if goals else ():
+            if self._inclusion(use, direction, self._terms.members).is_quickly_proved:
+                continue
+            # Under `not`, `if` or `oneOf`, a widening can refuse more and a narrowing less.
+            for goal in goals:
+                effect = self._inclusion(use, direction, members).effect(way.lift(goal))
+                effect = replace(effect, scope=use.scope, place=way.place)
+                if effect.verdict is Verdict.BREAKING:
+                    return effect
+                if effect.verdict is Verdict.UNKNOWN:
+                    undecided = undecided or effect
+        return undecided or Effect()
+
+    def _unexplained(self) -> Iterator[Change]:
+        """One more change for each verdict on a whole schema that no edit accounts for."""
+        for use in (use for uses in self._uses.values() for use in uses):
+            for direction in Direction:
+                only_if_open = False
+                if self._inclusion(use, direction, self._terms.members).is_quickly_proved:
+                    continue
+                for members in self._writers:
+                    explained = self._explained.get((use, direction, members), Verdict.COMPATIBLE)
+                    if explained is Verdict.BREAKING:
+                        break
+                    inclusion = self._inclusion(use, direction, members)
+                    effect = replace(inclusion.overall, only_if_open=only_if_open)
+                    is_decisive = effect.witness or members is self._terms.members
+                    if is_decisive and worst(explained, effect.verdict) is not explained:
+                        yield _combined(inclusion, direction, effect)
+                        break
+                    only_if_open = effect.verdict is Verdict.COMPATIBLE
+
+    def _inclusion(self, use: Use, direction: Direction, members: Members) -> Inclusion:
+        key = use, direction, members
+        if key not in self._inclusions:
+            old_writes = (direction is Direction.BACKWARD) != self._terms.server_writes
+            source, target = (use.old, use.new) if old_writes else (use.new, use.old)
+            sent = self._writers[members].sends([source.root])
+            self._inclusions[key] = Inclusion(self._prover, use, source, target, sent)
+        return self._inclusions[key]
+
+
+def _combined(inclusion: Inclusion, direction: Direction, effect: Effect) -> Change:
+    use, root = inclusion.use, inclusion.target.root
+    location, message, detail = root.location, "the combined effect of the changes", ""
+    if effect.witness:
+        *_, violation = evaluate.violations(evaluate.evaluate(root, parse(effect.witness)))
+        location, message, detail = violation.location, violation.message, violation.keyword
+        effect = replace(effect, place=violation.pointer)
+    change = Change(ChangeCode.COMBINED_EFFECT, location, message, effects(**{direction: effect}))
+    names = tuple(filter(None, [use.scope.name]))
+    return replace(change, detail=detail, place=effect.place, scope=use.scope, reaches=names)

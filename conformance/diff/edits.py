@@ -5,10 +5,11 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from conformance.diff.pairs import UNIONS, Pair, Side, is_open, union_of
+from conformance.diff.codes import ChangeCode
+from conformance.diff.pairs import UNIONS, Pair, Side, is_open, name_of, union_of
 from conformance.document.pointer import pointer
 from conformance.document.values import TYPES, Json, identity
-from conformance.document.write import excerpt
+from conformance.document.write import excerpt, write
 from conformance.phrases import first_few
 from conformance.schema.node import Node
 from conformance.solve.atoms import IS, WHOLE, Among, Has, Members, Properties, none_of
@@ -16,25 +17,36 @@ from conformance.solve.formula import TRUE, Formula, any_of, both
 from conformance.solve.translate import Clause
 
 _LISTED = 6
-_COMPARED_AS_WRITTEN = (
-    ("minimum", "exclusiveMinimum"),
-    ("maximum", "exclusiveMaximum"),
-    *((keyword,) for keyword in ("multipleOf", "pattern", "minLength", "maxLength", "uniqueItems")),
-    *((keyword,) for keyword in ("minItems", "maxItems", "minProperties", "maxProperties")),
-    ("contains", "minContains", "maxContains"),
-    *((keyword,) for keyword in ("propertyNames", "unevaluatedProperties", "unevaluatedItems")),
-)
+_COMPARED_AS_WRITTEN = {
+    ("minimum", "exclusiveMinimum"): ChangeCode.RANGE_CHANGED,
+    ("maximum", "exclusiveMaximum"): ChangeCode.RANGE_CHANGED,
+    ("multipleOf",): ChangeCode.MULTIPLE_OF_CHANGED,
+    ("pattern",): ChangeCode.PATTERN_CHANGED,
+    ("minLength",): ChangeCode.LENGTH_CHANGED,
+    ("maxLength",): ChangeCode.LENGTH_CHANGED,
+    ("uniqueItems",): ChangeCode.UNIQUE_ITEMS_CHANGED,
+    ("minItems",): ChangeCode.ITEM_COUNT_CHANGED,
+    ("maxItems",): ChangeCode.ITEM_COUNT_CHANGED,
+    ("minProperties",): ChangeCode.MEMBER_COUNT_CHANGED,
+    ("maxProperties",): ChangeCode.MEMBER_COUNT_CHANGED,
+    ("contains", "minContains", "maxContains"): ChangeCode.CONTAINS_CHANGED,
+    ("propertyNames",): ChangeCode.MEMBER_NAMES_CHANGED,
+    ("unevaluatedProperties",): ChangeCode.UNDECLARED_MEMBERS_CHANGED,
+    ("unevaluatedItems",): ChangeCode.UNEVALUATED_ITEMS_CHANGED,
+}
+_NOTED = {"format": ChangeCode.FORMAT_CHANGED, "default": ChangeCode.DEFAULT_CHANGED}
 
 
 class Edit(Struct, frozen=True):
     """`old` and `new` are what each side demands, in the one respect that was edited."""
 
+    code: ChangeCode
     message: str
-    location: str  # a keyword of the new schema, or of the old one if it is gone
+    location: str  # a keyword of the new schema, or in the old one if it is gone
+    detail: str = ""
     old: Formula = TRUE
     new: Formula = TRUE
     inside: str = ""  # the member that it is about
-    is_note: bool = False
 
 
 Edits: TypeAlias = Iterator[Edit]
@@ -68,19 +80,22 @@ def _became(subject: str, before: str, after: str) -> str:
 
 
 def _notes(pair: Pair) -> Edits:
-    for keyword in ("format", "default"):
-        before, after = (
-            [
-                node
-                for node in side.nodes
-                if isinstance(node.source, dict) and keyword in node.source
-            ]
-            for side in (pair.old, pair.new)
-        )
+    for keyword, code in _NOTED.items():
+        before, after = _annotated(pair.old, keyword), _annotated(pair.new, keyword)
         values = [[node.source[keyword] for node in nodes[:1]] for nodes in (before, after)]
         if identity(values[0]) != identity(values[1]):
-            location = (after or before)[0].location + pointer((keyword,))
-            yield Edit(_became(f"`{keyword}`", *map(_listing, values)), location, is_note=True)
+            message = _became(f"`{keyword}`", *map(_listing, values))
+            yield Edit(code, message, f"{(after or before)[0].location}/{keyword}")
+    before, after = (
+        [node for node in _annotated(side, "deprecated") if node.source["deprecated"] is True]
+        for side in (pair.old, pair.new)
+    )
+    if after and not before:
+        yield Edit(ChangeCode.DEPRECATED, "now deprecated", f"{after[0].location}/deprecated")
+
+
+def _annotated(side: Side, keyword: str) -> list[Node]:
+    return [node for node in side.nodes if isinstance(node.source, dict) and keyword in node.source]
 
 
 def _types(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
@@ -95,10 +110,22 @@ def _types(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
     location = _where(pair, "type", "false")
     if lost:
         message = f"no longer allowed: {', '.join(lost)}"
-        yield Edit(message, location, new=any_of(lost.values()).opposite)
+        yield Edit(
+            ChangeCode.TYPE_REMOVED,
+            message,
+            location,
+            ", ".join(lost),
+            new=any_of(lost.values()).opposite,
+        )
     if gained:
         message = f"now allowed: {', '.join(gained)}"
-        yield Edit(message, location, old=any_of(gained.values()).opposite)
+        yield Edit(
+            ChangeCode.TYPE_ADDED,
+            message,
+            location,
+            ", ".join(gained),
+            old=any_of(gained.values()).opposite,
+        )
 
 
 def _listed(side: Side) -> list[Json] | None:
@@ -114,17 +141,29 @@ def _values(pair: Pair) -> Edits:
     location = _where(pair, "enum", "const")
     if before is not None and after is not None:
         if lost := [value for value in before if not new.holds(value)]:
-            yield Edit(f"no longer listed: {_listing(lost)}", location, new=none_of(lost))
+            message = f"no longer listed: {_listing(lost)}"
+            yield Edit(
+                ChangeCode.ENUM_VALUE_REMOVED, message, location, _all(lost), new=none_of(lost)
+            )
         if gained := [value for value in after if not old.holds(value)]:
-            yield Edit(f"now listed: {_listing(gained)}", location, old=none_of(gained))
+            message = f"now listed: {_listing(gained)}"
+            yield Edit(
+                ChangeCode.ENUM_VALUE_ADDED, message, location, _all(gained), old=none_of(gained)
+            )
     elif after is not None:
-        yield Edit(f"now limited to {_listing(after)}", location, new=new)
+        message = f"now limited to {_listing(after)}"
+        yield Edit(ChangeCode.ENUM_ADDED, message, location, _all(after), new=new)
     elif before is not None:
-        yield Edit(f"no longer limited to {_listing(before)}", location, old=old)
+        message = f"no longer limited to {_listing(before)}"
+        yield Edit(ChangeCode.ENUM_REMOVED, message, location, old=old)
+
+
+def _all(values: list[Json]) -> str:
+    return ",".join(sorted(each if isinstance(each, str) else write(each) for each in values))
 
 
 def _as_written(pair: Pair) -> Edits:
-    for keywords in _COMPARED_AS_WRITTEN:
+    for keywords, code in _COMPARED_AS_WRITTEN.items():
         old, new = pair.old.demand(*keywords), pair.new.demand(*keywords)
         if old is not new:
             sides = pair.old.clauses(*keywords), pair.new.clauses(*keywords)
@@ -134,7 +173,9 @@ def _as_written(pair: Pair) -> Edits:
                 for clauses in sides
             )
             subject = f"`{min(names)}`" if len(names) == 1 else "the limit"
-            yield Edit(_became(subject, before, after), _where(pair, *keywords), old, new)
+            detail = _all([each.node.source.get(each.written) for each in sides[1]])
+            message = _became(subject, before, after)
+            yield Edit(code, message, _where(pair, *keywords), detail, old, new)
 
 
 def _spelling(clause: Clause, named: bool) -> str:
@@ -154,7 +195,8 @@ def _required(pair: Pair) -> Edits:
                 now = detail in after
                 message = f"{excerpt(detail[-1])} is {'now' if now else 'no longer'} required"
                 demands = (TRUE, clause.formula) if now else (clause.formula, TRUE)
-                yield Edit(message + beside, _location(clause), *demands)
+                code = ChangeCode.REQUIRED_ADDED if now else ChangeCode.REQUIRED_REMOVED
+                yield Edit(code, message + beside, _location(clause), ",".join(detail), *demands)
 
 
 def _members(pair: Pair) -> Edits:
@@ -165,7 +207,9 @@ def _members(pair: Pair) -> Edits:
             declaring = next(n for n in (new if now else old).nodes if name in n.properties)
             message = f"the member {excerpt(name)} is {'new' if now else 'no longer declared'}"
             was, becomes = (_member_demand(side, name) for side in (old, new))
-            yield Edit(message, declaring.properties[name].location, was, becomes, inside=name)
+            code = ChangeCode.MEMBER_ADDED if now else ChangeCode.MEMBER_REMOVED
+            at = declaring.properties[name].location
+            yield Edit(code, message, at, old=was, new=becomes, inside=name)
 
 
 def _member_demand(side: Side, name: str) -> Formula:
@@ -191,7 +235,8 @@ def _undeclared(pair: Pair) -> Edits:
         if state(before) != state(after):
             message = f"undeclared members were {state(before)}, and are now {state(after)}"
             location = _where(pair, "additionalProperties")
-            yield Edit(message, location, demand(before), demand(after))
+            code = ChangeCode.UNDECLARED_MEMBERS_CHANGED
+            yield Edit(code, message, location, state(after), demand(before), demand(after))
     for before, after in pair.matched("patternProperties"):
         clause = after or before
         if clause and state(before) != state(after):
@@ -204,21 +249,22 @@ def _undeclared(pair: Pair) -> Edits:
                 any_of((others, side.demand("patternProperties", "additionalProperties")))
                 for side in (pair.old, pair.new)
             )
-            yield Edit(f"{subject} {change}", _location(clause), old, new)
+            code, detail = ChangeCode.PATTERN_MEMBERS_CHANGED, clause.detail[0]
+            yield Edit(code, f"{subject} {change}", _location(clause), detail, old, new)
 
 
 def _unions(pair: Pair) -> Edits:
     formula = pair.old.translator.formula
     for before, after in pair.matched(*UNIONS):
         if not (before and after):
-            yield _whole_keyword(before, after)
+            yield _whole_keyword(ChangeCode.UNION_CHANGED, before, after)
             continue
         if before.keyword != after.keyword:
             message = f"`{before.keyword}` became `{after.keyword}`"
             shared = any_of(map(formula, union_of(before))), any_of(map(formula, union_of(after)))
             excused = both(*shared).opposite
             was, becomes = (any_of((excused, each.formula)) for each in (before, after))
-            yield Edit(message, _location(after), was, becomes)
+            yield Edit(ChangeCode.UNION_CHANGED, message, _location(after), old=was, new=becomes)
         for old, new in pair.branches(before, after):
             if (branch := old or new) and not (old and new):
                 # It is this branch's doing only where the value matches it.
@@ -227,25 +273,28 @@ def _unions(pair: Pair) -> Edits:
                 )
                 change = "is new" if new else "was removed"
                 message = f"the `{after.keyword}` branch {_branch_name(branch)} {change}"
-                yield Edit(message, branch.location, was, becomes)
+                code = ChangeCode.BRANCH_ADDED if new else ChangeCode.BRANCH_REMOVED
+                yield Edit(
+                    code, message, branch.location, _branch_name(branch).strip('"'), was, becomes
+                )
 
 
 def _branch_name(branch: Node) -> str:
-    if branch.refs:
-        return excerpt(branch.refs[0].location.rpartition("/")[2])
-    return excerpt(branch.source)
+    return excerpt(name_of(branch) or branch.source)
 
 
 def _logic(pair: Pair) -> Edits:
     for keyword in ("not", "if", "dependentSchemas"):
         for before, after in pair.matched(keyword):
             if not (before and after):
-                yield _whole_keyword(before, after)
+                yield _whole_keyword(ChangeCode.CONDITION_CHANGED, before, after)
 
 
-def _whole_keyword(before: Clause | None, after: Clause | None) -> Edit:
+def _whole_keyword(code: ChangeCode, before: Clause | None, after: Clause | None) -> Edit:
     clause = after or before
     assert clause
     subject = " ".join((f"`{clause.written}`", *map(excerpt, clause.detail)))
     was, becomes = (each.formula if each else TRUE for each in (before, after))
-    return Edit(f"{subject} was {'added' if after else 'removed'}", _location(clause), was, becomes)
+    fate = "added" if after else "removed"
+    detail = ",".join((fate, *clause.detail))
+    return Edit(code, f"{subject} was {fate}", _location(clause), detail, was, becomes)

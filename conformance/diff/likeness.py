@@ -1,25 +1,28 @@
 """Which subschemas are written alike, whatever they are called and however they recurse."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
-from dataclasses import fields
+from collections.abc import Callable, Hashable, Sequence
 
 from conformance.document.values import identity
-from conformance.schema.node import Node
+from conformance.schema.node import Node, reachable_from
 
 _NO_MEANING = {"location", "source", "spelled", "format", "content", "draft4_integer"}
 _ORDERLESS = {"types", "required", "refs", "all_of", "any_of", "one_of"}
-_MEANINGFUL = [field.name for field in fields(Node) if field.name not in _NO_MEANING]
+_BLANK = {name: value for name, value in vars(Node("", None)).items() if name not in _NO_MEANING}
+_ANNOTATIONS = ("format", "default", "deprecated", "readOnly", "writeOnly")
 
 
-def alike(*roots: Node) -> dict[Node, Node]:
-    """Each node, mapped to the first that unfolds to the same tree."""
-    nodes = list(dict.fromkeys(node for root in roots for node in root.reachable()))
-    target = {node: _past_references(node) for node in nodes}
-    written = {node: _keywords(node) for node in nodes if target[node] is node}
+def alike(roots: Sequence[Node], *, annotated: bool = False) -> dict[Node, Node]:
+    """Each node, mapped to the first that unfolds to the same tree.
+
+    If `annotated`, they must also agree on the annotations that a comparison reads.
+    """
+    keywords = {node: _keywords(node, annotated) for node in reachable_from(list(roots))}
+    target = {node: _past_references(node, keywords) for node in keywords}
+    written = {node: keywords[node] for node in keywords if target[node] is node}
     classes = _classes(written, target)
     first = {classes[node]: node for node in reversed(written)}
-    return {node: first[classes[target[node]]] for node in nodes}
+    return {node: first[classes[target[node]]] for node in keywords}
 
 
 def _classes(written: dict[Node, dict[str, object]], target: dict[Node, Node]) -> dict[Node, int]:
@@ -52,17 +55,18 @@ def _classes(written: dict[Node, dict[str, object]], target: dict[Node, Node]) -
     return classes
 
 
-def _keywords(node: Node) -> dict[str, object]:
-    blank = Node("", None)
-    return {
-        name: value
-        for name in _MEANINGFUL
-        if (value := getattr(node, name)) != getattr(blank, name)
-    }
+def _keywords(node: Node, annotated: bool) -> dict[str, object]:
+    held = vars(node)
+    keywords = {name: held[name] for name, blank in _BLANK.items() if held[name] != blank}
+    if annotated and isinstance(node.source, dict):
+        for name in _ANNOTATIONS:
+            if name in node.source:
+                keywords[name] = frozenset([identity(node.source[name])])
+    return keywords
 
 
-def _past_references(node: Node) -> Node:
-    while len(node.refs) + len(node.all_of) == 1 and len(_keywords(node)) == 1:
+def _past_references(node: Node, keywords: dict[Node, dict[str, object]]) -> Node:
+    while len(node.refs) + len(node.all_of) == 1 and len(keywords[node]) == 1:
         (node,) = node.refs or node.all_of
     return node
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from conformance.document.pointer import pointer
 from conformance.generate.descent import subschemas_at
@@ -51,15 +51,38 @@ class Side:
         return max((len(node.prefix_items) for node in self.nodes), default=0)
 
 
+class Way(NamedTuple):
+    """The way from a value to one inside it, or to a branch that judges it."""
+
+    place: str = ""  # in a document; `*` stands for any item or undeclared member
+    lifts: tuple[Lift, ...] = ()  # the innermost first
+
+    def within(self, outer: Way) -> Way:
+        return Way(outer.place + self.place, self.lifts + outer.lifts)
+
+    def lift(self, goal: Formula) -> Formula:
+        """A goal for the value at the end, as a goal for the value at the start."""
+        for lift in self.lifts:
+            goal = lift(goal)
+        return goal
+
+
 @dataclass(eq=False)
 class Pair:
     old: Side
     new: Side
-    place: str  # in a document; `*` stands for any item or undeclared member
-    lift: Lift  # a goal for the value here, as a goal for the whole document
+    holders: list[tuple[Pair, Way]] = field(default_factory=list)
 
-    def inner(self, old: Side, new: Side, suffix: str, lift: Lift) -> Pair:
-        return Pair(old, new, self.place + suffix, lambda goal: self.lift(lift(goal)))
+    def outward(self) -> dict[Pair, Way]:
+        """This pair and each that leads to it, nearest first, with the shortest way here."""
+        ways = {self: Way()}
+        queue = [self]
+        for pair in queue:
+            for holder, step in pair.holders:
+                if holder not in ways:
+                    ways[holder] = ways[pair].within(step)
+                    queue.append(holder)
+        return ways
 
     def matched(self, *keywords: str) -> list[tuple[Clause | None, Clause | None]]:
         """The clauses of these keywords, each with its counterpart if it has one."""
@@ -74,13 +97,24 @@ class Pair:
         return [clause.formula, condition or clause.detail, clause.detail if named else ()]
 
     def _branch_keys(self, branch: Node) -> list[object]:
-        """What tells that two branches are one: meaning, tag, name, members, type."""
+        """What tells that two branches are one: meaning, tags, name, members, type."""
         side = self.old.of(branch)
-        tags = [side.at(name).demand("const", "enum") for name in side.names]
-        name = branch.refs[0].location.rpartition("/")[2] if branch.refs else branch
-        tag = next((tag for tag in tags if tag is not TRUE), branch)
-        shape = side.demand("type"), frozenset(side.names)
-        return [side.translator.formula(branch), tag, name, shape, side.demand("type")]
+        listed = {name: side.at(name).demand("const", "enum") for name in side.names}
+        tags = frozenset(
+            (name, each)
+            for name, each in listed.items()
+            if any(node.const or len(node.enum or ()) == 1 for node in side.at(name).nodes)
+        )
+        name, kind = name_of(branch) or branch, side.demand("type")
+        shape = kind, frozenset(side.names)
+        meaning = side.translator.formula(branch)
+        return [meaning, (tags, name), tags or branch, name, shape, branch if tags else kind]
+
+
+def name_of(branch: Node) -> str:
+    """That of the definition which a branch stands for, if any."""
+    inner = branch.all_of[0] if len(branch.all_of) == 1 else branch
+    return "".join(each.location.rpartition("/")[2] for each in (branch.refs or inner.refs)[:1])
 
 
 def pair_up(
@@ -112,19 +146,36 @@ def differs(old: Formula, new: Formula) -> Formula:
     return any_of((both(old, new.opposite), both(new, old.opposite)))
 
 
-def pairs(translator: Translator, old: Node, new: Node) -> Iterator[Pair]:
-    """Each pair of subschemas once, at the shallowest place where it applies."""
-    blank = Side(translator, [])
-    queue = deque([Pair(blank.of(old), blank.of(new), "", both)])
-    seen: set[tuple[tuple[Node, ...], ...]] = set()
-    while queue:
-        pair = _unwrapped(queue.popleft())
-        key = tuple(tuple(filter(_says_something, side.nodes)) for side in (pair.old, pair.new))
-        if key not in seen:
-            seen.add(key)
-            yield pair
-            queue.extend(_inside(pair))
-            queue.extend(_in_place(pair))
+class Pairs:
+    """The pairs that are not written alike, each once however many entry points lead to it."""
+
+    def __init__(self, translator: Translator, alike: Mapping[Node, Node]) -> None:
+        self._blank = Side(translator, [])
+        self._alike = alike
+        self._known: dict[tuple[tuple[Node, ...], ...], Pair] = {}
+        self._unvisited: deque[Pair] = deque()
+
+    def of(self, old: Node, new: Node) -> Pair:
+        return self._pair(self._blank.of(old), self._blank.of(new))
+
+    def __iter__(self) -> Iterator[Pair]:
+        """Those that `of` has made, and then all below them, the shallowest first."""
+        while self._unvisited:
+            yield (pair := self._unvisited.popleft())
+            for old, new, step in (*_inside(pair), *_in_place(pair)):
+                if self._classes(old.nodes) != self._classes(new.nodes):
+                    self._pair(old, new).holders.append((pair, step))
+
+    def _classes(self, nodes: Iterable[Node]) -> set[Node]:
+        return {self._alike[node] for node in nodes}
+
+    def _pair(self, old: Side, new: Side) -> Pair:
+        old, new = _unwrapped(old, new)
+        key = tuple(tuple(filter(_says_something, side.nodes)) for side in (old, new))
+        if key not in self._known:
+            self._known[key] = Pair(old, new)
+            self._unvisited.append(self._known[key])
+        return self._known[key]
 
 
 def _says_something(node: Node) -> bool:
@@ -136,11 +187,10 @@ def _says_something(node: Node) -> bool:
     return not is_bare_reference
 
 
-def _unwrapped(pair: Pair) -> Pair:
+def _unwrapped(old: Side, new: Side) -> tuple[Side, Side]:
     """Where one side has grown a union around the other, as for null, compare with that branch."""
-    old, new = pair.old, pair.new
     if bool(old.clauses(*UNIONS)) == bool(new.clauses(*UNIONS)):
-        return pair
+        return old, new
     plain, wrapped = (old, new) if new.clauses(*UNIONS) else (new, old)
     kinds = [kind for kind, answer in plain.formula.by_type.items() if answer is not False]
     like = [
@@ -149,27 +199,26 @@ def _unwrapped(pair: Pair) -> Pair:
         if any(wrapped.of(branch).formula.by_type[kind] is not False for kind in kinds)
     ]
     if len(like) != 1:
-        return pair
+        return old, new
     merged = wrapped.of(*wrapped.nodes, *like)
     merged.formula = wrapped.formula
-    return Pair(*((plain, merged) if plain is old else (merged, plain)), pair.place, pair.lift)
+    return (plain, merged) if plain is old else (merged, plain)
 
 
-def _inside(pair: Pair) -> Iterator[Pair]:
+def _inside(pair: Pair) -> Iterator[tuple[Side, Side, Way]]:
     old, new = pair.old, pair.new
     tail = max(old.prefix, new.prefix)
     steps: list[str | int] = [name for name in old.names if name in new.names]
     for step in (*steps, *range(tail + 1)):
-        if old.at(step).nodes or new.at(step).nodes:
-            suffix = "/*" if step == tail else pointer((step,))
-            yield pair.inner(old.at(step), new.at(step), suffix, partial(holding, step))
+        place = "/*" if step == tail else pointer((step,))
+        yield old.at(step), new.at(step), Way(place, (partial(holding, step),))
     for before, after in pair.matched("patternProperties") + pair.matched("additionalProperties"):
         if before and after and is_open(before) and is_open(after):
             assert isinstance(before.formula, Members)
             assert isinstance(after.formula, Members)
             names = both(before.formula.names, after.formula.names)
             sides = old.of(for_members(before)), new.of(for_members(after))
-            yield pair.inner(*sides, "/*", partial(holding_some, names))
+            yield *sides, Way("/*", (partial(holding_some, names),))
 
 
 def for_members(clause: Clause) -> Node | None:
@@ -184,7 +233,7 @@ def is_open(clause: Clause) -> bool:
     return node is not None and not node.never
 
 
-def _in_place(pair: Pair) -> Iterator[Pair]:
+def _in_place(pair: Pair) -> Iterator[tuple[Side, Side, Way]]:
     for keywords in (UNIONS, ("not",), ("if",), ("dependentSchemas",)):
         for before, after in pair.matched(*keywords):
             if before and after:
@@ -192,9 +241,7 @@ def _in_place(pair: Pair) -> Iterator[Pair]:
                 shows = differs(before.formula, after.formula)
                 when = both(IS["object"], Has(before.detail[0])) if before.detail else TRUE
                 for old, new in _parts(pair, before, after):
-                    if old or new:
-                        sides = pair.old.of(old), pair.new.of(new)
-                        yield pair.inner(*sides, "", partial(both, shows, when))
+                    yield pair.old.of(old), pair.new.of(new), Way("", (partial(both, shows, when),))
 
 
 def _parts(pair: Pair, before: Clause, after: Clause) -> list[tuple[Node | None, Node | None]]:

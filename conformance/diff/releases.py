@@ -19,6 +19,13 @@ def steps_that_must_add(contract: Contract) -> Iterator[tuple[Version, Version]]
             yield earlier, later
 
 
+def last_licensed_break(contract: Contract) -> str | None:
+    """The name of the latest release that began a new major version under a new `$id`."""
+    adding = {later.name for _, later in steps_that_must_add(contract)}
+    names = [each.name for each in _releases(contract)[1:] if each.name not in adding]
+    return names[-1] if names else None
+
+
 def still_binding(contract: Contract) -> list[Version]:
     """The earlier releases whose documents an implementation of the latest must accept."""
     *earlier, latest = _releases(contract)

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
@@ -12,6 +12,19 @@ from conformance.errors import InputError
 
 # A schema's neighbours may be anywhere in the repository, and a contract's rules are in Python.
 _WANTED = (".json", ".yaml", ".yml", ".toml", ".py", ".jsonc", ".txt")
+
+
+class NotInRevisionError(InputError):
+    pass
+
+
+def tags(globs: Sequence[str]) -> list[str]:
+    """Those that the current commit descends from, the lowest version first."""
+    if not _git("rev-parse", "--git-dir"):
+        raise InputError("there is no git repository here, and so no tags to compare with")
+    order = "-c", "versionsort.suffix=-"  # 1.0-rc1 comes before 1.0
+    listed = _git(*order, "tag", "--list", "--merged", "HEAD", "--sort=v:refname", "--", *globs)
+    return os.fsdecode(listed).splitlines()
 
 
 @contextmanager
@@ -37,7 +50,7 @@ def checked_out(spec: str) -> Iterator[str]:
         if inside == "." or any(f"{each}/".startswith(f"{inside}/") for each in blobs):
             break
     else:
-        raise InputError(f"the revision {revision} has no {path}")
+        raise NotInRevisionError(f"the revision {revision} has no {path}")
     wanted = {n: blob for n, blob in blobs.items() if n == inside or n.lower().endswith(_WANTED)}
     with TemporaryDirectory() as folder:
         _extract(wanted, Path(folder))

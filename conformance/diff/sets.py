@@ -1,77 +1,140 @@
-"""Comparing what a user names: two schemas, two contracts, or two folders of schemas."""
+"""Comparing releases that hold several schemas: which is compared with which, and what is gone."""
 
-import os
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from conformance.contracts.load import BUILT_IN, load_contract
-from conformance.contracts.manifest import FILE_NAME
-from conformance.diff.compare import Comparison, Effect, Verdict, change_of, compare
-from conformance.document.write import write
-from conformance.errors import InputError
+from msgspec.structs import replace
+
+from conformance.contracts.definitions import check_globs, definitions_of, is_chosen
+from conformance.diff.changes import Change, Scope, effects, once_each
+from conformance.diff.codes import ChangeCode
+from conformance.diff.compare import compare_uses, example_of
+from conformance.diff.inclusion import Entry, Files, Use
+from conformance.diff.inputs import ROOT, Definitions, EntryPoints, Folder, definitions_in
+from conformance.diff.terms import Terms
+from conformance.document.write import excerpt
 from conformance.schema.load import Schema
-from conformance.solve.search import Miss, found
+from conformance.schema.node import Node, reachable_from
+from conformance.solve.search import Miss
 from conformance.solve.solver import Solver
 from conformance.solve.translate import Translator
 
-_SUFFIXES = (".json", ".yaml", ".yml")
+Single = Schema | Definitions | EntryPoints
+_Matched = Iterator[Use | Change]
 
 
-def compare_named(
-    old: str, new: str, refs: Mapping[str, Path], budget: float
-) -> dict[str, Comparison]:
-    """A comparison for each file or entry point. Its name is empty if it is the only one."""
-    if _is_plain_folder(old) != _is_plain_folder(new):
-        folder, other = (old, new) if _is_plain_folder(old) else (new, old)
-        raise InputError(f"{folder} is a folder of schemas, but {other} is not")
-    olds, news = dict(_schemas(old, refs)), dict(_schemas(new, refs))
-    if not _is_plain_folder(old) and len(olds) == len(news) == 1:
-        (before,), (after,) = olds.values(), news.values()
-        return {"": compare(before, after, budget)}
-    if not _is_plain_folder(old) and "#" in olds | news:  # a contract, and its bare schema file
-        olds, news = _at_entries(olds, news), _at_entries(news, olds)
-    return {
-        name: compare(olds[name], news[name], budget)
-        if name in olds and name in news
-        else _one_sided(olds.get(name) or news[name], is_new=name in news)
-        for name in olds | news
-    }
+def compare_folders(old: Folder, new: Folder, terms: Terms, globs: Sequence[str]) -> list[Change]:
+    def matched() -> _Matched:
+        for name in old.schemas | new.schemas:
+            if not is_chosen(f"#/{name.replace('/', '~1')}", globs):
+                continue
+            before, after = old.schemas.get(name), new.schemas.get(name)
+            if before is None or after is None:
+                content = old.schemas.get(name, after)
+                schema = content.schema if isinstance(content, Definitions) else content
+                assert schema
+                yield _one_sided(Entry.of(schema), Scope(name), terms, is_new=before is None)
+            else:
+                yield from _matched(before, after, terms, (), name)
+
+    check_globs(globs, (f"#/{name.replace('/', '~1')}" for name in old.schemas | new.schemas))
+    return _compared(list(matched()), terms)
 
 
-def _is_plain_folder(spec: str) -> bool:
-    is_folder = spec not in BUILT_IN and os.path.isdir(spec)
-    return is_folder and not Path(spec, FILE_NAME).exists()
+def compare_files(old: Single, new: Single, terms: Terms, globs: Sequence[str]) -> list[Change]:
+    changes = _compared(list(_matched(old, new, terms, globs, "")), terms)
+    if isinstance(new, Schema):
+        refused = Translator().formula(new.root).opposite
+        if Solver(formats=False).solve(refused) is Miss.EMPTY:
+            message = "the new schema accepts everything"
+            changes.append(Change(ChangeCode.ACCEPTS_EVERYTHING, new.entry, message, effects()))
+    return changes
 
 
-def _schemas(spec: str, refs: Mapping[str, Path]) -> Iterator[tuple[str, Schema]]:
-    if not _is_plain_folder(spec):
-        yield from ((contract.entry, contract.schema) for contract in load_contract(spec, refs))
-        return
-    names = sorted(
-        path.relative_to(spec)
-        for path in Path(spec).rglob("*")
-        if path.suffix.lower() in _SUFFIXES and path.is_file()
-    )
-    names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
-    if not names:
-        raise InputError(f"the folder {spec} holds no .json or .yaml file")
-    for name in names:
-        yield name.as_posix(), load_contract(str(spec / name), refs)[0].schema
+def _compared(matched: list[Use | Change], terms: Terms) -> list[Change]:
+    uses = [each for each in matched if isinstance(each, Use)]
+    lone = (each for each in matched if isinstance(each, Change))
+    return once_each((*compare_uses(uses, terms), *lone))
 
 
-def _at_entries(schemas: dict[str, Schema], others: dict[str, Schema]) -> dict[str, Schema]:
-    if list(schemas) != ["#"]:
-        return schemas
-    return {entry: schemas["#"].at(entry) for entry in others}
-
-
-def _one_sided(schema: Schema, is_new: bool) -> Comparison:
-    """Where there is no schema, no document is accepted."""
-    document = Solver(formats=False).solve(Translator().formula(schema.root))
-    if found(document):
-        effect = Effect(Verdict.BREAKING, write(document))
+def _matched(old: Single, new: Single, terms: Terms, globs: Sequence[str], file: str) -> _Matched:
+    if isinstance(old, EntryPoints) or isinstance(new, EntryPoints):
+        yield from _entry_points(old, new, terms, globs)
+    elif isinstance(old, Schema) and isinstance(new, Schema):
+        check_globs(globs, [old.entry, new.entry])
+        yield Use(Scope(file), Entry.of(old), Entry.of(new))
     else:
-        effect = Effect(Verdict.COMPATIBLE if document is Miss.EMPTY else Verdict.UNKNOWN)
+        olds, news = (x if isinstance(x, Definitions) else definitions_in(x) for x in (old, new))
+        if not (globs or (definitions_of(olds.schema) and definitions_of(news.schema))):
+            yield Use(Scope(file), Entry.of(olds.schema), Entry.of(news.schema))
+        if olds.schema.entry == news.schema.entry == ROOT:
+            yield from _definitions(olds, news, terms, globs, file)
+
+
+def _entry_points(old: Single, new: Single, terms: Terms, globs: Sequence[str]) -> _Matched:
+    """A bare file stands for the other side's entry points, as far as it has them."""
+
+    def entries(own: Single, other: Single) -> dict[str, Schema]:
+        if isinstance(own, EntryPoints):
+            return own.schemas
+        schema = own.schema if isinstance(own, Definitions) else own
+        assert isinstance(other, EntryPoints)
+        if schema.entry != ROOT:
+            return {schema.entry: schema}
+        return {entry: schema.at(entry) for entry in other.schemas}
+
+    olds, news = entries(old, new), entries(new, old)
+    check_globs(globs, olds | news)
+    for name in (name for name in olds | news if is_chosen(name, globs)):
+        if name in olds and name in news:
+            yield Use(Scope(name), Entry.of(olds[name]), Entry.of(news[name]))
+        else:
+            lone = Entry.of(olds.get(name) or news[name])
+            yield _one_sided(lone, Scope(name), terms, is_new=name in news)
+
+
+def _definitions(
+    old: Definitions, new: Definitions, terms: Terms, globs: Sequence[str], file: str
+) -> _Matched:
+    check_globs(globs, (node.location for each in (old, new) for node in each.named.values()))
+    olds, news = (
+        {name: node for name, node in each.named.items() if is_chosen(node.location, globs)}
+        for each in (old, new)
+    )
+    before, after = Files(old.schema), Files(new.schema)
+    for name, node in news.items():
+        if name in olds:
+            yield Use(Scope(file + node.location), Entry(before, olds[name]), Entry(after, node))
+    for files, own, other in ((before, olds, news), (after, news, olds)):
+        lone = {name: node for name, node in own.items() if name not in other}
+        kept = [files.schema.root, *(node for name, node in own.items() if name in other)]
+        used = _used(list(lone.values()), kept)
+        for name, node in lone.items():
+            is_new, scope = files is after, Scope(file + node.location)
+            code = ChangeCode.DEFINITION_ADDED if is_new else ChangeCode.DEFINITION_REMOVED
+            message = f"the definition {excerpt(name)} {'is new' if is_new else 'was removed'}"
+            if node in used:
+                message += "" if is_new else ", and counts only where others used it"
+                yield Change(code, node.location, message, effects(), scope=scope)
+            else:
+                change = _one_sided(Entry(files, node), scope, terms, is_new=is_new)
+                yield replace(change, code=code, message=message)
+
+
+def _used(lone: list[Node], kept: list[Node]) -> set[Node]:
+    """The definitions for which another answers. Of some that only use each other, one is not."""
+    used = set(reachable_from(kept)) if lone else set()
+    below = {node: set(node.reachable()) for node in lone if node not in used}
+    for node in sorted(below, key=lambda each: -len(below[each])):
+        if node not in used:
+            used |= below[node] - {node}
+    return used
+
+
+def _one_sided(entry: Entry, scope: Scope, terms: Terms, *, is_new: bool) -> Change:
+    """Where there is no schema, no document is accepted."""
+    effect, location = example_of(entry, scope, terms), entry.root.location
     if is_new:
-        return Comparison((change_of("#", "this schema is new", forward=effect),))
-    return Comparison((change_of("#", "this schema was removed", backward=effect),))
+        code, message, weights = ChangeCode.SCHEMA_ADDED, "is new", effects(forward=effect)
+    else:
+        code, message, weights = ChangeCode.SCHEMA_REMOVED, "was removed", effects(effect)
+    return Change(code, location, f"this schema {message}", weights, scope=scope)

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Mistake
 from conformance.contracts.contract import Contract
-from conformance.diff.compare import Direction, Verdict, compare
+from conformance.diff.changes import Direction, Verdict
+from conformance.diff.compare import compare
 from conformance.diff.releases import steps_that_must_add
 from conformance.document.values import Json
 from conformance.invariants.check import Remark, Unjudged, failure

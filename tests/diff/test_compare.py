@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from conformance.diff.compare import Direction, compare
+from conformance.diff.changes import Direction
+from conformance.diff.compare import compare
 from conformance.document.parse import parse
 from conformance.schema.load import schema_from
 from conformance.schema.oracle import Oracle

@@ -1,0 +1,124 @@
+"""What a comparison finds: changes, and the effect of each in either direction."""
+
+import hashlib
+import posixpath
+from collections.abc import Iterable
+from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.contracts.definitions import name_of
+from conformance.diff.codes import ChangeCode
+
+_LONGEST_DETAIL = 60
+
+
+class Verdict(StrEnum):
+    COMPATIBLE = "compatible"
+    UNKNOWN = "unknown"
+    BREAKING = "breaking"
+
+
+class Direction(StrEnum):
+    BACKWARD = "backward"  # new readers accept old documents; old clients can use a new server
+    FORWARD = "forward"  # old readers accept new documents; new clients can use an old server
+
+    @property
+    def opposite(self) -> "Direction":
+        return Direction.FORWARD if self is Direction.BACKWARD else Direction.BACKWARD
+
+
+def worst(*verdicts: Verdict) -> Verdict:
+    return max(verdicts, key=list(Verdict).index, default=Verdict.COMPATIBLE)
+
+
+class Scope(Struct, frozen=True):
+    """What is compared: a file or a definition, or one part of an operation."""
+
+    schema: str = ""  # the file or the entry point, where there are several
+    operation: str = ""  # "POST /orders"
+    side: str = ""  # "request" or "response"
+    part: str = ""  # "query parameter limit", "201 application/json"
+    inverted: bool = False  # a webhook or a callback, where the server sends the request
+
+    @property
+    def name(self) -> str:
+        return self.operation or (name_of(self.schema) if self.schema[:2] == "#/" else self.schema)
+
+
+class Effect(Struct, frozen=True):
+    """What a change does in one direction. `scope` and `place` are those of the witness."""
+
+    verdict: Verdict = Verdict.COMPATIBLE
+    witness: str | None = None
+    scope: Scope | None = None
+    place: str = ""
+    request: str | None = None  # the request line that carries the witness
+    only_if_open: bool = False  # no writer that keeps to the declared members shows it
+
+
+BREAKS = Effect(Verdict.BREAKING)
+
+
+class Change(Struct, frozen=True):
+    code: ChangeCode
+    location: str  # in the schema or the description
+    message: str
+    effects: dict[Direction, Effect]
+    detail: str = ""  # tells apart the changes of one code at one location
+    place: str = ""  # in a document
+    scope: Scope = Scope()
+    reaches: tuple[str, ...] = ()  # the definitions, files or operations that use what changed
+    waiver: str | None = None  # the reason why it may break
+
+    @property
+    def full_location(self) -> str:
+        """In a folder of schemas, it starts with the file's path in that folder."""
+        holder = self.scope.schema.partition("#")[0]
+        file, mark, fragment = self.location.partition("#")
+        if file and holder and "://" not in file:
+            file = posixpath.normpath(posixpath.join(posixpath.dirname(holder), file))
+        return (file or holder) + mark + fragment
+
+    @property
+    def id(self) -> str:
+        """What a waiver names. It does not depend on the wording of the message."""
+        detail = self.detail
+        if len(detail) > _LONGEST_DETAIL or any(each in detail for each in "*?["):  # not a glob
+            detail = hashlib.sha256(detail.encode(errors="surrogatepass")).hexdigest()[:12]
+        where = self.scope.operation if self.code.is_of_an_operation else self.full_location
+        return ":".join(filter(None, (self.code, self.scope.side, where, detail)))
+
+    def verdict(self, *directions: Direction) -> Verdict:
+        return worst(*(self.effects[each].verdict for each in directions))
+
+
+def effects(
+    backward: Effect | None = None, forward: Effect | None = None
+) -> dict[Direction, Effect]:
+    """A direction that is not given has no effect."""
+    return {Direction.BACKWARD: backward or Effect(), Direction.FORWARD: forward or Effect()}
+
+
+def once_each(changes: Iterable[Change]) -> list[Change]:
+    """A change that was met by several ways is listed once, with its gravest effects."""
+
+    def gravity(effect: Effect) -> tuple[int, bool]:
+        return list(Verdict).index(effect.verdict), not effect.only_if_open
+
+    listed: dict[tuple[str, ...], Change] = {}
+    for change in changes:
+        key = change.code, change.scope.side, change.full_location, change.detail, change.message
+        first = listed.get(key, change)
+        weights = {d: max(first.effects[d], change.effects[d], key=gravity) for d in Direction}
+        reaches = tuple(dict.fromkeys((*first.reaches, *change.reaches)))
+        listed[key] = replace(first, effects=weights, reaches=reaches)
+    return list(listed.values())
+
+
+class Comparison(Struct, frozen=True):
+    changes: tuple[Change, ...]
+
+    def verdict(self, *directions: Direction) -> Verdict:
+        return worst(*(change.verdict(*directions) for change in self.changes))

@@ -1,0 +1,162 @@
+"""One question: does a reader accept all that a writer sends? A proof, a witness, or neither."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
+
+from conformance.diff import wire
+from conformance.diff.changes import Effect, Scope, Verdict
+from conformance.diff.pairs import Side
+from conformance.diff.refusal import refusal
+from conformance.diff.witness import PLAIN, polished
+from conformance.document.parse import parse
+from conformance.document.values import Json
+from conformance.document.write import write
+from conformance.schema.evaluate import evaluate
+from conformance.schema.load import Schema
+from conformance.schema.node import Node
+from conformance.solve.atoms import none_of
+from conformance.solve.formula import TRUE, Formula, both
+from conformance.solve.search import Miss, found
+from conformance.solve.solver import Solver
+from conformance.solve.translate import Translator
+
+if TYPE_CHECKING:
+    from conformance.schema.second import SecondOpinion
+
+_STEPS = 5_000  # for one question, before the whole budget is spent on it
+_MOST_RESPELT = 200
+
+
+class Files:
+    """The files of one release. All of their entry points must be loaded before any is judged."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+
+    @cached_property
+    def second_opinion(self) -> SecondOpinion:
+        from conformance.schema.second import SecondOpinion
+
+        return SecondOpinion(self.schema)
+
+
+class Entry(NamedTuple):
+    files: Files
+    root: Node
+
+    @classmethod
+    def of(cls, schema: Schema) -> Entry:
+        return cls(Files(schema), schema.root)
+
+    def is_judged(self, text: str, *, valid: bool) -> bool:
+        """Whether both validators come to that verdict."""
+        if evaluate(self.root, parse(text)).valid is not valid:
+            return False
+        place = self.files.schema.place_of(self.root)
+        return self.files.second_opinion.accepts(text, place) is valid
+
+
+class Use(Struct, frozen=True, eq=False):
+    """Two releases of the schema of one thing: a file, a definition, a body or a parameter."""
+
+    scope: Scope
+    old: Entry
+    new: Entry
+    as_text: bool = False  # it travels in a URL, a header or a form
+    possible: Formula = TRUE  # what can travel there at all
+    examples: Sequence[Json] = ()
+    requests: Sequence[Callable[[Json], str]] = ()  # under OLD and NEW, the one for a value
+
+
+class Prover:
+    """The solvers that all the questions of a comparison share."""
+
+    def __init__(self, alike: Mapping[Node, Node], budget: float, deadline: float) -> None:
+        self.translator = Translator(alike)
+        self.solver = Solver(formats=False, steps=_STEPS, deadline=deadline)
+        self.with_formats = Solver(formats=True, steps=_STEPS)
+        self._budget, self._deadline = budget, deadline
+
+    def patient_solver(self) -> Solver:
+        deadline = min(self._deadline, time.monotonic() + 0.4 * self._budget)
+        return Solver(formats=False, steps=10**9, deadline=deadline)
+
+
+class Inclusion:
+    """`sent` is what the writer keeps to, beyond being valid under `source`."""
+
+    def __init__(self, prover: Prover, use: Use, source: Entry, target: Entry, sent: Formula):
+        self.use, self.source, self.target = use, source, target
+        self._prover = prover
+        translator = prover.translator
+        refused = refusal(translator, [source.root], [target.root])
+        self._lost = both(translator.formula(source.root), sent, use.possible, refused)
+        if use.as_text:
+            sides = (Side(translator, []).of(each.root) for each in (source, target))
+            self._lost = both(self._lost, wire.readable(*sides, solver=prover.solver).opposite)
+
+    @cached_property
+    def is_quickly_proved(self) -> bool:
+        return self._prover.solver.solve(self._lost) is Miss.EMPTY
+
+    @cached_property
+    def overall(self) -> Effect:
+        effect = self._shown(self._prover.solver, self._lost)
+        if effect.verdict is Verdict.UNKNOWN:
+            return self._shown(self._prover.patient_solver(), self._lost)
+        return effect
+
+    def effect(self, goal: Formula) -> Effect:
+        """The answer for the documents of which `goal` holds."""
+        if self.is_quickly_proved:
+            return Effect()
+        effect = self._shown(self._prover.solver, both(self._lost, goal))
+        is_moot = effect.verdict is Verdict.UNKNOWN and self.overall.verdict is Verdict.COMPATIBLE
+        return Effect() if is_moot else effect
+
+    def _shown(self, solver: Solver, goal: Formula) -> Effect:
+        document = solver.solve(goal)
+        for _ in range(_MOST_RESPELT):
+            if not found(document) or not self._is_readable(document):
+                break
+            document = solver.solve(goal := both(goal, none_of([document])))
+        if not found(document):
+            return Effect(Verdict.COMPATIBLE if document is Miss.EMPTY else Verdict.UNKNOWN)
+        for each in (self._likeliest(goal, document), document):
+            if not self._is_readable(each) and self._is_witness(text := write(each)):
+                lines = self.use.requests
+                request = lines[self.source is self.use.new](each) if lines else None
+                return Effect(Verdict.BREAKING, text, self.use.scope, request=request)
+        return Effect(Verdict.UNKNOWN)
+
+    def _likeliest(self, goal: Formula, document: Json) -> Json:
+        """Plain characters and valid formats, wherever the witness does not depend on others."""
+
+        def will_do(wanted: Formula, formats: bool, value: Json) -> bool:
+            return wanted.holds(value, formats) and not self._is_readable(value)
+
+        def polish(value: Json, wanted: Formula, formats: bool) -> Json:
+            check = partial(will_do, wanted, formats)
+            return polished(value, check, self.source.root, self.use.examples)
+
+        if not PLAIN.holds(document) and found(
+            plain := self._prover.solver.solve(both(goal, PLAIN))
+        ):
+            document, goal = plain, both(goal, PLAIN)
+        document = polish(document, goal, goal.holds(document, True))
+        if goal.holds(document, True) or not found(formed := self._prover.with_formats.solve(goal)):
+            return document
+        return polish(formed, goal, True)
+
+    def _is_readable(self, value: Json) -> bool:
+        reader = self._prover.translator.formula(self.target.root)
+        return self.use.as_text and wire.is_readable(value, reader)
+
+    def _is_witness(self, text: str) -> bool:
+        return self.source.is_judged(text, valid=True) and self.target.is_judged(text, valid=False)

@@ -1,0 +1,139 @@
+"""Reading what a user names: a schema, a file of definitions, a contract, a folder or an API."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from conformance.contracts.definitions import defined_in, definitions_of, name_of
+from conformance.contracts.load import BUILT_IN, load_contract, split_spec
+from conformance.contracts.manifest import FILE_NAME
+from conformance.document import files
+from conformance.document.parse import parse
+from conformance.document.values import Json
+from conformance.document.write import write_ascii
+from conformance.errors import InputError
+from conformance.openapi.description import Description
+from conformance.schema.build import Graph
+from conformance.schema.dialect import api_version
+from conformance.schema.load import Schema
+from conformance.schema.node import Node
+from conformance.schema.sources import Sources
+
+Given: TypeAlias = str | os.PathLike[str] | Mapping[str, Json] | bool
+Refs: TypeAlias = Mapping[str, Path]
+
+ROOT = "#"
+_SUFFIXES = (".json", ".yaml", ".yml")
+
+
+class Definitions(Struct, frozen=True):
+    """A file, with its definitions by name. Its root counts only if it constrains something."""
+
+    schema: Schema
+    named: dict[str, Node]
+
+
+class Folder(Struct, frozen=True):
+    schemas: dict[str, "Schema | Definitions"]  # by their paths in it
+
+
+class EntryPoints(Struct, frozen=True):
+    """Those of a contract with a manifest."""
+
+    schemas: dict[str, Schema]
+
+
+Content: TypeAlias = Schema | Definitions | EntryPoints | Folder | Description
+
+
+class Release(Struct, frozen=True):
+    name: str  # as waivers give it
+    spec: str  # as the user did
+    content: Content
+    path: Path | None = None  # the main file, or the folder
+    version: str | None = None
+
+
+def read_release(given: Given, refs: Refs, entries: Sequence[str] = ()) -> Release:
+    """With `entries`, any schema is taken for a file of definitions."""
+    if isinstance(given, Mapping | bool):
+        document = parse(write_ascii(given))
+        return _of_document(document, "schema", None, refs, bool(entries))
+    spec = os.fspath(given)
+    location, entry = split_spec(spec)
+    path = Path(location)
+    if os.path.isdir(spec) and not has_manifest(spec):
+        return Release(path.resolve().name, spec, _folder(path, refs), path)
+    if (location == "-" or os.path.exists(location)) and entry is None and not has_manifest(spec):
+        return _of_document(files.read_data(spec), spec, path, refs, bool(entries))
+    contracts = load_contract(spec, refs)
+    first = contracts[0]
+    schemas = {each.entry: each.schema for each in contracts}
+    content = EntryPoints(schemas) if len(schemas) > 1 else first.schema
+    return Release(first.name, spec, content, first.schema.sources.main.file.path, first.version)
+
+
+def has_manifest(spec: str) -> bool:
+    location = split_spec(spec)[0]
+    is_manifest = location.lower().endswith((".toml", ".toml.txt"))
+    return is_manifest or location in BUILT_IN or os.path.exists(Path(location, FILE_NAME))
+
+
+def is_a_copy(given: Given, release: Release) -> bool:
+    """Whether it is the same text as a release that refers to no other file, or that release."""
+    if isinstance(given, Mapping | bool) or release.path is None or release.spec == "-":
+        return False
+    if os.fspath(given) == release.spec:
+        return True
+    content = release.content
+    schema = content.schema if isinstance(content, Definitions) else content
+    if not isinstance(schema, Schema) or len(set(schema.sources.roots.values())) > 1:
+        return False
+    both = Path(given), Path(release.spec)
+    is_comparable = all(map(os.path.isfile, both)) and both[0].suffix == both[1].suffix
+    is_own_file = both[1].resolve() == release.path.resolve()
+    return is_comparable and is_own_file and len(set(map(files.read_bytes, both))) == 1
+
+
+def definitions_in(schema: Schema) -> Definitions:
+    entries = defined_in(schema)
+    nodes = schema.nodes_at(
+        [schema.sources.entry(each[1:].replace("%", "%25")) for each in entries]
+    )
+    names = list(map(name_of, entries))
+    # `$defs` and `definitions` may both have a name.
+    keys = (name if names.index(name) == at else entries[at] for at, name in enumerate(names))
+    return Definitions(schema, dict(zip(keys, nodes, strict=True)))
+
+
+def _of_document(
+    document: Json, spec: str, path: Path | None, refs: Refs, by_name: bool
+) -> Release:
+    name = Path(spec).stem.removesuffix(".schema")
+    if api_version(document) is None:
+        schema = Schema(Graph(Sources(document, files.name_of(spec), path, refs)), "")
+        content = definitions_in(schema) if by_name or definitions_of(schema) else schema
+        return Release(name, spec, content, path)
+    description = Description(document, files.name_of(spec), None if spec == "-" else path, refs)
+    version = description.resolved(("info",))[1].get("version")
+    return Release(name, spec, description, path, None if version is None else str(version))
+
+
+def _folder(path: Path, refs: Refs) -> Folder:
+    names = sorted(
+        each.relative_to(path)
+        for each in path.rglob("*")
+        if each.suffix.lower() in _SUFFIXES and each.is_file()
+    )
+    schemas: dict[str, Schema | Definitions] = {}
+    for name in (name for name in names if not any(part.startswith(".") for part in name.parts)):
+        content = read_release(path / name, refs).content
+        if not isinstance(content, Schema | Definitions):
+            raise InputError(f"{path / name} describes an API; name that file, and not its folder")
+        schemas[name.as_posix()] = content
+    if not schemas:
+        raise InputError(f"the folder {path} holds no .json or .yaml file")
+    return Folder(schemas)

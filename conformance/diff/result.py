@@ -1,0 +1,131 @@
+"""The result of `diff`: its changes as one direction sees them, the verdict and the bump."""
+
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.diff.changes import Change, Direction, Effect, Verdict, once_each, worst
+from conformance.diff.codes import ChangeCode
+from conformance.errors import ExitStatus
+
+BOTH = "both"
+_STATUS = {
+    Verdict.COMPATIBLE: ExitStatus.HOLDS,
+    Verdict.BREAKING: ExitStatus.VIOLATION,
+    Verdict.UNKNOWN: ExitStatus.NO_VERDICT,
+}
+
+
+class ChangeKind(StrEnum):
+    """The gravest first."""
+
+    BREAKING = "breaking"
+    UNKNOWN = "unknown"
+    NARROWING = "narrowing"
+    ADDITION = "addition"
+    HARMLESS = "harmless"
+    NOTE = "note"
+
+
+class Bump(StrEnum):
+    MAJOR = "major"
+    MINOR = "minor"
+    PATCH = "patch"
+    NONE = "none"
+
+
+class Diff(Struct, frozen=True):
+    name: str  # of NEW, as waivers give it
+    direction: str  # "backward", "forward" or "both"
+    members: str
+    changes: tuple[Change, ...]
+    is_api: bool = False
+    path: Path | None = None  # NEW's main file, or its folder
+    versions: tuple[str | None, str | None] = None, None  # as the two releases state them
+    notes: tuple[str, ...] = ()
+
+    @property
+    def directions(self) -> list[Direction]:
+        return list(Direction) if self.direction == BOTH else [Direction(self.direction)]
+
+    @property
+    def verdict(self) -> Verdict:
+        """On the two releases, whatever is waived."""
+        return self._verdict_of(self.changes)
+
+    @property
+    def exit_status(self) -> ExitStatus:
+        return _STATUS[self._verdict_of(each for each in self.changes if not each.waiver)]
+
+    @property
+    def bump(self) -> Bump | None:
+        """What semantic versioning calls for. None if that hangs on an undecided change."""
+        if self.verdict is not Verdict.COMPATIBLE:
+            return Bump.MAJOR if self.verdict is Verdict.BREAKING else None
+        for change in self.changes:
+            if change.code.deprecates or self.kind(change) is ChangeKind.ADDITION:
+                return Bump.MINOR
+        is_edited = any(each.code is not ChangeCode.ACCEPTS_EVERYTHING for each in self.changes)
+        return Bump.PATCH if is_edited else Bump.NONE
+
+    @property
+    def breaks_only_if_open(self) -> bool:
+        """Whether the verdict would be compatible with `--members declared`."""
+        effects = (each.effects[way] for each in self.changes for way in self.directions)
+        failing = [each for each in effects if each.verdict is not Verdict.COMPATIBLE]
+        return bool(failing) and all(each.only_if_open for each in failing)
+
+    def kind(self, change: Change) -> ChangeKind:
+        if (verdict := change.verdict(*self.directions)) is not Verdict.COMPATIBLE:
+            return ChangeKind(verdict)
+        if change.verdict(Direction.BACKWARD) is Verdict.BREAKING:
+            return ChangeKind.NARROWING
+        if change.verdict(Direction.FORWARD) is Verdict.BREAKING or change.code.adds:
+            return ChangeKind.ADDITION
+        return ChangeKind.NOTE if change.code.is_note else ChangeKind.HARMLESS
+
+    def effect(self, change: Change) -> Effect:
+        """The gravest in the chosen directions."""
+        effects = (change.effects[each] for each in self.directions)
+        return max(effects, key=lambda each: list(Verdict).index(each.verdict))
+
+    def _verdict_of(self, changes: Iterable[Change]) -> Verdict:
+        return worst(*(change.verdict(*self.directions) for change in changes))
+
+
+def as_a_person_counts(changes: list[Change]) -> list[Change]:
+    """One type for another is one change, and so is a required member that comes or goes."""
+    twins: dict[tuple[str, ...], list[Change]] = {}
+    for change in changes:
+        twins.setdefault(_subject(change), []).append(change)
+    return [each for group in twins.values() for each in _as_one(group)]
+
+
+def _subject(change: Change) -> tuple[str, ...]:
+    where, side, code = change.full_location, change.scope.side, change.code
+    fate = code.rpartition("-")[2]
+    if code in (ChangeCode.TYPE_ADDED, ChangeCode.TYPE_REMOVED):
+        return side, where, "type"
+    if code in (ChangeCode.MEMBER_ADDED, ChangeCode.MEMBER_REMOVED):
+        holder, _, name = where.rpartition("/properties/")
+        return side, holder, fate, name
+    if code in (ChangeCode.REQUIRED_ADDED, ChangeCode.REQUIRED_REMOVED):
+        return side, where.removesuffix("/required"), fate, change.detail
+    return (str(id(change)),)
+
+
+def _as_one(group: list[Change]) -> Iterator[Change]:
+    if len(group) != 2 or group[0].code is group[1].code:
+        yield from group
+        return
+    first, second = sorted(group, key=lambda each: each.code, reverse=True)
+    if first.code is ChangeCode.TYPE_REMOVED:
+        message = f"the type changed from {first.detail} to {second.detail}"
+        one = replace(first, code=ChangeCode.TYPE_CHANGED, message=message, detail=second.detail)
+    else:
+        message = second.message.replace("the member", "the required member", 1)
+        one = replace(first, message=message)
+    yield from once_each((one, replace(one, effects=second.effects, reaches=second.reaches)))

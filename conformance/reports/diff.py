@@ -1,0 +1,214 @@
+"""A comparison of releases as JSON, and for the terminal."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from conformance.diff.changes import Change, Direction, Effect, Scope, Verdict
+from conformance.diff.result import BOTH, ChangeKind, Diff
+from conformance.document.values import Json
+from conformance.phrases import first_few
+from conformance.reports.console import styled
+from conformance.reports.text import counted, inert, shortened
+
+if TYPE_CHECKING:
+    from conformance.diff.history import History
+
+FORMAT = 1
+FAILING = (ChangeKind.BREAKING, ChangeKind.UNKNOWN)
+_INDENT = " " * 11
+_OTHERS_SHOWN, _USERS_NAMED = 30, 5
+_COLOURS = {ChangeKind.BREAKING: "red", ChangeKind.UNKNOWN: "yellow"}
+_CONSEQUENCES = {  # by whether it is about an API
+    (False, Direction.BACKWARD): "new readers refuse some old documents",
+    (False, Direction.FORWARD): "old readers refuse some new documents",
+    (True, Direction.BACKWARD): "old clients can fail on a new server",
+    (True, Direction.FORWARD): "new clients can fail on an old server",
+}
+_PROVED = {
+    (False, "backward"): "every document that is {} under OLD is valid under NEW",
+    (False, "forward"): "every document that is {} under NEW is valid under OLD",
+    (False, BOTH): "OLD and NEW accept each other's documents",
+    (True, "backward"): "a client of OLD can use a server of NEW",
+    (True, "forward"): "a client of NEW can use a server of OLD",
+    (True, BOTH): "a client of either release can use a server of the other",
+}
+
+
+def as_json(diff: Diff) -> Json:
+    return {
+        "format": FORMAT,
+        "verdict": diff.verdict.value,
+        "direction": diff.direction,
+        "members": diff.members,
+        "bump": diff.bump,
+        "only_if_open": diff.breaks_only_if_open,
+        "changes": [_item(diff, change) for change in diff.changes],
+        "notes": list(diff.notes),
+    }
+
+
+def _item(diff: Diff, change: Change) -> Json:
+    effect, (scope, place) = diff.effect(change), shown_at(diff, change)
+    optional = {
+        "schema": scope.schema,
+        "operation": scope.operation,
+        "side": scope.side,
+        "part": scope.part,
+        "request": effect.request,
+        "reaches": list(change.reaches),
+        "only_if_open": effect.only_if_open,
+        "waiver": change.waiver,
+    }
+    return {
+        "code": change.code.value,
+        "id": change.id,
+        "kind": diff.kind(change).value,
+        "pointer": change.location.removeprefix("#"),
+        "place": place,
+        "message": message(diff, change),
+        "witness": effect.witness,
+        "witnesses": {each.value: its.witness for each, its in change.effects.items()},
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def shown_at(diff: Diff, change: Change) -> tuple[Scope, str]:
+    """Where its witness applies, or else its nearest use."""
+    effects = (diff.effect(change), *change.effects.values())
+    shown = next((each for each in effects if each.scope), None)
+    return (shown.scope, shown.place) if shown and shown.scope else (change.scope, change.place)
+
+
+def message(diff: Diff, change: Change) -> str:
+    parts = [change.message]
+    for direction, effect in change.effects.items():
+        words = _CONSEQUENCES[diff.is_api, direction]
+        if effect.verdict is Verdict.UNKNOWN:
+            parts.append(f"not decided: whether {words}")
+        elif effect.verdict is Verdict.BREAKING:
+            parts.append(words + ", but not with --members declared" * effect.only_if_open)
+    return "; ".join(parts)
+
+
+def subject(diff: Diff, change: Change) -> str:
+    """As in `POST /orders request body application/json /sku`."""
+    scope, place = shown_at(diff, change)
+    part = f"{scope.side} {scope.part}" if scope.part else ""
+    return " ".join(filter(None, (scope.name, part, place))) or "(the document)"
+
+
+def details(diff: Diff, change: Change) -> Iterator[str]:
+    yield f"at {change.full_location}"
+    if others := [name for name in change.reaches if name != shown_at(diff, change)[0].name]:
+        yield f"also in {first_few(others, _USERS_NAMED)}"
+    for direction, effect in change.effects.items():
+        if direction in diff.directions or not diff.is_api:
+            yield from _evidence(diff, change, direction, effect)
+    if change.waiver:
+        yield f"waived: {change.waiver}"
+    elif diff.kind(change) in FAILING:
+        yield f"id: {change.id}"
+
+
+def _evidence(diff: Diff, change: Change, direction: Direction, effect: Effect) -> Iterator[str]:
+    if effect.request and (change.scope.side == "request" or effect.witness):
+        yield f"request: {shortened(effect.request)}"
+    if effect.witness and not (effect.request and "parameter" in change.scope.part):
+        by_server = (change.scope.side == "response") != change.scope.inverted
+        is_old = (direction is Direction.BACKWARD) != (
+            by_server and not change.code.is_of_an_operation
+        )
+        text = shortened(effect.witness, 2_000)
+        yield f"valid under {'OLD' if is_old else 'NEW'} only: {text}"
+
+
+def conclusion(diff: Diff) -> list[str]:
+    """The verdict comes last."""
+    counts = Counter("waived" if each.waiver else diff.kind(each).value for each in diff.changes)
+    listed = ", ".join(f"{counts[n]:,} {n}" for n in (*ChangeKind, "waived") if counts[n])
+    lines = [*diff.notes]
+    if diff.changes and diff.bump:
+        old, new = diff.versions
+        stated = f" (the version {_step(old, new)})" if old and new else ""
+        total = counted(len(diff.changes), "change")
+        lines.append(f"{total}: {listed}. Version bump: {diff.bump}{stated}")
+    return [*lines, f"{diff.verdict}: {_ending(diff)}"]
+
+
+def _step(old: str, new: str) -> str:
+    return f"is still {old}" if old == new else f"went from {old} to {new}"
+
+
+def _ending(diff: Diff) -> str:
+    if diff.verdict is Verdict.COMPATIBLE:
+        how = "written with declared members" if diff.members == "declared" else "valid"
+        return _PROVED[diff.is_api, diff.direction].format(how)
+    if not diff.exit_status:
+        return "but each such change is waived"
+    if diff.verdict is Verdict.UNKNOWN:
+        return "nothing was proved or refuted; --budget or --max-document-size may help"
+    if diff.breaks_only_if_open:
+        return "only for a writer that sends undeclared members; --members declared says compatible"
+    return "see each change above; --waive REASON accepts those that are intended"
+
+
+def as_lines(diff: Diff, *, every_change: bool) -> Iterator[str]:
+    """What fails comes last, where a terminal leaves it in sight."""
+    ranked = sorted(diff.changes, key=lambda each: list(ChangeKind).index(diff.kind(each)))
+    failing = [each for each in ranked if diff.kind(each) in FAILING]
+    others = ranked[len(failing) :]
+    shown = others if every_change else others[:_OTHERS_SHOWN]
+    for change in shown:
+        yield from _block(diff, change)
+    if hidden := len(others) - len(shown):
+        yield f"{_INDENT}and {hidden:,} more that break nothing: --all lists them"
+    for change in sorted(failing, key=lambda each: not each.waiver):
+        yield from _block(diff, change)
+    yield from map(inert, conclusion(diff))
+
+
+def _block(diff: Diff, change: Change) -> Iterator[str]:
+    kind = diff.kind(change)
+    colour = None if change.waiver else _COLOURS.get(kind)
+    label = styled(f"{'waived' if change.waiver else kind:<10}", colour, bold=bool(colour))
+    yield f"{label} " + inert(f"{subject(diff, change)}: {message(diff, change)}")
+    yield from (_INDENT + inert(line) for line in details(diff, change))
+
+
+def history_as_json(history: "History") -> Json:
+    first = history.first_broken
+    return {
+        "format": FORMAT,
+        "schema": history.spec,
+        "verdict": history.verdict.value,
+        "first_broken": first.name if first else None,
+        "releases": [
+            {"name": each.name, "binding": each.binding} | as_json(each.diff)
+            for each in history.releases
+        ],
+    }
+
+
+def history_as_lines(history: "History") -> Iterator[str]:
+    """A line for each release, after the changes that fail against the first that does."""
+    releases, spec = history.releases, history.spec
+    failed = [each for each in releases if each.binding and each.diff.exit_status]
+    shown = history.first_broken or next(iter(failed), None)
+    for change in shown.diff.changes if shown else ():
+        if shown and shown.diff.kind(change) in FAILING and not change.waiver:
+            yield from _block(shown.diff, change)
+    for each in releases:
+        is_waived = each.diff.verdict is not Verdict.COMPATIBLE and not each.diff.exit_status
+        remark = "" if each.binding else ", before a new major version under a new `$id`"
+        label = "waived" if is_waived else each.diff.verdict
+        yield inert(f"{label:<10} {each.name}: {counted(len(each.diff.changes), 'change')}{remark}")
+    if shown and history.first_broken:
+        hint = "; --members declared says compatible" * shown.diff.breaks_only_if_open
+        yield inert(f"breaking: the first release that {spec} breaks is {shown.name}{hint}")
+    elif shown:
+        yield inert(f"unknown: it was not decided whether {spec} breaks {shown.name}")
+    elif releases:
+        yield inert(f"{spec} holds against {counted(len(releases), 'earlier release')}")
+    else:
+        yield inert(f"{spec} is in no earlier release, so it breaks none")

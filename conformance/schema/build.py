@@ -30,6 +30,8 @@ class Graph:
         self.places: dict[Node, Place] = {}
 
     def roots(self, entries: list[Place]) -> list[Node]:
+        if all((entry, ()) in self._nodes for entry in entries):  # built and checked before
+            return [self._nodes[entry, ()] for entry in entries]
         known = dict(self._nodes)
         self._unfilled = []
         try:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields, replace
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -35,10 +34,6 @@ def diff(
     exclude: Several = (),
     budget: float | None = None,
     ref: Refs = None,
-    waivers: File | None = None,
-    waive: str | None = None,
-    expires: date | str | None = None,
-    report_dir: File | None = None,
     **limit: int,
 ) -> "Diff":
     """Compare two releases. Each is a path, `REVISION:PATH`, a built-in name or a dict."""
@@ -50,12 +45,7 @@ def diff(
             checkouts.enter_context(revisions.checked_out(each)) if isinstance(each, str) else each
             for each in (old, new)
         )
-        result = run.diff(before, after, options)
-    if report_dir is not None:
-        from conformance.reports.diff_ci import write_files
-
-        write_files(result, Path(report_dir))
-    return result
+        return run.diff(before, after, options)
 
 
 def history(
@@ -71,7 +61,6 @@ def history(
     exclude: Several = (),
     budget: float | None = None,
     ref: Refs = None,
-    waivers: File | None = None,
     **limit: int,
 ) -> "History":
     """Compare a release with each earlier one: the versions of its manifest, or git's tags."""
@@ -99,7 +88,10 @@ def audit(
 
     allowed = Budget(_seconds(budget, SECONDS), STEPS if steps is None else _count("steps", steps))
     with _limited(limit):
-        return run.audit(contract, _paths(ref), allowed)
+        chosen = {"entries": entry, "include": include, "exclude": exclude}
+        return run.audit(
+            contract, _paths(ref), allowed, **{k: _listed(v) for k, v in chosen.items()}
+        )
 
 
 def _options(

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from conformance.audit.spot import Spot
 from conformance.case import Role
+from conformance.document.values import Json
 from conformance.schema.node import Node
 
 _PROSE = (
@@ -41,13 +42,12 @@ def excludes_prose(spot: Spot) -> bool:
         return bool(contract.audit["excludes_free_text"])
     sites = (spot.site, *spot.site.lineage())
     nodes: list[Node] = [node for site in sites for node in site.focus]
-    sources = (contract.schema.document, *(node.source for node in nodes))
-    texts = (
-        source.get(key)
-        for source in sources
-        if isinstance(source, dict)
-        for key in ("description", "title", "$comment")
-    )
+    return any(map(makes_a_claim, (contract.schema.document, *(node.source for node in nodes))))
+
+
+def makes_a_claim(source: Json) -> bool:
+    keys = ("description", "title", "$comment") if isinstance(source, dict) else ()
+    texts = (source.get(key) for key in keys)
     return any(isinstance(text, str) and is_claim(text) for text in texts)
 
 

@@ -1,6 +1,6 @@
 """An audit from start to end: load, survey, merge, confirm and acknowledge."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
@@ -10,12 +10,25 @@ from msgspec.structs import replace
 from conformance.audit.acknowledgements import Acknowledgement, acknowledged, listed_in
 from conformance.audit.budget import Budget
 from conformance.audit.checks.references import UNRESOLVED
+from conformance.audit.descriptions import is_fair, subjects_of
 from conformance.audit.finding import Finding, Standing
 from conformance.audit.subject import Subject
 from conformance.audit.survey import BUDGET, survey
 from conformance.audit.witness import witnessed
-from conformance.contracts.load import load_contract, split_spec
-from conformance.errors import ExitStatus
+from conformance.contracts.contract import Contract
+from conformance.contracts.definitions import check_globs, is_chosen
+from conformance.contracts.load import split_spec
+from conformance.contracts.manifest import FILE_NAME
+from conformance.diff.inputs import (
+    Definitions,
+    Folder,
+    Given,
+    Release,
+    check_selection,
+    read_release,
+)
+from conformance.errors import ExitStatus, InputError
+from conformance.openapi.description import Description
 from conformance.schema.dialect import DEFINITIONS
 from conformance.schema.load import Schema
 from conformance.schema.node import Node
@@ -30,7 +43,7 @@ class Audit(Struct, frozen=True):
     stale: list[Acknowledgement]
 
     @property
-    def status(self) -> ExitStatus:
+    def exit_status(self) -> ExitStatus:
         if any(finding.reason is None for finding in self.findings):
             return ExitStatus.VIOLATION
         if any(question.reason is None for question in self.undecided):
@@ -39,26 +52,61 @@ class Audit(Struct, frozen=True):
 
 
 def audit(
-    spec: str, refs: Mapping[str, Path] = MappingProxyType({}), budget: Budget | None = None
+    given: Given,
+    refs: Mapping[str, Path] = MappingProxyType({}),
+    budget: Budget | None = None,
+    *,
+    entries: Sequence[str] = (),
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
 ) -> Audit:
-    """With a pointer in `spec`, just what that entry point uses; without, the whole file."""
+    """With a pointer or `entries`, just what those entry points use; without, the whole file."""
     budget = budget or Budget()
-    contracts = load_contract(spec, refs, tolerant=True)
-    is_whole = split_spec(spec)[1] in (None, "#")
+    release = read_release(given, refs, entries, tolerant=True)
+    content = release.content
+    check_selection(release, entries, [*include, *exclude])
+    if isinstance(content, Description):
+        subjects = subjects_of(content, budget, include, exclude)
+        said = (each for subject in subjects for each in _said(subject) if is_fair(each, subjects))
+        return _sorted(release.name, _merged(said), [])
+    is_whole = not entries and split_spec(release.spec)[1] in (None, "#")
+    contracts = _contracts(release, entries)
     others = _root_and_definitions(contracts[0].schema) if is_whole else []
-    subject = Subject(contracts, others, budget)
-    said = [witnessed(subject, _placed(subject, each)) for each in _merged(survey(subject))]
+    subject = Subject(contracts, others, budget, is_declared=not isinstance(content, Definitions))
     known = listed_in(contracts[0])
-    said = [each if each.check == BUDGET.name else acknowledged(each, known) for each in said]
+    found = [e if e.check == BUDGET.name else acknowledged(e, known) for e in _said(subject)]
+    saw_all = is_whole and not any(each.check == BUDGET.name for each in found)
+    binding = [each for each in found if each.standing is not Standing.NOTE]
+    stale = [each for each in known if saw_all and not any(map(each.covers, binding))]
+    if refs:  # they resolve a reference for this run only
+        stale = [each for each in stale if each.check != UNRESOLVED.name]
+    return _sorted(release.name, found, stale)
+
+
+def _contracts(release: Release, entries: Sequence[str]) -> list[Contract]:
+    content, contracts = release.content, release.contracts
+    if isinstance(content, Folder):
+        raise InputError(f"the folder {release.spec} holds no {FILE_NAME}")
+    if isinstance(content, Definitions):
+        places = (node.location.replace("%", "%25") for node in content.named.values())
+        schemas = map(content.schema.at, places)
+        contracts = [Contract(release.name, release.spec + each.entry, each) for each in schemas]
+    elif isinstance(content, Schema) and not contracts:
+        contracts = [Contract(release.name, release.spec, content)]
+    check_globs(entries, (each.entry for each in contracts))
+    return [each for each in contracts if is_chosen(each.entry, entries)]
+
+
+def _said(subject: Subject) -> list[Finding]:
+    return [witnessed(subject, _placed(subject, each)) for each in _merged(survey(subject))]
+
+
+def _sorted(name: str, said: list[Finding], stale: list[Acknowledgement]) -> Audit:
     findings, undecided, notes = (
         [each for each in said if each.standing is standing]
         for standing in (Standing.FINDING, Standing.UNDECIDED, Standing.NOTE)
     )
-    saw_all = is_whole and not any(each.check == BUDGET.name for each in undecided)
-    stale = [each for each in known if not any(map(each.covers, (*findings, *undecided)))]
-    if refs:  # they resolve a reference for this run only
-        stale = [each for each in stale if each.check != UNRESOLVED.name]
-    return Audit(contracts[0].name, findings, undecided, notes, stale if saw_all else [])
+    return Audit(name, findings, undecided, notes, stale)
 
 
 def _root_and_definitions(schema: Schema) -> list[Node]:

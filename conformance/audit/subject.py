@@ -25,11 +25,21 @@ _INDIRECT = ("$ref", "allOf", "anyOf", "oneOf", "if", "dependentSchemas", *UNEVA
 class Subject:
     """`others` are subschemas that no entry point need lead to, such as unused definitions."""
 
-    def __init__(self, contracts: Sequence[Contract], others: list[Node], budget: Budget) -> None:
+    def __init__(
+        self,
+        contracts: Sequence[Contract],
+        others: list[Node],
+        budget: Budget,
+        *,
+        is_declared: bool = True,
+    ) -> None:
+        """`is_declared`: someone chose the entry points, which are not just all that a file has."""
+        self.is_declared = is_declared
         self.contracts = contracts
         self.schema = contracts[0].schema
         self.budget = budget
         self.roots = list(dict.fromkeys((*(each.schema.root for each in contracts), *others)))
+        self.by_root = {each.schema.root: each for each in reversed(contracts)}
         self.nodes = reachable_from(self.roots)
         self.spots: dict[Node, list[Spot]] = {}  # where each subschema judges a value
         self.translator = Translator()
@@ -63,13 +73,19 @@ class Subject:
 
     def place_name(self, contract: Contract, name: str) -> str:
         """A place in a document, after the name of its entry point if there are several."""
+        if contract.schema.sources.main.is_api and not self.is_declared:
+            return f"{contract.name} {name}".rstrip()
         return contract.entry.rpartition("/")[2] + name if len(self.contracts) > 1 else name
 
-    def places_of(self, pointer: str) -> tuple[str, ...]:
-        """Where documents use the subschema that is at, or holds, a pointer."""
+    def node_at(self, pointer: str) -> Node | None:
+        """The subschema that is at, or holds, a pointer."""
         while "/" in pointer and pointer not in self._by_location:
             pointer = pointer.rpartition("/")[0]
-        node = self._by_location.get(pointer)
+        return self._by_location.get(pointer)
+
+    def places_of(self, pointer: str) -> tuple[str, ...]:
+        """Where documents use that subschema."""
+        node = self.node_at(pointer)
         return tuple(spot.name for spot in self.spots.get(node, ())) if node else ()
 
     @cached_property
@@ -79,19 +95,19 @@ class Subject:
     @cached_property
     def incomplete(self) -> set[Node]:
         """Those that lead to a keyword that was left out, and may allow less than it seems."""
-        return self._leading_to(node for node in self.nodes if node.gaps)
+        return self.leading_to(node for node in self.nodes if node.gaps)
 
     @cached_property
     def unsure(self) -> set[Node]:
         """Those that may also allow more, since such a gap can count against a value."""
-        return self._leading_to(node for node in self.incomplete if self._turns_on_a_gap(node))
+        return self.leading_to(node for node in self.incomplete if self._turns_on_a_gap(node))
 
     def _turns_on_a_gap(self, node: Node) -> bool:
         if node.unevaluated_properties or node.unevaluated_items:
             return True
         return not self.incomplete.isdisjoint((*node.one_of, node.not_, node.if_, node.contains))
 
-    def _leading_to(self, targets: Iterable[Node]) -> set[Node]:
+    def leading_to(self, targets: Iterable[Node]) -> set[Node]:
         pending = list(targets)
         found = set(pending)
         while pending:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from conformance import limits
 from conformance.audit import checks
 from conformance.audit.budget import OutOfTimeError
+from conformance.audit.claims import makes_a_claim
 from conformance.audit.finding import Check, Finding
 from conformance.audit.spot import Spot
 from conformance.audit.subject import Subject
@@ -50,9 +51,11 @@ def _stages(subject: Subject) -> Iterator[_Stage]:
 
     for check in checks.OF_NODES:
         yield _title(check), partial(of_nodes, check)
+    claims = (node for node in subject.nodes if makes_a_claim(node.source))
+    claiming = subject.leading_to(claims)
     for contract in subject.contracts:
         values = ", ".join(dict.fromkeys(map(_title, checks.OF_SPOTS)))
-        yield values, partial(_walked, subject, contract)
+        yield values, partial(_walked, subject, contract, contract.schema.root in claiming)
     for check in checks.OF_PLACED_NODES:
         yield _title(check), partial(of_nodes, check)
     for contract in subject.contracts:
@@ -73,12 +76,19 @@ def _asked(subject: Subject, node: Node, ask: Callable[[], Iterable[Finding]]) -
         return [PAST_A_LIMIT.undecided(node.location, str(error))]
 
 
-def _walked(subject: Subject, contract: Contract) -> Iterator[Finding]:
+def _walked(subject: Subject, contract: Contract, has_a_claim: bool) -> Iterator[Finding]:
+    """Once a release has proved large, what an earlier entry point has shown is only glanced at.
+
+    A claim to exclude free text makes findings of what were notes there, so it is followed down.
+    """
     budget = subject.budget
+    is_large = len(subject.spots) > limits.current().max_repeated_places // 10
+    is_brief = is_large and not (has_a_claim or subject.is_declared)
+    seen = set(subject.spots) if is_brief else set()
     logic = Logic(contract.role_of, budget.steps, budget.deadline)
     missed: list[Unvisited] = []
     try:
-        for site in sites(logic, contract.schema.root):
+        for site in sites(logic, contract.schema.root, swept_elsewhere=seen):
             budget.check()
             if isinstance(site, Unvisited):
                 missed.append(site)
@@ -95,7 +105,11 @@ def _walked(subject: Subject, contract: Contract) -> Iterator[Finding]:
     describing = _describing(contract.schema.root)
     for each in missed:
         unseen = (n for n in each.focus if n in describing and n not in subject.spots)
-        if each.why is not Miss.EMPTY and (node := next(unseen, None)):
+        if (
+            each.why is not Miss.EMPTY
+            and not (is_brief and each.repeated)
+            and (node := next(unseen, None))
+        ):
             why = f"no document was built that reaches them, as {each.why.value}"
             place = subject.place_name(contract, each.name)
             yield replace(UNREACHED.undecided(node.location, why), places=(place,))

@@ -9,17 +9,17 @@ from conformance.document.pointer import at
 from conformance.document.values import Json, same
 from conformance.document.write import write
 from conformance.errors import LimitError
+from conformance.schema.evaluate import applied, evaluate
 
 
 def witnessed(subject: Subject, finding: Finding) -> Finding:
     if not (evidence := finding.evidence):
         return finding
-    oracle = evidence.contract.oracle
     try:
         document = _fitted(evidence)
-        valid = oracle.is_valid(document)
-        applied = oracle.applied(document) if subject.incomplete else ()
-        if valid and any(node.gaps for _, node in applied):
+        outcome = evaluate(evidence.contract.schema.root, document)
+        valid = outcome.valid
+        if valid and subject.incomplete and any(node.gaps for _, node in applied(outcome)):
             return replace(finding, evidence=None)  # nobody can say whether it is valid
     except LimitError:
         valid = False

@@ -1,12 +1,14 @@
 """`conformance audit`: where a schema fails to keep its own promises."""
 
 import sys
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import click
 
-from conformance.audit.budget import SECONDS, STEPS, Budget
+from conformance.api import schemas
+from conformance.audit.budget import SECONDS, STEPS
+from conformance.cli.diff import selection_options
 from conformance.cli.options import budget_seconds, limit_options, ref_option
 
 
@@ -29,24 +31,25 @@ from conformance.cli.options import budget_seconds, limit_options, ref_option
     metavar="N",
     help=f"At most N steps of search on any one question ({STEPS:,}).",
 )
+@selection_options
 @ref_option
 @limit_options
 def command(
-    contract: str, in_json: bool, notes: bool, budget: float, steps: int, refs: Mapping[str, Path]
+    contract: str, in_json: bool, notes: bool, refs: dict[str, Path], **options: Any
 ) -> None:
     """Show where a schema fails to keep its own promises.
 
+    CONTRACT may also be a file of definitions or an OpenAPI description.
     The exit status is 1 if there is a finding that the manifest does not acknowledge, and
     otherwise 3 if anything was left undecided. Notes change nothing.
     """
-    from conformance.audit.run import audit
     from conformance.document.write import write_ascii
     from conformance.reports.audit import as_json, as_lines
     from conformance.reports.console import show
 
-    result = audit(contract, refs, Budget(budget, steps))
+    result = schemas.audit(contract, ref=refs, **options)
     if in_json:
         show(write_ascii(as_json(result)))
     else:
         show("\n".join(as_lines(result, every_note=notes)).lstrip("\n"))
-    sys.exit(result.status)
+    sys.exit(result.exit_status)

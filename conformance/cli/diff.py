@@ -9,6 +9,23 @@ import click
 from conformance.api import schemas
 from conformance.cli.options import budget_seconds, limit_options, ref_option, stacked
 
+selection_options = stacked(
+    click.option(
+        "--entry",
+        multiple=True,
+        metavar="GLOB",
+        help="Only the definitions or entry points of this name. Repeats.",
+    ),
+    click.option(
+        "--include",
+        multiple=True,
+        metavar="GLOB",
+        help="Only these operations: 'GET /orders*', an operationId or tag:NAME. Repeats.",
+    ),
+    click.option(
+        "--exclude", multiple=True, metavar="GLOB", help="Leave these operations out. Repeats."
+    ),
+)
 comparison_options = stacked(
     click.option(
         "--direction",
@@ -23,21 +40,7 @@ comparison_options = stacked(
         help="Whether a writer may add any member that its schema allows (open, the default for "
         "schemas), or sends only those that an object lists (declared, for descriptions).",
     ),
-    click.option(
-        "--entry",
-        multiple=True,
-        metavar="GLOB",
-        help="Compare only the definitions or entry points of this name. Repeats.",
-    ),
-    click.option(
-        "--include",
-        multiple=True,
-        metavar="GLOB",
-        help="Compare only these operations: 'GET /orders*', an operationId or tag:NAME. Repeats.",
-    ),
-    click.option(
-        "--exclude", multiple=True, metavar="GLOB", help="Leave these operations out. Repeats."
-    ),
+    selection_options,
     click.option(
         "--budget",
         type=float,

@@ -18,6 +18,7 @@ from conformance.openapi.bundling import fragment_of, parts, target_of
 from conformance.openapi.description import Description
 from conformance.openapi.directions import Direction as Reading
 from conformance.openapi.operation import PLACEHOLDER, Content, Operation, Parameter
+from conformance.schema.load import Schema
 from conformance.schema.sources import UnresolvedError
 from conformance.solve.atoms import IS, Size
 from conformance.solve.formula import TRUE, any_of, both
@@ -45,6 +46,10 @@ class Api:
         webhooks = {f"webhook {each.label}": each for each in description.webhooks}
         self.inverted = webhooks | callbacks
         self.operations = {each.label: each for each in description.operations} | self.inverted
+
+    def blank(self, reading: Reading) -> Schema:
+        """A schema that takes anything, in the files from which all others are built."""
+        return self.description.schema(self._anything, reading, null_as_meant=True)
 
     def entry(self, steps: Steps | None, reading: Reading) -> Entry | InputError:
         """Where there is no schema, anything goes."""
@@ -105,11 +110,14 @@ class Api:
             wanted[asks] |= dict.fromkeys(_schemas([*operation.parameters, *contents]))
             wanted[Reading.REQUEST] |= dict.fromkeys(_schemas(operation.parameters))
             for response in operation.responses.values():
-                held = [*response.headers.values(), *response.content.values()]
+                held: list[Parameter | Content] = [
+                    *response.headers.values(),
+                    *response.content.values(),
+                ]
                 wanted[answers] |= dict.fromkeys(_schemas(held))
         entries = {}
         for reading, places in wanted.items():
-            files = Files(self.description.schema(self._anything, reading, null_as_meant=True))
+            files = Files(self.blank(reading))
             entries[reading] = dict(_loaded(files, [self._anything, *filter(None, places)]))
         return entries
 

@@ -11,6 +11,7 @@ from conformance.document.pointer import pointer
 from conformance.document.values import TYPES, Json, identity
 from conformance.document.write import excerpt, write
 from conformance.phrases import first_few
+from conformance.schema.dialect import ASSERTING
 from conformance.schema.node import Node
 from conformance.solve.atoms import IS, WHOLE, Among, Has, Members, Properties, none_of
 from conformance.solve.formula import TRUE, Formula, any_of, both
@@ -280,7 +281,10 @@ def _unions(pair: Pair) -> Edits:
 
 
 def _branch_name(branch: Node) -> str:
-    return excerpt(name_of(branch) or branch.source)
+    source = branch.source
+    if isinstance(source, dict):
+        source = source.get("title") or {k: v for k, v in source.items() if k in ASSERTING}
+    return excerpt(name_of(branch) or source)
 
 
 def _logic(pair: Pair) -> Edits:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from conformance.contracts.load import load_contract, split_spec
+from conformance.contracts.load import split_spec
 from conformance.diff import revisions
 from conformance.diff.changes import Verdict, worst
-from conformance.diff.inputs import EntryPoints, Release, has_manifest
+from conformance.diff.inputs import EntryPoints, Release
 from conformance.diff.releases import last_licensed_break
 from conformance.diff.result import Diff
 from conformance.diff.run import DiffOptions, compare_releases
@@ -48,15 +48,15 @@ def history(
     spec: str, options: DiffOptions, tags: Sequence[str], named: Sequence[str], since: str | None
 ) -> History:
     """`named` are revisions to compare with as well. With neither them nor `tags`, any tag is."""
-    if not (tags or named) and (listed := list(_of_manifest(spec, options, since))):
-        return History(spec, tuple(listed))
+    new = options.read(spec)
+    if not (tags or named) and any(each.versions for each in new.contracts):
+        return History(spec, tuple(_of_manifest(new, options, since)))
     names = revisions.tags(tags) if tags or not named else []
     if not (names or named):
         wanted = f"matches {first_few(tags, 3)}" if tags else "is here"
         raise InputError(
             f"no git tag {wanted}; a shallow clone needs `git fetch --unshallow --tags`"
         )
-    new = options.read(spec)
     location, entry = split_spec(spec)
     path = f"./{os.path.relpath(location)}".replace(os.sep, "/") + (entry or "")
     found = []
@@ -69,11 +69,9 @@ def history(
     return History(spec, tuple(found))
 
 
-def _of_manifest(spec: str, options: DiffOptions, since: str | None) -> Iterator[Earlier]:
-    contracts = load_contract(spec, options.refs) if has_manifest(spec) else []
-    if not any(each.versions for each in contracts):
-        return
-    eldest, new = max(contracts, key=lambda each: len(each.versions)), options.read(spec)
+def _of_manifest(new: Release, options: DiffOptions, since: str | None) -> Iterator[Earlier]:
+    contracts = new.contracts
+    eldest = max(contracts, key=lambda each: len(each.versions))
     names = [version.name for version in eldest.versions]
     licensed = last_licensed_break(eldest)
     binding = _since([*names, licensed], licensed) if licensed else names

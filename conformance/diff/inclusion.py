@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -20,17 +20,18 @@ from conformance.document.write import write
 from conformance.schema.evaluate import evaluate
 from conformance.schema.load import Schema
 from conformance.schema.node import Node
-from conformance.solve.atoms import none_of
+from conformance.solve.atoms import Size, none_of
 from conformance.solve.formula import TRUE, Formula, both
 from conformance.solve.search import Miss, found
 from conformance.solve.solver import Solver
-from conformance.solve.translate import Translator
+from conformance.solve.translate import Clause, Translator
 
 if TYPE_CHECKING:
     from conformance.schema.second import SecondOpinion
 
 _STEPS = 5_000  # for one question, before the whole budget is spent on it
 _MOST_RESPELT = 200
+_NOT_AN_EMPTY_LIST = Size("array", 1, None)
 
 
 class Files:
@@ -74,11 +75,20 @@ class Use(Struct, frozen=True, eq=False):
     requests: Sequence[Callable[[Json], str]] = ()  # under OLD and NEW, the one for a value
 
 
+class _Formatless(Translator):
+    """Subschemas that differ only in `format` share a formula, so it must not have either's."""
+
+    def clauses(self, node: Node) -> list[Clause]:
+        clauses = super().clauses(node)
+        return [each for each in clauses if each.keyword != "format"] if node.format else clauses
+
+
 class Prover:
     """The solvers that all the questions of a comparison share."""
 
     def __init__(self, alike: Mapping[Node, Node], budget: float, deadline: float) -> None:
-        self.translator = Translator(alike)
+        self.translator: Translator = _Formatless(alike)
+        self.formatted = Translator()
         self.solver = Solver(formats=False, steps=_STEPS, deadline=deadline)
         self.with_formats = Solver(formats=True, steps=_STEPS)
         self._budget, self._deadline = budget, deadline
@@ -98,8 +108,8 @@ class Inclusion:
         refused = refusal(translator, [source.root], [target.root])
         self._lost = both(translator.formula(source.root), sent, use.possible, refused)
         if use.as_text:
-            sides = (Side(translator, []).of(each.root) for each in (source, target))
-            self._lost = both(self._lost, wire.readable(*sides, solver=prover.solver).opposite)
+            writer, reader = (Side(translator, []).of(each.root) for each in (source, target))
+            self._lost = both(self._lost, wire.readable(writer, reader, prover.solver).opposite)
 
     @cached_property
     def is_quickly_proved(self) -> bool:
@@ -137,22 +147,21 @@ class Inclusion:
 
     def _likeliest(self, goal: Formula, document: Json) -> Json:
         """Plain characters and valid formats, wherever the witness does not depend on others."""
-
-        def will_do(wanted: Formula, formats: bool, value: Json) -> bool:
-            return wanted.holds(value, formats) and not self._is_readable(value)
-
-        def polish(value: Json, wanted: Formula, formats: bool) -> Json:
-            check = partial(will_do, wanted, formats)
-            return polished(value, check, self.source.root, self.use.examples)
-
-        if not PLAIN.holds(document) and found(
-            plain := self._prover.solver.solve(both(goal, PLAIN))
-        ):
-            document, goal = plain, both(goal, PLAIN)
-        document = polish(document, goal, goal.holds(document, True))
-        if goal.holds(document, True) or not found(formed := self._prover.with_formats.solve(goal)):
+        prover = self._prover
+        for wish in (PLAIN, _NOT_AN_EMPTY_LIST):
+            if not wish.holds(document) and found(better := prover.solver.solve(both(goal, wish))):
+                document, goal = better, both(goal, wish)
+        formed = both(goal, prover.formatted.formula(self.source.root))
+        document = self._polished(document, formed if formed.holds(document, True) else goal)
+        if formed.holds(document, True) or not found(better := prover.with_formats.solve(formed)):
             return document
-        return polish(formed, goal, True)
+        return self._polished(better, formed)
+
+    def _polished(self, document: Json, goal: Formula) -> Json:
+        def will_do(value: Json) -> bool:
+            return goal.holds(value, True) and not self._is_readable(value)
+
+        return polished(document, will_do, self.source.root, self.use.examples)
 
     def _is_readable(self, value: Json) -> bool:
         reader = self._prover.translator.formula(self.target.root)

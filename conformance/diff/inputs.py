@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from conformance.contracts.contract import Contract
 from conformance.contracts.definitions import defined_in, definitions_of, name_of
 from conformance.contracts.load import BUILT_IN, load_contract, split_spec
 from conformance.contracts.manifest import FILE_NAME
@@ -55,25 +56,37 @@ class Release(Struct, frozen=True):
     content: Content
     path: Path | None = None  # the main file, or the folder
     version: str | None = None
+    contracts: Sequence[Contract] = ()  # if it has a manifest or a pointer
 
 
-def read_release(given: Given, refs: Refs, entries: Sequence[str] = ()) -> Release:
+def read_release(
+    given: Given, refs: Refs, entries: Sequence[str] = (), *, tolerant: bool = False
+) -> Release:
     """With `entries`, any schema is taken for a file of definitions."""
     if isinstance(given, Mapping | bool):
         document = parse(write_ascii(given))
-        return _of_document(document, "schema", None, refs, bool(entries))
+        return _of_document(document, "schema", None, refs, bool(entries), tolerant)
     spec = os.fspath(given)
     location, entry = split_spec(spec)
     path = Path(location)
     if os.path.isdir(spec) and not has_manifest(spec):
         return Release(path.resolve().name, spec, _folder(path, refs), path)
     if (location == "-" or os.path.exists(location)) and entry is None and not has_manifest(spec):
-        return _of_document(files.read_data(spec), spec, path, refs, bool(entries))
-    contracts = load_contract(spec, refs)
+        return _of_document(files.read_data(spec), spec, path, refs, bool(entries), tolerant)
+    contracts = load_contract(spec, refs, tolerant=tolerant)
     first = contracts[0]
     schemas = {each.entry: each.schema for each in contracts}
     content = EntryPoints(schemas) if len(schemas) > 1 else first.schema
-    return Release(first.name, spec, content, first.schema.sources.main.file.path, first.version)
+    file = first.schema.sources.main.file.path
+    return Release(first.name, spec, content, file, first.version, contracts)
+
+
+def check_selection(release: Release, entries: Sequence[str], operations: Sequence[str]) -> None:
+    is_api = isinstance(release.content, Description)
+    if is_api and entries:
+        raise InputError("--entry chooses definitions; --include chooses operations")
+    if operations and not is_api:
+        raise InputError("--include and --exclude choose operations; --entry chooses definitions")
 
 
 def has_manifest(spec: str) -> bool:
@@ -110,11 +123,13 @@ def definitions_in(schema: Schema) -> Definitions:
 
 
 def _of_document(
-    document: Json, spec: str, path: Path | None, refs: Refs, by_name: bool
+    document: Json, spec: str, path: Path | None, refs: Refs, by_name: bool, tolerant: bool
 ) -> Release:
     name = Path(spec).stem.removesuffix(".schema")
     if api_version(document) is None:
-        schema = Schema(Graph(Sources(document, files.name_of(spec), path, refs)), "")
+        schema = Schema(
+            Graph(Sources(document, files.name_of(spec), path, refs), tolerant=tolerant), ""
+        )
         content = definitions_in(schema) if by_name or definitions_of(schema) else schema
         return Release(name, spec, content, path)
     description = Description(document, files.name_of(spec), None if spec == "-" else path, refs)

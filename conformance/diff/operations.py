@@ -60,7 +60,8 @@ def compare_descriptions(
     chosen = set(selected(every, include, exclude) if include or exclude else every)
     changes: list[Change] = []
     uses: dict[tuple[Reading, str], list[Use]] = {}
-    for before, after in pair_up(*(list(api.operations.items()) for api in apis), _operation_keys):
+    olds, news = (list(api.operations.items()) for api in apis)
+    for before, after in pair_up(olds, news, _operation_keys):
         if chosen.isdisjoint(each[1] for each in (before, after) if each):
             continue
         if before and after:
@@ -324,12 +325,10 @@ class _Operations:
             shown = BREAKS if _is_success(status) and olds and news else None
             none_left = shown and not any(map(_is_success, olds if new else news))
             scope, steps = self._scope(RESPONSE, status), (*self._new.steps, "responses", status)
-            if new:
-                code, words, weights = ChangeCode.STATUS_ADDED, "is new", (None, shown)
-            else:
-                code, words = ChangeCode.STATUS_REMOVED, "was removed"
-                weights = shown, shown if none_left else None
-            yield self._change(code, scope, steps, f"the status {status} {words}", *weights)
+            code = ChangeCode.STATUS_ADDED if new else ChangeCode.STATUS_REMOVED
+            message = f"the status {status} {'is new' if new else 'was removed'}"
+            weights = shown if old or none_left else None, shown if new or none_left else None
+            yield self._change(code, scope, steps, message, *weights)
         for old, new in pairs.values():
             status = old.status if old.status.isdigit() else new.status
             # A 304 with no body does not contradict the body of `default`.

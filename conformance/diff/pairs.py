@@ -113,8 +113,8 @@ class Pair:
 
 def name_of(branch: Node) -> str:
     """That of the definition which a branch stands for, if any."""
-    inner = branch.all_of[0] if len(branch.all_of) == 1 else branch
-    return "".join(each.location.rpartition("/")[2] for each in (branch.refs or inner.refs)[:1])
+    targets = (target for part in (branch, *branch.all_of) for target in part.refs)
+    return next((each.location.rpartition("/")[2] for each in targets), "")
 
 
 def pair_up(

@@ -99,9 +99,19 @@ class Diff(Struct, frozen=True):
 def as_a_person_counts(changes: list[Change]) -> list[Change]:
     """One type for another is one change, and so is a required member that comes or goes."""
     twins: dict[tuple[str, ...], list[Change]] = {}
+    branches = [each for each in changes if each.code.startswith("branch")]
     for change in changes:
-        twins.setdefault(_subject(change), []).append(change)
+        if not any(_is_due_to(change, branch) for branch in branches):
+            twins.setdefault(_subject(change), []).append(change)
     return [each for group in twins.values() for each in _as_one(group)]
+
+
+def _is_due_to(change: Change, branch: Change) -> bool:
+    """A type that comes or goes with a branch of a union says nothing more than that."""
+    if change.code != branch.code.replace("branch", "type") or change.location.endswith("/type"):
+        return False
+    is_as_grave = once_each((branch, replace(branch, effects=change.effects))) == [branch]
+    return is_as_grave and (change.scope, change.place) == (branch.scope, branch.place)
 
 
 def _subject(change: Change) -> tuple[str, ...]:

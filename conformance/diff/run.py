@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from conformance.diff.changes import Change
-from conformance.diff.inputs import Folder, Given, Refs, Release, is_a_copy, read_release
+from conformance.diff.inputs import (
+    Folder,
+    Given,
+    Refs,
+    Release,
+    check_selection,
+    is_a_copy,
+    read_release,
+)
 from conformance.diff.result import Diff, as_a_person_counts
 from conformance.diff.terms import Members, Terms
 from conformance.errors import InputError
@@ -33,10 +41,7 @@ def diff(old: Given, new: Given, options: DiffOptions) -> Diff:
 
 def compare_releases(old: Release, new: Release, options: DiffOptions) -> Diff:
     is_api = isinstance(new.content, Description)
-    if is_api and options.entries:
-        raise InputError("--entry chooses definitions; --include chooses operations")
-    if not is_api and (options.include or options.exclude):
-        raise InputError("--include and --exclude choose operations; --entry chooses definitions")
+    check_selection(new, options.entries, [*options.include, *options.exclude])
     members = options.members or (Members.DECLARED if is_api else Members.OPEN)
     is_chosen = options.entries or options.include or options.exclude  # a slip is worth a message
     terms = Terms(members, options.budget)

@@ -118,9 +118,8 @@ def _parts(examples: Sequence[Json], steps: Steps) -> Iterator[Json]:
 
 
 def _inside(value: Json, step: str | int) -> Json:
-    if not isinstance(value, dict if isinstance(step, str) else list):
-        raise LookupError
-    return value[step]
+    is_holder = isinstance(value, dict if isinstance(step, str) else list)
+    return at(value if is_holder else {}, (step,))
 
 
 def _renamed(document: Json, will_do: WillDo, judges: dict[Steps, list[Node]]) -> Json:

@@ -24,7 +24,7 @@ def acknowledging(pointer, check="big-integer"):
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_built_in_contract_acknowledges_just_what_its_page_lists(name):
     result = audit(name)
-    assert (result.status, result.undecided, result.stale) == (0, [], [])
+    assert (result.exit_status, result.undecided, result.stale) == (0, [], [])
 
     page = (ROOT / "docs" / "reference" / "contract-findings.md").read_text()
     section = page.partition(f"\n## {name.title()}\n")[2].partition("\n## ")[0]
@@ -69,18 +69,18 @@ def test_the_json_of_a_finding_and_the_exit_statuses(tmp_path):
 
 def test_an_acknowledgement_covers_its_own_finding_and_is_otherwise_stale(audited):
     known = audited(LOOSE, acknowledging(["#/properties/a", "#/properties/b"]))
-    assert (known.status, known.findings[0].reason) == (0, "Why.")
+    assert (known.exit_status, known.findings[0].reason) == (0, "Why.")
     assert [each.pointer for each in known.stale] == ["#/properties/b"]
     assert "1 stale acknowledgement" in "".join(as_lines(known, every_note=False))
 
     other = audited(LOOSE, acknowledging("#/properties/a", "free-string"))
-    assert (other.status, len(other.stale)) == (1, 1)
+    assert (other.exit_status, len(other.stale)) == (1, 1)
 
 
 def test_a_partial_audit_calls_nothing_stale_and_cannot_be_acknowledged(audited):
     assert audit("velox#/$defs/Request").stale == []
     cut = audited(LOOSE, acknowledging("#", "budget") + acknowledging("#/x"), budget=Budget(0))
-    assert (cut.status, cut.stale) == (3, [])
+    assert (cut.exit_status, cut.stale) == (3, [])
 
 
 def test_the_real_file_ends_the_finding_of_a_stand_in(tmp_path):
@@ -88,14 +88,14 @@ def test_the_real_file_ends_the_finding_of_a_stand_in(tmp_path):
     real.write_text('{"enum": [-32700, -32601, -32013, -32011, -32014]}')
     result = audit("velox", {"ErrorCode.schema.json": real})
     assert "unresolved-ref" not in checks(result.findings)
-    assert (result.status, result.stale) == (0, [])
+    assert (result.exit_status, result.stale) == (0, [])
 
 
 def test_a_document_that_the_contract_demands(audited):
     manifest = "[[audit.must_accept]]\ndocument = '{\"a\": 10}'\nsource = 'The manual has it.'"
     (finding,) = audited(closed(a=SMALL), manifest).findings
     assert (finding.check, finding.pointer) == ("refused-document", "#/properties/a")
-    assert audited(closed(a={**SMALL, "maximum": 10}), manifest).status == 0
+    assert audited(closed(a={**SMALL, "maximum": 10}), manifest).exit_status == 0
 
 
 def test_a_rule_is_a_finding_only_with_a_valid_document_that_breaks_it(audited, tmp_path):
@@ -109,14 +109,14 @@ def test_a_rule_is_a_finding_only_with_a_valid_document_that_breaks_it(audited, 
     (finding,) = audited(SMALL, 'rules = "rules.py"').findings
     assert (finding.check, int(finding.witness) > 4) == ("rule:small", True)
     enforced = audited({**SMALL, "maximum": 4}, 'rules = "rules.py"')
-    assert (enforced.status, checks(enforced.undecided)) == (3, ["rule:small"])
+    assert (enforced.exit_status, checks(enforced.undecided)) == (3, ["rule:small"])
 
 
 def test_what_the_search_gives_up_on_is_undecided_and_a_finding_still_counts(audited):
-    assert audited(claiming(a=text("^[a-z]+$")), budget=Budget(steps=0)).status == 3
+    assert audited(claiming(a=text("^[a-z]+$")), budget=Budget(steps=0)).exit_status == 3
     with limits.applied(limits.Limits(max_automaton_states=20)):
         result = audited(claiming(a=text("^[ab]{90}c{90}$"), b={"type": "integer"}))
-    assert (result.status, checks(result.findings)) == (1, ["big-integer"])
+    assert (result.exit_status, checks(result.findings)) == (1, ["big-integer"])
     assert "#/properties/a" in {each.pointer for each in result.undecided}
 
 
@@ -132,4 +132,4 @@ def test_real_schemas_are_decided():
     paths = sorted((SHARED / "schemastore").glob("*.json"))[::20]
     results = [audit(str(path)) for path in paths]
     assert not any(result.undecided for result in results)
-    assert {result.status for result in results} == {0, 1}
+    assert {result.exit_status for result in results} == {0, 1}

@@ -106,7 +106,7 @@ def test_a_dead_part_is_reported_once_at_its_cause(audited, check, below, faulty
     result = audited({**header, **closed(a=faulty)})
     found = [(each.check, each.pointer, each.witness) for each in result.findings]
     assert found == [(check, "#/properties/a" + below, None)]
-    assert audited({**header, **closed(a=sound)}).status == 0
+    assert audited({**header, **closed(a=sound)}).exit_status == 0
 
 
 def test_messages_name_the_cause(audited):
@@ -145,7 +145,7 @@ def test_a_root_that_accepts_nothing(audited):
 def test_unused_definitions_are_audited_unless_an_entry_is_picked(audited):
     schema = {**NULL, "$defs": {"fine": SMALL, "a b%/c": {**SMALL, "minimum": 10}}}
     assert [each.pointer for each in audited(schema).findings] == ["#/$defs/a b%~1c"]
-    assert audited(schema, entry="#/$defs/fine").status == 0
+    assert audited(schema, entry="#/$defs/fine").exit_status == 0
 
 
 def test_an_unresolved_reference_neither_stops_the_audit_nor_accuses_its_neighbours(audited):

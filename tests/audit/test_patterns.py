@@ -57,7 +57,7 @@ def test_what_one_engine_lacks(audited, pattern, said):
     ],
 )
 def test_no_finding_where_the_language_stays_the_same_but_for_line_ends(audited, place):
-    assert audited(closed(a=place)).status == 0
+    assert audited(closed(a=place)).exit_status == 0
 
 
 def test_a_pattern_that_only_python_reads_is_a_finding_and_a_broken_one_an_error(audited):

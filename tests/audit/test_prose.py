@@ -65,8 +65,8 @@ def test_a_channel_is_a_finding_under_a_claim_and_else_a_note(
     assert "pay" in finding.sample.lower() or finding.sample.count(" ") >= 2
 
     unclaimed = audited(closed(a=loose))
-    assert (unclaimed.status, checks(unclaimed.notes).count(check)) == (0, 1)
-    assert audited(claiming(a=tight)).status == 0
+    assert (unclaimed.exit_status, checks(unclaimed.notes).count(check)) == (0, 1)
+    assert audited(claiming(a=tight)).exit_status == 0
 
 
 def test_a_definition_has_one_finding_with_the_places_where_it_is_loose(audited):
@@ -89,7 +89,7 @@ def test_conditions_and_partial_views_are_no_channels(audited):
         "then": {"required": ["size"]},
         "not": {"properties": {"size": {"const": 3}}, "required": ["size"]},
     }
-    assert audited(schema).status == 0
+    assert audited(schema).exit_status == 0
 
 
 def test_a_description_claims_only_for_what_lies_below_it(audited):
@@ -100,10 +100,10 @@ def test_a_description_claims_only_for_what_lies_below_it(audited):
 
 def test_the_manifest_overrides_descriptions_and_a_declared_identifier_is_a_claim(audited):
     name = text("^[a-z_]+$")
-    assert audited(closed(a=name), "[audit]\nexcludes_free_text = true").status == 1
-    assert audited(claiming(a=name), "[audit]\nexcludes_free_text = false").status == 0
-    assert audited(closed(a=name), '[roles]\nidentifier = ["#/properties/a"]').status == 1
-    assert audited(closed(a=name), "").status == 0
+    assert audited(closed(a=name), "[audit]\nexcludes_free_text = true").exit_status == 1
+    assert audited(claiming(a=name), "[audit]\nexcludes_free_text = false").exit_status == 0
+    assert audited(closed(a=name), '[roles]\nidentifier = ["#/properties/a"]').exit_status == 1
+    assert audited(closed(a=name), "").exit_status == 0
 
 
 @pytest.mark.parametrize(

@@ -46,19 +46,19 @@ FAULTS = [
 def test_a_value_that_breaks_a_promise(audited, check, name, value, faulty, sound):
     (finding,) = audited(closed(**{name: faulty})).findings
     assert (finding.check, json.loads(finding.witness)) == (check, {name: value})
-    assert audited(closed(**{name: sound})).status == 0
+    assert audited(closed(**{name: sound})).exit_status == 0
 
 
 @pytest.mark.parametrize("name", ["latitude", "taxRate", "whiteBalance", "coffee"])
 def test_other_numbers_are_no_amounts(audited, name):
-    assert audited(closed(**{name: NUMBER})).status == 0
+    assert audited(closed(**{name: NUMBER})).exit_status == 0
 
 
 @pytest.mark.parametrize(
     "pattern", [r"^(0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){2}$", r"^([0-9]{1,2}\.){2}[0-9]{1,4}$"]
 )
 def test_a_version_is_no_date(audited, pattern):
-    assert audited(closed(a=text(pattern))).status == 0
+    assert audited(closed(a=text(pattern))).exit_status == 0
 
 
 def test_a_role_or_a_currency_makes_a_number_an_amount(audited):
@@ -77,5 +77,5 @@ def test_a_role_or_a_currency_makes_a_number_an_amount(audited):
 )
 def test_what_a_careful_schema_has_too_is_a_note(audited, check, place):
     result = audited(closed(a=place))
-    assert result.status == 0
+    assert result.exit_status == 0
     assert check in checks(result.notes)

@@ -15,7 +15,7 @@ ACCEPTS_EVERYTHING = Check("accepts-everything", Invariant.VALIDATION, "any docu
 
 
 def roots(subject: Subject, node: Node) -> Iterator[Finding]:
-    entry = next((each for each in subject.contracts if each.schema.root is node), None)
+    entry = subject.by_root.get(node)
     if not entry and not (node.location == "#" and node in subject.roots):
         return
     answer = subject.solve(subject.formula(node).opposite)
@@ -28,6 +28,8 @@ def roots(subject: Subject, node: Node) -> Iterator[Finding]:
             else ""
         )
         evidence = Evidence(contract, "anything at all", as_it_is=True)
-        yield replace(ACCEPTS_EVERYTHING.at(node.location, message), evidence=evidence)
+        binding = subject.is_declared or not entry  # a definition of "any value" is no mistake
+        finding = ACCEPTS_EVERYTHING.at(node.location, message, binding=binding)
+        yield replace(finding, evidence=evidence)
     elif isinstance(answer, Miss) and answer is not Miss.EMPTY:
         yield ACCEPTS_EVERYTHING.undecided(node.location, answer.value)

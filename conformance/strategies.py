@@ -14,7 +14,7 @@ from conformance.contracts.contract import Contract
 from conformance.contracts.load import load_contract
 from conformance.errors import InputError
 from conformance.generate.cases import Generator
-from conformance.generate.search import read_local_constants, strategy
+from conformance.generate.search import strategy
 from conformance.schema.load import schema_from
 from conformance.schema.verdict import Expect
 
@@ -48,7 +48,6 @@ def _cases(
     # The first draws compile the schema, which Hypothesis would take for a slow strategy.
     for generator, number in product(usable, range(_WARM_UP)):
         maker(generator)(SeededChoices(number))
-    read_local_constants()
     return st.one_of([strategy(maker(generator), expect) for generator in usable])
 
 

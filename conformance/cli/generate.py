@@ -75,6 +75,7 @@ def _remark(generator: "Generator", gaps: bool) -> None:
 
     summary, name = generator.coverage(), generator.contract.spec
     remarks = [f"the schema accepts {summary.accepts}"] if summary.accepts else []
+    remarks += summary.faults
     if summary.cut_short:
         remarks.append(CUT_SHORT)
     if summary.accepts != "nothing" and (why := generator.why_none_is_valid()):

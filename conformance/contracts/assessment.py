@@ -86,7 +86,7 @@ def _assess_entry(contract: Contract, document: Json, context: Json) -> Assessme
 
 
 def _format_warnings(contract: Contract, document: Json) -> Iterator[Comment]:
-    from conformance.schema.leeway import doubt
+    from conformance.schema.implementation_defined import doubt
 
     for steps, node in contract.oracle.applied(document):
         if doubt(node, at(document, steps)) == verdict.FORMAT:

@@ -12,7 +12,7 @@ from conformance.contracts.contract import Contract
 from conformance.contracts.load import BUILT_IN
 from conformance.corpus.entry import FORMAT, case_of, entry_of, fingerprint, slug, text_of
 from conformance.corpus.stale import why_stale
-from conformance.document.drafts import write_whole
+from conformance.document.atomic import write_whole
 from conformance.document.files import YAML_SUFFIXES, read_data, read_text
 from conformance.document.values import Json, has_surrogate
 from conformance.errors import InputError

@@ -1,6 +1,6 @@
 """Input files as people save them. The path "-" is standard input."""
 
-import codecs
+import json
 import re
 import sys
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from conformance import limits
 from conformance.document.parse import (
+    BOM,
     STRING,
     NotJsonError,
     Parsed,
@@ -24,20 +25,6 @@ from conformance.errors import InputError, LimitError
 
 YAML_SUFFIXES = (".yaml", ".yml")
 
-_BOMS = (  # UTF-32 first: its little-endian mark starts with that of UTF-16
-    (codecs.BOM_UTF32_LE, "UTF-32-LE"),
-    (codecs.BOM_UTF32_BE, "UTF-32-BE"),
-    (codecs.BOM_UTF16_LE, "UTF-16-LE"),
-    (codecs.BOM_UTF16_BE, "UTF-16-BE"),
-    (codecs.BOM_UTF8, "UTF-8"),
-)
-# With no mark, the zero bytes of a first character that is ASCII give the encoding away.
-_ZEROS = (
-    (rb"\0\0\0[^\0]", "UTF-32-BE"),
-    (rb"[^\0]\0\0\0", "UTF-32-LE"),
-    (rb"\0[^\0]", "UTF-16-BE"),
-    (rb"[^\0]\0", "UTF-16-LE"),
-)
 _COMMENT = re.compile(STRING + r"|(//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
 _TRAILING_COMMA = re.compile(STRING + r"|[\[{,]\s*+,|(,)(?=\s*+[\]}])", re.DOTALL)
 _TOKEN = re.compile(STRING + r"|[\[\]{},]")
@@ -102,13 +89,11 @@ def is_yaml(path: Path | str) -> bool:
 
 
 def decode(data: bytes) -> str:
-    mark, encoding = next(((m, e) for m, e in _BOMS if data.startswith(m)), (b"", ""))
-    encoding = encoding or next((e for zeros, e in _ZEROS if re.match(zeros, data)), "UTF-8")
-    data = data.removeprefix(mark)
     try:
-        return data.decode(encoding)
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        before = data[: error.start].decode(encoding)
+        data, encoding = error.object, error.encoding.upper()  # the codec that the mark led to
+        before = data[: error.start].decode(encoding).removeprefix(BOM)
         line, column = line_and_column(before, len(before))
         raise InputError(
             f"not {encoding}: byte 0x{data[error.start]:02X} at line {line}, column {column}; "

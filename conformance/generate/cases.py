@@ -1,10 +1,12 @@
 """The cases of one contract: the sweep, random ones, and shrinking."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Set
 from functools import cached_property
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -30,6 +32,9 @@ from conformance.schema.verdict import DEPTH, SIZE, Expect
 from conformance.solve.formula import Formula
 from conformance.solve.search import Miss, found
 
+if TYPE_CHECKING:
+    from conformance.generate.search import Exploration
+
 SIZES = (2, 5, 10, 20, 20, 40, 60, 100, 160, 300)
 _RICH = 12  # documents in the sweep that mix many members and branches
 _BEFORE_A_NAME = re.compile(r"^#(/(\$defs|definitions|components/schemas)/)?")
@@ -42,7 +47,8 @@ _HINDRANCES = {
     Miss.TOO_LARGE: "it would be past --max-document-size or --max-depth",
     Miss.BEYOND_US: "the search gave up, perhaps at --max-automaton-states",
 }
-_SEARCHED_SHARE, _MOST_SEARCHED = 10, 40  # one random case in ten comes from Hypothesis, to a point
+_SEARCHED_SHARE, _MOST_SEARCHED = 5, 1_000  # one random case in five comes from Hypothesis
+_PER_GRAFT = 16  # of those, for each subschema that goes to hypothesis-jsonschema
 
 
 class Generator:
@@ -65,6 +71,8 @@ class Generator:
         self._sweep = Sweep(self._logic, self._root, self._admit, budget, swept_elsewhere)
         self._dropped = 0
         self._cut_short = False
+        self._faults: dict[str, None] = {}
+        self._explored: dict[str, Exploration] = {}  # by the text of each case
 
     def sweep(self) -> Iterator[Case]:
         """The same cases on every run, breadth first. The first is the plainest valid document."""
@@ -98,7 +106,9 @@ class Generator:
         accepts = next((n for n, goal in verdicts if self._logic.solve(goal) is Miss.EMPTY), None)
         cut_short = self._cut_short or self._sweep.cut_short
         places, thinned = tuple(self._sweep.places), len(self._sweep.thinned)
-        return CoverageSummary(places, accepts, self._dropped, cut_short, thinned)
+        return CoverageSummary(
+            places, accepts, self._dropped, cut_short, thinned, tuple(self._faults)
+        )
 
     def why_none_is_valid(self) -> str | None:
         """None if a valid document can be made."""
@@ -158,6 +168,11 @@ class Generator:
         return self._builder.of_document(name, document, mistake, choices or SeededChoices(name))
 
     def shrink(self, case: Case, still_fails: Callable[[Case], bool]) -> Case:
+        """Hypothesis first shrinks a case that it chose. Then the document itself is edited."""
+        if exploration := self._explored.get(case.text):
+            drawn = next(each for each in exploration.cases if each.text == case.text)
+            simpler = exploration.shrunk(drawn, lambda new: still_fails(replace(new, id=case.id)))
+            case = case if simpler is drawn else replace(simpler, id=case.id)
         return shrink(self.contract, case, still_fails)
 
     @cached_property
@@ -207,21 +222,27 @@ class Generator:
         return excess if excess > 0 and found(self._outsize_plainest) else 0
 
     def _searched(self, seed: int, count: int, valid_only: bool) -> Iterator[Case]:
-        """Cases that Hypothesis chooses, about half of them through hypothesis-jsonschema."""
+        """Cases that Hypothesis chooses, the first few through hypothesis-jsonschema."""
         from conformance.generate import search, second_source
 
         choices = SeededChoices(seed, "searched")
-        for round_ in range(count // 8):
-            if found(host := self.document(choices, 10)):
-                for document in second_source.grafts(self.contract, host, seed + round_):
+        for _ in range(math.ceil(count / _PER_GRAFT)):
+            if not found(host := self.document(choices, 10)):
+                return
+            try:
+                for document in second_source.grafts(self.contract, host, choices):
                     case = self.case("random", document, mistakes.RANDOM, choices)
                     if case.expect is Expect.ACCEPT:
                         count -= 1
                         yield case
-        source = search.strategy(self.valid, Expect.ACCEPT)
+            except second_source.SecondSourceError as error:
+                self._faults[str(error)] = None
+        source = search.strategy(self.valid, Expect.ACCEPT, steady=True)
         if not valid_only:
-            source |= search.strategy(self.near_miss, Expect.REJECT)
-        yield from search.examples(source, seed, count)
+            source |= search.strategy(self.near_miss, Expect.REJECT, steady=True)
+        exploration = search.Exploration(source, seed, max(count, 1))
+        self._explored |= {case.text: exploration for case in exploration.cases}
+        yield from exploration.cases
 
     def _named(self, case: Case, name: str) -> Case:
         """Ids hold the entry point, so that they are unique among all of a contract's cases."""

@@ -28,6 +28,7 @@ class CoverageSummary(Struct, frozen=True):
     dropped: int = 0  # cases on which the oracle and the generator differed
     cut_short: bool = False  # cases were left out, at the limit on work
     thinned: int = 0  # further uses of definitions, at which only each keyword was met
+    faults: tuple[str, ...] = ()  # of the libraries that make cases, each of which cost a few
 
     @property
     def gaps(self) -> list[KeywordPlace]:

@@ -4,48 +4,83 @@ It reads drafts 4 to 7, has no recursion and filters a great deal, so it gets sm
 its values are grafted into our documents. The oracle then judges each result.
 """
 
-import contextlib
 import json
 import re
 import warnings
 from collections.abc import Iterator
 
-from conformance.choices import SeededChoices, pick
+import hypothesis
+
+from conformance.choices import Choices, pick
 from conformance.contracts.contract import Contract
 from conformance.document.parse import parse
 from conformance.document.pointer import replaced
-from conformance.document.values import Json
+from conformance.document.values import SAFE_INTEGER, Json
 from conformance.document.write import write
-from conformance.generate.search import examples
 from conformance.generate.storage import hypothesis_storage
+from conformance.regex.python import python_refusal
 from conformance.schema.flat import flatten
 from conformance.schema.node import Node
 
 _SUBSCHEMAS = 8
 _LEAST_SIZE = 64  # a `minLength` or `minItems` past this overruns Hypothesis's buffer
-_EACH = 5  # values from one subschema; the first is always the plainest, and is passed over
+_LISTED = 50  # values of an `enum`; its work grows with their square
+_EACH, _BUFFERS, _BYTES = 4, 12, 2_048  # values from one subschema, and the draws to get them
 # It checks its strings with Python's `re`, which a repeat of a repeat can hang.
 _NESTED_REPEAT = re.compile(r"\)[+*{]")
 
 
-def grafts(contract: Contract, host: Json, seed: int) -> Iterator[Json]:
+class SecondSourceError(Exception):
+    """hypothesis-jsonschema raised on a subschema that it should read."""
+
+
+def grafts(contract: Contract, host: Json, choices: Choices) -> Iterator[Json]:
     """The valid document `host`, with one part replaced in a few ways."""
-    choices = SeededChoices("graft", seed)
     places = [(steps, node) for steps, node in contract.oracle.applied(host) if _is_simple(node)]
     if not places:
         return
     steps, node = pick(choices, places)
-    values = []
-    # What it cannot read costs only this second opinion, whatever it raises.
-    with hypothesis_storage(), warnings.catch_warnings(), contextlib.suppress(Exception):
-        warnings.simplefilter("ignore")
+    schema = json.loads(write(flatten(node, _bound_numbers)))
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#"
+    try:
+        values = _values(schema, choices)
+    except Exception as error:
+        reason = f"{type(error).__name__}: {error}"[:200]
+        raise SecondSourceError(
+            f"hypothesis-jsonschema failed on {node.location}: {reason}"
+        ) from error
+    for value in values:
+        yield replaced(host, steps, parse(json.dumps(value)))
+
+
+def _values(schema: Json, choices: Choices) -> list[object]:
+    """Drawn from our own bytes: Hypothesis's would hold the literals of the loaded modules."""
+    values: list[object] = []
+    with hypothesis_storage(), warnings.catch_warnings(action="ignore"):
         from hypothesis_jsonschema import from_schema  # the import alone writes to the storage
 
-        schema = json.loads(write(flatten(node, lambda *_: None)))
-        schema["$schema"] = "http://json-schema.org/draft-07/schema#"
-        values = [parse(json.dumps(each)) for each in examples(from_schema(schema), seed, _EACH)]
-    for value in values[1:]:
-        yield replaced(host, steps, value)
+        @hypothesis.settings(
+            hypothesis.settings.get_profile("default"), database=None, deadline=None
+        )
+        @hypothesis.given(from_schema(schema))
+        def collect(value: object) -> None:
+            if value not in values:
+                values.append(value)
+
+        for _ in range(_BUFFERS):
+            # Zero bytes ask for short collections and plain characters.
+            least = choices.below(160)
+            buffer = choices.octets(_BYTES).translate(bytes(least) + bytes(range(least, 256)))
+            if len(values) < _EACH:
+                collect.hypothesis.fuzz_one_input(buffer)  # type: ignore[attr-defined]
+    return values
+
+
+def _bound_numbers(node: Node, schema: dict[str, Json]) -> None:
+    """Nearly every integer would have 128 bits otherwise, which a target may refuse."""
+    if {"integer", "number"}.intersection(node.types or ()):
+        schema.setdefault("minimum", -SAFE_INTEGER)
+        schema.setdefault("maximum", SAFE_INTEGER)
 
 
 def _is_simple(root: Node) -> bool:
@@ -56,8 +91,14 @@ def _is_simple(root: Node) -> bool:
         nodes += (*node.in_place(), *node.inside())
         beyond = node.prefix_items or node.unevaluated_items or node.unevaluated_properties
         least = max(node.min_length or 0, node.min_items or 0, node.min_properties or 0)
+        if (
+            len(nodes) > _SUBSCHEMAS
+            or beyond
+            or least > _LEAST_SIZE
+            or len(node.enum or ()) > _LISTED
+        ):
+            return False
         patterns = (node.pattern or "", *node.pattern_properties)
-        risky = any(map(_NESTED_REPEAT.search, patterns))
-        if len(nodes) > _SUBSCHEMAS or beyond or risky or least > _LEAST_SIZE:
+        if any(_NESTED_REPEAT.search(each) or python_refusal(each) for each in patterns):
             return False
     return True

@@ -15,7 +15,7 @@ from conformance.document.write import write
 from conformance.errors import LimitError
 from conformance.generate.descent import subschemas_at
 from conformance.generate.labels import relabelled
-from conformance.schema.leeway import doubt
+from conformance.schema.implementation_defined import doubt
 from conformance.schema.node import Node
 from conformance.schema.verdict import Expect
 from conformance.solve.formula import Formula

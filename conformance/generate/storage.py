@@ -12,8 +12,8 @@ from hypothesis import configuration
 @contextmanager
 def hypothesis_storage() -> Iterator[None]:
     """The user's cache folder, or failing that a temporary one."""
-    # It has a setter only, and the user's own tests may share this process.
-    earlier = vars(configuration).get("__hypothesis_home_directory")
+    # The user's own tests may share this process.
+    earlier = configuration.storage_directory(intent_to_write=False).home_directory
     with ExitStack() as stack:
         folder = _cache_folder() or stack.enter_context(
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True)

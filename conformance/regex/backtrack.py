@@ -12,11 +12,11 @@ from conformance.regex import charset
 from conformance.regex.tree import (
     Anchor,
     Backreference,
+    Capture,
     Chars,
     Choice,
-    Group,
     Look,
-    Repeat,
+    Quantified,
     Series,
     Tree,
     starts_anchored,
@@ -27,17 +27,17 @@ _TRIES_PER_STATE = 20  # of the limit on states
 
 
 class _Close(Struct, frozen=True):
-    group: Group
+    group: Capture
     opened_at: int
 
 
 class _Round(Struct, frozen=True):
-    repeat: Repeat
+    repeat: Quantified
     done: int
     barred_at: int | None  # an optional round must not end where it began
 
 
-_Captures = frozenset[tuple[Group, str]]
+_Captures = frozenset[tuple[Capture, str]]
 _Agenda = tuple["Tree | _Close | _Round", "_Agenda"] | None
 _Thread = tuple[_Agenda, int, _Captures]
 _Trail = tuple[_Thread, "_Trail"] | None  # the latest thread first
@@ -123,12 +123,12 @@ class _Run:
                 return [((branch, rest), at, captures) for branch in branches]
             case Anchor(_, meaning):
                 rest = (meaning, rest)
-            case Group(body):
+            case Capture(body):
                 wanted = any(reference.names(task) for reference in self.references)
                 rest = (body, (_Close(task, at), rest) if wanted else rest)
             case _Close(group, opened_at):
                 captures |= {(group, self.text[min(at, opened_at) : max(at, opened_at)])}
-            case Repeat():
+            case Quantified():
                 rest = (_Round(task, 0, None), rest)
             case _Round():
                 return _go_round(task, rest, at, captures)

@@ -18,7 +18,7 @@ from conformance.regex.sampler import sampler
 from conformance.regex.syntax import parse
 from conformance.regex.terms import Term
 from conformance.regex.translate import is_plain, literal, translate
-from conformance.regex.tree import Backreference, Group, Look, Series, Tree, walk
+from conformance.regex.tree import Backreference, Capture, Look, Series, Tree, walk
 
 _PINNED_TEXTS = 8
 _SURE_MEMBERS_FIRST = 64
@@ -126,7 +126,7 @@ def _members(state: Term, least: int, most: int | None) -> Iterator[str]:
         yield from strings.strings(length)
 
 
-def _pinnings(tree: Tree) -> Iterator[dict[Group, str]]:
+def _pinnings(tree: Tree) -> Iterator[dict[Capture, str]]:
     """Some ways to fix the text of the groups that are referred to, and one that fixes none."""
     yield {}
     nodes = list(walk(tree))
@@ -135,7 +135,7 @@ def _pinnings(tree: Tree) -> Iterator[dict[Group, str]]:
     groups = [
         node
         for node in nodes
-        if isinstance(node, Group)
+        if isinstance(node, Capture)
         and node not in looked_at
         and is_plain(node)
         and any(reference.names(node) for reference in references)
@@ -146,7 +146,7 @@ def _pinnings(tree: Tree) -> Iterator[dict[Group, str]]:
         yield {group: text for group, text in zip(groups, texts, strict=True) if text is not None}
 
 
-def _some_matches(group: Group) -> list[str]:
+def _some_matches(group: Capture) -> list[str]:
     strings = automaton(translate(_whole(group.body)))
     lengths = list(islice(strings.lengths(0, None), _PINNED_TEXTS))
     each = _PINNED_TEXTS // max(len(lengths), 1) + 1

@@ -15,11 +15,11 @@ from conformance.regex.terms import ANYTHING, NOTHING, Term
 from conformance.regex.translate import translate
 from conformance.regex.tree import (
     Backreference,
+    Capture,
     Chars,
     Choice,
-    Group,
     Look,
-    Repeat,
+    Quantified,
     Series,
     Tree,
     shortest,
@@ -100,7 +100,7 @@ def _safe_length(tree: Tree) -> int:
 
 def _misread_by_regress(node: Tree) -> bool:
     """An escaped lone surrogate, and a group that refers to itself."""
-    if isinstance(node, Group):
+    if isinstance(node, Capture):
         return any(isinstance(inner, Backreference) and inner.names(node) for inner in walk(node))
     return isinstance(node, Chars) and charset.plainest(node.chars) is None
 
@@ -112,9 +112,9 @@ def _paths(tree: Tree, length: int) -> float:
             return prod(_paths(item, length) for item in items)
         case Choice(branches):
             return sum(_paths(branch, length) for branch in branches)
-        case Group(body) | Look(body):
+        case Capture(body) | Look(body):
             return _paths(body, length)
-        case Repeat(body, least, most):
+        case Quantified(body, least, most):
             size = shortest(body)
             if size == 0:
                 return inf

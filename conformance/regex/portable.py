@@ -6,10 +6,10 @@ from conformance.regex import charset
 from conformance.regex.charset import CharSet
 from conformance.regex.syntax import parse
 from conformance.regex.tree import (
+    Capture,
     Chars,
     Choice,
-    Group,
-    Repeat,
+    Quantified,
     Series,
     Tree,
     children,
@@ -41,9 +41,9 @@ def _written(tree: Tree) -> str:
             return "".join(map(_written, items))
         case Choice(branches):
             return f"(?:{'|'.join(map(_written, branches))})"
-        case Group(body):
+        case Capture(body):
             return _written(body)
-        case Repeat(body, least, most) if _consumes(body):
+        case Quantified(body, least, most) if _consumes(body):
             atom = _written(body) if isinstance(body, Chars) else f"(?:{_written(body)})"
             return f"{atom}{{{least},{'' if most is None else most}}}"
     for edge in "^$":
@@ -74,4 +74,4 @@ def _weight(tree: Tree) -> int:
     if isinstance(tree, Chars):
         return sum(1 if last < 0x80 else 8 for _, last in charset.ranges(tree.chars))
     inside = 1 + sum(map(_weight, children(tree)))
-    return inside * max(tree.least, tree.most or 1) if isinstance(tree, Repeat) else inside
+    return inside * max(tree.least, tree.most or 1) if isinstance(tree, Quantified) else inside

@@ -14,11 +14,11 @@ from conformance.regex.charset import CharSet
 from conformance.regex.tree import (
     Anchor,
     Backreference,
+    Capture,
     Chars,
     Choice,
-    Group,
     Look,
-    Repeat,
+    Quantified,
     Series,
     Tree,
 )
@@ -109,9 +109,9 @@ class _Reader:
             return atom
         sign, least, comma, most, lazy = found.groups()
         if sign:
-            return Repeat(atom, *_SHORT_QUANTIFIERS[sign], bool(lazy))
+            return Quantified(atom, *_SHORT_QUANTIFIERS[sign], bool(lazy))
         most = most if comma else least
-        return Repeat(atom, _count(least), _count(most) if most else None, bool(lazy))
+        return Quantified(atom, _count(least), _count(most) if most else None, bool(lazy))
 
     def atom(self, modes: str) -> Tree:
         start = self.at
@@ -156,7 +156,7 @@ class _Reader:
         else:
             found = self.take(_GROUP_NAME)
             number = self.groups_opened = self.groups_opened + 1
-            tree = Group(self.choice(modes), number, found[1] if found else None)
+            tree = Capture(self.choice(modes), number, found[1] if found else None)
         self.skip(")")
         self.depth -= _LEVELS_IN_A_GROUP
         return tree

@@ -7,11 +7,11 @@ from conformance.regex.terms import ANY_STRETCH, ANYTHING, UNBOUNDED, Kind, Term
 from conformance.regex.tree import (
     Anchor,
     Backreference,
+    Capture,
     Chars,
     Choice,
-    Group,
     Look,
-    Repeat,
+    Quantified,
     Series,
     Tree,
     is_edge,
@@ -27,7 +27,9 @@ def literal(text: str) -> Term:
     return terms.make(Kind.SERIES, tuple(terms.chars(charset.of(each)) for each in text))
 
 
-def translate(tree: Tree, *, wide: bool = True, pinned: Mapping[Group, str] | None = None) -> Term:
+def translate(
+    tree: Tree, *, wide: bool = True, pinned: Mapping[Capture, str] | None = None
+) -> Term:
     """Exact without backreferences. With them it holds too much if `wide`, else too little.
 
     A group in `pinned` matches only the given text, so that references to it become exact.
@@ -47,10 +49,10 @@ def is_plain(tree: Tree) -> bool:
 
 
 class _Translator:
-    def __init__(self, pinned: Mapping[Group, str]) -> None:
+    def __init__(self, pinned: Mapping[Capture, str]) -> None:
         self.pinned = pinned
         self.lookbehinds: dict[Term, None] = {}
-        self.captured: list[Group] = []  # sure to have matched, on the way to the current node
+        self.captured: list[Capture] = []  # sure to have matched, on the way to the current node
         self.backwards = False  # in a lookbehind, a group on the left has not matched yet
 
     def search(self, tree: Tree, wide: bool) -> Term:
@@ -75,10 +77,10 @@ class _Translator:
                 return terms.make(Kind.SERIES, tuple([self.piece(item, wide) for item in items]))
             case Choice(branches):
                 return terms.make(Kind.CHOICE, tuple([self.apart(each, wide) for each in branches]))
-            case Repeat(body, least, most):
+            case Quantified(body, least, most):
                 piece = self.apart(body, wide)
                 return terms.repeat(piece, least, UNBOUNDED if most is None else most)
-            case Group(body):
+            case Capture(body):
                 text = self.pinned.get(tree)
                 piece = self.piece(body, wide) if text is None else literal(text)
                 self.captured.append(tree)

@@ -24,14 +24,14 @@ class Choice(Struct, frozen=True, eq=False):
     branches: tuple[Tree, ...]
 
 
-class Repeat(Struct, frozen=True, eq=False):
+class Quantified(Struct, frozen=True, eq=False):
     body: Tree
     least: int
     most: int | None
     lazy: bool = False
 
 
-class Group(Struct, frozen=True, eq=False):
+class Capture(Struct, frozen=True, eq=False):
     """A capturing group. Other groups leave no node."""
 
     body: Tree
@@ -55,18 +55,18 @@ class Backreference(Struct, frozen=True, eq=False):
     group: int | str
     any_case: bool
 
-    def names(self, group: Group) -> bool:
+    def names(self, group: Capture) -> bool:
         return self.group in (group.number, group.name)
 
 
-Tree = Chars | Series | Choice | Repeat | Group | Look | Anchor | Backreference
+Tree = Chars | Series | Choice | Quantified | Capture | Look | Anchor | Backreference
 
 
 def children(tree: Tree) -> tuple[Tree, ...]:
     match tree:
         case Series(parts) | Choice(parts):
             return parts
-        case Repeat(body) | Group(body) | Look(body):
+        case Quantified(body) | Capture(body) | Look(body):
             return (body,)
     return ()
 
@@ -99,7 +99,7 @@ def _is_anchored(tree: Tree, edge: str, index: int) -> bool:
             return bool(items) and _is_anchored(items[index], edge, index)
         case Choice(branches):
             return all(_is_anchored(branch, edge, index) for branch in branches)
-        case Group(body):
+        case Capture(body):
             return _is_anchored(body, edge, index)
     return is_edge(tree, edge)
 
@@ -113,8 +113,8 @@ def shortest(tree: Tree) -> int:
             return sum(map(shortest, items))
         case Choice(branches):
             return min(map(shortest, branches))
-        case Repeat(body, least):
+        case Quantified(body, least):
             return least * shortest(body)
-        case Group(body):
+        case Capture(body):
             return shortest(body)
     return 0

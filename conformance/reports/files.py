@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from conformance.document.drafts import drafted
+from conformance.document.atomic import staged
 from conformance.errors import InputError
 from conformance.reports.console import tell
 from conformance.reports.text import inert
@@ -39,7 +39,7 @@ class FileWriter:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             with ExitStack() as drafts:
-                yield lambda content: drafts.enter_context(drafted(self._folder, content))
+                yield lambda content: drafts.enter_context(staged(self._folder, content))
         except FileExistsError:
             raise self._error("it is a file") from None
         except OSError as error:

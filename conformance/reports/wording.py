@@ -197,6 +197,7 @@ def coverage_line(coverage: CoverageSummary) -> str:
         parts.append(f"the schema accepts {coverage.accepts}")
     if coverage.cut_short:
         parts.append(CUT_SHORT)
+    parts += coverage.faults
     if coverage.dropped:
         parts.append(f"{counted(coverage.dropped, 'case')} dropped for an uncertain label")
     return "; ".join(parts)

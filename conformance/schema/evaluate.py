@@ -10,7 +10,7 @@ from conformance.document.pointer import Steps, pointer
 from conformance.document.values import Json
 from conformance.document.write import excerpt
 from conformance.regex.match import matcher
-from conformance.schema import assertions, leeway
+from conformance.schema import assertions, implementation_defined
 from conformance.schema.assertions import Fault
 from conformance.schema.node import Node
 from conformance.schema.tags import tags_of
@@ -24,8 +24,8 @@ _HERE: Steps = ()
 class Outcome:
     """What one subschema makes of one value.
 
-    `valid` takes formats as annotations and 1.0 as an integer. `doubts` names the latitude under
-    which an implementation could come to the other verdict.
+    `valid` takes formats as annotations and 1.0 as an integer. `doubts` names the
+    implementation-defined choices under which a target could come to the other verdict.
     """
 
     __slots__ = (
@@ -46,7 +46,7 @@ class Outcome:
         self.doubts = _SURE
         self.parts: list[tuple[Steps, str, Outcome]] = []  # under which keyword each applies
         self.evaluated: set[str | int] = set()
-        self.shaky = _SURE  # the latitude under which `evaluated` could differ
+        self.shaky = _SURE  # the choices under which `evaluated` could differ
         self.refuted = bool(faults)  # invalid beyond doubt
 
     def require(self, holds: bool, doubts: Doubts) -> None:
@@ -129,7 +129,7 @@ def _doubts(outcomes: Iterable[Outcome]) -> Doubts:
 
 
 def _count_doubts(outcomes: list[Outcome], least: int, most: int | None) -> Doubts:
-    """The latitude under which the number of valid outcomes could cross one of its bounds."""
+    """The choices under which the number of valid outcomes could cross one of its bounds."""
     certain = sum(outcome.valid and not outcome.doubts for outcome in outcomes)
     possible = sum(outcome.valid or bool(outcome.doubts) for outcome in outcomes)
     most = len(outcomes) if most is None else most
@@ -152,7 +152,7 @@ class _Evaluation:
         outcome = self._known[key] = Outcome(node, assertions.faults(node, value))
         if self._is_brief and outcome.refuted:
             return outcome
-        if doubt := leeway.doubt(node, value):
+        if doubt := implementation_defined.doubt(node, value):
             outcome.require(True, frozenset([doubt]))
         self._in_place(outcome, node, value)
         if type(value) is dict:

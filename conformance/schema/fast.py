@@ -7,7 +7,7 @@ import jsonschema_rs
 from conformance.document.values import Json
 from conformance.regex.match import matcher
 from conformance.regex.portable import portable
-from conformance.schema import leeway, rounding
+from conformance.schema import implementation_defined, rounding
 from conformance.schema.flat import flatten
 from conformance.schema.node import Node
 
@@ -43,7 +43,7 @@ class FastValidator:
 
     def _finish(self, node: Node, schema: dict[str, Json]) -> None:
         schema.pop("format", None)
-        if leeway.has_string_leeway(node):
+        if implementation_defined.applies_to_strings(node):
             schema["format"] = self._callback(lambda text: self._count(node, text))
         if node.pattern is not None:
             schema["pattern"] = portable(node.pattern)
@@ -63,6 +63,6 @@ class FastValidator:
         return name
 
     def _count(self, node: Node, text: str) -> bool:
-        broken = leeway.breaks_format(node, text)
+        broken = implementation_defined.breaks_format(node, text)
         self.broken_formats += broken
         return not (broken and self._asserting)

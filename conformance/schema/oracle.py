@@ -10,7 +10,7 @@ from conformance.document.parse import NotJsonError, inspect
 from conformance.document.pointer import Steps
 from conformance.document.values import Json, Number, map_numbers
 from conformance.document.write import write
-from conformance.schema import evaluate, leeway, rounding, verdict
+from conformance.schema import evaluate, implementation_defined, rounding, verdict
 from conformance.schema.fanout import Fanout
 from conformance.schema.fast import FastValidator
 from conformance.schema.load import Schema
@@ -30,8 +30,8 @@ class _Judge:
     def __init__(self, root: Node) -> None:
         self._root = root
         self._fanout = Fanout(root)
-        # A node for each kind of latitude on numbers, which the fast path does not see.
-        picky = filter(leeway.has_number_leeway, root.reachable())
+        # A node for each implementation-defined limit on numbers. The fast path sees none of them.
+        picky = filter(implementation_defined.applies_to_numbers, root.reachable())
         self._picky = list({(node.format, node.draft4_integer): node for node in picky}.values())
         try:
             self._fast: FastValidator | None = FastValidator(root)
@@ -39,7 +39,7 @@ class _Judge:
             self._fast = None
 
     def verdict(self, value: Json, found: Survey) -> tuple[bool, list[str]]:
-        """Whether the value is valid, and the latitude under which that could be otherwise."""
+        """Whether the value is valid, and which open choices of a target could change that."""
         if self._fast and self._is_plain(found):
             broken = self._fast.broken_formats
             try:
@@ -57,7 +57,9 @@ class _Judge:
     def _is_plain(self, found: Survey) -> bool:
         if found.lone_surrogate or found.wild_numbers or not self._fanout.is_bearable(found.depth):
             return False
-        return not any(leeway.doubt(node, n) for node in self._picky for n in found.numbers)
+        return not any(
+            implementation_defined.doubt(node, n) for node in self._picky for n in found.numbers
+        )
 
 
 class Oracle:
@@ -137,7 +139,7 @@ class Oracle:
         if found.lone_surrogate:
             latitude.append(verdict.LONE_SURROGATE)
         if found.numbers:
-            latitude += self._number_latitude(value, found, valid)
+            latitude += self._open_for_numbers(value, found, valid)
         if valid and found.depth > verdict.PORTABLE_DEPTH:
             latitude.append(verdict.DEPTH)
         if valid and _is_large(value, found, text):
@@ -146,7 +148,7 @@ class Oracle:
             return Label(Expect.EITHER, tuple(dict.fromkeys(of_text + latitude)), value, valid)
         return Label(Expect.ACCEPT if valid else Expect.REJECT, (), value, valid)
 
-    def _number_latitude(self, value: Json, found: Survey, valid: bool) -> Iterator[str]:
+    def _open_for_numbers(self, value: Json, found: Survey, valid: bool) -> Iterator[str]:
         unfit = [number for number in found.wild_numbers if not fits_binary64(number)]
         is_touched = found.wild_numbers or self._rounding_reaches_tame_numbers
         if unfit or (is_touched and self._rounded is not self._exact):
@@ -174,7 +176,7 @@ def _is_long(number: Number) -> bool:
 
 def _is_large(value: Json, found: Survey, text: str | None) -> bool:
     if text is None:
-        digits = verdict.PORTABLE_DIGITS * len(found.numbers)  # a longer number is latitude too
+        digits = verdict.PORTABLE_DIGITS * len(found.numbers)  # a longer one is `either` too
         if found.most_bytes + digits <= verdict.PORTABLE_BYTES:
             return False
         text = write(value)

@@ -35,7 +35,7 @@ PORTABLE_DIGITS = 400
 
 class Label(NamedTuple):
     expect: Expect
-    latitude: tuple[str, ...]  # empty unless `expect` is `either`
+    latitude: tuple[str, ...]  # the implementation-defined choices that make it `either`
     value: Json  # None also for a text that is not JSON, or is past a limit
     valid: bool = False  # under the keywords, with `format` as an annotation
 

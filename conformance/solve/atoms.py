@@ -11,7 +11,7 @@ from conformance.document.values import TYPES, Json, identity, type_of
 from conformance.document.write import write
 from conformance.regex.match import matcher
 from conformance.schema.formats import check_format
-from conformance.schema.leeway import NUMBER_FORMATS
+from conformance.schema.implementation_defined import NUMBER_FORMATS
 from conformance.solve.formula import FALSE, Formula, any_of, both
 
 

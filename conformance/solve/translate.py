@@ -9,7 +9,7 @@ from fractions import Fraction
 from msgspec import Struct
 
 from conformance.schema.formats import formats_of
-from conformance.schema.leeway import NUMBER_FORMATS
+from conformance.schema.implementation_defined import NUMBER_FORMATS
 from conformance.schema.node import Node
 from conformance.schema.tags import Tags, tags_of
 from conformance.solve.atoms import (

@@ -1,11 +1,13 @@
 """Random cases are rich, rightly labelled, and shrink."""
 
+import importlib
 import json
 
 import hypothesis
 import pytest
 
 import conformance
+from conformance.choices import SeededChoices
 from conformance.contracts.load import load_contract
 from conformance.document.parse import parse
 from conformance.document.pointer import walk
@@ -62,7 +64,7 @@ def test_a_near_miss_is_wrong_at_its_one_place():
 
 def test_the_second_source_gives_valid_documents():
     contract = generator_for({"type": "array", "items": {"type": "integer"}}).contract
-    grafted = list(second_source.grafts(contract, [], seed=1))
+    grafted = list(second_source.grafts(contract, [], SeededChoices(1)))
     assert any(grafted)
     assert all(map(contract.oracle.is_valid, grafted))
 
@@ -116,3 +118,39 @@ def test_hypothesis_shrinks_through_a_strategy():
 def test_a_strategy_that_can_give_nothing_says_so():
     with pytest.raises(conformance.ConformanceError, match="accepts everything"):
         conformance.near_misses({})
+
+
+def test_a_failure_of_the_second_source_is_told_and_costs_only_its_cases(monkeypatch):
+    monkeypatch.setattr(second_source, "_values", lambda *_: 1 / 0)
+    generator = generator_for({"type": "integer"})
+    assert len(list(generator.random(1, 50))) == 50
+    (fault,) = generator.coverage().faults
+    assert "hypothesis-jsonschema failed on #: ZeroDivisionError" in fault
+
+
+def test_a_seed_gives_the_same_cases_whatever_literals_the_program_has(tmp_path, monkeypatch):
+    schema = {"type": "array", "items": {"type": "integer", "minimum": 0, "maximum": 9_999}}
+    before = [case.text for case in generator_for(schema).random(3, 300)]
+    (tmp_path / "many_literals.py").write_text(f"ALL = {[*range(101, 9_999, 7), b'ab', 'abc']}")
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("many_literals")
+    assert [case.text for case in generator_for(schema).random(3, 300)] == before
+
+
+def test_hypothesis_shrinks_what_no_edit_of_the_document_can():
+    """Each branch has another member, so no smaller document lies between the two."""
+    short, long = ({"required": [name], "maxProperties": 1} for name in ("a", "b" * 40))
+    generator = generator_for({"type": "object", "oneOf": [short, long]})
+    cases = list(generator.random(1, 200, valid_only=True))
+    plain, chosen = (
+        next(case for case in part if "b" * 40 in case.text) for part in (cases, cases[::-1])
+    )
+    assert "b" * 40 in generator_for(generator.contract.schema.document).shrink(plain, bool).text
+    assert list(json.loads(generator.shrink(chosen, bool).text)) == ["a"]
+
+
+def test_an_error_of_the_caller_ends_the_shrinking():
+    generator = generator_for(TREE)
+    chosen = max(list(generator.random(1, 100, valid_only=True))[-10:], key=lambda c: len(c.text))
+    with pytest.raises(ZeroDivisionError):
+        generator.shrink(chosen, lambda _: 1 / 0)

@@ -17,10 +17,10 @@ from conformance.regex.charset import CharSet
 from conformance.regex.tree import (
     Anchor,
     Backreference,
+    Capture,
     Chars,
     Choice,
-    Group,
-    Repeat,
+    Quantified,
     Series,
     Tree,
     children,
@@ -32,15 +32,15 @@ _FEW, _MOST_COPIES = 4, 64
 _START = -1
 
 
-def loops(tree: Tree) -> Iterator[Repeat]:
+def loops(tree: Tree) -> Iterator[Quantified]:
     """The repeats with many rounds, of more than one character."""
-    repeats = (node for node in walk(tree) if isinstance(node, Repeat))
+    repeats = (node for node in walk(tree) if isinstance(node, Quantified))
     for repeat in repeats:
         if not isinstance(repeat.body, Chars) and (repeat.most is None or repeat.most >= _MANY):
             yield repeat
 
 
-def ambiguous_text(loop: Repeat, spend: Callable[[], None]) -> str | None:
+def ambiguous_text(loop: Quantified, spend: Callable[[], None]) -> str | None:
     """A shortest text that rounds of the loop match in two ways. Lookarounds count as passed."""
     automaton = _Automaton()
     body = automaton.looped(automaton.part(loop.body))
@@ -61,7 +61,7 @@ def ambiguous_text(loop: Repeat, spend: Callable[[], None]) -> str | None:
     return None
 
 
-def lead_in(tree: Tree, loop: Repeat) -> str:
+def lead_in(tree: Tree, loop: Quantified) -> str:
     """A short text that takes a match as far as the loop."""
     text = ""
     while tree is not loop:
@@ -81,9 +81,9 @@ def _short_match(tree: Tree) -> str:
             return "".join(map(_short_match, items))
         case Choice(branches):
             return min(map(_short_match, branches), key=len)
-        case Group(body):
+        case Capture(body):
             return _short_match(body)
-        case Repeat(body, least):
+        case Quantified(body, least):
             text = _short_match(body)
             if len(text) * least > limits.current().max_document_size:
                 raise limits.exceeded("max_document_size", "a text that reaches a loop")
@@ -129,9 +129,9 @@ class _Automaton:
                 return reduce(self._joined, map(self.part, items), _Part())
             case Choice(branches):
                 return reduce(_either, map(self.part, branches))
-            case Group(body):
+            case Capture(body):
                 return self.part(body)
-            case Repeat():
+            case Quantified():
                 return self._repeated(tree)
             case Backreference() | Anchor(source="^" | "$", multiline=False):
                 return _Part(0)  # it cannot be passed again and again
@@ -141,7 +141,7 @@ class _Automaton:
         self._link(part, part)
         return part
 
-    def _repeated(self, repeat: Repeat) -> _Part:
+    def _repeated(self, repeat: Quantified) -> _Part:
         least = min(repeat.least, _MOST_COPIES)
         rest = _Part()
         if repeat.most is None or repeat.most - least > _FEW:

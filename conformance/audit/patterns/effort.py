@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from conformance.regex import charset
-from conformance.regex.tree import Anchor, Chars, Choice, Group, Look, Repeat, Series, Tree
+from conformance.regex.tree import Anchor, Capture, Chars, Choice, Look, Quantified, Series, Tree
 
 Paths = Counter[int]  # how many lead to each position in the text
 
@@ -35,13 +35,13 @@ class _Walker:
                 return paths
             case Choice(branches):
                 return sum((self.after(branch, paths) for branch in branches), Counter())
-            case Group(body) | Anchor(meaning=body):
+            case Capture(body) | Anchor(meaning=body):
                 return self.after(body, paths)
             case Look(negated=negated):
                 return Counter(
                     {at: n for at, n in paths.items() if self._sees(tree, at) != negated}
                 )
-            case Repeat():
+            case Quantified():
                 return self._repeated(tree, paths)
         return Counter()  # a backreference: counting too few steps accuses nobody
 
@@ -56,7 +56,7 @@ class _Walker:
             self.steps = before
         return seen
 
-    def _repeated(self, repeat: Repeat, paths: Paths) -> Paths:
+    def _repeated(self, repeat: Quantified, paths: Paths) -> Paths:
         ends: Paths = Counter()
         rounds = max(repeat.least - len(self._text) - 1, 0)  # so many must match nothing
         while paths:

@@ -9,7 +9,7 @@ from conformance.regex import charset
 from conformance.regex.charset import CharSet
 from conformance.regex.python import python_refusal
 from conformance.regex.syntax import parse
-from conformance.regex.tree import Backreference, Look, Repeat, Tree, children, walk
+from conformance.regex.tree import Backreference, Look, Quantified, Tree, children, walk
 
 _POSIX_CLASSES = {
     "alnum": "0-9A-Za-z",
@@ -93,7 +93,7 @@ def _re2_refusal(pattern: str) -> str | None:
 
 
 def _rounds(tree: Tree) -> int:
-    own = max(tree.most or tree.least, 1) if isinstance(tree, Repeat) else 1
+    own = max(tree.most or tree.least, 1) if isinstance(tree, Quantified) else 1
     return own * max(map(_rounds, children(tree)), default=1)
 
 

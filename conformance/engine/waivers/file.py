@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from conformance.document.drafts import write_whole
+from conformance.document.atomic import write_whole
 from conformance.document.files import read_text
 from conformance.document.values import Json
 from conformance.engine.waivers.waiver import Claim, Waiver

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from conformance.generate.strings import mistakes
-from conformance.generate.strings.place import Place, StringProbe
+from conformance.generate.strings.place import StringPlace, StringProbe
 
 _MOST_DIGITS = 40  # past binary64, a 28-digit context, decimal128 and SQL's 38
 _DIGITS = "1234567890" * 4
@@ -65,7 +65,7 @@ _MALFORMED = {
 _FOREIGN_ZEROS = {"arabic": 0x660, "fullwidth": 0xFF10}
 
 
-def decimal_probes(place: Place, sample: str) -> Iterator[StringProbe]:
+def decimal_probes(place: StringPlace, sample: str) -> Iterator[StringProbe]:
     for mistake, values in (
         (mistakes.DECIMAL_SCALE, _SCALE),
         (mistakes.DECIMAL_PRECISION, _PRECISION),
@@ -84,13 +84,13 @@ def decimal_probes(place: Place, sample: str) -> Iterator[StringProbe]:
         yield StringProbe(f"{script}-digits", text, mistakes.UNICODE_CLASS)
 
 
-def _fitted(place: Place, value: str) -> str | None:
+def _fitted(place: StringPlace, value: str) -> str | None:
     """The value with as few more trailing zeros as the pattern needs."""
     dotted = value if "." in value else value + "."
     return place.first_taken((value, *(dotted + "0" * count for count in range(1, _MOST_DIGITS))))
 
 
-def _extremes(place: Place) -> Iterator[StringProbe]:
+def _extremes(place: StringPlace) -> Iterator[StringProbe]:
     sizes = range(_MOST_DIGITS, 0, -1)
     width = next((size for size in sizes if _fitted(place, _DIGITS[:size])), 1)
 

@@ -16,11 +16,11 @@ from conformance.regex.syntax import parse
 from conformance.regex.tree import (
     Anchor,
     Backreference,
+    Capture,
     Chars,
     Choice,
-    Group,
     Look,
-    Repeat,
+    Quantified,
     Series,
     Tree,
     children,
@@ -35,11 +35,11 @@ _MANY_CHARACTERS, _MANY_ROUNDS = 260, 12
 _LINE_BREAKS = "\n\r\u2028"
 _FOREIGN = "\u0663\xe9\xc9\xa0\ufeff\U0001f600"
 _SEPARATORS = "_-.:/, "
-_JUNK = Repeat(Chars(charset.EVERYTHING, ""), 1, None)
+_JUNK = Quantified(Chars(charset.EVERYTHING, ""), 1, None)
 _NOTHING = Series(())
 
 
-class Edit(Struct, frozen=True):
+class StringEdit(Struct, frozen=True):
     kind: str
     mistake: Mistake
     shown: Tree  # what stands in the node's place, once
@@ -49,7 +49,7 @@ class Edit(Struct, frozen=True):
     essential: bool = True  # the others are left out of a huge pattern first, and never searched
 
 
-def edits(node: Tree, matched: str) -> Iterator[Edit]:
+def edits(node: Tree, matched: str) -> Iterator[StringEdit]:
     """`matched` is what the node matches in some valid string."""
     match node:
         case Chars(chars) if charset.size(chars) == 1:
@@ -57,33 +57,33 @@ def edits(node: Tree, matched: str) -> Iterator[Edit]:
         case Chars():
             yield from _members(node)
             yield from _strangers(node.chars, matched)
-        case Repeat():
+        case Quantified():
             yield from _counts(node, matched)
         case Choice(branches):
             for index, branch in enumerate(branches):
                 others = Choice(branches[:index] + branches[index + 1 :])
                 kind, text = f"branch-{index + 1}", plain_text(branch)
-                yield Edit(kind, mistakes.ALTERNATIVE, branch, True, (text,), others)
+                yield StringEdit(kind, mistakes.ALTERNATIVE, branch, True, (text,), others)
         case Look(negated=negated):
-            yield Edit(
+            yield StringEdit(
                 "broken-look", mistakes.LOOKAROUND, replace(node, negated=not negated), False
             )
         case Anchor():
             yield from _anchor(node)
         case Backreference():
             texts = tuple(matched[:-1] + each for each in "ab01AB\"'")
-            yield Edit("other-text", mistakes.BACKREFERENCE, _JUNK, False, texts)
+            yield StringEdit("other-text", mistakes.BACKREFERENCE, _JUNK, False, texts)
 
 
-def surroundings(branch: Tree, matched: str) -> Iterator[Edit]:
+def surroundings(branch: Tree, matched: str) -> Iterator[StringEdit]:
     """Text beside a top-level branch, on each side where nothing anchors it."""
     mistake = mistakes.UNANCHORED
     if not starts_anchored(branch):
         anchored = Series((parse("^").tree, branch))
-        yield Edit("text-before", mistake, branch, True, ("~" + matched,), anchored)
+        yield StringEdit("text-before", mistake, branch, True, ("~" + matched,), anchored)
     if not any(is_edge(last, "$") for last in children(branch)[-1:]):
         anchored = Series((branch, parse("$").tree))
-        yield Edit("text-after", mistake, branch, True, (matched + "~",), anchored)
+        yield StringEdit("text-after", mistake, branch, True, (matched + "~",), anchored)
 
 
 def plain_text(tree: Tree) -> str:
@@ -95,9 +95,9 @@ def plain_text(tree: Tree) -> str:
             return "".join(map(plain_text, items))
         case Choice(branches):
             return plain_text(min(branches, key=shortest))
-        case Repeat(body, least) if shortest(tree) <= limits.current().max_document_size:
+        case Quantified(body, least) if shortest(tree) <= limits.current().max_document_size:
             return unit * least if (unit := plain_text(body)) else ""
-        case Group(body):
+        case Capture(body):
             return plain_text(body)
     return ""
 
@@ -110,22 +110,24 @@ def _name(character: str) -> str:
     return f"u{ord(character):04x}"
 
 
-def _literal(character: str) -> Iterator[Edit]:
+def _literal(character: str) -> Iterator[StringEdit]:
     others = Chars(charset.minus(charset.of(charset.PRINTABLE), charset.of(character)), "")
-    yield Edit("replaced", mistakes.LITERAL, others, False, ("x", "0", "~"))
-    yield Edit("dropped", mistakes.LITERAL, _NOTHING, False, ("",))
+    yield StringEdit("replaced", mistakes.LITERAL, others, False, ("x", "0", "~"))
+    yield StringEdit("dropped", mistakes.LITERAL, _NOTHING, False, ("",))
     for other in _SEPARATORS.replace(character, "") if character in _SEPARATORS else "":
         kind, shown = f"as-{_name(other)}", _one_of(other)
-        yield Edit(kind, mistakes.LITERAL, shown, False, (other,), essential=False)
+        yield StringEdit(kind, mistakes.LITERAL, shown, False, (other,), essential=False)
     if not character.isalnum():
-        twice = Repeat(_one_of(character), 2, 2)
-        yield Edit("doubled", mistakes.LITERAL, twice, False, (character * 2,), essential=False)
+        twice = Quantified(_one_of(character), 2, 2)
+        yield StringEdit(
+            "doubled", mistakes.LITERAL, twice, False, (character * 2,), essential=False
+        )
     elif len(swapped := character.swapcase()) == 1 and swapped != character:
         shown = _one_of(swapped)
-        yield Edit("case", mistakes.LETTER_CASE, shown, False, (swapped,))
+        yield StringEdit("case", mistakes.LETTER_CASE, shown, False, (swapped,))
 
 
-def _members(node: Chars) -> Iterator[Edit]:
+def _members(node: Chars) -> Iterator[StringEdit]:
     chars = node.chars
     # The far ends of Unicode are noncharacters, which I-JSON lets a reader refuse.
     edges = filter(str.isprintable, charset.edges(chars, _MOST_RANGES))
@@ -135,10 +137,12 @@ def _members(node: Chars) -> Iterator[Edit]:
         wanted = [*edges, *"a0A -_./\t", *_LINE_BREAKS, *_FOREIGN]
     for each in charset.among(chars, dict.fromkeys(wanted)):
         without = Chars(charset.minus(chars, charset.of(each)), "")
-        yield Edit(f"with-{_name(each)}", _blamed(each), _one_of(each), True, (each,), without)
+        yield StringEdit(
+            f"with-{_name(each)}", _blamed(each), _one_of(each), True, (each,), without
+        )
 
 
-def _strangers(chars: CharSet, matched: str) -> Iterator[Edit]:
+def _strangers(chars: CharSet, matched: str) -> Iterator[StringEdit]:
     outside = charset.complement(chars)
     inside = charset.among(chars, charset.PRINTABLE)
     neighbours = "".join(filter(str.isprintable, charset.edges(outside, _MOST_RANGES + 1)))
@@ -153,8 +157,10 @@ def _strangers(chars: CharSet, matched: str) -> Iterator[Edit]:
     for each in charset.among(outside, dict.fromkeys(essential + extra)):
         mistake = mistakes.LETTER_CASE if each == swapped else _blamed(each)
         shown = _one_of(each)
-        yield Edit(f"with-{_name(each)}", mistake, shown, False, (each,), None, each in essential)
-    yield Edit("dropped", mistakes.REPEAT, _NOTHING, False, ("",), essential=False)
+        yield StringEdit(
+            f"with-{_name(each)}", mistake, shown, False, (each,), None, each in essential
+        )
+    yield StringEdit("dropped", mistakes.REPEAT, _NOTHING, False, ("",), essential=False)
 
 
 def _foreign_twins(inside: str, matched: str) -> str:
@@ -172,7 +178,7 @@ def _blamed(character: str) -> Mistake:
     return mistakes.CHARACTER_CLASS if character.isascii() else mistakes.UNICODE_CLASS
 
 
-def _counts(node: Repeat, matched: str) -> Iterator[Edit]:
+def _counts(node: Quantified, matched: str) -> Iterator[StringEdit]:
     body, least, most = node.body, node.least, node.most
     is_run = isinstance(body, Chars)
     unit = plain_text(body)
@@ -184,28 +190,36 @@ def _counts(node: Repeat, matched: str) -> Iterator[Edit]:
         allowed = least <= count and (most is None or count <= most)
         narrowed = None
         if count == least != most:
-            narrowed = Repeat(body, least + 1, most)
+            narrowed = Quantified(body, least + 1, most)
         elif least < count and allowed:
-            narrowed = Repeat(body, least, count - 1)
+            narrowed = Quantified(body, least, count - 1)
         texts: tuple[str, ...] = (unit * count,)
         if is_run and matched:
             texts = (stretched(matched, count, len(matched) - 1), *texts)
-        shown = Repeat(body, count, count)
+        shown = Quantified(body, count, count)
         essential = most is not None or count != many
-        yield Edit(f"times-{count}", mistakes.REPEAT, shown, allowed, texts, narrowed, essential)
+        yield StringEdit(
+            f"times-{count}", mistakes.REPEAT, shown, allowed, texts, narrowed, essential
+        )
 
 
-def _anchor(node: Anchor) -> Iterator[Edit]:
+def _anchor(node: Anchor) -> Iterator[StringEdit]:
     newline = _one_of("\n")
     if node.source == "^":
-        yield Edit("text-before", mistakes.START_ANCHOR, Series((node, _JUNK)), False, ("x", "~"))
+        yield StringEdit(
+            "text-before", mistakes.START_ANCHOR, Series((node, _JUNK)), False, ("x", "~")
+        )
         line = Series((node, _JUNK, newline))
-        yield Edit("line-before", mistakes.MULTILINE, line, False, ("x\n", "~\n"))
+        yield StringEdit("line-before", mistakes.MULTILINE, line, False, ("x\n", "~\n"))
     elif node.source == "$":
-        yield Edit("newline", mistakes.TRAILING_NEWLINE, Series((newline, node)), False, ("\n",))
-        yield Edit("text-after", mistakes.END_ANCHOR, Series((_JUNK, node)), False, ("x", "~"))
+        yield StringEdit(
+            "newline", mistakes.TRAILING_NEWLINE, Series((newline, node)), False, ("\n",)
+        )
+        yield StringEdit(
+            "text-after", mistakes.END_ANCHOR, Series((_JUNK, node)), False, ("x", "~")
+        )
         line = Series((newline, _JUNK, node))
-        yield Edit("line-after", mistakes.MULTILINE, line, False, ("\nx", "\n~"))
+        yield StringEdit("line-after", mistakes.MULTILINE, line, False, ("\nx", "\n~"))
     else:
         opposite = parse(node.source.swapcase()).tree
-        yield Edit("broken-boundary", mistakes.LOOKAROUND, opposite, False)
+        yield StringEdit("broken-boundary", mistakes.LOOKAROUND, opposite, False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from conformance.generate.strings import mistakes
 from conformance.generate.strings.lengths import of_length
-from conformance.generate.strings.place import Place, StringProbe, stretched
+from conformance.generate.strings.place import StringPlace, StringProbe, stretched
 
 _INTRUDERS = (
     (mistakes.WHITESPACE, " \t\n\r\v\x85\xa0\u1680\u2003\u2028\u3000"),
@@ -43,7 +43,7 @@ _FRAGILE = (
 _LONG, _FAR_TOO_LONG = 300, 5_000
 
 
-def identifier_probes(place: Place, sample: str) -> Iterator[StringProbe]:
+def identifier_probes(place: StringPlace, sample: str) -> Iterator[StringProbe]:
     base = place.first_taken(("aa", "AA", "agent", sample + "a", sample + "0")) or sample
     middle = len(base) // 2
     cut = int(not place.fits(len(base) + 1))  # with no room to add, the intruder replaces

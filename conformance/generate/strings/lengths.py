@@ -6,7 +6,7 @@ from conformance import limits
 from conformance.case import Mistake
 from conformance.errors import LimitError
 from conformance.generate.strings import mistakes
-from conformance.generate.strings.place import Place, StringProbe, stretched
+from conformance.generate.strings.place import StringPlace, StringProbe, stretched
 from conformance.regex.language import Language
 
 _WIDE = {
@@ -19,7 +19,7 @@ _LONG = 300  # past the 255 of a database column
 _VERY_LONG = 4_100  # past a buffer of one page
 
 
-def length_probes(place: Place, sample: str) -> Iterator[StringProbe]:
+def length_probes(place: StringPlace, sample: str) -> Iterator[StringProbe]:
     least, most = place.min_length, place.max_length
     if least:
         yield from _around(place, sample, "min", least, mistakes.MIN_LENGTH)
@@ -36,7 +36,7 @@ def length_probes(place: Place, sample: str) -> Iterator[StringProbe]:
         yield StringProbe("very-long", stretched(sample, _VERY_LONG, 0), mistakes.UNBOUNDED)
 
 
-def deep_faults(place: Place, sample: str) -> Iterator[StringProbe]:
+def deep_faults(place: StringPlace, sample: str) -> Iterator[StringProbe]:
     """One wrong character late in the longest string that the patterns allow, up to a point."""
     most = min(_LONG, place.max_length or _LONG)
     longest = of_length(place, sample, most) or _nearest(place, most, downwards=True) or ""
@@ -48,7 +48,7 @@ def deep_faults(place: Place, sample: str) -> Iterator[StringProbe]:
             yield StringProbe(kind, text, mistakes.PARTIAL_CHECK)
 
 
-def of_length(place: Place, sample: str, length: int) -> str | None:
+def of_length(place: StringPlace, sample: str, length: int) -> str | None:
     """A string of just this length that keeps the patterns and formats."""
     if not 0 <= length <= limits.current().max_document_size:
         return None
@@ -59,7 +59,7 @@ def of_length(place: Place, sample: str, length: int) -> str | None:
 
 
 def _around(
-    place: Place, sample: str, bound: str, edge: int, mistake: Mistake
+    place: StringPlace, sample: str, bound: str, edge: int, mistake: Mistake
 ) -> Iterator[StringProbe]:
     for side, length in (("below", edge - 1), ("at", edge), ("above", edge + 1)):
         if not 0 <= length <= limits.current().max_document_size:
@@ -78,7 +78,7 @@ def _around(
             yield StringProbe(kind, text, mistake)
 
 
-def _nearest(place: Place, length: int, downwards: bool) -> str | None:
+def _nearest(place: StringPlace, length: int, downwards: bool) -> str | None:
     if not downwards:
         return place.sized(length, None).find()
     try:
@@ -88,7 +88,7 @@ def _nearest(place: Place, length: int, downwards: bool) -> str | None:
 
 
 def _wide(
-    place: Place, sample: str, where: str, length: int, widths: tuple[str, ...]
+    place: StringPlace, sample: str, where: str, length: int, widths: tuple[str, ...]
 ) -> Iterator[StringProbe]:
     plain = of_length(place, sample, length)
     if not plain:
@@ -106,6 +106,6 @@ def _wide(
             yield StringProbe(f"{width}-{where}-length", text, mistakes.LENGTH_UNIT)
 
 
-def _may_be_wide(place: Place) -> bool:
+def _may_be_wide(place: StringPlace) -> bool:
     """One search, whose result is kept, spares one for each width at each bound."""
     return place.find(Language.of_pattern(r"[^\0-\x7f]")) is not None

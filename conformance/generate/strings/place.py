@@ -23,7 +23,7 @@ class StringProbe(Struct, frozen=True):
     mistake: Mistake
 
 
-class Place(Struct, frozen=True, dict=True):
+class StringPlace(Struct, frozen=True, dict=True):
     patterns: tuple[str, ...]
     min_length: int
     max_length: int | None
@@ -70,13 +70,13 @@ class Place(Struct, frozen=True, dict=True):
         except LimitError:
             return None
 
-    def sized(self, least: int, most: int | None) -> "Place":
+    def sized(self, least: int, most: int | None) -> "StringPlace":
         return replace(self, min_length=least, max_length=most)
 
-    def without_pattern(self, index: int) -> "Place":
+    def without_pattern(self, index: int) -> "StringPlace":
         return replace(self, patterns=self.patterns[:index] + self.patterns[index + 1 :])
 
-    def without_formats(self) -> "Place":
+    def without_formats(self) -> "StringPlace":
         return replace(self, formats=())
 
 

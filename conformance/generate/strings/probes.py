@@ -12,7 +12,7 @@ from conformance.generate.strings import texts
 from conformance.generate.strings.decimals import decimal_probes
 from conformance.generate.strings.identifiers import identifier_probes
 from conformance.generate.strings.lengths import deep_faults, length_probes
-from conformance.generate.strings.place import Place, StringProbe
+from conformance.generate.strings.place import StringPlace, StringProbe
 from conformance.generate.strings.timestamps import ordinary_instant, timestamp_probes
 from conformance.generate.strings.versions import version_probes
 from conformance.generate.strings.walking import pattern_probes
@@ -39,13 +39,17 @@ def string_probes(
 ) -> Sequence[StringProbe]:
     """`sample` is a valid string of the place. No two probes share a kind or a text."""
     known = tuple(name for name in dict.fromkeys(formats) if name in texts.FORMS)
-    place = Place(tuple(dict.fromkeys(patterns)), min_length, max_length, known)
+    place = StringPlace(tuple(dict.fromkeys(patterns)), min_length, max_length, known)
     return _distinct_probes(place, sample, role, tuple(words), limits.current())
 
 
 @lru_cache(maxsize=1024)
 def _distinct_probes(
-    place: Place, sample: str, role: Role | None, words: tuple[str, ...], within: limits.Limits
+    place: StringPlace,
+    sample: str,
+    role: Role | None,
+    words: tuple[str, ...],
+    within: limits.Limits,
 ) -> tuple[StringProbe, ...]:
     by_text: dict[str, StringProbe] = {}
     for probe in _probes(place, sample, role, words):
@@ -55,7 +59,7 @@ def _distinct_probes(
 
 
 def _probes(
-    place: Place, sample: str, role: Role | None, words: tuple[str, ...]
+    place: StringPlace, sample: str, role: Role | None, words: tuple[str, ...]
 ) -> Iterator[StringProbe]:
     """Where two probes have one text, the first names the likelier cause."""
     if words:
@@ -80,7 +84,7 @@ def _probes(
         yield from texts.free_text(place, sample)
 
 
-def _with_real_instants(place: Place, sample: str) -> Place:
+def _with_real_instants(place: StringPlace, sample: str) -> StringPlace:
     """Where a pattern admits month 13, an implementation is still right to refuse it."""
     real = (replace(place, formats=(name,)) for name in ("date-time", "date"))
     return place if place.formats else next((each for each in real if each.takes(sample)), place)

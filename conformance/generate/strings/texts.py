@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from conformance.generate.strings import mistakes
-from conformance.generate.strings.place import Place, StringProbe
+from conformance.generate.strings.place import StringPlace, StringProbe
 from conformance.regex.language import Language
 from conformance.schema.formats import registered
 
@@ -74,7 +74,7 @@ FORMS: dict[str, tuple[Sequence[str], Sequence[str]]] = {
 }
 
 
-def variations(place: Place, sample: str) -> Iterator[StringProbe]:
+def variations(place: StringPlace, sample: str) -> Iterator[StringProbe]:
     """What code that trims or folds case would get wrong."""
     yield StringProbe("empty", "", mistakes.EMPTY)
     yield StringProbe("blank", " " * max(min(place.min_length, len(sample)), 1), mistakes.PADDING)
@@ -89,7 +89,7 @@ def variations(place: Place, sample: str) -> Iterator[StringProbe]:
         yield StringProbe("trailing-space", sample + " ", mistakes.PADDING)
 
 
-def encodings(place: Place, sample: str) -> Iterator[StringProbe]:
+def encodings(place: StringPlace, sample: str) -> Iterator[StringProbe]:
     """Invalid strings that decoding would turn into the sample."""
     if not (sample and sample[-1].isascii()):
         return
@@ -98,11 +98,11 @@ def encodings(place: Place, sample: str) -> Iterator[StringProbe]:
             yield StringProbe(kind, text, mistakes.DECODING)
 
 
-def _room(place: Place, added: int) -> int | None:
+def _room(place: StringPlace, added: int) -> int | None:
     return None if place.max_length is None else max(place.max_length - added, 0)
 
 
-def mismatches(place: Place) -> Iterator[StringProbe]:
+def mismatches(place: StringPlace) -> Iterator[StringProbe]:
     """For each pattern, a string that breaks it and nothing else."""
     for index, pattern in enumerate(place.patterns):
         others = place.without_pattern(index)
@@ -114,7 +114,7 @@ def mismatches(place: Place) -> Iterator[StringProbe]:
             yield StringProbe(f"mismatch-{index + 1}", text, mistakes.PATTERN)
 
 
-def free_text(place: Place, sample: str) -> Iterator[StringProbe]:
+def free_text(place: StringPlace, sample: str) -> Iterator[StringProbe]:
     """Valid strings that careless code mangles or refuses."""
     for kind, text, mistake in _FREE_TEXT:
         forms = [text]
@@ -124,7 +124,7 @@ def free_text(place: Place, sample: str) -> Iterator[StringProbe]:
             yield StringProbe(kind, taken, mistake)
 
 
-def word_probes(place: Place, sample: str, words: Sequence[str]) -> Iterator[StringProbe]:
+def word_probes(place: StringPlace, sample: str, words: Sequence[str]) -> Iterator[StringProbe]:
     """Strings close to the listed ones. Each is made from the first word that gives a stranger."""
     ordered = [sample, *words]
     listed = set(ordered)
@@ -161,7 +161,7 @@ def _other_separator(word: str) -> str:
     return word.translate(str.maketrans("_-. ", "-___"))
 
 
-def format_probes(place: Place) -> Iterator[StringProbe]:
+def format_probes(place: StringPlace) -> Iterator[StringProbe]:
     for name in place.formats:
         good, broken = FORMS[name]
         for number, text in enumerate(good, 1):

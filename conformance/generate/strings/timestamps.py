@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from conformance.generate.strings import mistakes
-from conformance.generate.strings.place import Place, StringProbe
+from conformance.generate.strings.place import StringPlace, StringProbe
 
 _DAY, _CLOCK = "2024-01-15", "10:20:30"
 _INSTANTS = {
@@ -49,13 +49,13 @@ _FORMS = {
 }
 
 
-def ordinary_instant(place: Place) -> str | None:
+def ordinary_instant(place: StringPlace) -> str | None:
     """An everyday instant that the place takes, to make near misses from."""
     form = _usual_form(place)
     return None if form is None else f"{_DAY}T{_CLOCK}{''.join(form)}"
 
 
-def timestamp_probes(place: Place, _sample: str) -> Iterator[StringProbe]:
+def timestamp_probes(place: StringPlace, _sample: str) -> Iterator[StringProbe]:
     fraction, zone = _usual_form(place) or ("", "Z")
     for kind, (seconds, digits) in _INSTANTS.items():
         forms = (f".{digits}"[: len(fraction) or 4], "")
@@ -66,7 +66,7 @@ def timestamp_probes(place: Place, _sample: str) -> Iterator[StringProbe]:
         yield StringProbe(kind, text, mistakes.TIMESTAMP_FORM)
 
 
-def _usual_form(place: Place) -> tuple[str, str] | None:
+def _usual_form(place: StringPlace) -> tuple[str, str] | None:
     """The fraction and the zone of an instant that the place takes."""
     fractions = ("", *(".123456789"[: size + 1] for size in (3, 6, 9, 1, 2, 4, 5, 7, 8)))
     forms = ((fraction, zone) for zone in ("Z", "+00:00", "") for fraction in fractions)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from conformance.generate.strings import mistakes
-from conformance.generate.strings.place import Place, StringProbe
+from conformance.generate.strings.place import StringPlace, StringProbe
 
 _NUMBER = re.compile(r"([0-9]{1,9})(?:\.([0-9]{1,9}))?")
 
 
-def version_probes(_place: Place, sample: str) -> Iterator[StringProbe]:
+def version_probes(_place: StringPlace, sample: str) -> Iterator[StringProbe]:
     found = _NUMBER.search(sample)
     if not found:  # the tag of a registry of types
         yield StringProbe("versioned-tag", sample + "_v2", mistakes.UNLISTED_WORD)

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from conformance import limits
 from conformance.errors import LimitError
 from conformance.generate.strings import mistakes
-from conformance.generate.strings.edits import Edit, edits, plain_text, surroundings
-from conformance.generate.strings.place import Place, StringProbe
+from conformance.generate.strings.edits import StringEdit, edits, plain_text, surroundings
+from conformance.generate.strings.place import StringPlace, StringProbe
 from conformance.regex import backtrack
 from conformance.regex.language import Language
 from conformance.regex.match import matcher
@@ -23,11 +23,11 @@ from conformance.regex.syntax import parse
 from conformance.regex.tree import (
     Anchor,
     Backreference,
+    Capture,
     Chars,
     Choice,
-    Group,
     Look,
-    Repeat,
+    Quantified,
     Series,
     Tree,
     children,
@@ -48,18 +48,18 @@ _T = TypeVar("_T")
 _Host = tuple[str, list[slice]]  # a valid string, and where a node matched in it
 
 
-def pattern_probes(place: Place, index: int, sample: str) -> list[StringProbe]:
+def pattern_probes(place: StringPlace, index: int, sample: str) -> list[StringProbe]:
     """The probes of the pattern at this index of the place's."""
     states = min(_STATES_IN_A_SEARCH, limits.current().max_automaton_states)
     with limits.applied(dataclasses.replace(limits.current(), max_automaton_states=states)):
         return list(_walked(place, index, sample))
 
 
-def _walked(place: Place, index: int, sample: str) -> Iterator[StringProbe]:
+def _walked(place: StringPlace, index: int, sample: str) -> Iterator[StringProbe]:
     walker = _Walker(place, index, sample)
     numbers = {node: number for number, node in enumerate(walker.nodes)}
     inner = _spread([node for node in walker.nodes if not isinstance(node, Anchor)], _MOST_NODES)
-    planned: list[tuple[Tree, Edit]] = [
+    planned: list[tuple[Tree, StringEdit]] = [
         (node, edit) for node in inner for edit in walker.plan(node)
     ]
     if len(planned) > _MOST_EDITS:
@@ -83,7 +83,7 @@ def _spread(items: list[_T], most: int) -> list[_T]:
 
 
 class _Walker:
-    def __init__(self, place: Place, index: int, sample: str) -> None:
+    def __init__(self, place: StringPlace, index: int, sample: str) -> None:
         self.place = place
         self.sample = sample
         self.pattern = place.patterns[index]
@@ -116,7 +116,7 @@ class _Walker:
             for node, spans in backtrack.locate(self.tree, text).items():
                 self.hosts.setdefault(node, (text, spans))
 
-    def plan(self, node: Tree) -> Iterator[Edit]:
+    def plan(self, node: Tree) -> Iterator[StringEdit]:
         if _is_filler(node) and self.looks_around(node):
             # The `.*` of `(?=.*x)` only passes over text that the rest of the pattern judges.
             yield from (edit for edit in edits(node, "") if edit.kind in ("times-0", "times-2"))
@@ -132,7 +132,7 @@ class _Walker:
         if node in self.branches:
             yield from surroundings(node, text[spans[0]])
 
-    def realise(self, node: Tree, edit: Edit) -> str | None:
+    def realise(self, node: Tree, edit: StringEdit) -> str | None:
         shown = self.focused(node, edit.shown)
         matches, narrowed = edit.matches, None
         if sum(look.negated for look in self.looks_around(node)) % 2:
@@ -156,7 +156,7 @@ class _Walker:
             return None
         return next(iter(kept if matches else kept or candidates), None)
 
-    def spliced(self, node: Tree, edit: Edit, shown: Tree) -> Iterator[str]:
+    def spliced(self, node: Tree, edit: StringEdit, shown: Tree) -> Iterator[str]:
         if node in self.hosts:
             text, spans = self.hosts[node]
             for span in (spans[len(spans) // 2], spans[-1], spans[0])[: len(spans)]:
@@ -190,7 +190,7 @@ class _Walker:
             return True
 
     def search(
-        self, place: Place, shown: Tree, matches: bool, narrowed: Tree | None = None
+        self, place: StringPlace, shown: Tree, matches: bool, narrowed: Tree | None = None
     ) -> str | None:
         if min(self.searches_left, self.failures_left) <= 0:
             return None
@@ -210,15 +210,17 @@ class _Walker:
         """The pattern whose every match passes once through `shown`, in the place of the node."""
         for parent, child in self.ancestors(node):
             match parent:
-                case Repeat(body, least, most):
+                case Quantified(body, least, most):
                     most = most and most - 1
                     if any_round:  # the count is then left to the pattern itself
-                        shown = Series((Repeat(body, 0, most), shown, Repeat(body, 0, most)))
+                        shown = Series(
+                            (Quantified(body, 0, most), shown, Quantified(body, 0, most))
+                        )
                     else:
-                        shown = Series((shown, Repeat(body, max(least - 1, 0), most)))
+                        shown = Series((shown, Quantified(body, max(least - 1, 0), most)))
                 case Look():
                     shown = replace(parent, body=shown, negated=False)
-                case Series() | Group():
+                case Series() | Capture():
                     shown = _with_child(parent, child, shown)
         return shown
 
@@ -229,14 +231,14 @@ class _Walker:
 
 
 def _with_child(parent: Tree, old: Tree, new: Tree) -> Tree:
-    if isinstance(parent, Repeat | Group | Look):
+    if isinstance(parent, Quantified | Capture | Look):
         return replace(parent, body=new)
     parts = tuple([new if child is old else child for child in children(parent)])
     return Choice(parts) if isinstance(parent, Choice) else Series(parts)
 
 
 def _is_filler(node: Tree) -> bool:
-    if isinstance(node, Repeat) and (node.least, node.most) == (0, None):
+    if isinstance(node, Quantified) and (node.least, node.most) == (0, None):
         node = node.body
     return isinstance(node, Chars) and node.source == "."
 

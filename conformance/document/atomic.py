@@ -7,20 +7,20 @@ from pathlib import Path
 
 
 @contextmanager
-def drafted(folder: Path, content: bytes) -> Iterator[Path]:
+def staged(folder: Path, content: bytes) -> Iterator[Path]:
     """A hidden file that is safely on the disk. It is removed, unless it has been renamed."""
-    draft = folder / f".{os.urandom(6).hex()}.tmp"
+    temporary = folder / f".{os.urandom(6).hex()}.tmp"
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        yield draft
+        yield temporary
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    with drafted(path.parent, content) as draft:
-        draft.replace(path)
+    with staged(path.parent, content) as temporary:
+        temporary.replace(path)

@@ -51,19 +51,19 @@ NUMBER_FORMATS: dict[str, Callable[[Number], bool]] = {
 
 
 def doubt(node: Node, value: Json) -> str | None:
-    """The name of the latitude, if there is any."""
+    """The implementation-defined choice that the value meets here, such as `format`."""
     if type(value) is str:
-        return verdict.FORMAT if has_string_leeway(node) and breaks_format(node, value) else None
+        return verdict.FORMAT if applies_to_strings(node) and breaks_format(node, value) else None
     if type(value) is int or type(value) is Decimal:
         return _number_doubt(node, value)
     return None
 
 
-def has_string_leeway(node: Node) -> bool:
+def applies_to_strings(node: Node) -> bool:
     return node.format is not None or bool(node.content)
 
 
-def has_number_leeway(node: Node) -> bool:
+def applies_to_numbers(node: Node) -> bool:
     return node.draft4_integer or node.format in NUMBER_FORMATS
 
 

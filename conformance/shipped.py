@@ -1,4 +1,4 @@
-"""Where the shipped `schemas/` and `corpora/` are, in a wheel and in a checkout."""
+"""Where the shipped `schemas/`, `corpora/` and example adapters are: in a wheel, or a checkout."""
 
 from pathlib import Path
 
@@ -7,3 +7,4 @@ _ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 
 SCHEMAS = _ROOT / "schemas"
 CORPORA = _ROOT / "corpora"
+EXAMPLES = _ROOT / "examples"

@@ -3,14 +3,15 @@
 import os
 import shlex
 import shutil
-import sys
 from pathlib import Path
 
 import click
 
-from conformance.cli.options import limit_options, ref_option
+from conformance.cli.options import entry_option, limit_options, ref_option
 from conformance.errors import InputError
 from conformance.reports.console import show
+
+_LISTED_ENTRIES = 8
 
 
 @click.command("init")
@@ -19,20 +20,25 @@ from conformance.reports.console import show
 @click.option(
     "--adapter",
     "language",
-    type=click.Choice(["python", "node"]),
+    type=click.Choice(["python", "node", "go", "java", "rust"]),
     default="python",
     show_default=True,
     help="The language of the adapter.",
 )
+@entry_option
 @ref_option
 @limit_options
-def command(schema: str, folder: Path | None, language: str, refs: dict[str, Path]) -> None:
+def command(
+    schema: str, folder: Path | None, language: str, entry: tuple[str, ...], refs: dict[str, Path]
+) -> None:
     """Write a contract folder for a schema, with an adapter that runs.
 
     SCHEMA is a file, and may end in a JSON Pointer. FOLDER is NAME-contract by default.
     Nothing is ever overwritten.
     """
-    from conformance.contracts.scaffold import ADAPTERS, plan, write_folder
+    from conformance.contracts.scaffold import plan, write_folder
+    from conformance.contracts.scaffold.languages import LANGUAGES
+    from conformance.phrases import first_few
     from conformance.reports.shell import command_line, program
     from conformance.reports.text import counted, inert
     from conformance.schema.load import split_location
@@ -40,24 +46,24 @@ def command(schema: str, folder: Path | None, language: str, refs: dict[str, Pat
     file = split_location(schema)[0]
     if file == "-" or (os.path.exists(file) and Path(file).is_fifo()):
         raise InputError("init copies its schema, so it takes a file, not standard input or a pipe")
-    scaffold = plan(schema, language, refs)
+    scaffold = plan(schema, language, refs, entry)
     folder = folder or Path(f"{Path(file).stem.removesuffix('.schema')}-contract")
     write_folder(scaffold.files, folder)
 
     spec = str(folder) if folder.is_absolute() else f".{os.sep}{folder}"
-    adapter = os.path.join(spec, ADAPTERS[language][0])  # noqa: PTH118 (pathlib drops the "./")
-    target = shlex.join([sys.executable if language == "python" else "node", adapter])
+    chosen, prefix = LANGUAGES[language], spec + os.sep
+    run = chosen.run(prefix)
+    build = chosen.build(prefix) if chosen.build else None
     lines = [f"wrote {folder / name}" for name in scaffold.files]
     if scaffold.entries != ["#"]:
-        lines.append(f"entry points: {', '.join(scaffold.entries)}")
+        lines.append(f"entry points: {first_few(scaffold.entries, _LISTED_ENTRIES)}")
     lines += [
         f"inferred the role {role} at {counted(len(places), 'place')}"
         for role, places in scaffold.roles.items()
     ]
-    lines += ["", f"{adapter} calls a stand-in validator until you put your own code in `read`."]
-    if language == "python":
-        lines.append("The stand-in needs jsonschema and regress, which the Python below has.")
-    elif not shutil.which("node"):
-        lines.append("It needs Node.js 18 or later, and there is no `node` on PATH.")
-    lines += ["", command_line([program(), "run", spec, "--target", f"cmd:{target}"])]
+    lines += ["", chosen.advice.format(file=prefix + next(iter(chosen.files))), chosen.needs]
+    if not shutil.which(tool := (build or run)[0]):
+        lines.append(f"There is no `{tool}` on PATH.")
+    lines += ["", *([command_line(build)] if build else [])]
+    lines.append(command_line([program(), "run", spec, "--target", f"cmd:{shlex.join(run)}"]))
     show("\n".join(map(inert, lines)))

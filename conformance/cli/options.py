@@ -72,6 +72,14 @@ def ref_option(command: Command) -> Command:
     )(command)
 
 
+entry_option = click.option(
+    "--entry",
+    multiple=True,
+    metavar="GLOB",
+    help="Only the entry points or definitions with such a name. Repeats.",
+)
+
+
 def limit_options(command: Command) -> Command:
     """Adds a flag for each limit, and runs the command under them."""
 

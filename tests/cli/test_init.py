@@ -78,10 +78,20 @@ def test_the_example_rule_works_once_it_is_uncommented():
     assert cited == {"A booking ends after it starts."}
 
 
-def test_a_root_of_definitions_gives_those_that_no_other_uses():
-    refs = {"ErrorCode.schema.json": ROOT / "schemas/velox/ErrorCode.stand-in.json"}
-    scaffold = plan(str(ROOT / "schemas/velox-envelope.schema.json"), "node", refs)
-    assert scaffold.entries == ["#/$defs/Request", "#/$defs/Response", "#/$defs/Notification"]
+def test_a_file_of_definitions_gives_them_all_or_those_that_are_chosen():
+    orders = str(ROOT / "examples/orders/orders.json")
+    assert plan(orders, "node", {}).entries == ["#/$defs/Money", "#/$defs/Order"]
+    assert plan(orders, "node", {}, ["O*"]).entries == ["#/$defs/Order"]
+
+
+@pytest.mark.parametrize(
+    ("language", "adapter"),
+    [("go", "adapter.go"), ("java", "Adapter.java"), ("rust", "src/main.rs")],
+)
+def test_a_compiled_adapter_is_the_one_that_the_benchmark_runs(language, adapter):
+    files = booking(language).files
+    assert files[Path(adapter)] == (ROOT / "examples" / language / adapter).read_bytes()
+    assert any(b"Your code goes here" in text for text in files.values())
 
 
 def test_nothing_is_written_if_one_file_is_there():

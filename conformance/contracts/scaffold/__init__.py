@@ -3,7 +3,7 @@
 import os
 import posixpath
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,14 +13,12 @@ from conformance.contracts.contract import Contract
 from conformance.contracts.load import load_contract
 from conformance.contracts.manifest import FILE_NAME
 from conformance.contracts.scaffold import texts
+from conformance.contracts.scaffold.languages import LANGUAGES
 from conformance.document.files import read_bytes
 from conformance.errors import InputError
-from conformance.schema.load import Schema, load_schema
-
-ADAPTERS = {"python": ("adapter.py", "stand_in.py"), "node": ("adapter.cjs", "stand_in.cjs")}
+from conformance.schema.load import Schema
 
 _COPIES = Path("schemas")
-_DEFINITIONS = ("$defs", "definitions")
 
 
 class Scaffold(Struct, frozen=True):
@@ -29,9 +27,11 @@ class Scaffold(Struct, frozen=True):
     roles: dict[str, list[str]]
 
 
-def plan(location: str, language: str, refs: Mapping[str, Path]) -> Scaffold:
-    schema = load_schema(location, refs)
-    schemas = _entry_points(schema)
+def plan(
+    location: str, language: str, refs: Mapping[str, Path], globs: Sequence[str] = ()
+) -> Scaffold:
+    schemas = [each.schema for each in load_contract(location, refs, entries=globs)]
+    schema = schemas[0]
     entries = [each.entry for each in schemas]
     copies = _copies(schema)
     manifest = partial(texts.manifest, next(iter(copies.values())), entries, _refs(schema, copies))
@@ -43,9 +43,10 @@ def plan(location: str, language: str, refs: Mapping[str, Path]) -> Scaffold:
     written = {
         FILE_NAME: manifest(roles),
         "rules.py": texts.rules(schemas),
-        **{name: texts.template(name) for name in ADAPTERS[language]},
-        "stand_in.json": texts.stand_in_schemas(schemas),
+        **{name: source.read_text("utf-8") for name, source in LANGUAGES[language].files.items()},
     }
+    if LANGUAGES[language].has_stand_in:
+        written["stand_in.json"] = texts.stand_in_schemas(schemas)
     files = {Path(name): text.encode() for name, text in written.items()}
     return Scaffold(files | copied, entries, roles)
 
@@ -63,19 +64,6 @@ def write_folder(files: dict[Path, bytes], folder: Path) -> None:
                 file.write(content)
     except OSError as error:
         raise InputError(f"cannot write {error.filename}: {str(error.strerror).lower()}") from None
-
-
-def _entry_points(schema: Schema) -> list[Schema]:
-    """A root that holds only definitions stands for those that no other one uses."""
-    if schema.entry != "#" or texts.bare(schema) != {}:
-        return [schema]
-    defined = [
-        schema.at(sub.location)
-        for sub in schema.place.subschemas
-        if sub.location.split("/")[1] in _DEFINITIONS
-    ]
-    used = {node for each in defined for node in each.root.reachable()[1:]}
-    return [each for each in defined if each.root not in used] or defined or [schema]
 
 
 def _roles(contracts: list[Contract]) -> dict[str, list[str]]:

@@ -13,10 +13,6 @@ from conformance.schema.load import Schema
 _MOST_PROMISES = 40
 
 
-def template(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.template").read_text(encoding="utf-8")
-
-
 def manifest(
     schema: Path, entries: list[str], refs: Mapping[str, Path], roles: Mapping[str, list[str]]
 ) -> str:
@@ -51,15 +47,16 @@ def rules(schemas: list[Schema]) -> str:
         lines += textwrap.wrap(said, 100, initial_indent="# - ", subsequent_indent="#   ")
     if len(described) > _MOST_PROMISES:
         lines.append(f"# - and {len(described) - _MOST_PROMISES:,} more")
-    return template("rules.py") + "".join(f"{line}\n" for line in lines)
+    template = Path(__file__).with_name("rules.py.template").read_text(encoding="utf-8")
+    return template + "".join(f"{line}\n" for line in lines)
 
 
 def stand_in_schemas(schemas: list[Schema]) -> str:
     """Each entry point in one draft and one file, which keeps the stand-in validators small."""
-    return write_ascii({schema.entry: bare(schema) for schema in schemas}) + "\n"
+    return write_ascii({schema.entry: _bare(schema) for schema in schemas}) + "\n"
 
 
-def bare(schema: Schema) -> Json:
+def _bare(schema: Schema) -> Json:
     """With no annotations, and no `$schema`, at which jsonschema would drop our keywords."""
     flat = flatten(schema.root, lambda node, keywords: None)
     return {key: flat[key] for key in flat if key != "$schema"} if isinstance(flat, dict) else flat

@@ -13,7 +13,7 @@ ROOT = Path(__file__).parent
 LOCK = ROOT / "requirements.lock"
 COMPILED = {"UV_COMPILE_BYTECODE": "1"}  # as pip does: every process that a test starts gains by it
 
-nox.options.sessions = ["lint", "types", "tests"]
+nox.options.sessions = ["lint", "types", "tests", "browser"]
 nox.options.default_venv_backend = "uv|virtualenv"
 nox.options.reuse_existing_virtualenvs = True
 
@@ -58,6 +58,13 @@ def tests(session: nox.Session) -> None:
 
 
 @nox.session
+def browser(session: nox.Session) -> None:
+    """Use report.html in a real browser. Needs `chromium` on the PATH."""
+    _install(session, extras="[browser]")
+    session.run("pytest", "-q", "tests/browser", *session.posargs)
+
+
+@nox.session
 def lint(session: nox.Session) -> None:
     """Check style, formatting and the layers of the package."""
     _install(session)
@@ -98,7 +105,7 @@ def lock(session: nox.Session) -> None:
     options = [
         "--universal",
         "--python-version=3.11",
-        "--extra=dev",
+        "--all-extras",
         "--no-header",
         "--no-annotate",
     ]

@@ -60,7 +60,7 @@ class Result(Struct, frozen=True):
     invariant: Invariant
     status: Status
     cases: int
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Finding, ...] = field(default=(), name="failures")  # as report.json has it
     reason: str = ""  # what was not checked, and why
     unanswered: int = 0
 
@@ -189,6 +189,7 @@ class Run(Struct):
     complete: bool = True
     disagreements: list[Disagreement] = field(default_factory=list)
     stale_waivers: list[StaleWaiver] = field(default_factory=list)
+    tolerances: tuple[str, ...] = ()  # the names given to --tolerate
 
     @property
     def causes(self) -> list[Cause]:

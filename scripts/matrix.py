@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from conformance.errors import ExitStatus
-from conformance.reports import html, markdown, overview
+from conformance.reports import html, markdown
 from conformance.reports.json_report import read_report
 from conformance.results import Run, Status
 
@@ -60,7 +60,7 @@ def without_local_paths(text: str) -> str:
 
 
 def findings_of(run: Run) -> set[str]:
-    names = overview.labels(run)
+    names = {each.target: each.identity.name for each in run.subjects if each.identity}
     return {f"{names[r.target]}: {each.message}" for r in run.results for each in r.findings}
 
 

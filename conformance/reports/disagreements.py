@@ -1,6 +1,6 @@
 """How reports word the places where targets part ways. All that is returned is inert."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from conformance.reports.excerpt import Excerpt, excerpt
 from conformance.reports.text import brief, counted, inert
@@ -17,12 +17,14 @@ def headline(disagreement: Disagreement) -> str:
     return f"{contract_name(disagreement)}: {brief(disagreement.message)} ({cases})"
 
 
-def explanation(disagreement: Disagreement, limit: int = 400) -> Iterator[str]:
+def explanation(
+    disagreement: Disagreement, labels: Mapping[str, str], limit: int = 400
+) -> Iterator[str]:
     for witness in disagreement.witnesses:
         yield f"document: {inert(''.join(excerpt(witness.text, witness.pointer, limit)))}"
         for side, answer in zip(witness.sides, answers(witness), strict=True):
             yield f"  {inert(''.join(answer))}"
-            yield from (f"    from {brief(target)}" for target in side.targets)
+            yield f"    from {', '.join(labels[target] for target in side.targets)}"
         yield f"again: {inert(witness.reproduce)}"
     yield f"note: {brief(disagreement.hint)}"
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 from conformance.document.atomic import staged
 from conformance.errors import InputError
@@ -10,43 +11,54 @@ from conformance.reports.console import tell
 from conformance.reports.text import inert
 from conformance.results import Event, Finished, Run
 
+Format: TypeAlias = Callable[[Run], str | bytes]
+
+
+def check_writable(
+    folder: Path, *names: str, what: str = "the reports", flag: str = "--report-dir"
+) -> None:
+    """Makes the folder and tries a file in it, since a bad one is best known before the run."""
+    with _writing_to(folder, what, flag):
+        for name in names:
+            if (folder / name).is_dir():
+                raise IsADirectoryError(f"{name} is a folder")
+        with staged(folder, b""):
+            pass
+
 
 class FileWriter:
-    """Replaces the files only once all of them are safely on the disk."""
+    """Replaces its files only once all of them are safely on the disk."""
 
-    def __init__(self, folder: Path, formats: Mapping[str, Callable[[Run], str]]) -> None:
+    def __init__(self, folder: Path, formats: Mapping[str, Format], *, announce: bool = True):
         self._folder = folder
         self._formats = formats
-        with self._drafts() as draft:  # a bad folder is better known before the run than after
-            for name in formats:
-                if (folder / name).is_dir():
-                    raise self._error(f"{name} is a folder")
-            draft(b"")
+        self._announces = announce
+        check_writable(folder, *formats)
 
     def __call__(self, event: Event) -> None:
         if not isinstance(event, Finished):
             return
-        with self._drafts() as draft:
-            drafts = {
-                name: draft(render(event.run).encode()) for name, render in self._formats.items()
+        with _writing_to(self._folder, "the reports", "--report-dir"), ExitStack() as cleanup:
+            ready = {
+                name: cleanup.enter_context(staged(self._folder, _encoded(render(event.run))))
+                for name, render in self._formats.items()
             }
-            for name, path in drafts.items():
+            for name, path in ready.items():
                 path.replace(self._folder / name)
-        tell(f"Reports are in {inert(str(self._folder))}: {', '.join(self._formats)}\n")
+        if self._announces:
+            tell(inert(f"Reports are in {self._folder}: {', '.join(self._formats)}") + "\n")
 
-    @contextmanager
-    def _drafts(self) -> Iterator[Callable[[bytes], Path]]:
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with ExitStack() as drafts:
-                yield lambda content: drafts.enter_context(staged(self._folder, content))
-        except FileExistsError:
-            raise self._error("it is a file") from None
-        except OSError as error:
-            raise self._error(error.strerror or str(error)) from None
 
-    def _error(self, cause: str) -> InputError:
-        folder = inert(str(self._folder))
-        return InputError(
-            f"cannot write the reports to {folder}: {cause}; --report-dir names another folder"
-        )
+def _encoded(content: str | bytes) -> bytes:
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
+
+
+@contextmanager
+def _writing_to(folder: Path, what: str, flag: str) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror or error
+        message = f"cannot write {what} to {folder}: {cause}; {flag} names another place"
+        raise InputError(inert(message)) from None

@@ -7,8 +7,9 @@ from pathlib import Path
 from conformance.errors import ExitStatus
 from conformance.reports import disagreements, markdown, wording
 from conformance.reports.console import show, tell
+from conformance.reports.overview import Overview
 from conformance.reports.text import brief, brief_lines, inert
-from conformance.results import Event, Finished, Run, Status
+from conformance.results import Event, Finished, Run
 
 _SUMMARY_BYTES = 1_000_000  # GitHub drops a summary of more than 1 MiB
 
@@ -28,14 +29,16 @@ def write_github(event: Event) -> None:
 
 
 def _annotations(run: Run) -> Iterator[str]:
-    for result in run.results:
-        for finding in result.findings:
-            level = "error" if wording.status_of(result, finding) is Status.FAIL else "notice"
-            title = f"{wording.contract_name(result)} {result.invariant}: {brief(finding.message)}"
-            lines = [f"target: {brief(result.target)}", *wording.explanation(finding)]
-            yield _command(level, title, lines)
+    overview = Overview(run)
+    for cause in overview.causes:  # GitHub shows only the first ten of each level
+        title = f"{cause.invariant}: {brief(cause.message)} [{brief(cause.code)}]"
+        lines = [f"target: {overview.labels[cause.target]}", *wording.explanation(cause)]
+        yield _command("notice" if cause.waived else "error", title, lines)
+    if run.tolerances:
+        yield _command("notice", "Tolerated", [wording.tolerances(run)])
     for each in run.disagreements:
-        yield _command("notice", disagreements.headline(each), [*disagreements.explanation(each)])
+        lines = list(disagreements.explanation(each, overview.labels))
+        yield _command("notice", disagreements.headline(each), lines)
     for stale in run.stale_waivers:
         yield _command("error", "A waiver is no longer needed", [brief(stale.message, 1_000)])
     if run.exit_status is ExitStatus.NO_VERDICT:

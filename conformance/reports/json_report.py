@@ -1,14 +1,13 @@
 """report.json: all that a run found, for programs. schemas/report.schema.json describes it."""
 
 import json
+import re
 from collections.abc import Callable
-from enum import Enum
-from functools import cache
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any
 
-from msgspec import Struct
+import msgspec
+from msgspec.structs import replace
 
 from conformance.document.files import read_data
 from conformance.document.parse import parse
@@ -16,20 +15,28 @@ from conformance.document.values import SURROGATE, Json
 from conformance.document.write import write
 from conformance.errors import InputError
 from conformance.reports.text import code_point, inert
-from conformance.results import Run
+from conformance.results import Cause, Finding, Run
 from conformance.schema.load import load_schema
 from conformance.schema.oracle import Oracle
 from conformance.shipped import SCHEMAS
 
 FORMAT = 1
 
-_STORED_AS = {"findings": "failures"}
-_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
+_BEYOND_ASCII = re.compile("[^\0-~]+")
 
 
 def render(run: Run) -> str:
-    report = {"format": FORMAT, "seed": run.seed, "exit_status": int(run.exit_status)}
-    return json.dumps(report | _stored(run), indent=1) + "\n"
+    report = {
+        "format": FORMAT,
+        "seed": run.seed,
+        "exit_status": run.exit_status,
+        "causes": list(map(_summary, run.causes)),
+        **msgspec.to_builtins(_with_contexts(run, write), order="deterministic"),
+    }
+    text = json.dumps(msgspec.to_builtins(report), indent=1, ensure_ascii=False)
+    # Strict parsers refuse a lone surrogate, even as an escape.
+    text = SURROGATE.sub(lambda match: code_point(match[0]), text)
+    return _BEYOND_ASCII.sub(lambda match: json.dumps(match[0])[1:-1], text) + "\n"
 
 
 def read_report(path: Path) -> Run:
@@ -42,39 +49,20 @@ def read_report(path: Path) -> Run:
     if violations := oracle.violations(report):
         where, why = violations[0].pointer or "the top", violations[0].message
         raise InputError(f"{name} is not a report: at {inert(where)}, {inert(why)}")
-    run: Run = _restored(Run, report)
-    return run
+    return _with_contexts(msgspec.convert(report, Run), parse)
 
 
-def _stored(value: Any) -> Json:
-    if isinstance(value, Struct):
-        members = {}
-        for name, hint in _hints(type(value)).items():
-            member = getattr(value, name)
-            is_document = hint is Json and member is not None
-            members[_STORED_AS.get(name, name)] = _stored(write(member) if is_document else member)
-        return members
-    if isinstance(value, frozenset | tuple | list):
-        return list(map(_stored, sorted(value) if isinstance(value, frozenset) else value))
-    if isinstance(value, str):  # strict parsers refuse a lone surrogate, even as an escape
-        return SURROGATE.sub(lambda match: code_point(match[0]), value)
-    return value
+def _summary(cause: Cause) -> dict[str, Any]:
+    names = ("code", "invariant", "target", "message", "harm", "waived", "cases", "where")
+    return {name: getattr(cause, name) for name in names}
 
 
-def _restored(kind: Any, stored: Json) -> Any:
-    if stored is None:
-        return None
-    if kind is Json:  # kept as text, so that no reader rounds its numbers
-        return parse(stored)
-    if isinstance(kind, UnionType):
-        return _restored(next(k for k in get_args(kind) if k is not NoneType), stored)
-    if container := get_origin(kind):
-        return container(_restored(get_args(kind)[0], item) for item in stored)
-    if issubclass(kind, Enum | int | str):
-        return kind(stored)
-    members = {
-        name: _restored(hint, stored[key])
-        for name, hint in _hints(kind).items()
-        if (key := _STORED_AS.get(name, name)) in stored
-    }
-    return kind(**members)
+def _with_contexts(run: Run, convert: Callable[[Any], Json]) -> Run:
+    """A context is stored as JSON text, so that no reader rounds its numbers."""
+
+    def converted(finding: Finding) -> Finding:
+        context = finding.context
+        return finding if context is None else replace(finding, context=convert(context))
+
+    results = [replace(each, findings=tuple(map(converted, each.findings))) for each in run.results]
+    return replace(run, results=results)

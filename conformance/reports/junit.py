@@ -1,10 +1,12 @@
-"""junit.xml: a suite for each target and contract, and a test case for each invariant."""
+"""junit.xml: the causes, then a suite for each target and contract with a test an invariant."""
 
+from collections.abc import Iterable, Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from conformance.errors import ExitStatus
 from conformance.reports import disagreements, wording
+from conformance.reports.overview import Overview
 from conformance.reports.text import brief, brief_lines
 from conformance.results import Result, Run, Status
 
@@ -14,6 +16,9 @@ _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 
 def render(run: Run) -> str:
     root = Element("testsuites", name="conformance")
+    overview = Overview(run)
+    if overview.causes:
+        _add_text(root, "Causes", [wording.order_of_harm(overview.causes), *_causes(overview)])
     suites: dict[tuple[str, str, str], Element] = {}
     for result in run.results:
         key = (result.target, result.contract, result.entry)
@@ -22,13 +27,11 @@ def render(run: Run) -> str:
             suites[key] = SubElement(root, "testsuite", name=name)
             properties = SubElement(suites[key], "properties")
             SubElement(properties, "property", name="seed", value=str(run.seed))
+            if run.tolerances:
+                SubElement(properties, "property", name="tolerances", value=wording.tolerances(run))
         _add_case(suites[key], result)
-    if run.disagreements:  # a suite with no test case, as they neither pass nor fail
-        suite = SubElement(root, "testsuite", name=disagreements.TITLE)
-        SubElement(suite, "system-out").text = "\n\n".join(
-            "\n  ".join((disagreements.headline(each), *disagreements.explanation(each, 2_000)))
-            for each in run.disagreements
-        )
+    if run.disagreements:
+        _add_text(root, disagreements.TITLE, _disagreements(overview))
     if run.problems or not run.complete or _looks_green_without_verdict(root, run):
         _add_run_error(root, run)
     if run.stale_waivers:
@@ -40,16 +43,33 @@ def render(run: Run) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
+def _add_text(root: Element, title: str, blocks: Iterable[str]) -> None:
+    """A suite with no test case, so that nothing is counted twice."""
+    SubElement(SubElement(root, "testsuite", name=title), "system-out").text = "\n\n".join(blocks)
+
+
+def _causes(overview: Overview) -> Iterator[str]:
+    for cause in overview.causes:
+        status = wording.status_of(cause).upper()
+        first = f"{status}  {cause.invariant}  {wording.headline(cause)}  [{brief(cause.code)}]"
+        places = (f"{at.invariant} of {wording.contract_name(at)}" for at in cause.where)
+        yield "\n  ".join((first, f"target: {overview.labels[cause.target]}", *places))
+
+
+def _disagreements(overview: Overview) -> Iterator[str]:
+    for each in overview.run.disagreements:
+        lines = disagreements.explanation(each, overview.labels, 2_000)
+        yield "\n  ".join((disagreements.headline(each), *lines))
+
+
 def _add_case(suite: Element, result: Result) -> None:
-    case = SubElement(
-        suite, "testcase", classname=suite.attrib["name"], name=result.invariant.value
-    )
+    case = SubElement(suite, "testcase", classname=suite.attrib["name"], name=str(result.invariant))
     shortfall = wording.shortfall(result)
     if result.status is Status.FAIL:
         # Many readers show only the first failure of a test case, so one holds every finding.
         new = (brief(finding.message) for finding in result.findings if not finding.waiver)
         failure = SubElement(
-            case, "failure", message="; ".join(new) or shortfall, type=result.invariant.value
+            case, "failure", message="; ".join(new) or shortfall, type=str(result.invariant)
         )
         failure.text = wording.account(result)
     elif result.status is Status.ERROR or result.unanswered:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from conformance.reports import disagreements, wording
-from conformance.reports.matrix import Matrix, matrices_of
-from conformance.reports.text import brief, brief_lines, code_spans, counted
+from conformance.reports.overview import Overview, Remark
+from conformance.reports.text import brief, brief_lines, code_spans
 from conformance.results import Result, Run, Status
 
 # Markup, and what GitHub turns into a link, a mention, an emoji or a formula.
@@ -14,91 +14,93 @@ _GAPS_LISTED = 200
 
 
 def render(run: Run) -> str:
+    overview = Overview(run)
     word, detail = wording.verdict(run)
     blocks = [f"# Conformance: {word}", f"{detail[0].upper()}{detail[1:]}."]
+    if run.tolerances:
+        blocks.append(f"Tolerated: {_prose(wording.tolerances(run))}.")
     blocks += [_fenced(brief_lines(problem)) for problem in wording.problems(run)]
-    blocks += map(_table, matrices_of(run))
     for title, section in (
-        ("Findings", _findings),
-        ("Mistakes that only some targets make", _splits),
+        ("Causes", _causes),
+        ("What was checked", _matrix),
+        ("Not checked in full", _gaps),
         (disagreements.TITLE, _disagreements),
-        ("Not checked in full", _left_open),
-        ("Coverage and notes", _subjects),
+        ("Targets", _targets),
+        ("Notes and coverage", _notes),
     ):
-        if content := list(section(run)):
+        if content := list(filter(None, section(overview))):
             blocks += [f"## {title}", *content]
     return "\n\n".join(blocks) + "\n"
 
 
-def _table(matrix: Matrix) -> str:
-    targets = [_code(brief(target)) for target in matrix.targets]
-    rows = [["Contract", "Invariant", *targets], ["---"] * (2 + len(targets))]
-    rows += [[_code(row.contract), row.invariant, *map(_cell, row.cells)] for row in matrix.rows]
-    return "\n".join("| " + " | ".join(c.replace("|", "\\|") for c in row) + " |" for row in rows)
+def _causes(overview: Overview) -> Iterator[str]:
+    if overview.causes:
+        yield f"{wording.order_of_harm(overview.causes)}."
+    for cause in overview.causes:
+        yield f"### {wording.status_of(cause).upper()} {_prose(wording.headline(cause))}"
+        code, target = _code(brief(cause.code)), _code(overview.labels[cause.target])
+        yield f"{code} breaks **{cause.invariant}** in {target}."
+        yield _fenced(wording.explanation(cause, 2_000, overview.comparison(cause)))
 
 
-def _cell(result: Result) -> str:
-    status = f"**{result.status}**" if result.status is Status.FAIL else str(result.status)
-    return f"{status}, {counted(result.cases, 'case')}" if result.cases else status
+def _matrix(overview: Overview) -> Iterator[str]:
+    lines = [["Contract", "Target", *overview.invariants, "Cases"]]
+    lines.append(["---"] * len(lines[0]))
+    for row in overview.rows:
+        names = _code(row.contract), _code(overview.labels[row.target])
+        cells = (_cell(row.cells.get(invariant)) for invariant in overview.invariants)
+        lines.append([*names, *cells, f"{row.cases:,}"])
+    if overview.rows:
+        yield "\n".join(f"| {' | '.join(map(_in_a_table, line))} |" for line in lines)
 
 
-def _findings(run: Run) -> Iterator[str]:
-    for result in run.results:
-        for finding in result.findings:
-            status = wording.status_of(result, finding).upper()
-            yield f"### {status} {_prose(wording.headline(finding))}"
-            yield _where(result)
-            yield _fenced(wording.explanation(finding, 2_000))
+def _cell(result: Result | None) -> str:
+    if result is None or result.status is Status.NOT_APPLICABLE:
+        return "n/a"
+    return f"**{result.status}**" if result.status is Status.FAIL else str(result.status)
 
 
-def _disagreements(run: Run) -> Iterator[str]:
-    if run.disagreements:
+def _in_a_table(text: str) -> str:
+    return text.replace("|", "\\|")
+
+
+def _gaps(overview: Overview) -> Iterator[str]:
+    yield _listed(overview.gaps)
+    yield " ".join(map(_prose, overview.advice))
+
+
+def _disagreements(overview: Overview) -> Iterator[str]:
+    if overview.run.disagreements:
         yield disagreements.PREAMBLE
-    for each in run.disagreements:
+    for each in overview.run.disagreements:
         yield f"### {_prose(disagreements.headline(each))}"
-        yield _fenced(list(disagreements.explanation(each, 2_000)))
+        yield _fenced(list(disagreements.explanation(each, overview.labels, 2_000)))
 
 
-def _splits(run: Run) -> Iterator[str]:
-    items = [
-        f"- {_code(row.contract)}, {row.invariant}: {_prose(brief(split.message))}. "
-        f"Found in {_names(split.found_in)}; not in {_names(split.not_found_in)}."
-        for matrix in matrices_of(run)
-        for row in matrix.rows
-        for split in row.splits
-    ]
-    if items:
-        yield "\n".join(items)
+def _targets(overview: Overview) -> Iterator[str]:
+    lines = []
+    for target, label in overview.labels.items():
+        said = _prose(overview.description(target))
+        lines.append(f"- {_code(label)} is {_code(brief(target))}" + f": {said}" * bool(said))
+    yield "\n".join(lines)
 
 
-def _left_open(run: Run) -> Iterator[str]:
-    if results := wording.left_open(run):
-        yield "\n".join(f"- {_where(r)}: {_prose(wording.shortfall(r))}" for r in results)
+def _notes(overview: Overview) -> Iterator[str]:
+    yield _listed(overview.notes)
+    for name, coverage in overview.coverages:
+        gaps = coverage.gaps
+        lines = [f"{_code(name)}: {wording.coverage_line(coverage)}."]
+        lines += [
+            f"- {_code(brief(gap.keyword))} at {_code(brief(gap.place) or '/')}: {gap.gap}"
+            for gap in gaps[:_GAPS_LISTED]
+        ]
+        if len(gaps) > _GAPS_LISTED:
+            lines.append(f"- and {len(gaps) - _GAPS_LISTED:,} more, in report.json")
+        yield "\n".join(lines)
 
 
-def _subjects(run: Run) -> Iterator[str]:
-    for subject in run.subjects:
-        yield f"### {_code(wording.subject_name(subject))}"
-        lines = [f"- {_prose(note)}" for note in wording.notes(subject)]
-        if coverage := subject.coverage:
-            lines.append(f"- Coverage: {wording.coverage_line(coverage)}.")
-            gaps = coverage.gaps
-            lines += [
-                f"  - {_code(brief(gap.keyword))} at {_code(brief(gap.place) or '/')}: {gap.gap}"
-                for gap in gaps[:_GAPS_LISTED]
-            ]
-            if len(gaps) > _GAPS_LISTED:
-                lines.append(f"  - and {len(gaps) - _GAPS_LISTED:,} more, in report.json")
-        yield "\n".join(lines) or "No notes."
-
-
-def _where(result: Result) -> str:
-    contract, target = _code(wording.contract_name(result)), _code(brief(result.target))
-    return f"**{result.invariant}** of {contract} on {target}"
-
-
-def _names(targets: tuple[str, ...]) -> str:
-    return ", ".join(_code(brief(target)) for target in targets)
+def _listed(remarks: list[Remark]) -> str:
+    return "\n".join(f"- {_prose(str(remark))}" for remark in remarks)
 
 
 def _prose(text: str) -> str:

@@ -1,85 +1,150 @@
-"""Results on standard output: each subject as it is done, and the verdict last."""
+"""Results on standard output: the causes, a line for each contract, and the verdict last."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from conformance.reports import disagreements, wording
 from conformance.reports.console import show, styled
-from conformance.reports.matrix import Matrix, matrices_of
+from conformance.reports.overview import Overview, Remark, grouped
 from conformance.reports.text import brief, brief_lines, counted
-from conformance.results import Checked, Event, Finished, Result, Run, Status
+from conformance.results import Cause, Event, Finished, Result, Status
 
+# From the gravest down. A contract's line has the first status that one of its invariants has.
 _COLOURS = {
-    Status.PASS: "green",
     Status.FAIL: "red",
     Status.ERROR: "magenta",
-    Status.PARTIAL: "yellow",
-    Status.NOT_CHECKED: "yellow",
     Status.WAIVED: "cyan",
+    Status.PARTIAL: "yellow",
+    Status.PASS: "green",
+    Status.NOT_CHECKED: "yellow",
+    Status.NOT_APPLICABLE: None,
+}
+_WORTH_NAMING = {
+    Status.FAIL: "fails",
+    Status.ERROR: "no verdict on",
+    Status.WAIVED: "waived:",
+    Status.PARTIAL: "in part:",
+    Status.NOT_CHECKED: "not checked:",
 }
 _VERDICT_COLOURS = {"PASS": "green", "FAIL": "red"}
-_STATUS_WIDTH = max(map(len, Status))
 _INDENT = " " * 6
+_WIDEST_NAME = 48
+_REMARKS_SHOWN = 12
 
 
-def write_terminal(event: Event) -> None:
-    if isinstance(event, Checked):
-        show("\n".join(_subject(event)))
-    elif isinstance(event, Finished):
-        show("\n".join(_ending(event.run)))
+class TerminalWriter:
+    """`verbose` gives every finding of a cause, and a line for each invariant."""
+
+    def __init__(self, *, verbose: bool = False) -> None:
+        self._verbose = verbose
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Finished):
+            blocks = ("\n".join(block) for block in self._blocks(Overview(event.run)))
+            show("\n\n".join(filter(None, blocks)))
+
+    def _blocks(self, overview: Overview) -> Iterator[Iterator[str] | list[str]]:
+        if len(overview.causes) > 1:
+            yield [wording.order_of_harm(overview.causes)]
+        for cause in overview.causes:
+            yield self._cause(cause, overview)
+        for each in overview.run.disagreements:
+            first = f"{styled('DIFFER', 'cyan', bold=True)}  {disagreements.headline(each)}"
+            lines = disagreements.explanation(each, overview.labels)
+            yield [first, *(_INDENT + line for line in lines)]
+        if self._verbose:
+            yield from _tables(overview)
+        else:
+            yield _contracts(overview)
+            yield [*_remarks("not checked", overview.gaps), *_remarks("note", overview.notes)]
+        yield [f"hint: {sentence}" for sentence in overview.advice]
+        yield _ending(overview)
+
+    def _cause(self, cause: Cause, overview: Overview) -> Iterator[str]:
+        status = wording.status_of(cause)
+        label = styled(status.upper(), _COLOURS[status], bold=True)
+        headline = styled(wording.headline(cause), bold=True)
+        yield f"{label}  {cause.invariant}  {headline}  [{brief(cause.code)}]"
+        if overview.compares:
+            yield f"{_INDENT}target: {overview.labels[cause.target]}"
+        if cause.waived and not self._verbose:
+            reasons = dict.fromkeys(brief(each.waiver or "", 1_000) for each in cause.findings)
+            yield from (f"{_INDENT}waived: {reason}" for reason in reasons)
+            return
+        lines = wording.explanation(cause, more=overview.comparison(cause))
+        if self._verbose:
+            for at, finding in zip(cause.where[1:], cause.findings[1:], strict=True):
+                name = wording.contract_name(at)
+                lines.append(f"and: {name}  {at.invariant}  {wording.offence(finding)}")
+        yield from (_INDENT + line for line in lines)
 
 
-def _subject(event: Checked) -> Iterator[str]:
-    subject = event.subject
-    yield styled(wording.subject_name(subject), bold=True)
-    for result in event.results:
-        cases = counted(result.cases, "case") if result.cases else ""
-        line = f"  {_status(result.status)}  {result.invariant:<11}  {cases:>12}"
-        yield f"{line}  {wording.shortfall(result)}".rstrip()
-    if subject.coverage:
-        yield f"  coverage: {wording.coverage_line(subject.coverage)}"
-    yield from (f"  note: {note}" for note in wording.notes(subject))
-    yield ""
-    for result in event.results:
-        yield from _findings(result)
+def _contracts(overview: Overview) -> Iterator[str]:
+    groups = [
+        own
+        for results in grouped(overview.run.results, lambda result: result.contract).values()
+        for own in grouped(results, lambda result: result.target).values()
+    ]
+    statuses = [_gravest(own) for own in groups]
+    names = [
+        brief(own[0].contract) + f" on {overview.labels[own[0].target]}" * overview.compares
+        for own in groups
+    ]
+    counts = [counted(wording.cases_sent(own), "case") for own in groups]
+    for own, status, name, count in zip(groups, statuses, names, counts, strict=True):
+        name = name.ljust(min(_widest(names), _WIDEST_NAME))
+        start = f"{_status(status, _widest(statuses))}  {name}  {count:>{_widest(counts)}}"
+        yield f"{start}  {'; '.join(_shortfalls(own))}".rstrip()
 
 
-def _status(status: Status) -> str:
-    return styled(f"{status:<{_STATUS_WIDTH}}", _COLOURS.get(status))
+def _widest(texts: Sequence[str]) -> int:
+    return max(map(len, texts))
 
 
-def _findings(result: Result) -> Iterator[str]:
-    for finding in result.findings:
-        status = wording.status_of(result, finding)
-        label = styled(status.upper(), _COLOURS.get(status), bold=True)
-        headline = styled(wording.headline(finding), bold=True)
-        yield f"{label}  {wording.contract_name(result)}  {result.invariant}  {headline}"
-        yield from (_INDENT + line for line in wording.explanation(finding))
-        yield ""
+def _gravest(results: list[Result]) -> Status:
+    statuses = {result.status for result in results}
+    if {Status.PASS, Status.NOT_CHECKED} <= statuses:
+        statuses.add(Status.PARTIAL)
+    return next(status for status in _COLOURS if status in statuses)
 
 
-def _ending(run: Run) -> Iterator[str]:
-    for each in run.disagreements:
-        yield f"{styled('DIFFER', 'cyan', bold=True)}  {disagreements.headline(each)}"
-        yield from (_INDENT + line for line in disagreements.explanation(each))
-        yield ""
-    for matrix in matrices_of(run):
-        if len(matrix.targets) > 1:
-            yield from _comparison(matrix)
+def _shortfalls(results: list[Result]) -> Iterator[str]:
+    for status, words in _WORTH_NAMING.items():
+        if names := dict.fromkeys(str(each.invariant) for each in results if each.status is status):
+            yield f"{words} {', '.join(names)}"
+
+
+def _remarks(label: str, remarks: list[Remark]) -> Iterator[str]:
+    yield from (f"{label}: {remark}" for remark in remarks[:_REMARKS_SHOWN])
+    if rest := remarks[_REMARKS_SHOWN:]:
+        yield f"{label}: {len(rest):,} more, in the report files and with -v"
+
+
+def _tables(overview: Overview) -> Iterator[list[str]]:
+    results = grouped(overview.run.results, lambda each: (each.target, each.contract, each.entry))
+    for subject in overview.run.subjects:
+        lines = [styled(wording.subject_name(subject), bold=True)]
+        for result in results.get((subject.target, subject.contract, subject.entry), ()):
+            cases = counted(result.cases, "case") if result.cases else ""
+            status = _status(result.status, _widest(list(Status)))
+            line = f"  {status}  {result.invariant:<11}  {cases:>12}"
+            lines.append(f"{line}  {wording.shortfall(result)}".rstrip())
+        if subject.coverage:
+            lines.append(f"  coverage: {wording.coverage_line(subject.coverage)}")
+        yield lines + [f"  note: {note}" for note in wording.notes(subject)]
+
+
+def _status(status: Status, width: int) -> str:
+    return styled(f"{status:<{width}}", _COLOURS[status])
+
+
+def _ending(overview: Overview) -> Iterator[str]:
+    run = overview.run
+    for target, label in overview.labels.items() if overview.compares else ():
+        if label != target:
+            yield f"target: {label} is {brief(target)}"
+    if run.tolerances:
+        yield f"tolerated: {wording.tolerances(run)}"
     for problem in wording.problems(run):
         yield "problem: " + "\n  | ".join(brief_lines(problem))
     word, detail = wording.verdict(run)
     yield f"{styled(word, _VERDICT_COLOURS.get(word, 'magenta'), bold=True)}: {detail}"
-
-
-def _comparison(matrix: Matrix) -> Iterator[str]:
-    yield styled("The targets, side by side", bold=True)
-    for number, target in enumerate(matrix.targets, 1):
-        yield f"  [{number}] {brief(target)}"
-    labels = [f"{row.contract}  {row.invariant}" for row in matrix.rows]
-    width = max(map(len, labels))
-    heads = (f"[{n}]".ljust(_STATUS_WIDTH) for n in range(1, len(matrix.targets) + 1))
-    yield f"  {'':<{width}}  {'  '.join(heads)}".rstrip()
-    for label, row in zip(labels, matrix.rows, strict=True):
-        cells = "  ".join(_status(cell.status) for cell in row.cells)
-        yield f"  {label:<{width}}  {cells}  {'they disagree' if row.splits else ''}".rstrip()
-    yield ""

@@ -1,16 +1,26 @@
 """What every report for people says, worded once. All that is returned is inert."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from conformance.document.write import write
 from conformance.errors import ExitStatus
 from conformance.generate.coverage import CUT_SHORT, CoverageSummary
 from conformance.phrases import first_few
-from conformance.reports.excerpt import excerpt
-from conformance.reports.text import brief, brief_lines, counted, inert, shortened, spelt_out
-from conformance.results import Disagreement, Finding, Result, Run, Status, Subject
+from conformance.reports.excerpt import condensed, described, excerpt
+from conformance.reports.text import brief, brief_lines, counted, inert, spelt_out
+from conformance.results import (
+    Cause,
+    Disagreement,
+    Finding,
+    Occurrence,
+    Result,
+    Run,
+    Status,
+    Subject,
+)
 
 _VERDICTS = {
     ExitStatus.HOLDS: "PASS",
@@ -24,6 +34,7 @@ _SHORTFALLS = {
 }
 _PLACES_NAMED = 6
 _LONGEST_CURL = 4_000
+_OPERATION = re.compile("[A-Z]+ /")
 
 
 class Verdict(NamedTuple):
@@ -33,19 +44,18 @@ class Verdict(NamedTuple):
 
 def verdict(run: Run) -> Verdict:
     statuses = Counter(result.status for result in run.results)
-    failed = [result for result in run.results if result.status is Status.FAIL]
-    cases = counted(_cases_sent(run), "case")
+    cases = counted(cases_sent(run.results), "case")
     waived = sum(bool(each.waiver) for result in run.results for each in result.findings)
-    if failed:
-        findings = sum(not each.waiver for result in failed for each in result.findings)
-        parts = [f"{counted(findings, 'finding')} in {cases}"]
+    if statuses[Status.FAIL]:
+        causes = sum(not cause.waived for cause in run.causes)
+        parts = [f"{counted(causes, 'cause')} in {cases}"]
     elif run.stale_waivers:
         parts = [f"no new finding in {cases}"]
     elif run.exit_status is ExitStatus.HOLDS and waived:
         parts = [f"all that was checked holds or is waived, on {cases}"]
     elif run.exit_status is ExitStatus.HOLDS:
         parts = [f"all that was checked holds, on {cases}"]
-    elif not _cases_sent(run):
+    elif not cases_sent(run.results):
         parts = ["nothing was checked"]
     else:
         parts = [f"no violation was found in {cases}, but that is no pass"]
@@ -70,19 +80,20 @@ def problems(run: Run) -> list[str]:
     return [*run.problems, *(each.message for each in run.stale_waivers)]
 
 
-def status_of(result: Result, finding: Finding) -> Status:
-    return Status.WAIVED if finding.waiver else result.status
+def tolerances(run: Run) -> str:
+    return brief(", ".join(run.tolerances))
 
 
-def _cases_sent(run: Run) -> int:
+def cases_sent(results: Iterable[Result]) -> int:
     """A case counts for each invariant that it bears on, so their counts cannot be added up."""
     most: Counter[tuple[str, str, str]] = Counter()
-    for result in run.results:
-        most |= Counter({(result.target, result.contract, result.entry): result.cases})
+    for result in results:
+        key = result.target, result.contract, result.entry
+        most[key] = max(most[key], result.cases)
     return most.total()
 
 
-def contract_name(of: Result | Subject | Disagreement) -> str:
+def contract_name(of: Result | Subject | Disagreement | Occurrence) -> str:
     return brief(of.contract if of.entry == "#" else of.contract + of.entry)
 
 
@@ -95,6 +106,8 @@ def self_description(subject: Subject) -> str:
     if not (identity := subject.identity):
         return ""
     name = brief(f"{identity.name} {identity.version}".strip(), 120)
+    if subject.target.endswith(name):
+        name = ""
     abilities = f"can {brief(', '.join(sorted(identity.can)))}" if identity.can else "validates"
     return f"{name}; {abilities}" if name else abilities
 
@@ -116,13 +129,39 @@ def left_open(run: Run) -> list[Result]:
     return [r for r in run.results if r.status is not Status.NOT_APPLICABLE and shortfall(r)]
 
 
-def extent(finding: Finding) -> str:
-    cases = counted(finding.cases, "case")
-    return f"{counted(len(finding.places), 'place')}, {cases}" if finding.places else cases
+def order_of_harm(causes: Sequence[Cause]) -> str:
+    harms = dict.fromkeys(
+        "waived" if each.waived else each.harm.replace("-", " ") for each in causes
+    )
+    return f"{counted(len(causes), 'cause')}, the most harmful first: {', then '.join(harms)}"
 
 
-def headline(finding: Finding) -> str:
-    return f"{brief(finding.message)} ({extent(finding)})"
+def status_of(cause: Cause) -> Status:
+    return Status.WAIVED if cause.waived else Status.FAIL
+
+
+def places_of(findings: Iterable[Finding]) -> list[str]:
+    return list(dict.fromkeys(place for finding in findings for place in finding.places))
+
+
+def extent(cause: Cause) -> str:
+    """As in "3 operations, 41 cases", by the widest unit of which there are several."""
+    contracts = {at.contract for at in cause.where}
+    entries = {(at.contract, at.entry) for at in cause.where}
+    if len(contracts) > 1:
+        noun = "operation" if all(map(_OPERATION.match, contracts)) else "contract"
+        return _extent(len(contracts), noun, cause.cases)
+    if len(entries) > 1:
+        return _extent(len(entries), "entry point", cause.cases)
+    return _extent(len(places_of(cause.findings)), "place", cause.cases)
+
+
+def _extent(count: int, noun: str, cases: int) -> str:
+    return f"{counted(count, noun)}, " * bool(count) + counted(cases, "case")
+
+
+def headline(cause: Cause) -> str:
+    return f"{brief(cause.message)} ({extent(cause)})"
 
 
 def offence(finding: Finding) -> str:
@@ -130,50 +169,77 @@ def offence(finding: Finding) -> str:
     place = brief(finding.pointer, 200) or "the document"
     if finding.value is None or not finding.pointer:
         return place
-    return f"{place} = {spelt_out(shortened(finding.value, 160))}"
+    return f"{place} = {spelt_out(described(finding.value, 160))}"
 
 
-def evidence(finding: Finding, limit: int) -> Iterator[tuple[str, str]]:
-    """The labelled lines that follow the place and the two answers."""
-    yield "document", inert("".join(excerpt(finding.text, finding.pointer, limit))) or "(empty)"
-    for text in finding.related:
-        yield "together with", brief(text, limit)
-    if finding.context is not None:
-        yield "context", brief(write(finding.context), limit)
-    if len(finding.places) > 1:
-        named = [brief(place, 120) or "the document" for place in finding.places]
+def reach(cause: Cause) -> Iterator[tuple[str, str]]:
+    """Labelled lines that say where else the cause shows."""
+    entries = list(dict.fromkeys(map(contract_name, cause.where)))
+    if len(entries) > 1:
+        yield "also in", first_few(entries[1:], _PLACES_NAMED)
+    else:
+        yield from _places(places_of(cause.findings))
+    others = dict.fromkeys(str(at.invariant) for at in cause.where)
+    others.pop(str(cause.invariant), None)
+    if others:
+        yield "also breaks", brief(", ".join(others))
+
+
+def _places(places: Sequence[str]) -> Iterator[tuple[str, str]]:
+    if len(places) > 1:
+        named = [brief(place, 120) or "the document" for place in places]
         yield "places", first_few(named, _PLACES_NAMED)
-    if finding.source:
-        yield "contract", brief(finding.source, 1_000)
-    if finding.hint:
-        yield "hint", brief(finding.hint, 1_000)
-    if finding.waiver:
-        yield "waived", brief(finding.waiver, 1_000)
-    if finding.reproduce:
-        yield "again", inert(finding.reproduce)
-    if finding.curl:
-        fits = len(finding.curl) <= _LONGEST_CURL
-        yield "curl", inert(finding.curl) if fits else "too long to show: it is in report.json"
 
 
-def explanation(finding: Finding, limit: int = 400) -> list[str]:
-    """A finding as lines of plain text, less its headline."""
+def explanation(cause: Cause, limit: int = 400, more: Iterable[tuple[str, str]] = ()) -> list[str]:
+    """A cause as lines of plain text, less its headline. `more` has further labelled lines."""
+    lines = _explanation(cause.findings[0], limit, [*reach(cause), *more])
+    return [f"{contract_name(cause.where[0])}  {lines[0]}", *lines[1:]]
+
+
+def _explanation(finding: Finding, limit: int, more: Iterable[tuple[str, str]]) -> list[str]:
     place = offence(finding)
-    expected, got = brief_lines(finding.expected), brief_lines(finding.got)
+    expected, got = (brief_lines(condensed(text)) for text in (finding.expected, finding.got))
     first = f"{place}    expected: {expected[0]}    got: {got[0]}"
     if len(first) <= 110 and len(expected) == len(got) == 1:
         lines = [first]
     else:
         lines = [place, *_labelled("expected", expected), *_labelled("got", got)]
-    return lines + [f"{label}: {text}" for label, text in evidence(finding, limit)]
+    labelled = (*_documents(finding, limit), *more, *_remedies(finding))
+    return lines + [f"{label}: {text}" for label, text in labelled]
+
+
+def _documents(finding: Finding, limit: int) -> Iterator[tuple[str, str]]:
+    yield "document", inert("".join(excerpt(finding.text, finding.pointer, limit))) or "(empty)"
+    for text in finding.related:
+        yield "together with", brief(condensed(text), limit)
+    if finding.context is not None:
+        yield "context", brief(write(finding.context), limit)
+
+
+def _remedies(finding: Finding) -> Iterator[tuple[str, str]]:
+    for label, text in (
+        ("contract", finding.source),
+        ("hint", finding.hint),
+        ("waived", finding.waiver),
+    ):
+        if text:
+            yield label, brief(text, 1_000)
+    if finding.reproduce:
+        yield "again", inert(finding.reproduce)
+    for line in finding.curl.split("\n") if finding.curl else ():
+        fits = len(line) <= _LONGEST_CURL
+        yield "curl", inert(line) if fits else "too long to show: it is in report.json"
 
 
 def account(result: Result) -> str:
     """Every finding of a result, as plain text."""
-    return "\n\n".join(
-        "\n  ".join((headline(finding), *explanation(finding, 2_000)))
-        for finding in result.findings
-    )
+    blocks = []
+    for finding in result.findings:
+        size = _extent(len(finding.places), "place", finding.cases)
+        first = f"{brief(finding.message)} ({size})  [{brief(finding.code)}]"
+        blocks.append("\n  ".join((first, *_explanation(finding, 2_000, _places(finding.places)))))
+    return "\n\n".join(blocks)
 
 
 def waivers(result: Result) -> str:

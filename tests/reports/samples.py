@@ -8,7 +8,6 @@ from conformance.case import Invariant
 from conformance.generate.coverage import CoverageSummary, KeywordPlace, Reason
 from conformance.reports import writers
 from conformance.results import (
-    Checked,
     Disagreement,
     Finding,
     Finished,
@@ -33,9 +32,31 @@ NEWLINE = Finding(
     reproduce="conformance run verid --target cmd:./sdk",
     places=("/agent_id", "/tool"),
     cases=18,
+    code="trailing-newline-accepted",
     context={"limit": Decimal("0.10000000000000000000001")},
 )
-FLOAT = replace(NEWLINE, id="decimals:/v:number", message="a JSON number is accepted", places=())
+FLOAT = replace(
+    NEWLINE,
+    id="decimals:/v:number",
+    text='{"v":0.1}',
+    message="a JSON number is accepted",
+    pointer="/v",
+    value="0.1",
+    hint="Take only a string.",
+    places=(),
+    code="coercion-accepted",
+)
+CRASH = replace(
+    FLOAT,
+    id="robustness::deep-arrays",
+    text="[" * 15_000 + "]" * 15_000,
+    message="the target crashes: RecursionError",
+    pointer="",
+    value=None,
+    got="RecursionError\n  File sdk.py, line 1",
+    hint="Answer every text.",
+    code="crash",
+)
 COVERAGE = CoverageSummary(
     (
         KeywordPlace("", "type", "#"),
@@ -76,9 +97,33 @@ def compared_run():
     return run
 
 
+def three_targets():
+    """The newline shows under two invariants of one target, and in a second target."""
+    first, second, third = "python:src/acme/sdk.py:parse", "cmd:node lib/adapter.js", "cmd:./other"
+    deep = "/predicates/0@counterpartyReferencePredicate/value"
+    in_amount = replace(NEWLINE, id="decimals:/v:newline", places=(deep, deep + "/more"))
+    lacks = "that decimals come back verbatim needs `emit`"
+    results = [
+        result("identifiers", "fail", first, findings=(NEWLINE,)),
+        result("decimals", "fail", first, findings=(in_amount, FLOAT), reason=lacks),
+        result("robustness", "fail", first, findings=(CRASH,)),
+        result("canonical", "not-checked", first, 0, reason="it does not declare `canonical`"),
+        result("identifiers", "fail", second, findings=(NEWLINE,)),
+        *(result(name, target=second) for name in ("decimals", "robustness", "canonical")),
+        *(result(name, target=third) for name in ("identifiers", "decimals", "robustness")),
+    ]
+    subjects = [
+        Subject(first, "verid", "#", Identity("src/acme/sdk.py:parse"), coverage=COVERAGE),
+        Subject(second, "verid", "#", Identity("acme-node", "2.0", frozenset({"emit"}))),
+        Subject(third, "verid", "#"),
+    ]
+    return Run(7, results, subjects, tolerances=("defaults", "timestamps"))
+
+
 def run_saying(text):
     """A run with `text` wherever a target or a schema has a say."""
     finding = Finding(*[text] * 9, (text, text + "2"), 1, {text: text}, text, (text,))
+    finding = replace(finding, code=text, curl=text.replace("\n", ""))
     failed = Result(text, text, text, Invariant.RULES, Status.FAIL, 1, (finding,), text)
     coverage = CoverageSummary((KeywordPlace("/" + text, text, text, Reason.BEYOND_US),))
     identity = Identity(text, text, frozenset({text}), text, (text,))
@@ -90,16 +135,9 @@ def run_saying(text):
     sides = Side(f"1{text}", (text,)), Side(f"2{text}", (text + "2",))
     split = Disagreement(text, text, text, text, 1, (Witness(text, text, text, sides, text),))
     subject = Subject(text, text, text, identity, (text,), coverage)
-    return Run(1, results, [subject], [text], disagreements=[split])
+    return Run(1, results, [subject], [text], disagreements=[split], tolerances=(text,))
 
 
-def publish(run, folder):
-    """Send the events of a run to every writer, as the runner does."""
-    events = [
-        Checked(subject, tuple(r for r in run.results if r.target == subject.target))
-        for subject in run.subjects
-    ]
-    listeners = writers(folder)
-    for event in [*events, Finished(run)]:
-        for listener in listeners:
-            listener(event)
+def publish(run, folder, **options):
+    for writer in writers(folder, **options):
+        writer(Finished(run))

@@ -1,9 +1,8 @@
 import pytest
 
-from conformance.reports import disagreements, html, overview
+from conformance.reports import disagreements, html
 from conformance.reports.json_report import read_report
 from conformance.results import Side, Subject, Witness
-from conformance.targets.base import Identity
 from tests.reports.samples import compared_run, publish
 
 
@@ -16,7 +15,7 @@ def test_every_file_shows_a_disagreement(name, tmp_path):
 def test_the_terminal_shows_who_said_what_and_the_json_keeps_it(tmp_path, capsys):
     publish(compared_run(), tmp_path)
     lines = [line.strip() for line in capsys.readouterr().out.splitlines()]
-    assert lines[lines.index('{"n":1.0}') + 1] == "from cmd:./sdk"
+    assert lines[lines.index('{"n":1.0}') + 1] == "from my-sdk"
     assert read_report(tmp_path / "report.json").disagreements == compared_run().disagreements
 
 
@@ -26,13 +25,6 @@ def test_long_canonical_texts_are_cut_to_where_they_part():
     long, short = disagreements.answers(witness)
     assert (long.place, short.place) == (".0", "")
     assert long.before.endswith('a",100') and len("".join(long)) < 100
-
-
-def test_a_target_goes_by_its_own_name_only_where_that_tells_it_apart():
-    run = compared_run()
-    assert overview.labels(run) == {"cmd:./sdk": "my-sdk", "cmd:./other": "cmd:./other"}
-    run.subjects[1] = Subject("cmd:./other", "verid", "#", Identity("my-sdk"))
-    assert overview.labels(run) == {"cmd:./sdk": "cmd:./sdk", "cmd:./other": "cmd:./other"}
 
 
 def test_the_page_draws_a_schema_once_for_all_targets():

@@ -73,3 +73,51 @@ def test_an_ascii_terminal_gets_escapes(tmp_path):
     done = publish_in_a_process(tmp_path, stdout=subprocess.PIPE, env=environment)
     assert done.returncode == 0
     assert "\\u6771" in done.stdout
+
+
+def test_files_can_be_written_in_silence(tmp_path, capsys):
+    publish(failing_run(), tmp_path, terminal=False)
+    assert sorted(contents(tmp_path)) == NAMES
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Installs a package with one entry point in `conformance.reports`."""
+    folder = tmp_path / "site" / "acme-1.dist-info"
+    folder.mkdir(parents=True)
+    (folder / "METADATA").write_text("Name: acme\nVersion: 1\n")
+    monkeypatch.syspath_prepend(folder.parent)
+    return lambda line: (folder / "entry_points.txt").write_text(f"[conformance.reports]\n{line}")
+
+
+def codes(run):
+    return " ".join(cause.code for cause in run.causes)
+
+
+def test_another_package_can_add_a_format(install, tmp_path):
+    install(f"codes.txt = {__name__}:codes")
+    publish(failing_run(), tmp_path)
+    assert "trailing-newline-accepted" in (tmp_path / "codes.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("codes.txt = no_such_module:render", "cannot be loaded"),
+        ("report.json = builtins:repr", "has the name of another report"),
+        ("../codes.txt = builtins:repr", "needs a plain file name"),
+    ],
+)
+def test_a_format_that_cannot_work_is_refused_before_the_run(line, cause, install, tmp_path):
+    install(line)
+    with pytest.raises(InputError, match=cause):
+        writers(tmp_path)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("len", "failed: TypeError"), ("id", "returned int")])
+def test_a_format_that_fails_costs_no_other_report(name, cause, install, tmp_path):
+    install(f"codes.txt = builtins:{name}")
+    with pytest.raises(InputError, match=cause):
+        publish(failing_run(), tmp_path / "out")
+    assert sorted(contents(tmp_path / "out")) == NAMES

@@ -7,10 +7,18 @@ from junitparser import Error, Failure, JUnitXml, Skipped
 from markdown_it import MarkdownIt
 
 from conformance.errors import InputError
-from conformance.reports import json_report, junit, markdown
+from conformance.reports import formats, json_report, junit, markdown
 from conformance.results import Run
 from conformance.shipped import SCHEMAS
-from tests.reports.samples import HOSTILE, compared_run, failing_run, result, run_saying
+from tests.reports.samples import (
+    HOSTILE,
+    compared_run,
+    failing_run,
+    result,
+    run_saying,
+    three_targets,
+)
+from tests.support import ROOT
 
 
 def closed(schema):
@@ -28,6 +36,34 @@ def test_json_has_the_published_shape():
     failed = report["results"][1]
     assert (failed["invariant"], failed["status"], failed["cases"]) == ("identifiers", "fail", 40)
     assert failed["failures"][0]["text"] == '{"tool":"t","agent_id":"a\\n"}'
+
+
+def test_json_lists_each_cause_once_with_all_that_shows_it():
+    report = json.loads(json_report.render(three_targets()))
+    crash, newline, *rest = report["causes"]
+    assert (crash["code"], crash["harm"], len(rest)) == ("crash", "crash", 2)
+    assert (newline["code"], newline["invariant"]) == ("trailing-newline-accepted", "identifiers")
+    assert [(at["contract"], at["entry"], at["id"]) for at in newline["where"]] == [
+        ("verid", "#", "identifiers:/agent_id:trailing-newline"),
+        ("verid", "#", "decimals:/v:newline"),
+    ]
+    assert report["results"][0]["failures"][0]["code"] == newline["code"]
+
+
+@pytest.mark.parametrize("name", formats())
+def test_every_file_starts_with_the_causes_by_harm_and_lists_the_tolerances(name):
+    text = formats()[name](three_targets())
+    assert text.index("crashes") < text.index("trailing newline") < text.index("not declare")
+    assert "defaults" in text and "timestamps" in text
+    assert name == "report.json" or "nested 15,000 deep" in text
+
+
+@pytest.mark.parametrize("folder", ["format-1", "live"])
+def test_a_report_of_the_first_release_opens(folder):
+    run = json_report.read_report(ROOT / "tests/project/released" / folder / "report.json")
+    assert run.seed == 1
+    assert '"a\\n"' in [finding.value for cause in run.causes for finding in cause.findings]
+    assert all(render(run) for render in formats().values())
 
 
 @pytest.mark.parametrize("run", [compared_run(), Run(0), run_saying(HOSTILE.replace("\ud800", ""))])
@@ -96,7 +132,7 @@ def test_junit_is_never_green_without_a_verdict(run):
 
 
 def test_junit_keeps_foreign_text_as_text():
-    failure = next(iter(next(iter(read_junit(run_saying(HOSTILE)))))).result[0]
+    failure = next(case for suite in read_junit(run_saying(HOSTILE)) for case in suite).result[0]
     assert "<script>" in failure.message and "<U+0000>" in failure.text
 
 
@@ -108,9 +144,10 @@ def markdown_tokens(run):
 def test_markdown_tells_the_verdict_the_findings_and_what_was_left():
     text = markdown.render(compared_run())
     assert text.startswith("# Conformance: FAIL\n")
-    assert "| `verid` | identifiers | **fail**, 40 cases | pass, 40 cases |" in text
-    assert "Found in `cmd:./sdk`; not in `cmd:./other`." in text
-    assert "**canonical** of `verid` on `cmd:./sdk`: the target lacks `canonical`" in text
+    assert "| `verid` | `my-sdk` | pass | **fail** | **fail** | not-checked | n/a | 40 |" in text
+    assert "not found in: other\n" in text
+    assert "- canonical (my-sdk): the target lacks `canonical`" in text
+    assert "- `my-sdk` is `cmd:./sdk`: my-sdk 1.4.0; can emit, rules" in text
     assert "`minLength` at `/agent_id`: redundant" in text
 
 

@@ -1,24 +1,34 @@
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from conformance.reports.progress import ProgressWriter
 from conformance.results import Finished, Progress, Run
-from tests.reports.samples import HOSTILE, compared_run, failing_run, publish, result, run_saying
+from tests.reports.samples import (
+    HOSTILE,
+    NEWLINE,
+    compared_run,
+    failing_run,
+    publish,
+    result,
+    run_saying,
+    three_targets,
+)
 
 
 def test_a_finding_reads_like_a_compiler_error(tmp_path, capsys):
     publish(failing_run(), tmp_path)
     out, err = capsys.readouterr()
     assert (
-        "FAIL  verid  identifiers  a trailing newline is accepted (2 places, 18 cases)\n"
-        '      /agent_id = "a\\n"    expected: refused    got: accepted\n'
+        "FAIL  identifiers  a trailing newline is accepted (2 places, 18 cases)"
+        "  [trailing-newline-accepted]\n"
+        '      verid  /agent_id = "a\\n"    expected: refused    got: accepted\n'
         '      document: {"tool":"t","agent_id":"a\\n"}\n'
     ) in out
     assert "      again: conformance run verid --target cmd:./sdk\n" in out
     assert "the target lacks `canonical`" in out
-    assert "meets 2 of 3 keyword places from both sides; the rest: 1 redundant" in out
-    assert out.endswith("FAIL: 2 findings in 40 cases; 1 invariant not checked (seed 7)\n")
+    assert out.endswith("FAIL: 2 causes in 40 cases; 1 invariant not checked (seed 7)\n")
     assert "\x1b" not in out + err
     assert str(tmp_path) in err
 
@@ -38,12 +48,61 @@ def test_the_verdict_comes_last(run, last_line, tmp_path, capsys):
     assert last_line in capsys.readouterr().out.splitlines()[-1]
 
 
-def test_targets_are_compared_side_by_side(tmp_path, capsys):
-    publish(compared_run(), tmp_path)
-    table = capsys.readouterr().out.partition("side by side")[2]
-    rows = [" ".join(row.split()) for row in table.splitlines()]
-    assert "verid identifiers fail pass they disagree" in rows
-    assert "verid canonical not-checked pass" in rows
+def lines_of(run, capsys, **options):
+    publish(run, None, **options)
+    return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_the_causes_come_first_and_then_a_line_for_each_contract_and_target(capsys):
+    lines = lines_of(three_targets(), capsys)
+    assert lines[0] == "4 causes, the most harmful first: crash, then invalid accepted"
+    assert lines[2].startswith("FAIL robustness the target crashes")
+    start = lines.index("fail verid on acme-node 40 cases fails identifiers")
+    assert lines[start - 1].endswith("identifiers, decimals, robustness; not checked: canonical")
+    assert lines[start + 1] == "pass verid on other 40 cases"
+    assert {"also breaks: decimals", "also found in: acme-node", "not found in: other"} < set(lines)
+    assert "tolerated: defaults, timestamps" in lines
+
+
+def test_a_target_that_lacks_an_ability_is_not_cleared_of_what_needs_it(capsys):
+    run = compared_run()
+    assert "not found in: other" in lines_of(run, capsys)
+    run.results[5:] = [replace(each, reason="it needs `emit`") for each in run.results[5:]]
+    assert "not found in: other" not in lines_of(run, capsys)
+
+
+def test_a_whole_api_says_each_thing_once(capsys):
+    failed = result("identifiers", "fail", "http://api", findings=(NEWLINE,), reason="needs `emit`")
+    results = [
+        replace(failed, contract=f"POST /things/{number}", entry=entry)
+        for number in range(20)
+        for entry in ("#", "#/parameters")
+    ]
+    text = "\n".join(lines_of(Run(1, results), capsys))
+    assert "(20 operations, 720 cases)" in text
+    assert text.count("again:") == text.count("needs `emit`") == text.count("--echo ") == 1
+    assert text.count("80 cases fails identifiers") == 20
+
+
+def test_a_contract_that_was_checked_in_part_is_not_shown_as_passed(capsys):
+    run = Run(1, [result(), result("canonical", "not-checked", cases=0)])
+    assert "partial verid 40 cases not checked: canonical" in lines_of(run, capsys)
+
+
+def test_verbose_gives_a_line_for_each_invariant(capsys):
+    assert not any("coverage" in line for line in lines_of(failing_run(), capsys))
+    lines = lines_of(failing_run(), capsys, verbose=True)
+    assert {"pass validation 40 cases", "not-applicable transport", "note: a note"} < set(lines)
+    assert "coverage: the sweep meets 2 of 3 keyword places" in "".join(lines)
+
+
+def test_a_waived_cause_is_brief_and_last(capsys):
+    run = failing_run()
+    run.results[1] = result("identifiers", "waived", findings=(replace(NEWLINE, waiver="Soon"),))
+    lines = lines_of(run, capsys)
+    assert lines[0].endswith("invalid accepted, then waived")
+    assert lines[lines.index("waived: Soon") - 1].startswith("WAIVED identifiers a trailing")
+    assert sum(line.startswith("again:") for line in lines) == 1
 
 
 def test_foreign_text_is_inert(tmp_path, capsys):
@@ -87,14 +146,15 @@ def test_progress_shows_only_on_a_long_run(terminal, capsys, monkeypatch):
     assert capsys.readouterr() == ("", f"\r\x1b[K{line}\r\x1b[K" if terminal else line + "\n")
 
 
-def test_github_gets_one_annotation_a_finding_and_a_summary(tmp_path, capsys, monkeypatch):
+def test_github_gets_one_annotation_a_cause_and_a_summary(tmp_path, capsys, monkeypatch):
     summary = tmp_path / "summary"
     summary.write_text("earlier\n")
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
     publish(run_saying(HOSTILE), tmp_path)
     lines = capsys.readouterr().out.split("\n")
-    annotation, notice = [line for line in lines if line.lstrip().startswith("::")]
+    annotation, tolerated, notice = [line for line in lines if line.lstrip().startswith("::")]
+    assert tolerated.startswith("::notice title=Tolerated::")
     assert notice.startswith("::notice title=")
     title, _, message = annotation.removeprefix("::error title=").partition("::")
     assert not {",", ":"} & set(title)

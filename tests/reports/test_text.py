@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from conformance.reports.excerpt import excerpt, laid_out
+from conformance.reports.excerpt import described, excerpt, laid_out
 from conformance.reports.shell import command_line
 from conformance.reports.text import inert, shortened, spelt_out
 
@@ -85,3 +85,33 @@ def test_only_compact_text_is_laid_out():
     for text in ('{"a" :1}', '{"a":1,}', "[" * 100, "nul l", '{"a":1}{"a":1}'):
         assert laid_out(text).replace("\n", "").replace(" ", "") == text.replace(" ", "")
     assert laid_out('{"a" :1}') == '{"a" :1}'
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        ("[" * 9_000 + "]" * 9_000, "<arrays nested 9,000 deep>"),
+        ("[" * 9_000, "<arrays nested 9,000 deep, never closed>"),
+        ('{"a":' * 99 + "{}" + "}" * 99, "<objects nested 99 deep>"),
+        ('[{"a":' * 50 + "1" + "}]" * 50, "<arrays and objects nested 100 deep>"),
+        ('{"id":' + "[" * 40 + "]" * 40 + ',"n":1}', '{"id":<arrays nested 40 deep>,"n":1}'),
+        ("-1" + "0" * 400, "<a number of 401 digits>"),
+        ("[" + "0," * 999 + "0]", "<an array of 1,000 items>"),
+        ('"' + "[" * 50 + '"', '"' + "[" * 50 + '"'),
+        ("[[[1]]]", "[[[1]]]"),
+    ],
+    ids=range(9),
+)
+def test_a_huge_value_is_described(value, shown):
+    assert described(value, 160) == shown
+
+
+def test_a_long_string_keeps_its_ends_and_gives_its_length():
+    shown = described('"' + "\\ud83d\\ude00" + "a" * 998 + '\\n"', 160)
+    assert shown.startswith('"\\ud83d\\ude00a') and shown.endswith('a\\n"')
+    assert "<a string of 1,000 characters in all>" in shown
+
+
+def test_the_place_of_a_described_value_is_still_marked():
+    text = '{"a":1,"b":' + "[" * 30_000 + "]" * 30_000 + "}"
+    assert excerpt(text, "/b", 400, indent=True).place == '"b": <arrays nested 30,000 deep>'

@@ -1,0 +1,80 @@
+"""How reports name targets, and what they say of the abilities that one lacks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from conformance.reports.text import inert
+from conformance.results import Result, Run
+
+_LONGEST_LABEL = 36
+_WORD = re.compile(r"""[^\s:'"=]+""")
+_ABILITIES = {
+    "emit": "writes each accepted document back",
+    "canonical": "gives a document's canonical text",
+    "rules": "enforces the contract's rules as well as its schema",
+}
+_ADAPTERS = "docs/how-to/adapters.md"
+# How a target of each kind comes by an ability.
+_REMEDIES = {
+    "http": "If the endpoint answers with the document, --echo or --echo-at gives it `emit`. "
+    f"For the rest, check its parser through an adapter ({_ADAPTERS}).",
+    "cmd": f"An adapter declares one by naming it in `can`, in its reply to `hello` ({_ADAPTERS}).",
+}
+_ANY_KIND = (
+    "To declare one, put the implementation behind an adapter. "
+    f"`conformance init SCHEMA` writes one to start from ({_ADAPTERS})."
+)
+
+
+def labels(run: Run) -> dict[str, str]:
+    """The shortest name that tells each target from the others. They are inert."""
+    targets = dict.fromkeys([*(r.target for r in run.results), *(s.target for s in run.subjects)])
+    names = {target: _names(target, run) for target in targets}
+    uses = Counter(name for own in names.values() for name in set(own))
+    return {
+        target: next((name for name in own if uses[name] == 1), f"{own[0]} #{number}")
+        for number, (target, own) in enumerate(names.items(), 1)
+    }
+
+
+def _names(target: str, run: Run) -> list[str]:
+    """What it calls itself, then more and more of what the user wrote."""
+    if "://" in target:
+        return [_cut(target.partition("://")[2]), _cut(target)]
+    selves = {
+        (each.identity.name, each.identity.version)
+        for each in run.subjects
+        if each.target == target and each.identity and each.identity.name
+    }
+    claimed = [
+        text for name, version in selves for text in (name, f"{name} {version}") if len(selves) == 1
+    ]
+    written = target.partition(":")[2] or target
+    short = [_WORD.sub(_without_folders, name).strip() for name in (*claimed, written)]
+    return [_cut(name) for name in (*short, written, target) if name] or [""]
+
+
+def _without_folders(word: re.Match[str]) -> str:
+    return word[0].rpartition("/")[2] or word[0]
+
+
+def _cut(name: str) -> str:
+    half = _LONGEST_LABEL // 2
+    return inert(name if len(name) <= _LONGEST_LABEL else f"{name[: half - 3]}...{name[-half:]}")
+
+
+def ability_advice(results: Iterable[Result]) -> list[str]:
+    """Sentences that explain the abilities which these results ask for, if they ask for any."""
+    wanted = {
+        (ability, result.target.partition(":")[0].lower().removesuffix("s"))
+        for result in results
+        for ability in _ABILITIES
+        if f"`{ability}`" in result.reason
+    }
+    abilities, kinds = {ability for ability, _ in wanted}, sorted({kind for _, kind in wanted})
+    meanings = [f"`{name}` {does}" for name, does in _ABILITIES.items() if name in abilities]
+    if not meanings:
+        return []
+    meaning = f"Some checks need an ability of the target: {'; '.join(meanings)}."
+    return [meaning, *dict.fromkeys(_REMEDIES.get(kind, _ANY_KIND) for kind in kinds)]

@@ -1,7 +1,7 @@
 """Annotations and a step summary, when the run is a step of GitHub Actions."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from conformance.errors import ExitStatus
@@ -17,13 +17,18 @@ _SUMMARY_BYTES = 1_000_000  # GitHub drops a summary of more than 1 MiB
 def write_github(event: Event) -> None:
     if not isinstance(event, Finished):
         return
+    publish(_annotations(event.run), lambda: markdown.render(event.run))
+
+
+def publish(annotations: Iterable[str], summary: Callable[[], str]) -> None:
+    """Does nothing, and draws on neither argument, outside GitHub Actions."""
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        for annotation in _annotations(event.run):
-            show(annotation)
+        for line in annotations:
+            show(line)
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
-            with Path(path).open("ab") as summary:
-                summary.write(_summary(event.run))
+            with Path(path).open("ab") as file:
+                file.write(_fitted(summary()))
         except OSError as error:
             tell(f"conformance: cannot write the step summary {inert(path)}: {error.strerror}\n")
 
@@ -33,27 +38,27 @@ def _annotations(run: Run) -> Iterator[str]:
     for cause in overview.causes:  # GitHub shows only the first ten of each level
         title = f"{cause.invariant}: {brief(cause.message)} [{brief(cause.code)}]"
         lines = [f"target: {overview.labels[cause.target]}", *wording.explanation(cause)]
-        yield _command("notice" if cause.waived else "error", title, lines)
+        yield annotation("notice" if cause.waived else "error", title, lines)
     if run.tolerances:
-        yield _command("notice", "Tolerated", [wording.tolerances(run)])
+        yield annotation("notice", "Tolerated", [wording.tolerances(run)])
     for each in run.disagreements:
         lines = list(disagreements.explanation(each, overview.labels))
-        yield _command("notice", disagreements.headline(each), lines)
+        yield annotation("notice", disagreements.headline(each), lines)
     for stale in run.stale_waivers:
-        yield _command("error", "A waiver is no longer needed", [brief(stale.message, 1_000)])
+        yield annotation("error", "A waiver is no longer needed", [brief(stale.message, 1_000)])
     if run.exit_status is ExitStatus.NO_VERDICT:
         lines = [line for problem in run.problems for line in brief_lines(problem)]
-        yield _command("error", "No verdict", [wording.verdict(run).detail, *lines])
+        yield annotation("error", "No verdict", [wording.verdict(run).detail, *lines])
 
 
-def _command(level: str, title: str, lines: list[str]) -> str:
+def annotation(level: str, title: str, lines: list[str]) -> str:
     title = title.replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
     return f"::{level} title={title}::" + "%0A".join(line.replace("%", "%25") for line in lines)
 
 
-def _summary(run: Run) -> bytes:
-    whole = markdown.render(run).encode() + b"\n"
+def _fitted(summary: str) -> bytes:
+    whole = summary.encode() + b"\n"
     if len(whole) <= _SUMMARY_BYTES:
         return whole
     kept = whole[:_SUMMARY_BYTES].rpartition(b"\n\n")[0]  # no block holds an empty line
-    return kept + b"\n\nThe rest is in report.md.\n\n"
+    return kept + b"\n\nThe rest is too long for a summary.\n\n"

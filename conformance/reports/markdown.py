@@ -18,8 +18,8 @@ def render(run: Run) -> str:
     word, detail = wording.verdict(run)
     blocks = [f"# Conformance: {word}", f"{detail[0].upper()}{detail[1:]}."]
     if run.tolerances:
-        blocks.append(f"Tolerated: {_prose(wording.tolerances(run))}.")
-    blocks += [_fenced(brief_lines(problem)) for problem in wording.problems(run)]
+        blocks.append(f"Tolerated: {prose(wording.tolerances(run))}.")
+    blocks += [fenced(brief_lines(problem)) for problem in wording.problems(run)]
     for title, section in (
         ("Causes", _causes),
         ("What was checked", _matrix),
@@ -37,17 +37,17 @@ def _causes(overview: Overview) -> Iterator[str]:
     if overview.causes:
         yield f"{wording.order_of_harm(overview.causes)}."
     for cause in overview.causes:
-        yield f"### {wording.status_of(cause).upper()} {_prose(wording.headline(cause))}"
-        code, target = _code(brief(cause.code)), _code(overview.labels[cause.target])
+        yield f"### {wording.status_of(cause).upper()} {prose(wording.headline(cause))}"
+        code, target = code_span(brief(cause.code)), code_span(overview.labels[cause.target])
         yield f"{code} breaks **{cause.invariant}** in {target}."
-        yield _fenced(wording.explanation(cause, 2_000, overview.comparison(cause)))
+        yield fenced(wording.explanation(cause, 2_000, overview.comparison(cause)))
 
 
 def _matrix(overview: Overview) -> Iterator[str]:
     lines = [["Contract", "Target", *overview.invariants, "Cases"]]
     lines.append(["---"] * len(lines[0]))
     for row in overview.rows:
-        names = _code(row.contract), _code(overview.labels[row.target])
+        names = code_span(row.contract), code_span(overview.labels[row.target])
         cells = (_cell(row.cells.get(invariant)) for invariant in overview.invariants)
         lines.append([*names, *cells, f"{row.cases:,}"])
     if overview.rows:
@@ -66,22 +66,24 @@ def _in_a_table(text: str) -> str:
 
 def _gaps(overview: Overview) -> Iterator[str]:
     yield _listed(overview.gaps)
-    yield " ".join(map(_prose, overview.advice))
+    yield " ".join(map(prose, overview.advice))
 
 
 def _disagreements(overview: Overview) -> Iterator[str]:
     if overview.run.disagreements:
         yield disagreements.PREAMBLE
     for each in overview.run.disagreements:
-        yield f"### {_prose(disagreements.headline(each))}"
-        yield _fenced(list(disagreements.explanation(each, overview.labels, 2_000)))
+        yield f"### {prose(disagreements.headline(each))}"
+        yield fenced(list(disagreements.explanation(each, overview.labels, 2_000)))
 
 
 def _targets(overview: Overview) -> Iterator[str]:
     lines = []
     for target, label in overview.labels.items():
-        said = _prose(overview.description(target))
-        lines.append(f"- {_code(label)} is {_code(brief(target))}" + f": {said}" * bool(said))
+        said = prose(overview.description(target))
+        lines.append(
+            f"- {code_span(label)} is {code_span(brief(target))}" + f": {said}" * bool(said)
+        )
     yield "\n".join(lines)
 
 
@@ -89,9 +91,9 @@ def _notes(overview: Overview) -> Iterator[str]:
     yield _listed(overview.notes)
     for name, coverage in overview.coverages:
         gaps = coverage.gaps
-        lines = [f"{_code(name)}: {wording.coverage_line(coverage)}."]
+        lines = [f"{code_span(name)}: {wording.coverage_line(coverage)}."]
         lines += [
-            f"- {_code(brief(gap.keyword))} at {_code(brief(gap.place) or '/')}: {gap.gap}"
+            f"- {code_span(brief(gap.keyword))} at {code_span(brief(gap.place) or '/')}: {gap.gap}"
             for gap in gaps[:_GAPS_LISTED]
         ]
         if len(gaps) > _GAPS_LISTED:
@@ -100,23 +102,25 @@ def _notes(overview: Overview) -> Iterator[str]:
 
 
 def _listed(remarks: list[Remark]) -> str:
-    return "\n".join(f"- {_prose(str(remark))}" for remark in remarks)
+    return "\n".join(f"- {prose(str(remark))}" for remark in remarks)
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     parts = list(code_spans(text.strip()))
     if "``" in text:  # code spans that touch would run together
         parts = [(text.strip(), False)]
-    return "".join(_code(part) if code else _ACTIVE.sub(r"\\\g<0>", part) for part, code in parts)
+    return "".join(
+        code_span(part) if code else _ACTIVE.sub(r"\\\g<0>", part) for part, code in parts
+    )
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     ticks = _ticks(text, 1)
     padding = " " if "`" in text or not text else ""
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 
-def _fenced(lines: list[str]) -> str:
+def fenced(lines: list[str]) -> str:
     text = "\n".join(lines)
     ticks = _ticks(text, 3)
     return f"{ticks}text\n{text}\n{ticks}"

@@ -114,7 +114,8 @@ def self_description(subject: Subject) -> str:
 
 def notes(subject: Subject) -> list[str]:
     warnings = subject.identity.warnings if subject.identity else ()
-    return [brief(note, 1_000) for note in dict.fromkeys((*subject.notes, *warnings))]
+    faults = subject.coverage.faults if subject.coverage else ()
+    return [brief(note, 1_000) for note in dict.fromkeys((*subject.notes, *warnings, *faults))]
 
 
 def shortfall(result: Result) -> str:
@@ -264,6 +265,8 @@ def coverage_line(coverage: CoverageSummary) -> str:
     if coverage.cut_short:
         parts.append(CUT_SHORT)
     parts += coverage.faults
+    if coverage.thinned:
+        parts.append(f"{counted(coverage.thinned, 'further use')} of definitions swept lightly")
     if coverage.dropped:
         parts.append(f"{counted(coverage.dropped, 'case')} dropped for an uncertain label")
     return "; ".join(parts)

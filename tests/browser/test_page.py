@@ -136,7 +136,7 @@ def test_an_unchecked_cell_leads_to_its_reason_and_the_remedy(page):
 def test_a_command_has_a_label_and_is_reached_and_copied_with_the_keyboard(opened):
     page = opened(three_targets(), permissions=["clipboard-read", "clipboard-write"])
     command = page.get_by_role("group", name="Run this case again").first
-    page.locator("#cause-1 summary.label").focus()
+    page.locator("#cause-1 summary.label").last.focus()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(command.get_by_role("button")).to_have_text("Copied")

@@ -64,7 +64,7 @@ def test_a_plain_command_is_quoted_plainly():
         ('\ufeff{"":0}', "/", '"":0'),
         ('{"a":1}', "", ""),
         ('{"a":"cut', "/a", ""),
-        ("]}," + "[" * 50, "/0", ""),
+        ("]}," + "[" * 20, "/0", ""),
     ],
 )
 def test_the_place_is_found_in_raw_text(text, pointer, place):

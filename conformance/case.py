@@ -1,14 +1,20 @@
 """A case: one document as raw text, with the answer that it must get."""
 
+import re
 from enum import StrEnum
+from typing import cast
 
 from msgspec import Struct
 
 from conformance.document.values import Json
 from conformance.schema.verdict import Expect
 
+_RANDOM_ID = re.compile(r":random:[0-9]+$")
+
 
 class Invariant(StrEnum):
+    """The built-in ones. `Invariant("name")` also gives one that another package adds."""
+
     VALIDATION = "validation"
     IDENTIFIERS = "identifiers"
     DECIMALS = "decimals"
@@ -17,6 +23,17 @@ class Invariant(StrEnum):
     RULES = "rules"
     ROBUSTNESS = "robustness"
     TRANSPORT = "transport"
+    STATE = "state"
+    INTEROP = "interop"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Invariant":
+        added = str.__new__(cls, value)
+        added._name_ = added._value_ = str(value)
+        return cast(Invariant, cls._value2member_map_.setdefault(value, added))
+
+    def __reduce_ex__(self, protocol: object) -> tuple[object, ...]:
+        return Invariant, (self.value,)
 
 
 class Role(StrEnum):
@@ -52,11 +69,13 @@ class Case(Struct, frozen=True):
     latitude: tuple[str, ...] = ()  # why the specifications leave a choice, for `either`
     spellings: tuple[str, ...] = ()  # other texts of the same value, where a corpus names some
     found_as: str = ""  # of a recorded case: the id under which it first failed
+    is_recorded: bool = False  # it comes from a corpus
 
     @property
     def is_random(self) -> bool:
-        return self.id.rpartition(":")[0].endswith(":random")
+        return is_random_id(self.id)
 
-    @property
-    def is_recorded(self) -> bool:
-        return self.id.partition(":")[2].startswith("corpus:")
+
+def is_random_id(case_id: str) -> bool:
+    """As in `validation:random:7`. Such an id names another case under another seed."""
+    return case_id[-1:].isdigit() and _RANDOM_ID.search(case_id) is not None

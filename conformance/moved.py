@@ -5,6 +5,8 @@ from importlib.machinery import ModuleSpec
 
 _CONTRACTS = ("verid", "loyumi", "velox", "wazuh")
 MOVED = {
+    "live": "phases",
+    "live.hooks": "phases.http.hooks",
     "reference": "builtin",
     "reference.velox_server": "builtin.velox.server",
     **{f"reference.{name}": f"builtin.{name}.reference" for name in _CONTRACTS},

@@ -224,7 +224,14 @@ class Finished(Struct, frozen=True):
     run: Run
 
 
-Event: TypeAlias = Progress | Checked | Finished
+class Written(Struct, frozen=True):
+    """A file other than a report has been changed."""
+
+    path: str
+    change: str
+
+
+Event: TypeAlias = Progress | Checked | Written | Finished
 
 
 class Writer(Protocol):

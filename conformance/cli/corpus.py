@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from conformance.cli.options import limit_options, ref_option
-from conformance.cli.run_options import FOLDER
-from conformance.cli.running import load_contracts
 from conformance.errors import ExitStatus, InputError, NoVerdictError
 
 if TYPE_CHECKING:
     from conformance.contracts.contract import Contract
 
 _folder_option = click.option(
-    "--corpus", "folder", type=FOLDER, default="corpora", metavar="D", help="The folder (corpora)."
+    "--corpus",
+    "folder",
+    type=click.Path(path_type=Path),
+    default="corpora",
+    metavar="D",
+    help="The folder (corpora).",
 )
 
 
@@ -35,6 +38,7 @@ def lint(specs: tuple[str, ...], folder: Path, refs: dict[str, Path]) -> None:
 
     Name each CONTRACT of the corpus that is not built in.
     """
+    from conformance.contracts.load import load_contracts
     from conformance.corpus.lint import flaws
     from conformance.corpus.store import Corpus, belongs_to, built_in_spec
     from conformance.reports.console import show
@@ -79,6 +83,7 @@ def add(
     refs: dict[str, Path],
 ) -> None:
     """Add your own documents, each with the answer that the contract gives it."""
+    from conformance.contracts.load import load_contracts
     from conformance.corpus.documents import case_from
     from conformance.corpus.entry import entry_of
     from conformance.corpus.store import Corpus

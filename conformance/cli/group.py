@@ -1,11 +1,27 @@
-"""The commands as one click group. A command's module imports its machinery only when it runs."""
+"""The commands as one click group. A command's module is imported only when it is called."""
 
 import importlib
 
 import click
 
-from conformance.cli import COMMANDS, HELP_FLAGS, overview
 from conformance.errors import InputError
+
+# The module of each, and its line in the help. There it is `command`, or has its own name.
+COMMANDS = {
+    "run": ("checking", "Check a target: recorded cases, the sweep, then random cases."),
+    "replay": ("checking", "Run the recorded cases alone."),
+    "merge": ("checking", "Give the report of a whole run from those of its shards."),
+    "init": ("init", "Write a contract folder for a schema, with an adapter that runs."),
+    "corpus": ("corpus", "Look after a regression corpus."),
+    "generate": ("generate", "Print valid and near-miss documents as JSON Lines."),
+    "validate": ("validate", "Judge documents by a contract's schema and rules."),
+    "canonical": ("canonical", "Print the canonical bytes of a document."),
+    "diff": ("diff", "Prove that a schema change only adds, or show what it breaks."),
+    "audit": ("audit", "Show where a schema fails to keep its own promises."),
+    "fuzz": ("checking", "Fuzz a live endpoint, or a whole API."),
+    "serve": ("serve", "Serve the reference implementations on 127.0.0.1."),
+    "openapi": ("openapi", "Print a contract as an OpenAPI document."),
+}
 
 
 class _Commands(click.Group):
@@ -14,7 +30,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
-            command: click.Command = importlib.import_module(f"conformance.cli.{cmd_name}").command
+            module = vars(importlib.import_module(f"conformance.cli.{COMMANDS[cmd_name][0]}"))
+            command: click.Command = module.get("command") or module[cmd_name]
             return command
         if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
@@ -23,11 +40,13 @@ class _Commands(click.Group):
         advice = suggestion(cmd_name, COMMANDS) or f"; they are {', '.join(COMMANDS)}"
         raise InputError(f"there is no command {cmd_name!r}{advice}")
 
-    def get_help(self, ctx: click.Context) -> str:
-        return overview()
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """From the table, since click would import every command for its first sentence."""
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": list(HELP_FLAGS)})
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="schema-conformance")
 def cli() -> None:
-    pass
+    """Check implementations against a JSON Schema contract."""

@@ -1,39 +1,26 @@
 """Options that several commands share."""
 
-import math
-import os
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
 from conformance import limits
+from conformance.config import OPTIONS
+from conformance.config.keywords import split_limits, split_reference
 from conformance.errors import InputError
 
 Command = Callable[..., Any]
 
 COUNT = click.IntRange(0, 10**12)
-_LONGEST_WAIT = 86_400
-
-
-def _seconds(_: click.Context, option: click.Parameter, value: float) -> float:
-    if math.isnan(value) or not 0 < value <= _LONGEST_WAIT:
-        raise InputError(f"{option.opts[0]} takes seconds, above 0 and up to {_LONGEST_WAIT:,}")
-    return value
 
 
 def budget_seconds(_: click.Context, option: click.Parameter, value: float | None) -> float | None:
     if value is not None and not value >= 0:  # nor is NaN
         raise InputError(f"{option.opts[0]} takes seconds, 0 or more")
     return value
-
-
-def time_option(flag: str, default: float, what: str) -> Command:
-    text = f"Seconds to wait for {what} ({default:g})."
-    return click.option(flag, default=default, metavar="S", callback=_seconds, help=text)
 
 
 def stacked(*decorators: Command) -> Command:
@@ -45,57 +32,43 @@ def stacked(*decorators: Command) -> Command:
     return decorate
 
 
-def _refs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Path]:
-    refs = {}
-    for pair in given:
-        # Either side may hold "=", so the split is the one that leaves a file.
-        splits = [(pair[:at], pair[at + 1 :]) for at, c in enumerate(pair) if c == "="]
-        splits = [(uri, os.path.expanduser(file)) for uri, file in splits if uri and file]
-        if not splits:
-            raise InputError(f"--ref takes URI=FILE, not {pair!r}")
-        found = next((split for split in splits if os.path.exists(split[1])), None)
-        if found is None:
-            raise InputError(f"--ref {pair}: there is no file or folder {splits[-1][1]}")
-        refs[found[0]] = Path(found[1])
-    return refs
-
-
-def ref_option(command: Command) -> Command:
-    """Gives the command `refs`, a mapping of URIs to paths."""
+def ref_flag(name: str) -> Command:
+    """Gives the command a mapping of URIs to paths, under that name."""
+    _, option = OPTIONS["ref"]
     return click.option(
         "--ref",
-        "refs",
+        name,
         multiple=True,
-        metavar="URI=FILE",
-        callback=_refs,
-        help="Read this $ref from a file, or all that start with URI from a folder. Repeats.",
-    )(command)
+        metavar=option.metavar,
+        callback=lambda _, __, given: dict(map(split_reference, given)),
+        help=option.help,
+    )
 
 
-entry_option = click.option(
-    "--entry",
-    multiple=True,
-    metavar="GLOB",
-    help="Only the entry points or definitions with such a name. Repeats.",
-)
-
-
-def limit_options(command: Command) -> Command:
-    """Adds a flag for each limit, and runs the command under them."""
-
-    @wraps(command)
-    def limited(*args: Any, **options: Any) -> Any:
-        given = {limit.name: options.pop(limit.name) for limit in fields(limits.Limits)}
-        with limits.applied(limits.Limits(**given)):
-            return command(*args, **options)
-
-    decorated: Command = limited
-    for limit in reversed(fields(limits.Limits)):
-        decorated = click.option(
+ref_option = ref_flag("refs")
+entry_option = click.option("--entry", multiple=True, metavar="GLOB", help=OPTIONS["entry"][1].help)
+limit_flags = stacked(
+    *(
+        click.option(
             limits.flag(limit.name),
             type=COUNT,
             default=limit.default,
             metavar="N",
             help=f"At most N {limit.metadata['what']} ({limit.default:,}).",
-        )(decorated)
+        )
+        for limit in fields(limits.Limits)
+    )
+)
+
+
+def limit_options(command: Command) -> Command:
+    """For a command that does its own work: adds `limit_flags`, and runs it under them."""
+
+    @wraps(command)
+    def limited(*args: Any, **options: Any) -> Any:
+        bounds, others = split_limits(options)
+        with limits.applied(bounds):
+            return command(*args, **others)
+
+    decorated: Command = limit_flags(limited)
     return decorated

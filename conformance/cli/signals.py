@@ -8,9 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import click
-
-from conformance.cli.preparing import preparation
 from conformance.errors import NoVerdictError
 
 if TYPE_CHECKING:
@@ -22,9 +19,6 @@ _AGAIN_AFTER = 0.05  # seconds
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    if click.get_current_context(silent=True) and preparation():  # the signals are the caller's
-        yield
-        return
     usual_hook = sys.unraisablehook
 
     def on_unraisable(lost: "sys.UnraisableHookArgs") -> None:

@@ -1,12 +1,14 @@
 """`conformance validate`: judge documents against a contract."""
 
 import sys
-from collections.abc import Mapping
-from pathlib import Path
+from typing import Any
 
 import click
 
-from conformance.cli.options import limit_options, ref_option
+from conformance import api
+from conformance.cli.options import entry_option, limit_flags, ref_flag
+from conformance.reports.console import show, tell
+from conformance.reports.text import inert
 
 
 @click.command("validate")
@@ -20,20 +22,22 @@ from conformance.cli.options import limit_options, ref_option
 @click.option(
     "--lines", is_flag=True, help="Each line is a document, as in a .jsonl or .ndjson file."
 )
-@ref_option
-@limit_options
-def command(
-    contract: str,
-    files: tuple[str, ...],
-    context: str | None,
-    lines: bool,
-    refs: Mapping[str, Path],
-) -> None:
+@entry_option
+@ref_flag("ref")
+@limit_flags
+def command(contract: str, files: tuple[str, ...], **flags: Any) -> None:
     """Judge documents by a contract's schema and rules.
 
     A FILE is JSON, JSON Lines or YAML, or - for standard input. Formats, notes and duplicate keys
     only warn. Rules that need a context are listed as not checked without --context.
     """
-    from conformance.cli.validation import validate
+    from conformance.reports.validation import as_lines
 
-    sys.exit(validate(contract, files, context, lines, refs))
+    result = api.validate(contract, *files, **flags)
+    for note in result.notes:
+        tell(f"note: {inert(note)}\n")
+    for line in as_lines(result):
+        show(line)
+    for reason in result.skipped or ([] if result.documents else ["there is no document to judge"]):
+        tell(f"conformance: {inert(reason)}\n")
+    sys.exit(result.exit_status)

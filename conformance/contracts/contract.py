@@ -41,7 +41,7 @@ class Contract(Struct, eq=False, dict=True):
     one_way_members: frozenset[str] = frozenset()  # names that an echo may add, or leave out
     audit: Mapping[str, Json] = field(default_factory=dict)  # the manifest's table of that name
     reference: str | None = None  # the target to check when none is named
-    phases: tuple[str, ...] = ()  # the modules that plan its own checks of live services
+    phases: tuple[str, ...] = ()  # the modules that plan its own checks of live servers
     folder: Path = Path()  # of its manifest
 
     @property

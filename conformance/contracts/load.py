@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
+from typing import Any, TypeAlias
 from urllib.parse import quote
 
 from conformance.case import Role
@@ -16,17 +17,19 @@ from conformance.document.pointer import pointer
 from conformance.document.values import Json
 from conformance.errors import InputError, LimitError
 from conformance.phrases import suggestion
-from conformance.schema.load import Schema, load_schema
+from conformance.schema.load import Schema, load_schema, schema_from
 from conformance.schema.locate import given_file
 from conformance.shipped import SCHEMAS
 
 BUILT_IN = ("verid", "loyumi", "velox", "wazuh")
 
+Named: TypeAlias = str | os.PathLike[str] | dict[str, Any] | bool  # the last two are a schema
+_UNNAMED = "schema"
 _NO_REFS: Mapping[str, Path] = MappingProxyType({})
 
 
 def load_contracts(
-    specs: Iterable[str],
+    specs: Iterable[Named],
     refs: Mapping[str, Path] = _NO_REFS,
     *,
     entries: Sequence[str] = (),
@@ -37,7 +40,7 @@ def load_contracts(
     `entries` are globs that choose among them by name. Each must match in some contract, and
     what none matches is not even built.
     """
-    sources = [_open(spec, refs, tolerant, by_name=bool(entries)) for spec in dict.fromkeys(specs)]
+    sources = [_open(spec, refs, tolerant, by_name=bool(entries)) for spec in specs]
     check_globs(entries, (entry for source in sources for entry in source.entries))
     loaded = (
         source.contract(entry)
@@ -49,7 +52,7 @@ def load_contracts(
 
 
 def load_contract(
-    spec: str,
+    spec: Named,
     refs: Mapping[str, Path] = _NO_REFS,
     *,
     entries: Sequence[str] = (),
@@ -63,8 +66,13 @@ def load_contract(
 
 
 def _open(
-    spec: str, refs: Mapping[str, Path], tolerant: bool, *, by_name: bool
+    spec: Named, refs: Mapping[str, Path], tolerant: bool, *, by_name: bool
 ) -> "_File | _Folder":
+    if isinstance(spec, dict | bool):
+        return _File(_UNNAMED, schema_from(spec, refs), by_name)
+    if not isinstance(spec, str | os.PathLike):
+        raise InputError(f"a contract is a name, a path or a schema, not {spec!r}")
+    spec = os.fspath(spec)
     location, entry = split_spec(spec)
     path = SCHEMAS / location if location in BUILT_IN else Path(location)
     if os.path.isdir(path) and location:

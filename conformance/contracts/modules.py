@@ -1,4 +1,4 @@
-"""Importing a contract's module of rules."""
+"""Importing the modules that a manifest names."""
 
 import hashlib
 import importlib
@@ -11,18 +11,27 @@ from conformance.errors import InputError
 
 
 def import_rules(name: str, folder: Path) -> ModuleType:
-    """`name` is a `.py` file, from `folder`, or the dotted name of an installed module."""
-    origin = folder / name if name.endswith(".py") else name
-    if isinstance(origin, Path) and not origin.is_file():
-        raise InputError(f"the module of rules {origin} does not exist")
-    try:
-        module = _from_file(origin) if isinstance(origin, Path) else importlib.import_module(name)
-    except (Exception, SystemExit) as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise InputError(f"the module of rules {origin} cannot be imported: {cause}") from error
+    module = import_named(name, folder, "module of rules")
     if not any(isinstance(member, Rule) for member in vars(module).values()):
+        origin = _origin(name, folder)
         raise InputError(f"the module of rules {origin} has no function marked @rule or @note")
     return module
+
+
+def import_named(name: str, folder: Path, what: str) -> ModuleType:
+    """`name` is a `.py` file, from `folder`, or the dotted name of an installed module."""
+    origin = _origin(name, folder)
+    if isinstance(origin, Path) and not origin.is_file():
+        raise InputError(f"the {what} {origin} does not exist")
+    try:
+        return _from_file(origin) if isinstance(origin, Path) else importlib.import_module(name)
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(f"the {what} {origin} cannot be imported: {cause}") from error
+
+
+def _origin(name: str, folder: Path) -> Path | str:
+    return folder / name if name.endswith(".py") else name
 
 
 def _from_file(path: Path) -> ModuleType:

@@ -93,6 +93,7 @@ def case_of(entry: Json) -> Case:
         latitude=tuple(entry.get("latitude", ())),
         spellings=tuple(entry.get("spellings", ())),
         found_as=entry.get("found_as", ""),
+        is_recorded=True,
     )
 
 

@@ -33,6 +33,9 @@ class Corpus:
         except (OSError, ValueError) as error:
             raise self._error("use", error) from None
 
+    def folder_of(self, contract: str) -> Path:
+        return self.folder / slug(contract)
+
     def files(self) -> list[Path]:
         return sorted(filter(_is_case, self.folder.rglob("*")), key=lambda path: path.parts)
 
@@ -82,7 +85,7 @@ class Corpus:
         if fingerprint(entry) in self._fingerprints:
             return None
         name: str = entry["id"].replace(":corpus:", "-") + ".json"
-        path = self.folder / slug(entry["contract"]) / name
+        path = self.folder_of(entry["contract"]) / name
         try:
             path.parent.mkdir(exist_ok=True)
             write_whole(path, text_of(entry).encode("ascii"))

@@ -5,18 +5,19 @@ import pickle
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import cached_property
 from itertools import combinations, groupby
 
 from msgspec.structs import replace
 
 from conformance.case import Case
 from conformance.contracts.contract import Contract
-from conformance.engine.settings import Settings
+from conformance.engine.commands import Reproducer
+from conformance.engine.job import Job
 from conformance.errors import InputError
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.liberties import Aspect, answers_of, cause_of
 from conformance.results import Disagreement, Side, Witness
-from conformance.triage.present import Reproducer
 
 _TABLES = """
     CREATE TABLE cases (key BLOB PRIMARY KEY, pickled BLOB);
@@ -32,12 +33,16 @@ _DISPUTED = """
 class Comparison:
     """The answers to one entry point. Targets run in turn, so these wait in a temporary file."""
 
-    def __init__(self, contract: Contract, settings: Settings) -> None:
+    def __init__(self, contract: Contract, job: Job) -> None:
         self._contract = contract
-        self._settings = settings
+        self._job = job
         self._targets: list[str] = []
-        self._store = sqlite3.connect("")
-        self._store.executescript(_TABLES)
+
+    @cached_property
+    def _store(self) -> sqlite3.Connection:
+        store = sqlite3.connect("")
+        store.executescript(_TABLES)
+        return store
 
     def observer(self, target: str) -> Callable[[Exchange], None]:
         self._targets.append(target)
@@ -76,9 +81,8 @@ class Comparison:
             yield Disagreement(name, entry, cause.message, cause.hint, 1, (witness,))
 
     def _witness(self, case: Case, sides: tuple[Side, ...]) -> Witness:
-        targets = (word for side in sides for word in ("--target", side.targets[0]))
-        settings = replace(self._settings, flags=(*targets, *self._settings.flags))
-        command = Reproducer(self._contract.spec, None, settings).command(case.id)
+        targets = (side.targets[0] for side in sides)
+        command = Reproducer.of(self._job, self._contract.spec, *targets)(case.id)
         return Witness(case.id, case.text, case.pointer, sides, command)
 
 

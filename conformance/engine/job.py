@@ -1,35 +1,55 @@
-"""A run that is ready to start."""
+"""A run that is ready to start: its configuration, with all that it names loaded and checked."""
 
-from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from conformance import limits
-from conformance.engine import Pair, run_pairs
-from conformance.engine.settings import Settings
-from conformance.engine.shards.share import SubjectKey
-from conformance.results import Run, Writer
-from conformance.targets.channel import Server
+from conformance.case import Invariant, is_random_id
+from conformance.config import Config
+from conformance.contracts.contract import Contract
+from conformance.contracts.pins import Pin
+from conformance.corpus.store import Corpus
+from conformance.document.values import Json
+from conformance.engine.share import Share
+from conformance.engine.waivers.waiver import Waivers
+from conformance.targets.base import Target
+from conformance.targets.options import TargetOptions
+
+Pair: TypeAlias = tuple[Contract, Target]
 
 
-class Job(Struct, frozen=True):
-    pairs: list[Pair]
-    settings: Settings
-    named: bool  # the targets are the user's own
-    limits: limits.Limits
-
-    def run(self, writers: Sequence[Writer] = ()) -> Run:
-        with limits.applied(self.limits):
-            return run_pairs(self.pairs, self.settings, writers, named=self.named)
+class Job(Struct, frozen=True, kw_only=True):
+    config: Config
+    seed: int
+    contracts: list[Contract]  # one for each entry point
+    pairs: list[Pair]  # of `--target`, or of the reference implementations
+    options: TargetOptions
+    flags: tuple[str, ...] = ()  # what every command that repeats a part of the run needs
+    names_targets: bool = True  # false of reference implementations, which need no `--target`
+    context: Json = None  # a deployment's own, to which the cases are fitted
+    pins: tuple[Pin, ...] = ()
+    corpus: Corpus | None = None
+    tolerate: tuple[str, ...] = ()
+    require: tuple[Invariant, ...] = ()
+    waivers: Waivers = field(default_factory=Waivers)
+    share: Share = field(default_factory=Share)
 
     @property
-    def can_be_shared(self) -> bool:
-        """The checks of a live service build on each other's answers, so one process does them."""
-        return not any(
-            isinstance(each, Server) or hasattr(each, "hearing") for _, each in self.pairs
-        )
+    def is_replay(self) -> bool:
+        return self.config.command == "replay"
 
+    def selects(self, case_id: str) -> bool:
+        # An id may itself hold `[` or `*`, so it is first taken as it stands.
+        only = self.config.only
+        return not only or any(case_id == each or fnmatchcase(case_id, each) for each in only)
 
-def subject_of(pair: Pair) -> SubjectKey:
-    contract, target = pair
-    return target.name, contract.name, contract.entry
+    @property
+    def is_whole(self) -> bool:
+        """Is all of the sweep to run? Only then does a case that did not fail tell anything."""
+        return self.share.is_whole and not (self.config.only or self.is_replay)
+
+    @property
+    def may_select_random(self) -> bool:
+        only = self.config.only
+        return not only or any(is_random_id(each) or set("*?[") & set(each) for each in only)

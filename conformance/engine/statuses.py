@@ -1,121 +1,83 @@
-"""The status of each invariant. None passes on what was not checked."""
+"""The status of each invariant, for every kind of target. None passes on what was not checked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
-from conformance.case import Case, Invariant
-from conformance.contracts.contract import Contract
-from conformance.engine.settings import Settings
-from conformance.engine.tally import Tally
-from conformance.generate.coverage import CUT_SHORT
-from conformance.invariants import CHECKS
-from conformance.invariants.check import Check, Unjudged
-from conformance.invariants.terms import Terms
+from conformance.case import Invariant
+from conformance.engine.findings import finding_of_script
+from conformance.engine.task import Task
+from conformance.invariants import all_checks
+from conformance.invariants.check import Shortfall
 from conformance.reports.text import counted
-from conformance.results import Checked, Finding, Result, Status, Subject
-from conformance.triage.group import Group
+from conformance.results import Checked, Result, Status, Subject
 
 
-def unchecked(contract: Contract, target: str, status: Status, reason: str) -> Checked:
-    """For a target that was given no document."""
-    results = tuple(
-        Result(target, contract.name, contract.entry, check.invariant, status, 0, reason=reason)
-        for check in CHECKS
-    )
-    return Checked(Subject(target, contract.name, contract.entry), results)
-
-
-@dataclass
-class Conclusion:
-    target: str
-    terms: Terms
-    tally: Tally
-    settings: Settings
-    interrupted: bool
-    control: Case | None = None
-    no_control: str | None = None  # why the sweep had no document that must be accepted
-    cut_short: bool = False  # by its limit on work
-    _findings: dict[Invariant, list[Finding]] = field(default_factory=dict)
-
-    def add(self, group: Group, finding: Finding) -> None:
-        self._findings.setdefault(group.invariant, []).append(finding)
-
-    def dispute(self, group: Group) -> None:
-        doubt = Unjudged(group.invariant, "two validators disagree on the expected answer")
-        self.tally.unjudged[doubt] += group.cases
-
-    def postpone(self, group: Group) -> None:
-        doubt = Unjudged(group.invariant, "only the merge can tell whether a waiver covers them")
-        self.tally.unjudged[doubt] += group.cases
-
-    def results(self) -> tuple[Result, ...]:
-        return tuple(map(self._result, CHECKS))
-
-    def _result(self, check: Check) -> Result:
-        invariant, contract = check.invariant, self.terms.contract
-        findings = tuple(self._findings.get(invariant, ()))
-        cases = max(self.tally.cases[invariant], *(finding.cases for finding in findings), 0)
-        status, reason = self._status(check, cases)
-        if findings:
+def conclude(task: Task) -> Checked:
+    recorder = task.recorder
+    findings = [
+        *recorder.findings,
+        *((key[0], finding_of_script(task, alike)) for key, alike in recorder.scripted.items()),
+    ]
+    wanted = {*task.invariants, *+recorder.cases, *(invariant for invariant, _ in findings)}
+    wanted.update(invariant for invariant, _ in recorder.gaps if invariant)
+    checks = {check.invariant: check for check in all_checks()}
+    results = []
+    for invariant in (each for each in dict.fromkeys([*Invariant, *checks]) if each in wanted):
+        own = tuple(finding for its, finding in findings if its is invariant)
+        cases = max([recorder.cases[invariant], *(finding.cases for finding in own)])
+        check = checks.get(invariant)
+        shortfall = check.shortfall(task.terms) if check and task.terms else None
+        status, reason = status_of(task, invariant, cases, shortfall)
+        if own:
             status, reason = Status.FAIL, reason if status is Status.PARTIAL else ""
-        return Result(
-            target=self.target,
-            contract=contract.name,
-            entry=contract.entry,
-            invariant=invariant,
-            status=status,
-            cases=cases,
-            findings=findings,
-            reason=reason,
-            unanswered=self.tally.unanswered[invariant],
-        )
+        unanswered = recorder.unanswered[invariant]
+        results.append(Result(*task.key, invariant, status, cases, own, reason, unanswered))
+    identity = task.terms.identity if task.terms else None
+    return Checked(Subject(*task.key, identity, tuple(_notes(task)), task.coverage), tuple(results))
 
-    def _status(self, check: Check, cases: int) -> tuple[Status, str]:
-        tally = self.tally
-        shortfall = check.shortfall(self.terms)
-        idle = not (cases or tally.unanswered[check.invariant])
-        if shortfall and shortfall.status is not Status.PARTIAL and idle:
-            return shortfall.status, shortfall.reason
-        if tally.unanswered.total():
-            return Status.ERROR, "the target did not answer every case"
-        if self._refuses_what_is_valid() and (cases or self.settings.is_whole):
-            return Status.ERROR, "no valid document was accepted, so a refusal proves nothing"
-        if self.no_control and cases and not tally.took_an_either:
-            return Status.ERROR, self.no_control
-        gaps = list(self._gaps(check.invariant))
-        if not cases:
-            return Status.NOT_CHECKED, "; ".join(gaps) or self._why_no_case()
-        if shortfall and shortfall.status is not Status.NOT_APPLICABLE:
-            gaps.insert(0, shortfall.reason)
-        return (Status.PARTIAL, "; ".join(gaps)) if gaps else (Status.PASS, "")
 
-    def _refuses_what_is_valid(self) -> bool:
-        asked = self.control is not None and self.tally.cases and not self.interrupted
-        return bool(asked and not self.tally.accepted.cases)
+def status_of(
+    task: Task, invariant: Invariant, cases: int, shortfall: Shortfall | None
+) -> tuple[Status, str]:
+    """The status that an invariant has if there is no finding, and the reason for it."""
+    recorder = task.recorder
+    is_idle = not (cases or recorder.unanswered[invariant])
+    if shortfall and shortfall.status is not Status.PARTIAL and is_idle:
+        return shortfall.status, shortfall.reason
+    if recorder.error:
+        return Status.ERROR, recorder.error
+    if recorder.doubt and (cases or task.job.is_whole):
+        return Status.ERROR, recorder.doubt
+    gaps = [
+        f"{counted(count, 'case')} not judged: {each.reason}"
+        for each, count in recorder.unjudged.items()
+        if each.invariant is invariant
+    ]
+    gaps += (reason for its, reason in recorder.gaps if its in (None, invariant))
+    if not cases:
+        return Status.NOT_CHECKED, recorder.why_idle or "; ".join(gaps) or _why_no_case(task)
+    if shortfall and shortfall.status is not Status.NOT_APPLICABLE:
+        gaps.insert(0, shortfall.reason)
+    return (Status.PARTIAL, "; ".join(gaps)) if gaps else (Status.PASS, "")
 
-    def _gaps(self, invariant: Invariant) -> Iterator[str]:
-        for unjudged, count in self.tally.unjudged.items():
-            if unjudged.invariant is invariant:
-                yield f"{counted(count, 'case')} not judged: {unjudged.reason}"
-        if invariant is Invariant.RULES and self.terms.can("rules") and self.settings.is_whole:
-            rules = (rule.name for rule in self.terms.contract.rulebook.rules)
-            if untried := [name for name in rules if name not in self.tally.rules_broken]:
-                yield f"no case breaks {', '.join(untried)}"
-        if self.no_control:
-            yield self.no_control
-        if self.cut_short:
-            yield CUT_SHORT
-        if self.interrupted:
-            yield "the run was cut short"
 
-    def _why_no_case(self) -> str:
-        if not self.settings.share.is_whole:
-            return "this shard has none of its cases"
-        if self.settings.only:
-            return "--only selects none of its cases"
-        if self.settings.replay:
-            return "the corpus has no case for it"
-        return "there was no case that it could judge"
+def _why_no_case(task: Task) -> str:
+    if not task.job.share.is_whole:
+        return "this shard has none of its cases"
+    if task.job.config.only:
+        return "--only selects none of its cases"
+    if task.job.is_replay:
+        return "the corpus has no case for it"
+    return "there was no case that it could judge"
+
+
+def _notes(task: Task) -> Iterator[str]:
+    recorder = task.recorder
+    if task.terms or recorder.cases:
+        yield from task.contract.notes
+    yield from recorder.notes
+    for why, count in recorder.left_out.items():
+        yield f"{counted(count, 'case')} left out: {why}"
+    yield from task.job.share.notes
 
 
 def unmet_requirements(

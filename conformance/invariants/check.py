@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from conformance.case import Case, Invariant
+from conformance.case import Case, Invariant, Mistake
 from conformance.contracts.contract import Contract
 from conformance.document.values import Json
 from conformance.invariants.diagnoses import Diagnosis
@@ -14,6 +14,7 @@ from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form
 from conformance.invariants.terms import Terms
 from conformance.results import Status
+from conformance.schema.verdict import Expect
 
 
 class Symptom(Enum):
@@ -25,6 +26,16 @@ class Symptom(Enum):
     HUNG = auto()
     UNSTEADY = auto()  # one document, two answers
     WRONG = auto()  # anything else, whose cause the reply itself shows
+
+
+class Script(Struct, frozen=True):
+    """How to see again a failure that a script found. The engine does not replay or shrink it."""
+
+    curl: str | None = None  # its requests, one a line
+    related: tuple[str, ...] = ()  # the other documents that it takes
+    only: tuple[str, ...] = ()  # the ids of the cases that show it; none for the whole run
+    other_target: str | None = None  # that it takes to show it
+    value: str | None = None  # the JSON text at the failure's pointer
 
 
 class Failure(Struct, frozen=True):
@@ -43,6 +54,7 @@ class Failure(Struct, frozen=True):
     more: int = 0  # failures like it that were only counted
     mark: Hashable = None  # what the waivers make of it
     tolerable: tuple[str, ...] = ()  # the further names of `--tolerate` that would allow it
+    script: Script | None = None
 
     def plainness(self) -> tuple[int, ...]:
         """Least for the one to show. An id that needs no seed is the easier to come back to."""
@@ -78,6 +90,38 @@ def failure(
         expected=expected,
         got=got,
         source=source,
+    )
+
+
+def observed(
+    invariant: Invariant,
+    diagnosis: Diagnosis,
+    expected: str,
+    got: str,
+    *,
+    case_id: str = "",
+    text: str = "",
+    pointer: str = "",
+    place: str = "",
+    source: str | None = None,
+    script: Script | None = None,
+) -> Failure:
+    """A failure that a script found. `text` is the document or the request to show."""
+    mistake = Mistake(diagnosis.name, diagnosis.message, diagnosis.hint)
+    case = Case(case_id, text, Expect.EITHER, invariant, mistake, pointer, place)
+    return Failure(
+        invariant=invariant,
+        symptom=Symptom.WRONG,
+        cause=diagnosis,
+        case=case,
+        origin=case,
+        repeat=None,
+        pointer=pointer,
+        place=place,
+        expected=expected,
+        got=got,
+        source=source,
+        script=script or Script(),
     )
 
 

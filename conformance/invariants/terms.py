@@ -23,6 +23,7 @@ class Terms(Struct, frozen=True, dict=True):
     contract: Contract
     identity: Identity
     tolerate: tuple[str, ...] = ()
+    gives_verdicts: bool = True  # a live server replies to a document without judging it
 
     def can(self, ability: str) -> bool:
         return ability in self.identity.can
@@ -37,6 +38,8 @@ class Terms(Struct, frozen=True, dict=True):
         return frozenset(filter(None, map(self.contract.role_of, nodes)))
 
     def expects(self, case: Case) -> Expect:
+        if not self.gives_verdicts:
+            return Expect.EITHER
         if not self.can("rules"):
             return case.expect
         if case.rule:

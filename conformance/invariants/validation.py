@@ -6,9 +6,11 @@ from conformance.case import Invariant
 from conformance.document.spellings import spellings
 from conformance.document.write import write
 from conformance.invariants.answers import changed, changes_owned, wrong_answer
-from conformance.invariants.check import Check, Failure, FollowUp, Unjudged, failure
+from conformance.invariants.check import Check, Failure, FollowUp, Shortfall, Unjudged, failure
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form, form_of
+from conformance.invariants.terms import Terms
+from conformance.results import Status
 
 
 def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
@@ -35,4 +37,11 @@ def other_spellings(exchange: Exchange) -> Iterator[FollowUp]:
             yield FollowUp(Repeat.SPELLING, text, form)
 
 
-CHECK = Check(Invariant.VALIDATION, judge, follow_ups=other_spellings)
+def shortfall(terms: Terms) -> Shortfall | None:
+    if terms.gives_verdicts:
+        return None
+    reason = "a live server gives no verdict on a document; a cmd: or python: target does"
+    return Shortfall(Status.NOT_CHECKED, reason)
+
+
+CHECK = Check(Invariant.VALIDATION, judge, shortfall, follow_ups=other_spellings)

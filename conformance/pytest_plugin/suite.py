@@ -2,10 +2,11 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import chdir
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,14 @@ import pytest
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conformance import limits
+from conformance.api.jobs import prepare
 from conformance.case import Invariant
-from conformance.cli.preparing import Preparation, prepared
+from conformance.config.files import with_settings
+from conformance.config.keywords import configure
 from conformance.engine.job import Job
 from conformance.errors import ConformanceError
-from conformance.invariants import CHECKS
+from conformance.phases.plan import can_be_shared, execute, plan
 from conformance.pytest_plugin import CHANNEL, SEED
 from conformance.pytest_plugin.outcome import conclude
 from conformance.pytest_plugin.worker import run_together
@@ -52,12 +56,12 @@ class _ContractRun:
 
     @cached_property
     def outcome(self) -> Run | ConformanceError:
-        job = replace(self.job, settings=replace(self.job.settings, require=()))
+        job = replace(self.job, require=())
         try:
             with chdir(self.folder):
-                if self.channel and job.can_be_shared:
+                if self.channel and can_be_shared(job):
                     return run_together(job, self.name, self.channel)
-                return job.run()
+                return execute(job)
         except ConformanceError as error:
             return error
 
@@ -73,7 +77,7 @@ class _Check(Struct, frozen=True):
             pytest.fail(inert(str(run)), pytrace=False)
         if not run.complete:
             raise KeyboardInterrupt
-        is_required = self.invariant in self.run.job.settings.require
+        is_required = self.invariant in self.run.job.require
         conclude(
             item,
             run,
@@ -88,33 +92,43 @@ class _Suite(Struct, frozen=True):
     table: dict[str, Any]
 
     def parametrize(self, metafunc: pytest.Metafunc) -> None:
-        job, config = self._job(metafunc.config), metafunc.config
-        names = list(dict.fromkeys(contract.name for contract, _ in job.pairs))
-        is_optional = len(names) > 1 and not self.table.keys() & {"contracts", "contract"}
-        invariants = [each.invariant for each in CHECKS] if job.can_be_shared else list(Invariant)
-        checks = []
-        for name in names:
-            part = replace(job, pairs=[pair for pair in job.pairs if pair[0].name == name])
-            key = f"{metafunc.definition.nodeid} {name}"
-            run = _ContractRun(key, part, config.stash[CHANNEL], Path.cwd(), is_optional)
-            targets = list(dict.fromkeys(target.name for _, target in part.pairs))
-            for target in targets if len(targets) > 1 else [None]:
-                checks += [
-                    pytest.param(
-                        _Check(run, target, invariant),
-                        id="-".join(brief(word) for word in (name, invariant, target) if word),
-                    )
-                    for invariant in invariants
-                ]
-        metafunc.parametrize("conformance_check", checks)
-
-    def _job(self, config: pytest.Config) -> Job:
-        defaults = {"seed": str(config.stash[SEED])}
-        if Path(active_interpreter()).parent != Path(sys.executable).parent:
-            defaults["python"] = sys.executable
-        seed = config.getoption("conformance_seed")
-        how = Preparation(folder=config.rootpath, table=self.table, defaults=defaults)
         try:
-            return prepared("run", [] if seed is None else [f"--seed={seed}"], how)
+            checks = list(self._checks(metafunc))
         except ConformanceError as error:
             raise pytest.Collector.CollectError(f"conformance: {inert(str(error))}") from None
+        metafunc.parametrize("conformance_check", checks)
+
+    def _checks(self, metafunc: pytest.Metafunc) -> Iterator[Any]:
+        job, channel = self._job(metafunc.config), metafunc.config.stash[CHANNEL]
+        names = list(dict.fromkeys(contract.name for contract in job.contracts))
+        is_optional = len(names) > 1 and not self.table.keys() & {"contracts", "contract"}
+        for name in names:
+            contracts = [each for each in job.contracts if each.name == name]
+            pairs = [pair for pair in job.pairs if pair[0].name == name]
+            part = replace(job, contracts=contracts, pairs=pairs)
+            key = f"{metafunc.definition.nodeid} {name}"
+            run = _ContractRun(key, part, channel, Path.cwd(), is_optional)
+            tasks = [task for batch in plan(part) for task in batch.tasks]
+            targets = list(dict.fromkeys(task.target.name for task in tasks))
+            invariants = dict.fromkeys(each for task in tasks for each in task.invariants)
+            for target, invariant in product(targets if targets[1:] else [None], invariants):
+                label = "-".join(brief(word) for word in (name, invariant, target) if word)
+                yield pytest.param(_Check(run, target, invariant), id=label)
+
+    def _job(self, config: pytest.Config) -> Job:
+        defaults: dict[str, Any] = {"seed": config.stash[SEED]}
+        if Path(active_interpreter()).parent != Path(sys.executable).parent:
+            defaults["python"] = sys.executable
+        given = {} if (seed := config.getoption("conformance_seed")) is None else {"seed": seed}
+        table = dict(self.table)
+        for name in ("target", "contracts"):  # a callable or a schema has no place in a file
+            values = table.get(name, "")
+            values = values if isinstance(values, list | tuple) else [values]
+            if not all(isinstance(each, str | os.PathLike) for each in values):
+                given[name] = table.pop(name)
+        keywords = with_settings(
+            "run", given, True, start=config.rootpath, table=table, defaults=defaults
+        )
+        chosen = configure("run", keywords)
+        with limits.applied(chosen.limits):
+            return prepare(chosen)

@@ -7,11 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from conformance.case import Case
-from conformance.engine.job import Job, subject_of
-from conformance.engine.shards.passes import Transcripts, quiet, replayed, run_share
-from conformance.engine.shards.share import Dealer, Share, SubjectKey
+from conformance.engine.job import Job
+from conformance.engine.share import Dealer, Share, SubjectKey
+from conformance.phases.plan import execute
 from conformance.pytest_plugin import hub
 from conformance.results import Run
+from conformance.shards.passes import Transcripts, quiet, replayed, run_share, subject_of
 
 _PORTIONS = {False: 16, True: 2}  # cases in one claim; an anchor brings a dozen requests
 
@@ -55,6 +56,6 @@ def run_together(job: Job, name: str, channel: Any) -> Run:
         return published
     shares = list(map(pickle.loads, content))
     pairs = [(pair[0], replayed(subject_of(pair), shares, pair[1])) for pair in job.pairs]
-    run = (replace(job, pairs=pairs) if any(shares) else job).run()
+    run = execute(replace(job, pairs=pairs) if any(shares) else job)
     channel.send((hub.PUBLISH, share.job, pickle.dumps(run)))
     return run

@@ -35,7 +35,7 @@ def as_json(value: Any) -> Json:
         return list(map(as_json, value))
     if isinstance(value, float) and math.isfinite(value):
         return Decimal(repr(value))
-    return value if isinstance(value, int) else str(value)
+    return value if isinstance(value, int | Decimal | None) else str(value)
 
 
 def check_table(table: Json, schema: str, where: str) -> None:

@@ -3,11 +3,13 @@
 import importlib
 from difflib import get_close_matches
 
+from conformance.entry_points import installed
 from conformance.errors import InputError
 from conformance.targets.base import Target
 from conformance.targets.options import TargetOptions
 
 # The module whose `make(spec, options)` builds each kind. It is imported only when used.
+# Another package adds a kind through the entry point group `conformance.targets`.
 KINDS = {
     "cmd": "command",
     "python": "python",
@@ -25,7 +27,11 @@ def make_target(spec: str, options: TargetOptions) -> Target:
     """The target that `spec` names. Nothing is started yet."""
     kind, colon, _ = spec.partition(":")
     if not colon or kind not in KINDS:
-        kinds = ", ".join(f"{known}:" for known in KINDS)
+        added = installed("targets")
+        if colon and kind in added:
+            made: Target = added[kind]()(spec)
+            return made
+        kinds = ", ".join(f"{known}:" for known in (*KINDS, *added))
         raise InputError(
             f"the target {spec!r} begins with none of {kinds}; did you mean {_suggestion(spec)!r}?"
         )

@@ -1,6 +1,6 @@
 """The interface that every kind of target has."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct, field
@@ -14,6 +14,8 @@ class Hello(Struct, frozen=True):
     contract: str
     entry: str
     schema: Json  # self-contained, and rooted at the entry point
+    # Valid texts, the plainest first, by which a deployment shows that it reads documents at all.
+    controls: Callable[[], Iterable[str]] = tuple
 
 
 class Identity(Struct, frozen=True):
@@ -88,10 +90,25 @@ class Session(Protocol):
     def close(self) -> None: ...
 
 
-class Target(Protocol):
-    @property
-    def name(self) -> str:
-        """As the user wrote it."""
+class Target:
+    """An implementation under test. A subclass declares what sets its kind apart."""
+
+    __slots__ = ()
+
+    name: str  # as the user wrote it
+    is_deployed: bool = False  # it runs elsewhere, and may want real data
+    runs_in_copies: bool = False  # each session is a process, so `--workers` opens more
 
     def open(self, hello: Hello) -> Session | None:
         """None if the target does not support the contract. Raises `NoVerdictError`."""
+        return None
+
+    def curl(self, entry: str, text: str) -> str | None:
+        """A shell command that sends it this document, if there is such a thing."""
+        return None
+
+    def interrupt(self) -> None:
+        """The run has been cut short, so nothing must go on waiting."""
+
+    def close(self) -> None:
+        """The run is over."""

@@ -9,7 +9,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from conformance import limits
-from conformance.targets.base import Hello
+from conformance.targets.base import Target
 
 _SHOWN_BYTES = 200
 
@@ -85,7 +85,7 @@ class Channel(ABC):
             raise FramingError(f"{limits.exceeded('max_reply_bytes', subject)}", self.unframed)
 
 
-class Server(Struct, frozen=True):
+class Server(Target, Struct, frozen=True):
     """A target that is not asked about documents, but spoken to as its clients speak to it."""
 
     name: str
@@ -95,6 +95,3 @@ class Server(Struct, frozen=True):
     is_started_by_us: bool = False  # each connection is a process of its own
     carries_newlines: bool = True
     has_fragments: bool = False
-
-    def open(self, hello: Hello) -> None:
-        """It supports no contract as a judge of documents."""

@@ -23,6 +23,7 @@ from conformance.targets.base import (
     R,
     Request,
     Session,
+    Target,
     Unanswered,
 )
 from conformance.targets.connection import FLUSH_FAULT, Connection, Wire, with_stderr
@@ -34,7 +35,9 @@ MAX_HANGS = 6  # timeouts that one session may wait out; pinning a hang takes tw
 MIN_HANG_SECONDS = 20.0  # with a short timeout, it may wait out more
 
 
-class PipedTarget(Struct, frozen=True):
+class PipedTarget(Target, Struct, frozen=True):
+    runs_in_copies = True
+
     name: str
     command: Sequence[str]
     wire: Callable[[Hello], Wire]

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from json.encoder import encode_basestring_ascii
 
-from msgspec.structs import asdict
-
 from conformance.contracts.definitions import name_of
 from conformance.document.canonical import PROFILES
 from conformance.document.values import Json
@@ -37,7 +35,8 @@ class CheckWire:
 
     def greet(self, ask: Callable[[Message], Message]) -> Identity | None:
         named = {"definition": name} if (name := name_of(self.hello.entry)) else {}
-        reply = ask({"op": "hello", "protocol": VERSION, **asdict(self.hello)} | named)
+        about = {name: getattr(self.hello, name) for name in ("contract", "entry", "schema")}
+        reply = ask({"op": "hello", "protocol": VERSION, **about, **named})
         self.is_reusable = reply.get("reusable") is True
         return _identity(reply)
 

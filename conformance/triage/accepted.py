@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from conformance.case import Case, Invariant
 from conformance.clusters import by_key, linked
-from conformance.engine.tally import Tally
+from conformance.engine.recorder import Recorder
 from conformance.generate.mistakes import EXTRA, LATER_ENTRY, LATER_ITEM, UNDECLARED
 from conformance.generate.strings.mistakes import UNICODE_CLASS
 from conformance.invariants.check import Failure
@@ -32,16 +32,16 @@ class _Part(NamedTuple):
 
 
 def merge_accepted(
-    failures: list[Failure], tally: Tally, terms: Terms, *, whole: bool
+    failures: list[Failure], recorder: Recorder, terms: Terms, *, whole: bool
 ) -> list[Group]:
     groups: list[Group] = []
     failures = [with_its_violation(failure, terms.contract.oracle) for failure in failures]
-    refused = _refusals(tally, {failure.place for failure in failures}) if whole else {}
+    refused = _refusals(recorder, {failure.place for failure in failures}) if whole else {}
     swept = [failure for failure in failures if not failure.origin.is_random]
     for mine in by_key(swept, lambda failure: failure.invariant):
         rest = mine
         if whole:
-            regions, rest = _unchecked_regions(mine, swept, tally)
+            regions, rest = _unchecked_regions(mine, swept, recorder)
             groups += regions
         parts = _parts(rest, refused, terms)
         groups += map(_joined, linked(parts, _ties))
@@ -50,13 +50,15 @@ def merge_accepted(
     return groups + list(map(grouped, by_key(novel, lambda failure: failure.invariant)))
 
 
-def _refusals(tally: Tally, places: set[str]) -> dict[str, list[Case]]:
+def _refusals(recorder: Recorder, places: set[str]) -> dict[str, list[Case]]:
     """The near misses that were refused, for each place of which all have been kept."""
     refused: dict[str, list[Case]] = {place: [] for place in places}
-    for case in tally.refused.cases:
+    for case in recorder.refused.cases:
         if case.place in places:
             refused[case.place].append(case)
-    return {place: cases for place, cases in refused.items() if len(cases) == tally.guarded[place]}
+    return {
+        place: cases for place, cases in refused.items() if len(cases) == recorder.guarded[place]
+    }
 
 
 def _kinship(failure: Failure) -> list[Hashable]:
@@ -87,10 +89,10 @@ def _unclaimed(randoms: list[Failure], groups: list[Group]) -> Iterator[Failure]
 
 
 def _unchecked_regions(
-    mine: list[Failure], everyone: list[Failure], tally: Tally
+    mine: list[Failure], everyone: list[Failure], recorder: Recorder
 ) -> tuple[list[Group], list[Failure]]:
     """Parts of the document in which no near miss is refused, and the failures outside them."""
-    if not tally.guarded and _is_wide(everyone):
+    if not recorder.guarded and _is_wide(everyone):
         hint = "No near miss was refused. Does the adapter pass on the validator's answer?"
         return [
             grouped(
@@ -103,7 +105,7 @@ def _unchecked_regions(
                 ),
             )
         ], []
-    guarded = {outer for place in tally.guarded for outer in _around(place)}
+    guarded = {outer for place in recorder.guarded for outer in _around(place)}
     regions: dict[str, list[Failure]] = {}
     for failure in everyone:
         region = next((each for each in _around(_flawed(failure)) if each not in guarded), None)

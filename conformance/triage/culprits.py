@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from conformance.case import Invariant, Role
 from conformance.document.pointer import Steps, pointer
+from conformance.engine.replay import Retrial
 from conformance.generate.mistakes import NAME, PLAIN, RANDOM
 from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.terms import OWNERS
 from conformance.invariants.versioning import NEW, OLD
 from conformance.triage.features import Feature, Lacking, Site, Suspects
-from conformance.triage.retrial import Retrial
 
 _COMMONEST = 60
 _SHRUNK = 5  # random refusals that are traced to their cause; the rest join those

@@ -12,9 +12,9 @@ from conformance.document.parse import parse
 from conformance.document.pointer import Steps, at, replaced, walk
 from conformance.document.values import Json, type_of
 from conformance.document.write import write
+from conformance.engine.replay import Retrial
 from conformance.invariants.differences import place_of
 from conformance.invariants.terms import OWNERS, Terms
-from conformance.triage.retrial import Retrial
 
 _TRIALS = 200
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from conformance.case import Case
+from conformance.engine.replay import Retrial
 from conformance.invariants.check import Failure
-from conformance.triage.retrial import Retrial
 
 _MOST = 4
 

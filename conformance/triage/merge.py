@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.clusters import by_key, linked
-from conformance.engine.tally import Tally
+from conformance.engine.recorder import Recorder
+from conformance.engine.replay import Retrial
 from conformance.invariants.check import Failure, Symptom, Unjudged
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.duplicates import GETS_THROUGH
@@ -15,7 +16,6 @@ from conformance.triage.accepted import merge_accepted
 from conformance.triage.group import Group, grouped
 from conformance.triage.hints import sharpened
 from conformance.triage.refused import merge_refused, note_bystanders
-from conformance.triage.retrial import Retrial
 
 _ERRATIC = Diagnosis(
     "erratic",
@@ -31,9 +31,9 @@ _KEPT_CONTEXT = Diagnosis(
 )
 
 
-def merge(tally: Tally, terms: Terms, retrial: Retrial | None, *, whole: bool) -> list[Group]:
+def merge(recorder: Recorder, terms: Terms, retrial: Retrial | None, *, whole: bool) -> list[Group]:
     """`whole`: all of the sweep has run, so that it means something if a case did not fail."""
-    failures = list(_without_alibi(tally))
+    failures = list(_without_alibi(recorder))
 
     def having(*symptoms: Symptom) -> list[Failure]:
         return [failure for failure in failures if failure.symptom in symptoms]
@@ -44,26 +44,26 @@ def merge(tally: Tally, terms: Terms, retrial: Retrial | None, *, whole: bool) -
         wrong = having(Symptom.ACCEPTED, Symptom.REFUSED)
         groups = [grouped(each, _ERRATIC) for each in by_key(wrong, lambda f: f.invariant)]
     else:
-        groups = merge_accepted(having(Symptom.ACCEPTED), tally, terms, whole=whole)
+        groups = merge_accepted(having(Symptom.ACCEPTED), recorder, terms, whole=whole)
         refusals = having(Symptom.REFUSED)
         if retrial and _keeps_a_context(refusals, terms, retrial):
             groups.append(replace(grouped(refusals, _KEPT_CONTEXT), invariant=Invariant.RULES))
-            note_bystanders(groups[-1:], tally)
+            note_bystanders(groups[-1:], recorder)
         else:
-            groups += merge_refused(refusals, tally, terms, retrial, whole=whole)
+            groups += merge_refused(refusals, recorder, terms, retrial, whole=whole)
         if whole:
             groups = sharpened(groups, terms.contract.oracle)
-    groups += _fold_duplicates(_by_cause(having(Symptom.WRONG, Symptom.UNSTEADY)), tally)
+    groups += _fold_duplicates(_by_cause(having(Symptom.WRONG, Symptom.UNSTEADY)), recorder)
     return groups + [grouped(each) for each in linked(having(Symptom.CRASHED, Symptom.HUNG), _ties)]
 
 
-def _without_alibi(tally: Tally) -> Iterator[Failure]:
-    for failure in tally.failures():
-        alibi = tally.alibis.get((failure.invariant, failure.cause.name))
+def _without_alibi(recorder: Recorder) -> Iterator[Failure]:
+    for failure in recorder.failures():
+        alibi = recorder.alibis.get((failure.invariant, failure.cause.name))
         if alibi is None:
             yield failure
         elif alibi.unjudged:
-            tally.unjudged[Unjudged(alibi.invariant, alibi.unjudged)] += 1 + failure.more
+            recorder.unjudged[Unjudged(alibi.invariant, alibi.unjudged)] += 1 + failure.more
 
 
 def _keeps_a_context(refusals: list[Failure], terms: Terms, retrial: Retrial) -> bool:
@@ -100,7 +100,7 @@ def _by_cause(failures: list[Failure]) -> list[Group]:
     return kept
 
 
-def _fold_duplicates(groups: list[Group], tally: Tally) -> list[Group]:
+def _fold_duplicates(groups: list[Group], recorder: Recorder) -> list[Group]:
     """How duplicate keys are read is one decision, and above all a way to carry text in."""
     alike = [group for group in groups if group.cause is GETS_THROUGH]
     chief = next((group for group in alike if group.invariant is Invariant.IDENTIFIERS), None)
@@ -110,7 +110,7 @@ def _fold_duplicates(groups: list[Group], tally: Tally) -> list[Group]:
         if group is not chief:
             chief.failures += group.failures
             doubt = Unjudged(group.invariant, "a duplicate key gets through (see identifiers)")
-            tally.unjudged[doubt] += group.cases
+            recorder.unjudged[doubt] += group.cases
     return [group for group in groups if group is chief or group.cause is not GETS_THROUGH]
 
 

@@ -1,18 +1,14 @@
 """A group of failures as the finding that a report shows."""
 
-from collections.abc import Sequence
-
-from msgspec import Struct
+from collections.abc import Callable, Sequence
 
 from conformance.contracts.contract import Contract
 from conformance.document.parse import parse
 from conformance.document.pointer import at, steps_to
 from conformance.document.write import write
-from conformance.engine.settings import Settings
 from conformance.errors import InputError
 from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.terms import Terms
-from conformance.reports.shell import command_line, program
 from conformance.results import Finding
 from conformance.schema.verdict import Expect
 from conformance.triage.group import Group
@@ -22,26 +18,6 @@ _NEEDS_HISTORY = (
     "This document did not fail when it was sent alone, so the answer depends on earlier ones, "
     "or on chance."
 )
-
-
-class Reproducer(Struct, frozen=True):
-    contract: str
-    target: str | None  # None for the reference implementation
-    settings: Settings
-
-    def command(self, case_id: str | None) -> str:
-        """Without an id, the whole run."""
-        settings = self.settings
-        words = [*self.start(case_id), *settings.flags]
-        if not settings.replay and (case_id is None or ":random:" in case_id):
-            words += ["--seed", str(settings.seed), "--examples", str(settings.examples)]
-        for wanted in [case_id] if case_id else settings.only:
-            words += ["--only", wanted]
-        return command_line(words)
-
-    def start(self, case_id: str | None) -> list[str]:
-        words = [program(), "replay" if self.settings.replay else "run", self.contract]
-        return [*words, "--target", self.target] if self.target else words
 
 
 def confirmed(failures: Sequence[Failure], contract: Contract) -> Failure | None:
@@ -59,7 +35,12 @@ def _holds_up(failure: Failure, contract: Contract) -> bool:
 
 
 def present(
-    group: Group, failure: Failure, terms: Terms, reproducer: Reproducer, *, alone: bool
+    group: Group,
+    failure: Failure,
+    terms: Terms,
+    command: Callable[[str | None], str],
+    *,
+    alone: bool,
 ) -> Finding:
     case, origin = failure.case, failure.origin
     alone = alone and group.cause.name != "erratic" and failure.symptom is not Symptom.UNSTEADY
@@ -76,7 +57,7 @@ def present(
         expected=failure.expected,
         got=failure.got,
         hint=hint if alone else f"{hint} {_NEEDS_HISTORY}",
-        reproduce=reproducer.command(origin.id if alone else None),
+        reproduce=command(origin.id if alone else None),
         places=group.places,
         cases=group.cases,
         context=case.context if terms.can("rules") or terms.can("decide") else None,

@@ -6,7 +6,8 @@ from conformance.case import Invariant
 from conformance.clusters import by_key, linked
 from conformance.document.parse import parse
 from conformance.document.values import identity
-from conformance.engine.tally import Tally
+from conformance.engine.recorder import Recorder
+from conformance.engine.replay import Retrial
 from conformance.generate.mistakes import WHITESPACE, WHOLE_SPELLING
 from conformance.invariants.check import Failure, Unjudged
 from conformance.invariants.diagnoses import Diagnosis
@@ -16,7 +17,6 @@ from conformance.schema.oracle import Oracle
 from conformance.triage.culprits import INFERRED, is_aimed, is_of_version, root_causes
 from conformance.triage.features import Suspects
 from conformance.triage.group import Group, grouped, with_its_like
-from conformance.triage.retrial import Retrial
 
 _FEW = 3
 _EVERYTHING = Diagnosis(
@@ -28,23 +28,28 @@ _EVERYTHING = Diagnosis(
 
 
 def merge_refused(
-    failures: list[Failure], tally: Tally, terms: Terms, retrial: Retrial | None, *, whole: bool
+    failures: list[Failure],
+    recorder: Recorder,
+    terms: Terms,
+    retrial: Retrial | None,
+    *,
+    whole: bool,
 ) -> list[Group]:
-    if len(failures) > _FEW and not tally.accepted.cases:
+    if len(failures) > _FEW and not recorder.accepted.cases:
         return [grouped(each, _EVERYTHING) for each in by_key(failures, lambda f: f.invariant)]
-    if len(failures) > _FEW and _refuses_old_version(failures, tally, terms):
+    if len(failures) > _FEW and _refuses_old_version(failures, recorder, terms):
         group = _group(Invariant.VERSIONING, failures)
-        note_bystanders([group], tally)
+        note_bystanders([group], recorder)
         return [group]
     retrial = retrial if whole else None
     failures = _without_respellings(failures)
-    suspects = Suspects(tally.accepted.cases, terms, retrial)
+    suspects = Suspects(recorder.accepted.cases, terms, retrial)
     causes = root_causes(failures, suspects, retrial, whole=whole)
     groups = [
         _group(each[0].invariant, [failure for cause in each for failure in cause.failures])
         for each in linked(causes, lambda cause: [(cause.invariant, tie) for tie in cause.ties])
     ]
-    note_bystanders(groups, tally)
+    note_bystanders(groups, recorder)
     return groups
 
 
@@ -63,11 +68,11 @@ def _without_respellings(failures: list[Failure]) -> list[Failure]:
     return kept
 
 
-def _refuses_old_version(failures: list[Failure], tally: Tally, terms: Terms) -> bool:
+def _refuses_old_version(failures: list[Failure], recorder: Recorder, terms: Terms) -> bool:
     if not any(failure.cause.name == OLD for failure in failures):
         return False
     oldest = Oracle(terms.contract.versions[0].schema)
-    return not any(oldest.is_valid(parse(case.text)) for case in tally.accepted.cases)
+    return not any(oldest.is_valid(parse(case.text)) for case in recorder.accepted.cases)
 
 
 def _group(invariant: Invariant, failures: list[Failure]) -> Group:
@@ -86,10 +91,10 @@ def _group(invariant: Invariant, failures: list[Failure]) -> Group:
     return Group(invariant, group.cause, group.failures + others)
 
 
-def note_bystanders(groups: list[Group], tally: Tally) -> None:
+def note_bystanders(groups: list[Group], recorder: Recorder) -> None:
     """Near misses beside a document that is refused anyway have shown nothing."""
     for group in groups:
         for failure in group.failures:
             if failure.invariant is not group.invariant and is_aimed(failure):
                 reason = f"the target refuses their documents for another cause ({group.invariant})"
-                tally.unjudged[Unjudged(failure.invariant, reason)] += 1 + failure.more
+                recorder.unjudged[Unjudged(failure.invariant, reason)] += 1 + failure.more

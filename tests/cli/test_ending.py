@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -11,9 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from conformance import cli
-from conformance.cli import COMMANDS
 from conformance.cli.ending import status_of
+from conformance.cli.group import COMMANDS
 from conformance.cli.signals import interruptible
 from conformance.errors import NoVerdictError
 from tests.cli.kit import call
@@ -115,17 +115,15 @@ def test_an_internal_error_is_no_violation(monkeypatch):
     assert "Traceback" in call("canonical", "good.json").err
 
 
-def test_help_lists_every_command_without_click():
-    script = "import sys; from conformance.cli import main; main(); print('click' in sys.modules)"
-    out = subprocess.check_output([sys.executable, "-c", script, "--help"], text=True)
-    assert out == call("--help").out + "False\n"
-    modules = Path(cli.__file__).parent.glob("*.py")
-    assert {m.stem for m in modules if "\ndef command(" in m.read_text("utf-8")} == set(COMMANDS)
+def test_help_lists_every_command():
+    listed = call("--help").out.partition("Commands:")[2]
+    assert re.findall(r"(?m)^  (\w+)", listed) == list(COMMANDS)
 
 
 def test_a_commands_own_help_imports_no_machinery():
     script = (
-        "import sys; from conformance.cli import COMMANDS, ending\n"
+        "import sys; from conformance.cli import ending\n"
+        "from conformance.cli.group import COMMANDS\n"
         "assert not any(ending.status_of([name, '--help']) for name in COMMANDS)\n"
         "print(*sys.modules, file=sys.stderr)"
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cli.settings import _read as read_settings
+from conformance.config.files import read_settings
 from conformance.engine.waivers.file import read_waivers
 from tests.cli.kit import call
 

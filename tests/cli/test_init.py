@@ -8,10 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from conformance import engine
-from conformance.contracts.load import load_contract
+from conformance import api
 from conformance.contracts.scaffold import plan, write_folder
-from conformance.engine.settings import Settings
 from conformance.errors import InputError
 from conformance.targets import make_target
 from conformance.targets.options import TargetOptions
@@ -73,7 +71,7 @@ def test_the_example_rule_works_once_it_is_uncommented():
     manifest.write_text(manifest.read_text().replace("# rules =", "rules ="))
     adapter.write_text(adapter.read_text().replace("ABILITIES = []", 'ABILITIES = ["rules"]'))
     target = make_target("cmd:" + shlex.join([sys.executable, str(adapter)]), TargetOptions())
-    run = engine.run(load_contract("new"), [target], Settings(only=("rules:*",)), [])
+    run = api.run("new", target=target, only="rules:*", examples=0)
     cited = {finding.source for result in run.results for finding in result.findings}
     assert cited == {"A booking ends after it starts."}
 

@@ -1,29 +1,29 @@
-import importlib
 import json
 from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
-from conformance.cli.preparing import Preparation, prepared
-from conformance.cli.settings import COMMANDS, key_of
+from conformance.api.jobs import prepare
+from conformance.config import OPTIONS
+from conformance.config.files import COMMANDS, with_settings
+from conformance.config.keywords import LIMITS, configure, from_words
 from conformance.errors import InputError
 from tests.engine.jobs import SETTINGS, said, small_project
 from tests.support import ROOT
 
-FOR_ONE_CALL = "settings no-settings no-waivers waive expires shard dry-run redeem"
 
-
-def job_in(folder, command, *arguments):
+def job_in(folder, command, *words, settings=True, **flags):
     with chdir(folder):
-        return prepared(command, arguments, Preparation())
+        return prepare(
+            configure(command, with_settings(command, from_words(words) | flags, settings))
+        )
 
 
 def test_the_published_keys_are_the_flags():
-    commands = (importlib.import_module(f"conformance.cli.{name}").command for name in COMMANDS)
-    flags = {key_of(option) for command in commands for option in command.params}
+    names = [*(name for name, (_, option) in OPTIONS.items() if option.is_setting), *LIMITS]
     keys = json.loads((ROOT / "schemas" / "settings.schema.json").read_text())["properties"]
-    assert {*keys, *FOR_ONE_CALL.split(), "places"} == {*flags, *COMMANDS, "format"}
+    assert set(keys) == {*(n.replace("_", "-") for n in names), *COMMANDS, "format", "contracts"}
 
 
 def test_paths_are_relative_to_the_file(tmp_path):
@@ -33,16 +33,16 @@ def test_paths_are_relative_to_the_file(tmp_path):
     assert said(deep, "run", "--waive", "known")[0] == 0
     assert (tmp_path / "out" / "report.json").is_file()
     assert (tmp_path / "conformance-waivers.toml").is_file()
-    assert job_in(deep, "run", "--target", "cmd:./own").settings.options.target_dir is None
+    assert job_in(deep, "run", "--target", "cmd:./own").options.target_dir is None
 
 
 def test_the_command_line_wins(tmp_path):
     (small_project(tmp_path) / "conformance.toml").write_text(SETTINGS + "record = true\nseed = 3")
-    job = job_in(tmp_path, "run", "wazuh", "--target", "cmd:x", "--examples", "1", "--no-record")
+    job = job_in(tmp_path, "run", contracts="wazuh", target="cmd:x", examples=1, record=False)
     ((contract, target),) = job.pairs
     assert (contract.name, target.name) == ("wazuh", "cmd:x")
-    assert (job.settings.examples, job.settings.record, job.settings.seed) == (1, False, 3)
-    assert job_in(tmp_path, "run", "wazuh", "--no-settings").settings.seed != 3
+    assert (job.config.examples, job.config.record, job.config.seed) == (1, False, 3)
+    assert job_in(tmp_path, "run", "--", "wazuh", settings=False).seed != 3
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -53,15 +53,15 @@ def test_pyproject_serves_each_command(tmp_path, encoding):
     [tool.conformance.fuzz]\nurl = "http://127.0.0.1:9/orders"\nexamples = 3"""
     (tmp_path / "pyproject.toml").write_text(text, encoding, newline="\r\n")
     run, replay, fuzz = (job_in(tmp_path, name) for name in ("run", "replay", "fuzz"))
-    assert (run.settings.examples, run.settings.options.start_timeout) == (8, 2.5)
-    assert (replay.settings.corpus, replay.pairs[0][0].name) == (Path("corpora"), "order")
-    assert (fuzz.settings.examples, fuzz.pairs[0][1].name) == (3, "http://127.0.0.1:9/orders")
+    assert (run.config.examples, run.options.start_timeout) == (8, 2.5)
+    assert (replay.config.corpus, replay.pairs[0][0].name) == (Path("corpora"), "order")
+    assert (fuzz.config.examples, fuzz.config.url) == (3, "http://127.0.0.1:9/orders")
 
 
 def test_the_search_ends_at_the_root_of_a_repository(tmp_path):
     (small_project(tmp_path) / "inner" / ".git").mkdir(parents=True)
     (tmp_path / "inner" / "pyproject.toml").write_text("not ours [")
-    assert not job_in(tmp_path / "inner", "run", "wazuh").named
+    assert not job_in(tmp_path / "inner", "run", "--", "wazuh").names_targets
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,11 @@ from functools import cache
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from conformance import engine
 from conformance.contracts.contract import Contract
-from conformance.engine.settings import Settings
 from conformance.generate.cases import Generator
 from conformance.schema.load import schema_from
 from tests.engine import shop
-from tests.implementations.in_process import InProcess
+from tests.implementations.in_process import InProcess, run_on
 
 
 @cache
@@ -40,8 +38,8 @@ def _in_process(build):
 
 def examine(*builds, contract=None, **settings):
     targets = list(map(_in_process, builds))
-    with patch("conformance.engine.audition.Generator", _Remembering):
-        return engine.run([contract or shop_contract()], targets, Settings(**settings), [])
+    with patch("conformance.engine.task.Generator", _Remembering):
+        return run_on([contract or shop_contract()], targets, **settings)
 
 
 def statuses(run):

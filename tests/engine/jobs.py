@@ -5,15 +5,16 @@ from contextlib import chdir, contextmanager
 from unittest.mock import patch
 
 from click.testing import CliRunner
+from msgspec.structs import replace
 
-from conformance import limits
+from conformance.api.jobs import prepare
 from conformance.cli.group import cli
-from conformance.engine.job import Job, subject_of
-from conformance.engine.settings import Settings
-from conformance.engine.shards.file import ShardFile, read_shards
-from conformance.engine.shards.passes import replayed, run_share, trace_refusals
-from conformance.engine.shards.share import Shard
+from conformance.config.keywords import configure
+from conformance.engine.share import Shard
 from conformance.errors import ConformanceError
+from conformance.phases.plan import execute
+from conformance.shards.file import ShardFile, name_of, read_shards
+from conformance.shards.passes import replayed, run_share, subject_of, trace_refusals
 from tests.implementations.in_process import InProcess, _Reused, contract_of
 
 _PLAN = {"release": "", "command": "run", "seed": 0, "schemas": {}, "arguments": [], "flags": []}
@@ -21,10 +22,10 @@ _PLAN = {"release": "", "command": "run", "seed": 0, "schemas": {}, "arguments":
 
 @contextmanager
 def job_for(entry, **settings):
-    seeds = [settings.get("seed", 0)]
-    pairs = [(contract_of(entry.contract), InProcess(entry))]
-    with patch("conformance.engine.audition.Generator", lambda *_: _Reused(entry.contract, seeds)):
-        yield Job(pairs, Settings(**settings), True, limits.current())
+    flags = {"seed": 0, "examples": 0, "contracts": contract_of(entry.contract)} | settings
+    reused = _Reused(entry.contract, [flags["seed"]])
+    with patch("conformance.engine.task.Generator", lambda *_, **__: reused):
+        yield prepare(configure("run", {"target": InProcess(entry), **flags}))
 
 
 def in_shards(job, count, folder):
@@ -34,12 +35,12 @@ def in_shards(job, count, folder):
         run, own = run_share(job, Shard(index, count))
         plan = _PLAN | {"named": True, "record": False}
         file = ShardFile(Shard(index, count), plan, [], True, own, trace_refusals(job, own))
-        (folder / file.name).write_text(file.text())
+        (folder / name_of(file.shard)).write_text(file.text())
         runs.append(run)
     files = read_shards([folder])
     shares = [*(file.own for file in files), *(file.extra for file in files)]
     pairs = [(pair[0], replayed(subject_of(pair), shares)) for pair in job.pairs]
-    return runs, Job(pairs, job.settings, True, job.limits).run()
+    return runs, execute(replace(job, pairs=pairs))
 
 
 SCHEMA = {

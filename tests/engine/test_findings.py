@@ -9,7 +9,7 @@ import pytest
 
 from conformance import limits
 from conformance.contracts.contract import Contract
-from conformance.engine.tally import Tally
+from conformance.engine.recorder import Recorder
 from conformance.errors import ExitStatus
 from conformance.schema.load import schema_from
 from conformance.schema.oracle import Oracle
@@ -134,8 +134,8 @@ def test_a_label_that_the_second_validator_doubts_accuses_nobody():
 
 def test_failures_are_counted_but_only_a_few_are_kept():
     kept = []
-    failures = Tally.failures
-    with patch.object(Tally, "failures", lambda self: kept.append(failures(self)) or kept[-1]):
+    failures = Recorder.failures
+    with patch.object(Recorder, "failures", lambda self: kept.append(failures(self)) or kept[-1]):
         (finding,) = findings(examine(shop_with(emit=lambda *_: None)))
     assert len(kept[0]) < 20 < 100 < finding.cases
 

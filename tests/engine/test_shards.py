@@ -3,9 +3,8 @@ import shutil
 
 import pytest
 
-from conformance.engine.waivers.file import read_waivers
-from conformance.engine.waivers.waiver import Waivers
 from conformance.errors import ExitStatus
+from conformance.phases.plan import execute
 from tests.engine.jobs import in_shards, job_for, said, small_project
 from tests.implementations.catalog import FAULTY
 
@@ -16,7 +15,7 @@ from tests.implementations.catalog import FAULTY
 )
 def test_the_merged_run_is_the_single_one(tmp_path, name):
     with job_for(FAULTY[name], examples=20) as job:
-        single = job.run()
+        single = execute(job)
         shards, merged = in_shards(job, 2, tmp_path)
     assert merged == single
     assert merged.exit_status is ExitStatus.VIOLATION
@@ -27,9 +26,9 @@ def test_the_merged_run_is_the_single_one(tmp_path, name):
 
 def test_a_shard_passes_on_waivers_whose_cases_it_lacks(tmp_path):
     entry, file = FAULTY["velox-forgets-path"], tmp_path / "waivers.toml"
-    with job_for(entry, waivers=Waivers(file, (), "known")) as job:
-        job.run()
-    with job_for(entry, examples=20, waivers=Waivers(file, read_waivers(file))) as job:
+    with job_for(entry, waivers=file, waive="known") as job:
+        execute(job)
+    with job_for(entry, examples=20, waivers=file) as job:
         shards, merged = in_shards(job, 5, tmp_path)
     assert {run.exit_status for run in (*shards, merged)} == {ExitStatus.HOLDS}
     assert "waived" in {result.status for result in merged.results}

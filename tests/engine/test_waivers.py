@@ -4,8 +4,8 @@ import junitparser
 import pytest
 
 from conformance.engine.waivers.file import read_waivers
-from conformance.engine.waivers.waiver import Waivers
 from conformance.errors import ExitStatus
+from conformance.phases.plan import execute
 from tests.engine.jobs import job_for, said, small_project
 from tests.implementations.catalog import FAULTY
 from tests.implementations.in_process import described
@@ -28,12 +28,10 @@ def waived_project(folder, *faults):
 @pytest.mark.parametrize("name", ["wazuh-takes-a-paraphrase", "loyumi-trusts-the-prefix"])
 def test_waivers_hold_under_another_seed(tmp_path, name):
     file = tmp_path / FILE
-    with job_for(FAULTY[name], waivers=Waivers(file, (), "known")) as job:
-        job.run()
-    with job_for(
-        FAULTY[name], seed=1, examples=9, waivers=Waivers(file, read_waivers(file))
-    ) as job:
-        run = job.run()
+    with job_for(FAULTY[name], waivers=file, waive="known") as job:
+        execute(job)
+    with job_for(FAULTY[name], seed=1, examples=9, waivers=file) as job:
+        run = execute(job)
     assert run.exit_status is ExitStatus.HOLDS, described(run)
 
 

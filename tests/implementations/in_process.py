@@ -3,15 +3,14 @@
 from functools import cache
 from unittest.mock import patch
 
-from conformance import engine
+from conformance import api
 from conformance.contracts.load import load_contract
-from conformance.engine.settings import Settings
 from conformance.generate.cases import Generator
-from conformance.targets.base import Crash
+from conformance.targets.base import Crash, Target
 from conformance.targets.protocol import CheckWire
 
 
-class InProcess:
+class InProcess(Target):
     """A target, and its one session."""
 
     def __init__(self, entry):
@@ -37,9 +36,6 @@ class InProcess:
                 yield request, Crash(type(error).__name__, str(error))
             else:
                 yield request, self.wire.decode(reply)
-
-    def close(self):
-        pass
 
 
 @cache
@@ -75,13 +71,20 @@ class _Reused:
         return getattr(_swept(self._spec)[0], name)
 
 
+def run_on(contracts, targets, *, replay=False, **flags):
+    """With no random cases, unless `examples` asks for some."""
+    if replay:
+        return api.replay(*contracts, target=targets, **flags)
+    return api.run(*contracts, target=targets, **{"seed": 0, "examples": 0} | flags)
+
+
 def examine(entry, **options):
     return examine_target(InProcess(entry), entry.contract, **options)
 
 
 def examine_target(target, spec, *, seeds=(0,), **settings):
-    with patch("conformance.engine.audition.Generator", lambda *_: _Reused(spec, seeds)):
-        return engine.run([contract_of(spec)], [target], Settings(**settings), [])
+    with patch("conformance.engine.task.Generator", lambda *_, **__: _Reused(spec, seeds)):
+        return run_on([contract_of(spec)], [target], **settings)
 
 
 def findings_of(run):

@@ -11,7 +11,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from conformance.corpus.store import Corpus
-from conformance.triage.retrial import Retrial
+from conformance.engine.replay import Retrial
 from tests.implementations.catalog import FAULTY
 from tests.implementations.in_process import examine, findings_of
 from tests.support import ROOT
@@ -25,7 +25,7 @@ def read_once(folder):
 
 def replay(entry, corpus, **settings):
     with (
-        patch("conformance.engine.Corpus", lambda *_, **__: corpus),
+        patch("conformance.api.jobs.Corpus", lambda *_, **__: corpus),
         patch.object(Retrial, "shrunk", lambda _, failure: failure),  # they are shrunk already
     ):
         return examine(entry, corpus=corpus.folder, replay=True, **settings)

@@ -13,7 +13,6 @@ from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.schema.oracle import Oracle
 
-NAME = "velox"
 REQUEST = "#/$defs/Request"
 MARK = "jsonrpc"  # in every message
 UNKNOWN = "conformance-unknown-"  # begins the name of each method that we make up
@@ -63,6 +62,10 @@ def method_of(value: Json) -> Json:
     return value.get("method") if isinstance(value, dict) else None
 
 
+def error_of(response: Json) -> Json:
+    return response["error"]
+
+
 def is_notification(value: Json) -> bool:
     """Is it meant as one? It need not be valid."""
     return isinstance(value, dict) and "method" in value and not {"result", "error"} & set(value)
@@ -93,7 +96,7 @@ def without_null_id(response: Json) -> Json:
     return {**response, "id": 0} if is_null else response
 
 
-class Dialect(Struct, frozen=True):
+class Judges(Struct, frozen=True):
     """The judges of all that passes over a connection."""
 
     request: Oracle
@@ -103,9 +106,11 @@ class Dialect(Struct, frozen=True):
     rulebook: Rulebook
 
     @classmethod
-    def of(cls, contract: Contract) -> "Dialect":
+    def of(cls, contract: Contract) -> "Judges":
         names = ("Request", "Response", "Notification", "Id")
         request, response, notification, identifier = (
             Oracle(contract.schema.at(f"#/$defs/{name}")) for name in names
         )
-        return cls(request, response, notification, identifier, Rulebook(vars(rules), NAME))
+        return cls(
+            request, response, notification, identifier, Rulebook(vars(rules), rules.__name__)
+        )

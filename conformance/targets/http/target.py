@@ -1,10 +1,8 @@
 """An endpoint as a target."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
 
-from conformance.targets.base import Hello
+from conformance.targets.base import Hello, Target
 from conformance.targets.http.address import Address, escaped
 from conformance.targets.http.client import JSON, Client
 from conformance.targets.http.curl import curl
@@ -16,7 +14,9 @@ from conformance.targets.options import TargetOptions
 ENTRY_HEADER = "Conformance-Entry"
 
 
-class HttpTarget:
+class HttpTarget(Target):
+    is_deployed = True
+
     def __init__(self, client: Client, request: Call) -> None:
         self.client = client
         self.name = client.address.shown
@@ -29,11 +29,10 @@ class HttpTarget:
         named = () if entry == "#" else ((ENTRY_HEADER, "#" + escaped(entry[1:])),)
         return replace(self.request, headers=(*self.request.headers, *named))
 
-    def open(self, hello: Hello, controls: Iterable[str] = ()) -> HttpSession:
-        """`controls` are valid texts, the plainest first. Without one there is no verdict."""
+    def open(self, hello: Hello) -> HttpSession:
         session = HttpSession(self.client, self.template(hello.entry), self.echo_at, self.observe)
         try:
-            session.begin(controls)
+            session.begin(hello.controls())
         except BaseException:
             session.close()
             raise
@@ -41,6 +40,9 @@ class HttpTarget:
 
     def curl(self, entry: str, text: str) -> str:
         return curl(self.client, self.template(entry).with_text(text))
+
+    def interrupt(self) -> None:
+        self.client.pace.stop("the run was cut short")
 
 
 def connect(url: str, flag: str, options: TargetOptions) -> Client:

@@ -317,13 +317,13 @@ def test_a_credential_that_a_response_hands_on_is_not_put_in_a_request():
 
 
 def test_an_interrupted_run_keeps_what_was_found_in_later_operations(monkeypatch):
-    def interrupt(self, examiner):
+    def interrupt(self):
         raise KeyboardInterrupt
 
     post = {"post": {"requestBody": content(ORDER), "responses": OK}}
     priced = {"get": {"responses": {"200": content(MONEY)}}}
     describe({"/a": post, "/b": priced, "/c": priced})
-    monkeypatch.setattr("conformance.engine.audition.Audition._examine", interrupt)
+    monkeypatch.setattr("conformance.engine.execution.Execution._run_phase", interrupt)
     prices = {"/b": "1.5", "/c": '"1.50"'}
     with serving(lambda r: (200, prices[r.path]) if r.path in prices else orders(r)) as server:
         done = fuzz_api(server.url)

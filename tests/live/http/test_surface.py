@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from conformance.builtin.loyumi.account import REDEEM_PATH, SURFACE_PATH, Account
-from conformance.live import spending
+from conformance.phases.http import idempotency
 from tests.live.http.kit import command, serving
 
 COFFEE = REDEEM_PATH.format(reward="coffee")
@@ -15,8 +15,8 @@ COFFEE = REDEEM_PATH.format(reward="coffee")
 
 @pytest.fixture(autouse=True)
 def quick_balance(monkeypatch):
-    monkeypatch.setattr(spending, "_POLL", 0)
-    monkeypatch.setattr(spending, "_SHOWS_WITHIN", 0.2)
+    monkeypatch.setattr(idempotency, "_POLL", 0)
+    monkeypatch.setattr(idempotency, "_SHOWS_WITHIN", 0.2)
 
 
 class Widget:
@@ -164,7 +164,9 @@ def test_an_endpoint_that_takes_anything_is_not_drained():
 
     with serving(answer) as server:
         assert redeem(server).status == 1
-    assert sum(each.method == "POST" for each in server.seen) <= spending.MOST_WRONGLY_ACCEPTED + 4
+    assert (
+        sum(each.method == "POST" for each in server.seen) <= idempotency.MOST_WRONGLY_ACCEPTED + 4
+    )
 
 
 @pytest.mark.parametrize("widget", [StaleBalance(), Widget(points=150), Widget(points=250)])

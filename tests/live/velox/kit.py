@@ -12,11 +12,8 @@ from pathlib import Path
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from conformance import engine
 from conformance.contracts.load import load_contract
-from conformance.engine.settings import Settings
-from conformance.targets import make_target
-from conformance.targets.options import TargetOptions
+from tests.implementations.in_process import run_on
 from tests.live.velox import mock
 
 
@@ -112,9 +109,8 @@ def _velox():
 
 
 def run(specs, *, timeout=10.0, safe=(), **settings):
-    options = TargetOptions(timeout=timeout, start_timeout=3 * timeout, safe_method=safe)
-    targets = [make_target(spec, options) for spec in specs]
-    return engine.run(_velox(), targets, Settings(options=options, **settings), [])
+    waits = {"timeout": timeout, "start_timeout": 3 * timeout}
+    return run_on(_velox(), list(specs), safe_method=safe, **waits, **settings)
 
 
 def findings(run):

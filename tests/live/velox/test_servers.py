@@ -8,46 +8,46 @@ from threading import Lock
 
 import pytest
 
-from conformance.builtin.velox.live import causes
+from conformance.builtin.velox.live import defects
 from conformance.builtin.velox.live.probes import Composer
 from tests.live.velox import kit
 
 RESPONSE = "the server sends an invalid Response: "
 FAULTY = {
-    "unix truthy-id": causes.LOST,
-    "unix hangs": causes.HUNG,
-    "unix stuck": causes.STUCK,
-    "unix ignores-invalid": causes.IGNORED,
-    "unix ignores-unknown": causes.LOST,
-    "unix one-a-read": causes.TOGETHER,
-    "native one-a-read": causes.TOGETHER,
-    "unix forgets-the-rest": causes.SPLIT,
-    "unix small-buffer": causes.LENGTH,
-    "unix decodes-each-read": causes.SPLIT,
-    "ws one-frame-a-message": causes.FRAGMENTED,
-    "native counts-characters": causes.MULTI_BYTE,
-    "unix latin-1": causes.MULTI_BYTE,
-    "unix pretty": causes.GARBLED,
-    "ws binary": causes.GARBLED,
-    "unix digits-as-number": causes.ID_TYPE,
-    "ws id-as-text": causes.ID_TYPE,
-    "unix rounds-id": causes.ID_ROUNDED,
-    "unix trims-id": causes.WRONG_ID,
-    "unix null-for-unknown": causes.WRONG_ID,
-    "unix zero-for-all": causes.WRONG_ID,
-    "unix twice": causes.TWICE,
-    "unix answers-notifications": causes.ANSWERED,
-    "native answers-late": causes.ANSWERED,
-    "unix answers-some": causes.ANSWERED,
-    "unix wrong-code": causes.WRONG_CODE,
-    "unix result-for-unknown": causes.WRONG_CODE,
-    "unix result-for-invalid": causes.RESULT,
-    "unix lenient": causes.RESULT,
-    "unix closes-on-empty-id": causes.CLOSED,
-    "ws closes-on-notifications": causes.CLOSED,
-    "unix dies-on-bad-json": causes.DIED,
-    "unix dies-on-empty-id": causes.DIED,
-    "native dies-on-empty-id": causes.DIED,
+    "unix truthy-id": defects.LOST,
+    "unix hangs": defects.HUNG,
+    "unix stuck": defects.STUCK,
+    "unix ignores-invalid": defects.IGNORED,
+    "unix ignores-unknown": defects.LOST,
+    "unix one-a-read": defects.TOGETHER,
+    "native one-a-read": defects.TOGETHER,
+    "unix forgets-the-rest": defects.SPLIT,
+    "unix small-buffer": defects.LENGTH,
+    "unix decodes-each-read": defects.SPLIT,
+    "ws one-frame-a-message": defects.FRAGMENTED,
+    "native counts-characters": defects.MULTI_BYTE,
+    "unix latin-1": defects.MULTI_BYTE,
+    "unix pretty": defects.GARBLED,
+    "ws binary": defects.GARBLED,
+    "unix digits-as-number": defects.ID_TYPE,
+    "ws id-as-text": defects.ID_TYPE,
+    "unix rounds-id": defects.ID_ROUNDED,
+    "unix trims-id": defects.WRONG_ID,
+    "unix null-for-unknown": defects.WRONG_ID,
+    "unix zero-for-all": defects.WRONG_ID,
+    "unix twice": defects.TWICE,
+    "unix answers-notifications": defects.ANSWERED,
+    "native answers-late": defects.ANSWERED,
+    "unix answers-some": defects.ANSWERED,
+    "unix wrong-code": defects.WRONG_CODE,
+    "unix result-for-unknown": defects.WRONG_CODE,
+    "unix result-for-invalid": defects.RESULT,
+    "unix lenient": defects.RESULT,
+    "unix closes-on-empty-id": defects.CLOSED,
+    "ws closes-on-notifications": defects.CLOSED,
+    "unix dies-on-bad-json": defects.DIED,
+    "unix dies-on-empty-id": defects.DIED,
+    "native dies-on-empty-id": defects.DIED,
     "unix extra-member": ("transport", RESPONSE + "`additionalProperties` fails"),
     "unix text-data": ("transport", RESPONSE + "`type` fails at /error/data"),
     "unix omits-null-id": ("transport", RESPONSE + "`required` fails"),
@@ -58,8 +58,8 @@ FAULTY = {
     ),
     "unix null-result-too": ("rules", "a reply breaks the rule result-or-error"),
     "unix no-detail": ("rules", "a reply breaks the rule error-detail"),
-    "unix, ws one-code, native": causes.DIFFERS,
-    "unix, ws pong": causes.DIFFERS,
+    "unix, ws one-code, native": defects.DIFFERS,
+    "unix, ws pong": defects.DIFFERS,
 }
 CORRECT = (
     "unix closes, ws errs-then-closes, native closes-on-bad-json",
@@ -121,7 +121,7 @@ def _expected(name):
     if name in CORRECT:
         return [(0, []), None]
     fault = FAULTY[name]
-    finding = (fault.invariant, fault.message) if isinstance(fault, causes.Cause) else fault
+    finding = (fault.invariant, fault.message) if isinstance(fault, defects.Defect) else fault
     return [(1, [finding])] * 2
 
 

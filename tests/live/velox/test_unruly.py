@@ -10,7 +10,7 @@ import pytest
 
 from conformance import limits
 from conformance.builtin.velox import wire
-from conformance.builtin.velox.live import caller, causes
+from conformance.builtin.velox.live import caller, defects
 from conformance.errors import InputError
 from tests.live.velox import kit
 
@@ -74,7 +74,7 @@ def test_a_flood_of_notifications_does_not_renew_the_wait():
             client.sendall(TICK % number)
 
     with kit.listening(flood) as spec:
-        assert messages(kit.run([spec], timeout=0.4)) == [causes.LOST.message]
+        assert messages(kit.run([spec], timeout=0.4)) == [defects.LOST.message]
 
 
 def test_an_endless_frame_ends_at_the_limit():
@@ -85,7 +85,7 @@ def test_an_endless_frame_ends_at_the_limit():
 
     with kit.listening(endless) as spec, limits.applied(limits.Limits(max_reply_bytes=1 << 20)):
         ((_, finding),) = kit.findings(kit.run([spec]))
-    assert finding.message == causes.GARBLED.message
+    assert finding.message == defects.GARBLED.message
     assert "--max-reply-bytes" in finding.got
 
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.builtin.velox import wire
-from conformance.builtin.velox.live import causes
-from conformance.builtin.velox.live.causes import Cause
+from conformance.builtin.velox.live import defects
+from conformance.builtin.velox.live.defects import Defect
 from conformance.case import Case, Invariant
 from conformance.document.parse import inspect
 from conformance.document.values import Json, has_surrogate
@@ -32,7 +32,7 @@ class Due(Enum):
     ANYTHING = auto()  # the specifications leave a choice
 
 
-class Phase(IntEnum):
+class Traffic(IntEnum):
     CALLS = auto()
     NOTIFICATIONS = auto()
     BAD_INPUT = auto()
@@ -43,6 +43,7 @@ class Message(Struct, frozen=True):
     due: Due
     id: Json = None  # None unless every reader would find the same, valid one
     safe_method: str | None = None
+    expect: Expect = Expect.REJECT  # what the schema says of it
 
     @property
     def text(self) -> str:
@@ -53,43 +54,44 @@ class Message(Struct, frozen=True):
         return self.due in (Due.ANSWER, Due.SILENCE)
 
 
-class Probe(Struct, frozen=True, dict=True):
+class LiveProbe(Struct, frozen=True, dict=True):
     id: str
     messages: tuple[Message, ...]  # written at once, but for `cuts`
-    tests: tuple[Cause, ...] = ()  # the ways of sending that it relies on, the chief one first
+    tests: tuple[Defect, ...] = ()  # the ways of sending that it relies on, the chief one first
     cuts: range = range(0)  # the bytes before which the writing pauses
     pointer: str = ""
     place: str = ""
     script: str | None = None  # its id among the scripts, if its text alone does not make it
+    is_recorded: bool = False
 
     @cached_property
-    def phase(self) -> Phase:
+    def traffic(self) -> Traffic:
         if not all(message.is_valid for message in self.messages):
-            return Phase.BAD_INPUT
+            return Traffic.BAD_INPUT
         silent = any(message.due is Due.SILENCE for message in self.messages)
-        return Phase.NOTIFICATIONS if silent else Phase.CALLS
+        return Traffic.NOTIFICATIONS if silent else Traffic.CALLS
 
 
 class Composer:
     """Makes probes of texts. None calls a method that a server could have, but the safe ones."""
 
-    def __init__(self, dialect: wire.Dialect, safe: SafeMethods) -> None:
-        self._dialect = dialect
+    def __init__(self, judges: wire.Judges, safe: SafeMethods) -> None:
+        self._judges = judges
         self.safe = safe
 
-    def probe(self, name: str, *texts: str) -> Probe:
+    def probe(self, name: str, *texts: str) -> LiveProbe:
         messages = tuple(map(self.message, texts))
-        probe = Probe(f"{Invariant.TRANSPORT}:{name}", messages)
-        tests = [causes.TOGETHER] if len(texts) > 1 or probe.phase is not Phase.CALLS else []
+        probe = LiveProbe(f"{Invariant.TRANSPORT}:{name}", messages)
+        tests = [defects.TOGETHER] if len(texts) > 1 or probe.traffic is not Traffic.CALLS else []
         if any(not (each.text + write(each.id)).isascii() for each in messages if each.is_valid):
-            tests.insert(0, causes.MULTI_BYTE)
+            tests.insert(0, defects.MULTI_BYTE)
         return replace(probe, tests=tuple(tests))
 
     def message(self, text: str) -> Message:
         text = wire.disarmed(text, self.safe)
-        label = self._dialect.request.label(text)
+        label = self._judges.request.label(text)
         identifier = wire.id_of(label.value)
-        if not self._dialect.identifier.is_valid(identifier):
+        if not self._judges.identifier.is_valid(identifier):
             identifier = None
         if label.expect is Expect.ACCEPT:
             due = Due.SILENCE if identifier is None else Due.ANSWER
@@ -101,9 +103,9 @@ class Composer:
             identifier, due = None, Due.NO_RESULT if due is Due.REFUSAL else due
         method = wire.method_of(label.value)
         safe = method if isinstance(method, str) and method in self.safe else None
-        return Message(text.encode(), due, identifier, safe)
+        return Message(text.encode(), due, identifier, safe, label.expect)
 
-    def of_sweep(self, cases: Iterable[Case]) -> Iterator[Probe]:
+    def of_sweep(self, cases: Iterable[Case]) -> Iterator[LiveProbe]:
         """Most cases have no id, and silence would do for them: so they are sent with one."""
         met: set[tuple[str, str | None]] = set()
         for case in cases:
@@ -117,7 +119,7 @@ class Composer:
             if case.expect is Expect.REJECT:
                 yield from self._on_a_safe_method(f"{name}:safe-method", case)
 
-    def of_random(self, cases: Iterable[Case]) -> Iterator[Probe]:
+    def of_random(self, cases: Iterable[Case]) -> Iterator[LiveProbe]:
         for case in cases:
             number = int(case.id.rpartition(":")[2])
             if case.expect is Expect.ACCEPT or number // 2 % _BAD_SHARE == 0:
@@ -125,15 +127,15 @@ class Composer:
                 text = _numbered(case.text, name) if number % 3 else case.text
                 yield self.of_case(name, text, case)
 
-    def of_case(self, name: str, text: str, case: Case) -> Probe:
+    def of_case(self, name: str, text: str, case: Case) -> LiveProbe:
         return replace(self.probe(name, text), pointer=case.pointer, place=case.place)
 
-    def _on_a_safe_method(self, name: str, case: Case) -> Iterator[Probe]:
+    def _on_a_safe_method(self, name: str, case: Case) -> Iterator[LiveProbe]:
         """Only a method that exists tells a server that checks a message from one that does not."""
         for method, params in list(self.safe.items())[:1]:
             if text := wire.calling(case.text, method, params):
                 probe = self.of_case(name, _numbered(text, name), case)
-                if probe.phase is Phase.BAD_INPUT:
+                if probe.traffic is Traffic.BAD_INPUT:
                     yield probe
 
 

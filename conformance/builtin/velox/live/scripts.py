@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from conformance.builtin.velox import wire
-from conformance.builtin.velox.live import causes
-from conformance.builtin.velox.live.causes import Cause
-from conformance.builtin.velox.live.probes import Composer, Due, Message, Probe, SafeMethods
+from conformance.builtin.velox.live import defects
+from conformance.builtin.velox.live.defects import Defect
+from conformance.builtin.velox.live.probes import Composer, Due, LiveProbe, Message, SafeMethods
 from conformance.document.parse import parse
 from conformance.document.values import Json
 from conformance.errors import InputError
@@ -39,36 +39,36 @@ def call(identifier: Json, params: Json = None) -> str:
     return wire.message(_METHOD, identifier, params)
 
 
-def control(composer: Composer) -> Probe:
+def control(composer: Composer) -> LiveProbe:
     """The plainest call. It opens each connection."""
     return composer.probe("call:plain", call(77))
 
 
-def bad_controls(composer: Composer) -> list[Probe]:
+def bad_controls(composer: Composer) -> list[LiveProbe]:
     """They tell a server that ignores unknown methods from one that does not speak at all."""
     texts = {"bad:plain": call(78, params=0), "bad:not-json": "not JSON"}
     return [composer.probe(name, text) for name, text in texts.items()]
 
 
-def scripts(composer: Composer) -> Iterator[Probe]:
+def scripts(composer: Composer) -> Iterator[LiveProbe]:
     """Each relies only on what those before it have tested."""
     for family in (_calls, _framing, _splits, _notifications, _safe_calls, _bad_input):
         for probe in family(composer):
             yield replace(probe, script=probe.id)
 
 
-def _testing(cause: Cause, probe: Probe, cuts: range = range(0)) -> Probe:
-    return replace(probe, tests=tuple(dict.fromkeys((cause, *probe.tests))), cuts=cuts)
+def _testing(defect: Defect, probe: LiveProbe, cuts: range = range(0)) -> LiveProbe:
+    return replace(probe, tests=tuple(dict.fromkeys((defect, *probe.tests))), cuts=cuts)
 
 
-def _calls(composer: Composer) -> Iterator[Probe]:
+def _calls(composer: Composer) -> Iterator[LiveProbe]:
     yield control(composer)
     yield composer.probe("call:with-params", call(79, {"text": "a"}))
     for name, identifier in (("number", 1), ("digits", "1"), ("word", "first")):
         yield composer.probe(f"id:{name}", call(identifier))
 
 
-def _framing(composer: Composer) -> Iterator[Probe]:
+def _framing(composer: Composer) -> Iterator[LiveProbe]:
     yield composer.probe("multi-byte:id", call(_WIDE))
     yield composer.probe("multi-byte:params", call(2, {"text": _WIDE * 20}))
     yield composer.probe("multi-byte:line-separators", call("a\u0085b\u2028c\u2029d"))
@@ -78,29 +78,29 @@ def _framing(composer: Composer) -> Iterator[Probe]:
     for length in _LENGTHS:
         padding = "x" * (length - len(call(length + 200, {"text": ""})))
         text = call(length + 200, {"text": padding})
-        yield _testing(causes.LENGTH, composer.probe(f"length:{length}", text))
+        yield _testing(defects.LENGTH, composer.probe(f"length:{length}", text))
 
 
-def _splits(composer: Composer) -> Iterator[Probe]:
+def _splits(composer: Composer) -> Iterator[LiveProbe]:
     plain = call(6)
     every_byte = range(1, len(plain) + _FRAME_BYTES)
-    yield _testing(causes.SPLIT, composer.probe("split:in-half", plain), range(30, 31))
-    yield _testing(causes.SPLIT, composer.probe("split:every-byte", call(7)), every_byte)
+    yield _testing(defects.SPLIT, composer.probe("split:in-half", plain), range(30, 31))
+    yield _testing(defects.SPLIT, composer.probe("split:every-byte", call(7)), every_byte)
     for at in range(1, len(call(f"{_WIDE}000").encode()) + _FRAME_BYTES):
         probe = composer.probe(f"split:at-{at}", call(f"{_WIDE}{at:03}"))
-        yield _testing(causes.SPLIT, probe, range(at, at + 1))
+        yield _testing(defects.SPLIT, probe, range(at, at + 1))
     straddling = composer.probe("split:second-of-two", call(8), call(9))
-    yield _testing(causes.SPLIT, straddling, range(len(plain) + 30, len(plain) + 31))
-    yield _testing(causes.FRAGMENTED, composer.probe("split:fragments", call(_WIDE * 3)))
+    yield _testing(defects.SPLIT, straddling, range(len(plain) + 30, len(plain) + 31))
+    yield _testing(defects.FRAGMENTED, composer.probe("split:fragments", call(_WIDE * 3)))
 
 
-def _notifications(composer: Composer) -> Iterator[Probe]:
+def _notifications(composer: Composer) -> Iterator[LiveProbe]:
     yield composer.probe("notification:plain", call(None))
     yield composer.probe("notification:between-calls", call(10), call(None, {}), call(11))
     yield composer.probe("notification:id-in-params", call(None, {wire.ID[0]: 12}))
 
 
-def _safe_calls(composer: Composer) -> Iterator[Probe]:
+def _safe_calls(composer: Composer) -> Iterator[LiveProbe]:
     for number, (method, params) in enumerate(composer.safe.items()):
         first, second, third = (f"safe-{number}-{letter}" for letter in "abc")
         texts = {
@@ -117,7 +117,7 @@ def _safe_calls(composer: Composer) -> Iterator[Probe]:
             yield composer.probe(f"safe-method:{method}:{kind}", *sent)
 
 
-def _bad_input(composer: Composer) -> Iterator[Probe]:
+def _bad_input(composer: Composer) -> Iterator[LiveProbe]:
     yield from bad_controls(composer)
     yield composer.probe("bad:huge", call(13, {"text": "x" * _HUGE}))
     payload = call(14, {"text": "?"}).encode().replace(b"?", b"\xff")

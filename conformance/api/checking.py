@@ -1,0 +1,101 @@
+"""`run`, `replay`, `fuzz` and `merge`: the commands that check a target."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from conformance import limits
+from conformance.config import Config
+from conformance.config.files import with_settings
+from conformance.config.keywords import configure
+from conformance.errors import InputError
+
+if TYPE_CHECKING:
+    from conformance.contracts.load import Named
+    from conformance.results import Run, Writer
+
+
+def run(*contracts: "Named", **flags: Any) -> "Run":
+    """Check a target: recorded cases, the sweep, then random cases.
+
+    `target` is a `--target` string, a callable, model or adapter to run in this process, or a list
+    of those. `settings` names a settings file, or is True for the nearest. `terminal` prints
+    what the command would, and `writers` are called with each event of the run.
+    """
+    return _check("run", contracts, **flags)
+
+
+def replay(*contracts: "Named", **flags: Any) -> "Run":
+    """Run the cases of `corpus` alone. With no contract, for all those that it has cases of."""
+    return _check("replay", contracts, **flags)
+
+
+def fuzz(contract: "Named | None" = None, **flags: Any) -> "Run":
+    """Fuzz the endpoint at `url` with a contract's cases, or the API that `openapi` describes."""
+    return _check("fuzz", () if contract is None else (contract,), **flags)
+
+
+def merge(
+    *folders: str | os.PathLike[str],
+    writers: "Sequence[Writer]" = (),
+    terminal: bool = False,
+    **flags: Any,
+) -> "Run":
+    """Give the report of a whole run, from the report folders of its shards."""
+    from conformance.api.jobs import prepare
+    from conformance.phases.plan import execute
+    from conformance.shards.file import read_shards
+    from conformance.shards.merge import config_of, merged
+
+    config = _configured("merge", (), flags)
+    if not folders:
+        raise InputError("merge takes the report folders of the shards")
+    with limits.applied(config.limits), limits.room():
+        files = read_shards(list(map(Path, folders)))
+        job = merged(prepare(config_of(files), with_targets=False), files)
+        return execute(job, _writers(config, writers, terminal))
+
+
+def _check(
+    command: str,
+    contracts: Sequence["Named"],
+    /,
+    *,
+    writers: "Sequence[Writer]" = (),
+    terminal: bool = False,
+    **flags: Any,
+) -> "Run":
+    from conformance.api.jobs import prepare
+    from conformance.engine.run import run as run_batches
+    from conformance.phases.plan import plan
+
+    config = _configured(command, contracts, flags)
+    with limits.applied(config.limits), limits.room():
+        job = prepare(config)
+        if config.dry_run:
+            from conformance.phases.dry_run import dry_run
+
+            return dry_run(job, plan(job))
+        if config.shard is not None:
+            from conformance.shards.merge import run_shard
+
+            return run_shard(job, _writers(config, writers, terminal))
+        return run_batches(job, plan(job), _writers(config, writers, terminal))
+
+
+def _configured(command: str, contracts: Sequence["Named"], flags: dict[str, Any]) -> Config:
+    settings = flags.pop("settings", None)
+    given = {name: value for name, value in flags.items() if value is not None}
+    given |= {"contracts": contracts} if contracts else {}
+    if not given.pop("no_settings", False) and settings:
+        given = with_settings(command, given, settings is True or Path(settings))
+    return configure(command, given)
+
+
+def _writers(config: Config, own: "Sequence[Writer]", terminal: bool) -> "list[Writer]":
+    """Each file is known to be writable before the run starts."""
+    from conformance.reports import writers
+
+    is_shown = terminal or config.verbose
+    return [*own, *writers(config.report_dir, terminal=is_shown, verbose=config.verbose)]

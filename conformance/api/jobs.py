@@ -1,0 +1,231 @@
+"""From a `Config` to a `Job`: everything is loaded, and every output is tried, before a run."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from conformance.case import Invariant
+from conformance.config import Config
+from conformance.config.files import WAIVERS_FILE
+from conformance.config.keywords import to_words
+from conformance.contracts.contract import Contract
+from conformance.contracts.load import BUILT_IN, load_contracts
+from conformance.contracts.pins import Pin
+from conformance.corpus.store import Corpus, belongs_to, built_in_spec
+from conformance.document.files import read_data
+from conformance.document.values import Json
+from conformance.engine.job import Job, Pair
+from conformance.engine.waivers.file import read_day, read_waivers
+from conformance.engine.waivers.waiver import Waivers, today
+from conformance.errors import InputError, NoVerdictError
+from conformance.generate.real_values import with_pins
+from conformance.invariants import all_checks
+from conformance.invariants.tolerance import tolerances_named
+from conformance.limits import flag
+from conformance.phrases import suggestion
+from conformance.reports.files import check_writable
+from conformance.schema.tables import as_json
+from conformance.shipped import CORPORA
+from conformance.targets import make_target
+from conformance.targets.base import Target
+from conformance.targets.http.options import HttpOptions
+from conformance.targets.options import TargetOptions
+
+_FOR_AN_API = ("include", "exclude", "param", "allow_delete")
+_FOR_A_CONTRACT = ("surface_url", "redeem", "context", "entry")
+
+
+def prepare(config: Config, *, with_targets: bool = True) -> Job:
+    """Raises `ConformanceError`. No target is started."""
+    config = _completed(config)
+    corpus = _corpus(config)
+    contracts = _contracts(config, corpus)
+    context = _context(config, contracts)
+    pins, options = tuple(map(Pin.of, config.set)), _target_options(config)
+    is_service = config.command == "fuzz" or config.surface_url or config.redeem
+    if contracts and not (config.surface_url or config.redeem):
+        contracts = with_pins(_as_sent(contracts, config), pins)
+    if corpus and config.record:
+        for folder in {
+            corpus.folder,
+            *filter(Path.exists, (corpus.folder_of(each.name) for each in contracts)),
+        }:
+            check_writable(folder, what="the corpus", flag="--corpus")
+    return Job(
+        config=config,
+        seed=int.from_bytes(os.urandom(3)) if config.seed is None else config.seed,
+        contracts=contracts,
+        pairs=list(_pairs(contracts, config, options)) if with_targets and not is_service else [],
+        options=options,
+        flags=tuple(to_words(_without_secrets(config, options))),
+        names_targets=bool(config.target or is_service),
+        context=context,
+        pins=pins,
+        corpus=corpus,
+        tolerate=tolerances_named(config.tolerate),
+        require=_invariants(config.require),
+        waivers=_waivers(config),
+    )
+
+
+def _completed(config: Config) -> Config:
+    """With the defaults that depend on other flags, once they are known to go together."""
+    if config.command == "fuzz":
+        _check_fuzz(config)
+    if config.command == "replay":
+        if config.corpus is None:
+            raise InputError("replay needs --corpus, the folder of the recorded cases")
+        config = replace(config, seed=0)
+    if config.allow_partial and not config.time_budget:
+        raise InputError("--allow-partial goes with --time-budget")
+    if config.target_dir and not os.path.isdir(config.target_dir):
+        raise InputError(f"--target-dir: there is no folder {config.target_dir}")
+    if config.record and not config.corpus:
+        config = replace(config, corpus=Path("corpora"))
+    if config.shard is not None and config.seed is None:  # the shards must make the same cases
+        config = replace(config, seed=0)
+    if not config.python and any(str(spec).startswith("python:") for spec in config.target):
+        # Taken as a flag, so that a finding's command needs no such variable.
+        config = replace(config, python=os.environ.get("CONFORMANCE_PYTHON") or None)
+    return config
+
+
+def _check_fuzz(config: Config) -> None:
+    if bool(config.contracts) == bool(config.openapi):
+        raise InputError("fuzz takes either a CONTRACT or --openapi SPEC")
+    if not (config.url or config.surface_url):
+        raise InputError("fuzz needs --url")
+    for name in _FOR_AN_API if config.contracts else _FOR_A_CONTRACT:
+        if getattr(config, name):
+            owner = "--openapi" if config.contracts else "a CONTRACT"
+            raise InputError(f"{flag(name)} goes with {owner}")
+
+
+def _corpus(config: Config) -> Corpus | None:
+    if config.corpus:
+        return Corpus(config.corpus, create=config.record)
+    is_as_shipped = config.command == "run" and config.context is None and not config.set
+    names = (isinstance(spec, str) and spec.partition("#")[0] for spec in config.contracts)
+    is_built_in = all(name in BUILT_IN for name in names)
+    return Corpus(CORPORA) if is_as_shipped and is_built_in and CORPORA.is_dir() else None
+
+
+def _contracts(config: Config, corpus: Corpus | None) -> list[Contract]:
+    if config.command != "replay":
+        return _loaded(config.contracts or (() if config.openapi else BUILT_IN), config)
+    assert corpus
+    entries = list(corpus.entries.values())
+    contracts = _loaded(config.contracts or sorted(set(map(built_in_spec, entries))), config)
+    recorded = [each for each in contracts if any(belongs_to(entry, each) for entry in entries)]
+    if not entries:
+        raise NoVerdictError(f"the corpus {corpus.folder} holds no case")
+    for contract in contracts:
+        if all(each.name != contract.name for each in recorded):
+            raise NoVerdictError(f"the corpus {corpus.folder} holds no case for {contract.spec}")
+    return recorded
+
+
+def _loaded(specs: Sequence[Any], config: Config) -> list[Contract]:
+    ready = [spec for spec in specs if isinstance(spec, Contract)]
+    named = [spec for spec in specs if not isinstance(spec, Contract)]
+    return ready + load_contracts(named, config.ref, entries=config.entry)
+
+
+def _as_sent(contracts: list[Contract], config: Config) -> list[Contract]:
+    """Over HTTP, a schema of an OpenAPI file is that of a request."""
+    urls = (str(spec).lower().startswith(("http://", "https://")) for spec in config.target)
+    if not (config.url or (config.target and all(urls))):
+        return contracts
+    from conformance.openapi.description import as_request
+
+    return list(map(as_request, contracts))
+
+
+def _context(config: Config, contracts: Sequence[Contract]) -> Json:
+    given = config.context
+    if given is None:
+        return None
+    context, name = (
+        (read_data(given), given) if isinstance(given, str) else (as_json(given), "this")
+    )
+    for contract in contracts:
+        contract.check_context(context, name)
+    return context
+
+
+def _target_options(config: Config) -> TargetOptions:
+    def values(kind: Any) -> dict[str, Any]:
+        given = {name: getattr(config, name, None) for name in kind.__struct_fields__}
+        return {name: value for name, value in given.items() if value is not None}
+
+    return TargetOptions(**values(TargetOptions), http=HttpOptions(**values(HttpOptions)))
+
+
+def _pairs(contracts: list[Contract], config: Config, options: TargetOptions) -> Iterator[Pair]:
+    made = (_target(spec, options) for spec in config.target)
+    targets = list({target.name: target for target in made}.values())
+    references: dict[str, Target] = {}
+    for contract in contracts:
+        if not (spec := contract.reference) and not targets:
+            why = "has no reference implementation: name one with --target"
+            raise InputError(f"{contract.spec} {why}")
+        if spec and not targets and spec not in references:
+            own = replace(options, python=sys.executable, target_dir=str(contract.folder))
+            references[spec] = make_target(spec, own)
+        yield from ((contract, target) for target in targets or [references[str(spec)]])
+
+
+def _target(given: Any, options: TargetOptions) -> Target:
+    if isinstance(given, Target):
+        return given
+    if isinstance(given, str):
+        return make_target(given, options)
+    from conformance.targets.in_process import InProcessTarget
+
+    return InProcessTarget(given, options)
+
+
+def _without_secrets(config: Config, options: TargetOptions) -> Config:
+    """With variables in place of credentials."""
+    if not (config.header or config.token_command):
+        return config
+    from conformance.targets.http.credentials import shown_value, written_headers
+    from conformance.targets.http.secrets import stand_in
+
+    headers = (
+        f"{name}: {shown_value(name, value)}" for name, value in written_headers(options.http)
+    )
+    command = config.token_command and stand_in("token_command", config.token_command)
+    return replace(config, header=tuple(headers), token_command=command)
+
+
+def _invariants(lists: Sequence[str]) -> tuple[Invariant, ...]:
+    names = [name.strip() for each in lists for name in each.split(",")]
+    known = list(map(str, dict.fromkeys([*Invariant, *(each.invariant for each in all_checks())])))
+    for name in names:
+        if name not in known:
+            advice = suggestion(name, known) or f"; they are {', '.join(known)}"
+            raise InputError(f"--require: there is no invariant {name!r}{advice}")
+    return tuple(map(Invariant, dict.fromkeys(names)))
+
+
+def _waivers(config: Config) -> Waivers:
+    reason, expires = config.waive, None
+    if reason is not None and (config.no_waivers or not reason.strip()):
+        raise InputError("--waive takes a reason, and does not go with --no-waivers")
+    if config.expires is not None:
+        expires = read_day(config.expires, "--expires")
+        if reason is None or expires < today():
+            raise InputError("--expires goes with --waive, and takes a day that has not passed")
+    if config.no_waivers or not (config.waivers or reason):
+        return Waivers()
+    file = config.waivers or Path(WAIVERS_FILE)
+    if reason is not None:
+        real = file.resolve()
+        check_writable(real.parent, real.name, what="the waivers", flag="--waivers")
+    is_read = reason is None or file.exists()
+    return Waivers(file, read_waivers(file) if is_read else (), reason, expires)

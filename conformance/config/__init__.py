@@ -1,0 +1,299 @@
+"""What a run is asked to do. Flags, settings files and keyword arguments all build one `Config`.
+
+Each field is a flag (`echo_at` is `--echo-at`), a keyword of `conformance.api` and, unless it is
+for one call only, a key of `schemas/settings.schema.json`.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+from msgspec import Struct, field
+
+from conformance.limits import Limits
+
+EXAMPLES = {"run": 300, "replay": 0, "fuzz": 100}  # random cases, by default
+
+
+class Range(Struct, frozen=True):
+    text: str  # completes "--flag takes"
+    allows: Callable[[Any], bool]
+
+
+class Option(Struct, frozen=True):
+    """How a field is given, and which commands take it."""
+
+    commands: str
+    metavar: str
+    help: str
+    range: Range | None = None
+    is_path: bool = False  # in a settings file, it is relative to that file
+    is_repeated: bool = True  # in the command that shows a finding again
+    is_setting: bool = True
+
+
+def _switch(commands: str, text: str, *, is_setting: bool = True, repeated: bool = False) -> Option:
+    return Option(commands, "", text, is_repeated=repeated, is_setting=is_setting)
+
+
+def _file(commands: str, text: str, metavar: str = "FILE", *, repeated: bool = True) -> Option:
+    return Option(commands, metavar, text, is_path=True, is_repeated=repeated)
+
+
+def _seconds(commands: str, text: str) -> Option:
+    seconds = Range("seconds, above 0 and up to 86,400", lambda value: 0 < value <= 86_400)
+    return Option(commands, "S", text, seconds)
+
+
+def _own(commands: str, metavar: str, text: str, range: Range | None = None) -> Option:
+    """One that the command for a finding sets in its own way."""
+    return Option(commands, metavar, text, range, is_repeated=False)
+
+
+def _once(commands: str, metavar: str, text: str) -> Option:
+    return Option(commands, metavar, text, is_repeated=False, is_setting=False)
+
+
+_ALL, _LOCAL, _FRESH = "run replay fuzz", "run replay", "run fuzz"
+_COUNT = Range("a count, 0 or more", lambda value: value >= 0)
+_RATE = Range("requests a second, or 0 for no limit", lambda r: r == 0 or 0.001 <= r < float("inf"))
+_Texts = tuple[str, ...]
+
+
+class Config(Struct, frozen=True, kw_only=True):
+    command: str = "run"
+    contracts: tuple[Any, ...] = ()  # names, paths or schemas
+    limits: Limits = field(default_factory=Limits)
+
+    # What is checked.
+    target: Annotated[
+        tuple[Any, ...],
+        _own(
+            _LOCAL,
+            "T",
+            "cmd:COMMAND, python:MODULE:ATTR, http://URL and so on. Repeats. "
+            "By default, the contract's reference implementation.",
+        ),
+    ] = ()
+    entry: Annotated[
+        _Texts, _own(_ALL, "GLOB", "Just the entry points with this name. Repeats.")
+    ] = ()
+    url: Annotated[
+        str | None, _own("fuzz", "URL", "The POST endpoint; with --openapi, the API's base.")
+    ] = None
+    openapi: Annotated[
+        str | None, _own("fuzz", "SPEC", "A whole API's description: a file or a URL.")
+    ] = None
+    include: Annotated[
+        _Texts,
+        _own(
+            "fuzz",
+            "OPERATION",
+            "Just these: 'POST /orders', a path, a method, an id, tag:NAME or a glob. Repeats.",
+        ),
+    ] = ()
+    exclude: Annotated[_Texts, _own("fuzz", "OPERATION", "All but these. Repeats.")] = ()
+    allow_delete: Annotated[
+        bool, _switch("fuzz", "Call the API's DELETE operations too.", repeated=True)
+    ] = False
+    param: Annotated[
+        _Texts, _own("fuzz", "NAME=VALUE", "A real value for a parameter. Repeats.")
+    ] = ()
+    surface_url: Annotated[
+        str | None,
+        _own(_FRESH, "URL", "GET this, and hold the body to the contract and its rules."),
+    ] = None
+    redeem: Annotated[
+        bool,
+        _switch(
+            _FRESH, "Also try the contract's live actions. This spends points.", is_setting=False
+        ),
+    ] = False
+
+    # Which cases are sent.
+    seed: Annotated[
+        int | None, _own(_FRESH, "N", "For the random cases. By default, a new one.")
+    ] = None
+    examples: Annotated[
+        int,
+        _own(
+            _FRESH,
+            "N",
+            f"Random cases for each entry point ({EXAMPLES['run']}), or with fuzz for each "
+            f"operation ({EXAMPLES['fuzz']}). 0 turns them off.",
+            _COUNT,
+        ),
+    ] = 0
+    only: Annotated[_Texts, _own(_ALL, "ID", "Just the cases with this id or glob. Repeats.")] = ()
+    context: Annotated[
+        Any, _file(_ALL, "Fit the cases to this context, rather than making up contexts.")
+    ] = None
+    corpus: Annotated[
+        Path | None,
+        _file(
+            _LOCAL,
+            "The recorded cases. For run, by default the shipped ones, or corpora with --record.",
+            "D",
+        ),
+    ] = None
+    record: Annotated[bool, _switch("run", "Add each shrunk failure to the corpus.")] = False
+    set: Annotated[
+        _Texts,
+        Option(
+            _ALL,
+            "/POINTER=VALUE",
+            "Pin a member to a real value; * stands for every item. Repeats.",
+        ),
+    ] = ()
+    ref: Annotated[
+        dict[str, Path],
+        Option(
+            _ALL,
+            "URI=FILE",
+            "Read this $ref from a file, or all that start with URI from a folder. Repeats.",
+        ),
+    ] = field(default_factory=dict)
+
+    # How a target is run.
+    timeout: Annotated[float, _seconds(_ALL, "Seconds to wait for one reply (10).")] = 10.0
+    start_timeout: Annotated[
+        float, _seconds(_LOCAL, "Seconds to wait for a target to start (30).")
+    ] = 30.0
+    python: Annotated[
+        str | None, Option(_LOCAL, "PATH", "The interpreter of a python: target.")
+    ] = None
+    target_dir: Annotated[
+        str | None, _file(_LOCAL, "Start each target's process in this folder.", "D")
+    ] = None
+    refuses: Annotated[
+        _Texts,
+        Option(_LOCAL, "NAME", "One more exception by which a python: function refuses. Repeats."),
+    ] = ()
+    safe_method: Annotated[
+        _Texts,
+        Option(
+            _LOCAL,
+            "NAME[=PARAMS]",
+            "A method that may be called on a unix:, native: or ws:// server. Repeats.",
+        ),
+    ] = ()
+
+    # HTTP.
+    header: Annotated[
+        _Texts,
+        Option(
+            _ALL,
+            "'NAME: VALUE'",
+            "For every HTTP request. ${NAME} is read from the environment. Repeats.",
+        ),
+    ] = ()
+    token_command: Annotated[
+        str | None, Option(_ALL, "COMMAND", "Prints a bearer token. It is run again after a 401.")
+    ] = None
+    cacert: Annotated[
+        str | None, _file(_ALL, "Trust this CA, in PEM, rather than the system's.")
+    ] = None
+    cert: Annotated[str | None, _file(_ALL, "A client certificate, in PEM.")] = None
+    key: Annotated[str | None, _file(_ALL, "Its key, unless --cert holds that too.")] = None
+    echo: Annotated[
+        bool, _switch(_ALL, "The body of a 2xx is the document, written back.", repeated=True)
+    ] = False
+    echo_at: Annotated[
+        str | None, Option(_ALL, "POINTER", "The same, at this place in the body.")
+    ] = None
+    accept_status: Annotated[
+        str | None, Option(_ALL, "LIST", "The statuses that accept (2xx).")
+    ] = None
+    refuse_status: Annotated[
+        str | None, Option(_ALL, "LIST", "The statuses that refuse (400,413,422).")
+    ] = None
+    rate: Annotated[
+        float | None,
+        Option(_ALL, "N", "HTTP requests a second (50; on loopback 0, which is no limit).", _RATE),
+    ] = None
+    max_retry_after: Annotated[
+        float, _seconds(_ALL, "Seconds to wait for one Retry-After, at most (30).")
+    ] = 30.0
+    dry_run: Annotated[
+        bool, _switch(_ALL, "Say what would be sent, and send nothing.", is_setting=False)
+    ] = False
+
+    # Time.
+    workers: Annotated[
+        int,
+        Option(
+            _ALL,
+            "N",
+            "Processes of a target, or HTTP requests in flight, at once (1).",
+            Range("a count from 1 to 64", lambda value: 1 <= value <= 64),
+        ),
+    ] = 1
+    time_budget: Annotated[
+        float | None,
+        _seconds(
+            _ALL,
+            "Seconds for the whole run, shared among its entry points. "
+            "By default there is no limit, but for an hour of requests to one URL.",
+        ),
+    ] = None
+    allow_partial: Annotated[
+        bool,
+        _switch(_ALL, "A sweep that --time-budget cuts short is partial, and does not exit 3."),
+    ] = False
+    shard: Annotated[
+        str | None, _once(_LOCAL, "I/N", "Send one part of N; `conformance merge` joins the parts.")
+    ] = None
+
+    # The verdict.
+    tolerate: Annotated[
+        _Texts,
+        Option(
+            _ALL,
+            "NAME,...",
+            "What the target does on purpose: unknown-members, defaults, null-as-absent, "
+            "timestamps, binary64.",
+        ),
+    ] = ()
+    require: Annotated[
+        _Texts, _own(_ALL, "INVARIANT,...", "No verdict unless these were checked in full.")
+    ] = ()
+    waivers: Annotated[
+        Path | None,
+        _file(
+            _ALL,
+            "Known failures, which do not fail the run "
+            "(conformance-waivers.toml, if there is one).",
+            repeated=False,
+        ),
+    ] = None
+    no_waivers: Annotated[bool, _switch(_ALL, "Let every failure fail.", is_setting=False)] = False
+    waive: Annotated[
+        str | None,
+        _once(
+            _ALL,
+            "REASON",
+            "Write waivers for this run's failures, and remove those that are no longer needed.",
+        ),
+    ] = None
+    expires: Annotated[
+        str | None, _once(_ALL, "YYYY-MM-DD", "The last day of the waivers written.")
+    ] = None
+    report_dir: Annotated[
+        Path | None,
+        _file(f"{_ALL} merge", "Where the report files go (reports).", "D", repeated=False),
+    ] = None
+    verbose: Annotated[
+        bool, _switch(f"{_ALL} merge", "Show every invariant's status, and a log of the run.")
+    ] = False
+
+
+# Each field that is a flag, with its type.
+OPTIONS: dict[str, tuple[Any, Option]] = {
+    name: get_args(hint)
+    for name, hint in Config.__annotations__.items()
+    if hasattr(hint, "__metadata__")
+}
+
+
+def options_of(command: str) -> dict[str, tuple[Any, Option]]:
+    return {name: each for name, each in OPTIONS.items() if command in each[1].commands.split()}

@@ -1,1 +1,0 @@
-"""Runs against services that speak HTTP."""

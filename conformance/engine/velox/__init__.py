@@ -1,1 +1,0 @@
-"""Runs against live Velox servers."""

@@ -1,1 +1,0 @@
-"""Checks of running services. Only this package imports schemathesis."""

@@ -1,0 +1,1 @@
+"""Where cases come from, and which phases each kind of target gets."""

@@ -1,0 +1,45 @@
+"""The phases that make documents from a contract: the corpus, the sweep and random cases."""
+
+from collections.abc import Iterable, Iterator
+
+from conformance.case import Case
+from conformance.engine.job import Job
+from conformance.engine.task import REPEATS, Phase, Stage, Task
+from conformance.invariants import all_checks
+
+
+def document_phases(job: Job) -> list[Phase]:
+    """`REPEATS` is left to the caller, who may have more cases to add before it."""
+    phases = [Phase("corpus", recorded)] if job.corpus else []
+    if not job.is_replay:
+        phases.append(Phase("sweep", swept))
+    if job.config.examples and job.may_select_random and not job.is_replay:
+        # Under a time budget, every entry point's sweep comes first.
+        phases.append(Phase("random", random, Stage.SPARE if job.config.time_budget else Stage.OWN))
+    return phases
+
+
+def usual_phases(job: Job) -> list[Phase]:
+    return [*document_phases(job), REPEATS]
+
+
+def recorded(task: Task) -> list[Case]:
+    assert task.job.corpus
+    cases, stale = task.job.corpus.cases_for(task.contract)
+    warn = task.recorder.problem if task.job.is_replay else task.recorder.note
+    for path, why in stale:
+        warn(f"{path} is stale and was left out: {why}")
+    return cases
+
+
+def swept(task: Task) -> Iterator[Case]:
+    cases: Iterable[Case] = task.generator.sweep()
+    for check in all_checks():
+        cases = check.extend(cases, task.contract, task.job.context)
+    yield from cases
+    task.coverage = task.generator.coverage()
+
+
+def random(task: Task) -> Iterator[Case]:
+    yield from task.generator.random(task.job.seed, task.job.config.examples)
+    task.coverage = task.generator.coverage()  # these may have been cut short too

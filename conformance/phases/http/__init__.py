@@ -1,0 +1,1 @@
+"""The phases for services that speak HTTP."""

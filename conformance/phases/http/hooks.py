@@ -1,0 +1,113 @@
+"""Our checks, for a plain `schemathesis run`: SCHEMATHESIS_HOOKS=conformance.live.hooks."""
+
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import schemathesis
+
+from conformance.contracts.contract import Contract
+from conformance.document.parse import parse
+from conformance.document.pointer import pointer
+from conformance.document.write import excerpt
+from conformance.errors import InputError
+from conformance.invariants.diagnoses import ABSENT, likely_cause
+from conformance.invariants.differences import differences
+from conformance.openapi.description import REQUEST, Description
+from conformance.openapi.operations import Operation, is_json, operations_of
+from conformance.openapi.wrapping import ECHO
+from conformance.phases.http.responses import ResponseJudge
+from conformance.schema.verdict import Expect
+from conformance.targets.http.echo import echoed
+from conformance.targets.http.secrets import Secrets
+from conformance.targets.http.wire import Response
+
+_lock = threading.Lock()  # the oracle is not made for the engine's workers
+_known: dict[int, tuple[Any, dict[str, Operation]]] = {}
+
+
+@schemathesis.check
+def conformance_request(context: Any, response: Any, case: Any) -> None:
+    """A body that the exact oracle refuses is not accepted."""
+    with _lock:
+        text, contract = _accepted_text(response, case)
+        if contract and (label := contract.oracle.label(text)).expect is Expect.REJECT:
+            found = contract.oracle.violations(label.value)[:1]
+            _fail("an invalid body is accepted", *(f"{v.pointer}: {v.message}" for v in found))
+
+
+@schemathesis.check
+def conformance_response(context: Any, response: Any, case: Any) -> None:
+    """A response keeps its schema, read exactly: a decimal does not come back as a number."""
+    with _lock:
+        operation = _operation_of(case)
+        judge = _judge(operation).body_judge(_ours(response)) if operation else None
+        for flaw in judge.flaws(response.content) if judge else ():
+            _fail(flaw.cause.message, f"{flaw.pointer}: {flaw.got}", flaw.cause.hint)
+
+
+@schemathesis.check
+def conformance_echo(context: Any, response: Any, case: Any) -> None:
+    """An operation marked `x-conformance-echo` writes back the very value that it took."""
+    with _lock:
+        operation = _operation_of(case)
+        text, contract = _accepted_text(response, case)
+        if not (operation and contract and isinstance(place := operation.source.get(ECHO), str)):
+            return
+        if (label := contract.oracle.label(text)).expect is not Expect.ACCEPT:
+            return
+        try:
+            returned = parse(echoed(_ours(response), place, text, Secrets()) or "")
+        except InputError:
+            raise AssertionError("the document is not written back") from None
+        for steps, sent, got in differences(label.value, returned):
+            cause = likely_cause(sent, got)
+            shown = ["nothing" if each is ABSENT else excerpt(each) for each in (sent, got)]
+            _fail(cause.message, f"{pointer(steps)}: {' became '.join(shown)}", cause.hint)
+
+
+def _fail(message: str, *details: str) -> None:
+    raise AssertionError("\n".join([message, *details]))
+
+
+def _ours(response: Any) -> Response:
+    headers = {name.lower(): values[-1] for name, values in response.headers.items()}
+    return Response(response.status_code, headers, response.content)
+
+
+def _accepted_text(response: Any, case: Any) -> tuple[str, Contract | None]:
+    """The JSON body of a request that got a 2xx, and its contract."""
+    request, operation = response.request, _operation_of(case)
+    is_ours = request.body is not None and is_json(request.headers.get("Content-Type", ""))
+    if not (operation and is_ours and 200 <= response.status_code < 300):
+        return "", None
+    body = request.body
+    return body if isinstance(body, str) else body.decode(errors="replace"), _body(operation)
+
+
+def _operation_of(case: Any) -> Operation | None:
+    """None for a request with another method than its operation's."""
+    return _operations(case.operation.schema).get(f"{case.method.upper()} {case.operation.path}")
+
+
+def _operations(schema: Any) -> dict[str, Operation]:
+    if id(schema) not in _known:  # a schema has no hash; it is kept, so that its id stays its own
+        where = urlsplit(schema.location or "")
+        path = Path(unquote(where.path)) if where.scheme == "file" else None
+        description = Description(schema.raw_schema, "the description", path, {})
+        _known[id(schema)] = schema, {each.label: each for each in operations_of(description)}
+    return _known[id(schema)][1]
+
+
+@cache
+def _body(operation: Operation) -> Contract | None:
+    if operation.body is None:
+        return None
+    return operation.description.contract(operation.label, operation.body[1], REQUEST)
+
+
+@cache
+def _judge(operation: Operation) -> ResponseJudge:
+    return ResponseJudge(operation)

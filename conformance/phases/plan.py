@@ -1,0 +1,80 @@
+"""From a job to its batches of tasks."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from conformance.clusters import by_key
+from conformance.contracts.contract import Contract
+from conformance.contracts.modules import import_named
+from conformance.engine.commands import Reproducer
+from conformance.engine.job import Job, Pair
+from conformance.engine.run import run
+from conformance.engine.task import Batch, Task
+from conformance.errors import InputError
+from conformance.phases.documents import usual_phases
+from conformance.results import Run, Writer
+from conformance.targets.base import Target
+from conformance.targets.channel import Server
+
+
+def execute(job: Job, writers: Sequence[Writer] = ()) -> Run:
+    return run(job, plan(job), writers)
+
+
+def plan(job: Job) -> list[Batch]:
+    """Nothing is sent to a target yet. Raises `InputError`."""
+    if _is_a_service(job):
+        from conformance.phases.http.plans import plan_service
+
+        return plan_service(job)
+    live = [pair for pair in job.pairs if _has_own_phases(*pair)]
+    plain = [pair for pair in job.pairs if not _has_own_phases(*pair)]
+    by_entry = (list(pairs) for _, pairs in groupby(plain, lambda pair: id(pair[0])))
+    return [*(_entry_batch(job, pairs) for pairs in by_entry), *_own_batches(job, live)]
+
+
+def can_be_shared(job: Job) -> bool:
+    """The checks of a live service build on each other's answers, so one process does them."""
+    return not (_is_a_service(job) or any(isinstance(each, Server) for _, each in job.pairs))
+
+
+def _is_a_service(job: Job) -> bool:
+    return job.config.command == "fuzz" or job.config.redeem or bool(job.config.surface_url)
+
+
+def _has_own_phases(contract: Contract, target: Target) -> bool:
+    return bool(contract.phases) and isinstance(target, Server)
+
+
+def _entry_batch(job: Job, pairs: list[Pair]) -> Batch:
+    """The targets of one entry point."""
+    batch = Batch([_task(job, contract, target) for contract, target in pairs])
+    if pairs[1:]:
+        from conformance.engine.comparison import Comparison
+
+        comparison = Comparison(pairs[0][0], job)
+        for task in batch.tasks:
+            task.observers.append(comparison.observer(task.target.name))
+        batch.after = [lambda: batch.disagreements.extend(comparison.finish())]
+    return batch
+
+
+def _task(job: Job, contract: Contract, target: Target) -> Task:
+    phases = usual_phases(job)
+    if target.is_deployed:
+        from conformance.phases.http.endpoint import for_an_endpoint
+
+        phases = for_an_endpoint(phases)
+    return Task(job, contract, target, phases, Reproducer.of(job, contract.spec, target.name))
+
+
+def _own_batches(job: Job, pairs: list[Pair]) -> Iterator[Batch]:
+    """Those that the manifests name, for servers that are spoken to as their clients do."""
+    for own in by_key(pairs, lambda pair: pair[0].name):
+        entries = list(dict.fromkeys(contract for contract, _ in own))
+        servers = list({target.name: target for _, target in own}.values())
+        for name in entries[0].phases:
+            module = import_named(name, entries[0].folder, "module of phases")
+            if not callable(getattr(module, "plan", None)):
+                raise InputError(f"the module of phases {name} has no function `plan`")
+            yield module.plan(job, entries, servers)

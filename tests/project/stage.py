@@ -77,6 +77,8 @@ def furnish(folder, page):
         "bin/conformance": NARROWING.format(python=sys.executable),
         "ca.pem": trustme.CA().cert_pem.bytes().decode(),
     }
+    if page.stem in ("ci", "waivers"):  # their commands name no contract
+        files["conformance.toml"] = 'contracts = "verid"'
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)

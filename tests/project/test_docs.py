@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from tests.project.stage import blocks, furnish, serving
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
 # What a page calls a server, and how to start one in its place.
 SERVERS = {
     "http://127.0.0.1:8000": "conformance serve --port 0",
@@ -24,10 +26,20 @@ SERVERS = {
 
 
 def commands(page):
+    return ours_in("".join(blocks(page, "sh")))
+
+
+def ours_in(script):
     """Set-up has tests of its own, and the servers are started for the page."""
-    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    lines = script.replace("\\\n", "").splitlines()
     ours = (line for line in lines if re.match(r"(\w+=\S+ )?(conformance|schemathesis) ", line))
     return [line for line in ours if not line.startswith("conformance serve")]
+
+
+def assert_shown(excerpt, output):
+    """Each line of the excerpt is in the output, but for its counts, which grow with the sweep."""
+    shown, printed = (re.sub(r"\d[\d,]*", "N", text).splitlines() for text in (excerpt, output))
+    assert set(shown) <= {*printed, ""}, output
 
 
 def name_of(page):
@@ -44,7 +56,36 @@ def shell(line, folder):
     )
 
 
-@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=name_of)
+def test_the_tutorial_goes_from_a_bug_to_its_fix(tmp_path):
+    """Its files are saved and its commands are run in order, on all of their cases."""
+    fences = r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```'
+    statuses = []
+    for language, file, content in re.findall(fences, TUTORIAL.read_text(), re.DOTALL | re.M):
+        if file:
+            (tmp_path / file).write_text(content)
+        for line in ours_in(content) if language == "sh" else ():
+            done = shell(line, tmp_path)
+            assert done.returncode == line.endswith("# exits 1"), line + done.stdout + done.stderr
+            statuses.append(done.returncode)
+        if language == "text":
+            assert_shown(content, done.stdout)
+    assert statuses == [1, 1, 0, 0]
+
+
+def test_the_page_of_commands_is_current():
+    script = runpy.run_path(str(ROOT / "scripts" / "commands.py"))
+    assert script["PAGE"].read_text() == script["render"](), "run python scripts/commands.py"
+
+
+def test_the_index_leads_to_every_page():
+    index = ROOT / "docs" / "README.md"
+    linked = {index.parent / file for file in re.findall(r"\]\(([^)#]+)", index.read_text())}
+    assert set(ROOT.glob("docs/**/*.md")) - linked == {index}
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if commands(page) and page != TUTORIAL], ids=name_of
+)
 def test_the_commands_run(page, tmp_path_factory):
     lines = commands(page)
     if "node" in "".join(lines) and not shutil.which("node"):
@@ -60,7 +101,7 @@ def test_the_commands_run(page, tmp_path_factory):
             done = shell(line + " -n 1 --phases fuzzing" * ("schemathesis run" in line), folder)
             assert done.returncode == line.endswith("# exits 1"), line + done.stdout + done.stderr
             for shown in blocks(page, "text") if line.endswith("# exits 1") else ():
-                assert set(shown.splitlines()[1:]) <= set(done.stdout.splitlines())
+                assert_shown(shown.partition("\n")[2], done.stdout)
 
 
 @pytest.mark.parametrize("name", ["concepts/generation.md", "how-to/ci.md"])

@@ -8,6 +8,10 @@ from conformance.case import is_random_id
 from conformance.engine.job import Job
 from conformance.reports.shell import command_line, program
 
+# So that the command does not write over the report that it came from. It is the same in every
+# run, so that a finding reads alike wherever its report was written.
+_OWN_FOLDER = ("--report-dir", "reports/again")
+
 
 class Reproducer(Struct, frozen=True):
     job: Job
@@ -35,4 +39,4 @@ class Reproducer(Struct, frozen=True):
             words += ["--seed", str(job.seed), "--examples", str(config.examples)]
         for wanted in case_ids or config.only:
             words += ["--only", wanted]
-        return command_line(words)
+        return command_line([*words, *_OWN_FOLDER])

@@ -33,10 +33,11 @@ def render(run: Run) -> str:
         "causes": list(map(_summary, run.causes)),
         **msgspec.to_builtins(_with_contexts(run, write), order="deterministic"),
     }
-    text = json.dumps(msgspec.to_builtins(report), indent=1, ensure_ascii=False)
+    text = json.dumps(msgspec.to_builtins(report), ensure_ascii=False)
     # Strict parsers refuse a lone surrogate, even as an escape.
     text = SURROGATE.sub(lambda match: code_point(match[0]), text)
-    return _BEYOND_ASCII.sub(lambda match: json.dumps(match[0])[1:-1], text) + "\n"
+    text = _BEYOND_ASCII.sub(lambda match: json.dumps(match[0])[1:-1], text)
+    return msgspec.json.format(text, indent=1) + "\n"
 
 
 def read_report(path: Path) -> Run:

@@ -47,7 +47,8 @@ def test_the_reproduce_command_fails_again_in_a_shell(project):
         failure["reproduce"], shell=True, cwd=project, env=os.environ | {"PATH": path}
     )
     assert again.returncode == 1
-    assert failures(project)[0]["text"] == failure["text"]
+    assert failures(project) == [failure], "the full report survives"
+    assert json.dumps(failure["text"]) in (project / "reports/again/report.json").read_text()
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -56,7 +56,7 @@ def test_correct_targets_may_part_on_a_duplicate_key_and_nothing_fails():
 def test_the_command_of_a_witness_names_a_target_of_each_side():
     witness = on_duplicates().disagreements[0].witnesses[0]
     words = shlex.split(witness.reproduce)
-    assert words[3:] == ["--target", "Shop", "--target", "Strict", "--only", witness.id]
+    assert words[3:9] == ["--target", "Shop", "--target", "Strict", "--only", witness.id]
 
 
 def test_neither_equal_answers_nor_a_wrong_one_are_a_disagreement():

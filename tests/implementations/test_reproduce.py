@@ -9,7 +9,7 @@ from tests.support import ROOT, conformance
 
 
 def findings_in(folder):
-    report = json.loads((folder / "reports" / "report.json").read_text())
+    report = json.loads((folder / "report.json").read_text())
     return [finding for result in report["results"] for finding in result["failures"]]
 
 
@@ -21,11 +21,11 @@ def test_a_mistake_at_six_places_is_one_finding_whose_command_fails_again(tmp_pa
 
     first = conformance("run", "verid", "--target", target, **where)
     assert first.returncode == 1 and "Traceback" not in first.stderr, first.stderr
-    (finding,) = findings_in(tmp_path)
+    (finding,) = findings_in(tmp_path / "reports")
     assert len(finding["places"]) == 6
     assert f"again: {finding['reproduce']}\n" in first.stdout
 
-    (tmp_path / "reports" / "report.json").unlink()
     again = subprocess.run(finding["reproduce"], shell=True, capture_output=True, **where)
     assert again.returncode == 1 and b"Traceback" not in again.stderr, again.stderr
-    assert [each["text"] for each in findings_in(tmp_path)] == [finding["text"]]
+    assert [each["text"] for each in findings_in(tmp_path / "reports/again")] == [finding["text"]]
+    assert findings_in(tmp_path / "reports") == [finding], "the full report survives"

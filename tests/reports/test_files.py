@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from conformance import entry_points
 from conformance.errors import InputError
 from conformance.reports import writers
 from tests.reports.samples import compared_run, failing_run, publish
@@ -88,6 +89,7 @@ def install(tmp_path, monkeypatch):
     folder.mkdir(parents=True)
     (folder / "METADATA").write_text("Name: acme\nVersion: 1\n")
     monkeypatch.syspath_prepend(folder.parent)
+    monkeypatch.setattr(entry_points, "_all", entry_points._all.__wrapped__)
     return lambda line: (folder / "entry_points.txt").write_text(f"[conformance.reports]\n{line}")
 
 
@@ -104,7 +106,7 @@ def test_another_package_can_add_a_format(install, tmp_path):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("codes.txt = no_such_module:render", "cannot be loaded"),
+        ("codes.txt = no_such_module:render", "cannot load no_such_module"),
         ("report.json = builtins:repr", "has the name of another report"),
         ("../codes.txt = builtins:repr", "needs a plain file name"),
     ],

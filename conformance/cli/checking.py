@@ -11,7 +11,7 @@ from click.core import ParameterSource
 from conformance import api
 from conformance.cli.options import Command, limit_flags, ref_flag, stacked
 from conformance.cli.signals import interruptible, shield_the_ending
-from conformance.config import Option, options_of
+from conformance.config import Flag, options_of
 from conformance.config.files import OWN_FILE, PROJECT_FILE, with_settings
 from conformance.limits import flag
 from conformance.reports.console import is_terminal, show, tell
@@ -36,7 +36,7 @@ def _flags(command: str) -> Command:
     )
 
 
-def _click_option(name: str, kind: Any, option: Option) -> Command:
+def _click_option(name: str, kind: Any, option: Flag) -> Command:
     written = flag(name)
     if name == "ref":
         return ref_flag(name)

@@ -15,48 +15,50 @@ from conformance.limits import Limits
 EXAMPLES = {"run": 300, "replay": 0, "fuzz": 100}  # random cases, by default
 
 
-class Range(Struct, frozen=True):
+class Bounds(Struct, frozen=True):
     text: str  # completes "--flag takes"
     allows: Callable[[Any], bool]
 
 
-class Option(Struct, frozen=True):
+class Flag(Struct, frozen=True):
     """How a field is given, and which commands take it."""
 
     commands: str
     metavar: str
     help: str
-    range: Range | None = None
+    range: Bounds | None = None
     is_path: bool = False  # in a settings file, it is relative to that file
     is_repeated: bool = True  # in the command that shows a finding again
     is_setting: bool = True
 
 
-def _switch(commands: str, text: str, *, is_setting: bool = True, repeated: bool = False) -> Option:
-    return Option(commands, "", text, is_repeated=repeated, is_setting=is_setting)
+def _switch(commands: str, text: str, *, is_setting: bool = True, repeated: bool = False) -> Flag:
+    return Flag(commands, "", text, is_repeated=repeated, is_setting=is_setting)
 
 
-def _file(commands: str, text: str, metavar: str = "FILE", *, repeated: bool = True) -> Option:
-    return Option(commands, metavar, text, is_path=True, is_repeated=repeated)
+def _file(commands: str, text: str, metavar: str = "FILE", *, repeated: bool = True) -> Flag:
+    return Flag(commands, metavar, text, is_path=True, is_repeated=repeated)
 
 
-def _seconds(commands: str, text: str) -> Option:
-    seconds = Range("seconds, above 0 and up to 86,400", lambda value: 0 < value <= 86_400)
-    return Option(commands, "S", text, seconds)
+def _seconds(commands: str, text: str) -> Flag:
+    seconds = Bounds("seconds, above 0 and up to 86,400", lambda value: 0 < value <= 86_400)
+    return Flag(commands, "S", text, seconds)
 
 
-def _own(commands: str, metavar: str, text: str, range: Range | None = None) -> Option:
+def _own(commands: str, metavar: str, text: str, range: Bounds | None = None) -> Flag:
     """One that the command for a finding sets in its own way."""
-    return Option(commands, metavar, text, range, is_repeated=False)
+    return Flag(commands, metavar, text, range, is_repeated=False)
 
 
-def _once(commands: str, metavar: str, text: str) -> Option:
-    return Option(commands, metavar, text, is_repeated=False, is_setting=False)
+def _once(commands: str, metavar: str, text: str) -> Flag:
+    return Flag(commands, metavar, text, is_repeated=False, is_setting=False)
 
 
 _ALL, _LOCAL, _FRESH = "run replay fuzz", "run replay", "run fuzz"
-_COUNT = Range("a count, 0 or more", lambda value: value >= 0)
-_RATE = Range("requests a second, or 0 for no limit", lambda r: r == 0 or 0.001 <= r < float("inf"))
+_COUNT = Bounds("a count, 0 or more", lambda value: value >= 0)
+_RATE = Bounds(
+    "requests a second, or 0 for no limit", lambda r: r == 0 or 0.001 <= r < float("inf")
+)
 _Texts = tuple[str, ...]
 
 
@@ -139,7 +141,7 @@ class Config(Struct, frozen=True, kw_only=True):
     record: Annotated[bool, _switch("run", "Add each shrunk failure to the corpus.")] = False
     set: Annotated[
         _Texts,
-        Option(
+        Flag(
             _ALL,
             "/POINTER=VALUE",
             "Pin a member to a real value; * stands for every item. Repeats.",
@@ -147,7 +149,7 @@ class Config(Struct, frozen=True, kw_only=True):
     ] = ()
     ref: Annotated[
         dict[str, Path],
-        Option(
+        Flag(
             _ALL,
             "URI=FILE",
             "Read this $ref from a file, or all that start with URI from a folder. Repeats.",
@@ -159,19 +161,19 @@ class Config(Struct, frozen=True, kw_only=True):
     start_timeout: Annotated[
         float, _seconds(_LOCAL, "Seconds to wait for a target to start (30).")
     ] = 30.0
-    python: Annotated[
-        str | None, Option(_LOCAL, "PATH", "The interpreter of a python: target.")
-    ] = None
+    python: Annotated[str | None, Flag(_LOCAL, "PATH", "The interpreter of a python: target.")] = (
+        None
+    )
     target_dir: Annotated[
         str | None, _file(_LOCAL, "Start each target's process in this folder.", "D")
     ] = None
     refuses: Annotated[
         _Texts,
-        Option(_LOCAL, "NAME", "One more exception by which a python: function refuses. Repeats."),
+        Flag(_LOCAL, "NAME", "One more exception by which a python: function refuses. Repeats."),
     ] = ()
     safe_method: Annotated[
         _Texts,
-        Option(
+        Flag(
             _LOCAL,
             "NAME[=PARAMS]",
             "A method that may be called on a unix:, native: or ws:// server. Repeats.",
@@ -181,14 +183,14 @@ class Config(Struct, frozen=True, kw_only=True):
     # HTTP.
     header: Annotated[
         _Texts,
-        Option(
+        Flag(
             _ALL,
             "'NAME: VALUE'",
             "For every HTTP request. ${NAME} is read from the environment. Repeats.",
         ),
     ] = ()
     token_command: Annotated[
-        str | None, Option(_ALL, "COMMAND", "Prints a bearer token. It is run again after a 401.")
+        str | None, Flag(_ALL, "COMMAND", "Prints a bearer token. It is run again after a 401.")
     ] = None
     cacert: Annotated[
         str | None, _file(_ALL, "Trust this CA, in PEM, rather than the system's.")
@@ -199,17 +201,17 @@ class Config(Struct, frozen=True, kw_only=True):
         bool, _switch(_ALL, "The body of a 2xx is the document, written back.", repeated=True)
     ] = False
     echo_at: Annotated[
-        str | None, Option(_ALL, "POINTER", "The same, at this place in the body.")
+        str | None, Flag(_ALL, "POINTER", "The same, at this place in the body.")
     ] = None
-    accept_status: Annotated[
-        str | None, Option(_ALL, "LIST", "The statuses that accept (2xx).")
-    ] = None
+    accept_status: Annotated[str | None, Flag(_ALL, "LIST", "The statuses that accept (2xx).")] = (
+        None
+    )
     refuse_status: Annotated[
-        str | None, Option(_ALL, "LIST", "The statuses that refuse (400,413,422).")
+        str | None, Flag(_ALL, "LIST", "The statuses that refuse (400,413,422).")
     ] = None
     rate: Annotated[
         float | None,
-        Option(_ALL, "N", "HTTP requests a second (50; on loopback 0, which is no limit).", _RATE),
+        Flag(_ALL, "N", "HTTP requests a second (50; on loopback 0, which is no limit).", _RATE),
     ] = None
     max_retry_after: Annotated[
         float, _seconds(_ALL, "Seconds to wait for one Retry-After, at most (30).")
@@ -221,11 +223,11 @@ class Config(Struct, frozen=True, kw_only=True):
     # Time.
     workers: Annotated[
         int,
-        Option(
+        Flag(
             _ALL,
             "N",
             "Processes of a target, or HTTP requests in flight, at once (1).",
-            Range("a count from 1 to 64", lambda value: 1 <= value <= 64),
+            Bounds("a count from 1 to 64", lambda value: 1 <= value <= 64),
         ),
     ] = 1
     time_budget: Annotated[
@@ -247,7 +249,7 @@ class Config(Struct, frozen=True, kw_only=True):
     # The verdict.
     tolerate: Annotated[
         _Texts,
-        Option(
+        Flag(
             _ALL,
             "NAME,...",
             "What the target does on purpose: unknown-members, defaults, null-as-absent, "
@@ -288,12 +290,12 @@ class Config(Struct, frozen=True, kw_only=True):
 
 
 # Each field that is a flag, with its type.
-OPTIONS: dict[str, tuple[Any, Option]] = {
+OPTIONS: dict[str, tuple[Any, Flag]] = {
     name: get_args(hint)
     for name, hint in Config.__annotations__.items()
     if hasattr(hint, "__metadata__")
 }
 
 
-def options_of(command: str) -> dict[str, tuple[Any, Option]]:
+def options_of(command: str) -> dict[str, tuple[Any, Flag]]:
     return {name: each for name, each in OPTIONS.items() if command in each[1].commands.split()}

@@ -30,7 +30,7 @@ _DISPUTED = """
 """
 
 
-class Comparison:
+class Disagreements:
     """The answers to one entry point. Targets run in turn, so these wait in a temporary file."""
 
     def __init__(self, contract: Contract, job: Job) -> None:

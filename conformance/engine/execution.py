@@ -85,9 +85,9 @@ class Execution:
     def triage(self, *, may_ask: bool, seconds: float | None = None) -> None:
         """Turn the failures of cases into findings. `seconds` bounds the shrinking."""
         task, retrial = self.task, None
-        if self.is_triaged or self._executor is None:
+        if self.is_triaged or task.terms is None:
             return
-        if may_ask and (self._lacks_control() or task.recorder.failures()):
+        if may_ask and self._executor and (self._lacks_control() or task.recorder.failures()):
             try:
                 executor = self._ready()
             except NoVerdictError:
@@ -98,7 +98,7 @@ class Execution:
         is_whole = task.job.is_whole and not self.has_work(Stage.JOINT)
         triage(task, self._waiving, retrial, self._control, whole=is_whole)
         self.is_triaged = True
-        self._weigh_the_evidence(self._executor.terms, asked=may_ask)
+        self._weigh_the_evidence(task.terms, asked=may_ask)
         self.close()
 
     def _run_phase(self) -> bool:

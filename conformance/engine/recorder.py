@@ -34,7 +34,7 @@ class Sample:
 
 
 @dataclass
-class _Kind:
+class _Alike:
     samples: list[Failure] = field(default_factory=list)
     more: int = 0
 
@@ -99,7 +99,7 @@ class Recorder:
         self.mark: Callable[[Failure], Failure] = lambda failure: failure  # for the waivers
         self._added = added_checks()
         self._checks = (*CHECKS, *self._added)
-        self._kinds: dict[Hashable, _Kind] = {}
+        self._kinds: dict[Hashable, _Alike] = {}
 
     def judge(self, exchange: Exchange) -> None:
         """Put a reply to every invariant."""
@@ -124,7 +124,7 @@ class Recorder:
             remark = self.mark(remark)
             cause = remark.cause.name, remark.cause.code
             key = (remark.invariant, remark.symptom, cause, place, remark.mark)
-            self._kinds.setdefault(key, _Kind()).add(remark)
+            self._kinds.setdefault(key, _Alike()).add(remark)
 
     def gap(self, reason: str, invariant: Invariant | None = None) -> None:
         """Keep an invariant, or all of them, from a full pass."""

@@ -27,10 +27,10 @@ _PLACES_NAMED = 20
 def run(job: Job, batches: Sequence[Batch], writers: Sequence[Writer] = ()) -> Run:
     """Ctrl-C ends it with the results so far."""
     with limits.applied(job.config.limits):
-        return _Engine(job, batches, writers).run()
+        return _Scheduler(job, batches, writers).run()
 
 
-class _Engine:
+class _Scheduler:
     def __init__(self, job: Job, batches: Sequence[Batch], writers: Sequence[Writer]) -> None:
         self._job = job
         self._writers = writers
@@ -39,7 +39,12 @@ class _Engine:
         tasks = [task for batch in batches for task in batch.tasks]
         self._targets = {id(task.target): task.target for task in tasks}.values()
         targets = Counter(task.key[1:] for task in tasks)
-        self._baseline = Baseline(job, many_targets=max(targets.values(), default=0) > 1)
+        self._baseline = Baseline(
+            job.waivers,
+            replay=job.is_replay,
+            whole=job.is_whole,
+            many_targets=max(targets.values(), default=0) > 1,
+        )
         self._executions = {
             task: Execution(task, self._baseline.of(*task.key), self._emit) for task in tasks
         }

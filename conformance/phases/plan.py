@@ -50,9 +50,9 @@ def _entry_batch(job: Job, pairs: list[Pair]) -> Batch:
     """The targets of one entry point."""
     batch = Batch([_task(job, contract, target) for contract, target in pairs])
     if pairs[1:]:
-        from conformance.engine.comparison import Comparison
+        from conformance.engine.comparison import Disagreements
 
-        comparison = Comparison(pairs[0][0], job)
+        comparison = Disagreements(pairs[0][0], job)
         for task in batch.tasks:
             task.observers.append(comparison.observer(task.target.name))
         batch.after = [lambda: batch.disagreements.extend(comparison.finish())]

@@ -13,7 +13,7 @@ WORK, ANSWERS, RESULT = "work", "answers", "result"
 
 
 @dataclass
-class _Job:
+class _SharedJob:
     claimed: Counter[str] = field(default_factory=Counter)  # portions, of each stream of cases
     working: set[Any] = field(default_factory=set)
     waiting: list[Any] = field(default_factory=list)
@@ -23,7 +23,7 @@ class _Job:
 
 class Hub:
     def __init__(self) -> None:
-        self._jobs: dict[str, _Job] = {}
+        self._jobs: dict[str, _SharedJob] = {}
         self._lock = threading.Lock()  # each worker's messages arrive on a thread of their own
 
     def connect(self, gateway: Any) -> Any:
@@ -39,10 +39,10 @@ class Hub:
                     _release(job)
             else:
                 verb, name, content = message
-                _serve(self._jobs.setdefault(name, _Job()), worker, verb, content)
+                _serve(self._jobs.setdefault(name, _SharedJob()), worker, verb, content)
 
 
-def _serve(job: _Job, worker: Any, verb: str, content: Any) -> None:
+def _serve(job: _SharedJob, worker: Any, verb: str, content: Any) -> None:
     if verb == CLAIM:
         worker.send(job.claimed[content])
         job.claimed[content] += 1
@@ -59,7 +59,7 @@ def _serve(job: _Job, worker: Any, verb: str, content: Any) -> None:
         _release(job)
 
 
-def _release(job: _Job) -> None:
+def _release(job: _SharedJob) -> None:
     while job.waiting and not job.working:
         if not (worker := job.waiting.pop()).isclosed():
             worker.send((RESULT, job.result) if job.result else (ANSWERS, job.answers))

@@ -36,7 +36,7 @@ def suite(*contracts: str | os.PathLike[str], **settings: Any) -> Callable[..., 
     `settings` are those of a settings file, and win over them. Paths are relative to the rootdir.
     """
 
-    def test(conformance_check: _Check, request: pytest.FixtureRequest) -> None:
+    def test(conformance_check: _InvariantTest, request: pytest.FixtureRequest) -> None:
         conformance_check.perform(request.node)
 
     table = settings | ({"contracts": list(contracts)} if contracts else {})
@@ -66,7 +66,7 @@ class _ContractRun:
             return error
 
 
-class _Check(Struct, frozen=True):
+class _InvariantTest(Struct, frozen=True):
     run: _ContractRun
     target: str | None  # None if there is only one
     invariant: Invariant
@@ -113,7 +113,7 @@ class _Suite(Struct, frozen=True):
             invariants = dict.fromkeys(each for task in tasks for each in task.invariants)
             for target, invariant in product(targets if targets[1:] else [None], invariants):
                 label = "-".join(brief(word) for word in (name, invariant, target) if word)
-                yield pytest.param(_Check(run, target, invariant), id=label)
+                yield pytest.param(_InvariantTest(run, target, invariant), id=label)
 
     def _job(self, config: pytest.Config) -> Job:
         defaults: dict[str, Any] = {"seed": config.stash[SEED]}

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from conformance.case import Invariant
-from conformance.engine.job import Job
 from conformance.engine.waivers import drafting
 from conformance.engine.waivers.file import rewrite
 from conformance.engine.waivers.subject import Waiving, waived
-from conformance.engine.waivers.waiver import CRASH, HANG, Claim, Waiver
+from conformance.engine.waivers.waiver import CRASH, HANG, Claim, Waiver, Waivers
 from conformance.errors import InputError
 from conformance.phrases import first_few
 from conformance.reports.text import brief, counted
@@ -21,10 +20,10 @@ _BY_CHANCE = re.compile(":(random|schemathesis):")
 
 
 class Baseline:
-    def __init__(self, job: Job, *, many_targets: bool) -> None:
-        self._waivers = job.waivers
-        self._replay = job.is_replay
-        self._whole = job.is_whole
+    def __init__(self, waivers: Waivers, *, replay: bool, whole: bool, many_targets: bool) -> None:
+        self._waivers = waivers
+        self._replay = replay
+        self._whole = whole
         self._many_targets = many_targets
         self._subjects: dict[tuple[str, str, str], Waiving] = {}
         self._passed: dict[Claim, tuple[str, Invariant]] = {}

@@ -22,7 +22,7 @@ def serve_native() -> None:
             sink.flush()
 
 
-class _Lines(socketserver.StreamRequestHandler):
+class _LineHandler(socketserver.StreamRequestHandler):
     def handle(self) -> None:
         with suppress(ConnectionError):
             while (line := self.rfile.readline(MAX_PAYLOAD_BYTES + 1)).endswith(b"\n"):
@@ -31,7 +31,7 @@ class _Lines(socketserver.StreamRequestHandler):
 
 
 def serve_unix(path: str) -> None:
-    with socketserver.ThreadingUnixStreamServer(path, _Lines) as server:
+    with socketserver.ThreadingUnixStreamServer(path, _LineHandler) as server:
         server.daemon_threads = True
         try:
             print(f"unix:{path}", flush=True)

@@ -91,7 +91,9 @@ def benchmark(session: nox.Session) -> None:
 def matrix(session: nox.Session) -> None:
     """Compare six stock libraries, and keep the report in reports/matrix. Needs Node and npm."""
     _install(session)
-    session.install("--no-deps", "bowtie-json-schema==2024.10.2")  # only its schemas are read
+    session.install(
+        "--no-deps", "bowtie-json-schema==2026.10.2", "--ignore-requires-python"
+    )  # only its schemas are read
     session.run("pytest", "-q", "tests/targets/test_bowtie.py")
     with session.chdir("examples/matrix"):
         session.run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", external=True)

@@ -76,6 +76,11 @@ class Case(Struct, frozen=True):
         return is_random_id(self.id)
 
 
+def interop_id(case_id: str) -> str:
+    """The id of the case that carries what a target wrote for this one."""
+    return f"{Invariant.INTEROP}:{case_id.partition(':')[2]}"
+
+
 def is_random_id(case_id: str) -> bool:
     """As in `validation:random:7`. Such an id names another case under another seed."""
     return case_id[-1:].isdigit() and _RANDOM_ID.search(case_id) is not None

@@ -89,6 +89,8 @@ _TABLE = {
         "default-lost": "a member whose value is its default is lost",
         "null-added": "an absent member is written as null",
         "default-added": "an absent member is written with its default",
+        "new-member-lost": "a member that a newer release adds is lost",
+        "new-value-changed*": "a value that a newer release adds is changed",
         "deleted-resource-served": "a resource is still served after it was deleted",
         "created-resource-missing": "a resource is not served after it was created",
     },
@@ -147,6 +149,10 @@ _TABLE = {
         "invalid-message-served": "an invalid message gets a result",
     },
     Harm.VALID_REFUSED: {
+        "written-null-refused": "the target writes a null that another target refuses",
+        "written-document-refused*": "the target writes a document that another target refuses",
+        "new-member-refused": "a member that a newer release adds is refused",
+        "new-value-refused*": "a value that a newer release adds is refused",
         "everything-refused": "every valid document is refused",
         "earlier-version-refused": "a document of an earlier version is refused",
         "latest-version-refused": "a document that uses what the latest version added is refused",
@@ -175,6 +181,7 @@ _TABLE = {
         "key-refused": "an idempotency key of an allowed length is refused",
     },
     Harm.DEVIATION: {
+        "interop-canonical-differs": "a writer and a reader under one profile sign different bytes",
         "canonical-unstable": "one document gets two canonical texts",
         "canonical-echoed": "the canonical text is the input as it came",
         "canonical-not-fixed": "the canonical text is not a fixed point",

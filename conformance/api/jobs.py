@@ -13,7 +13,8 @@ from conformance.config import Config
 from conformance.config.files import WAIVERS_FILE
 from conformance.config.keywords import to_words
 from conformance.contracts.contract import Contract
-from conformance.contracts.load import BUILT_IN, load_contracts
+from conformance.contracts.definitions import name_of
+from conformance.contracts.load import BUILT_IN, load_contract, load_contracts
 from conformance.contracts.pins import Pin
 from conformance.corpus.store import Corpus, belongs_to, built_in_spec
 from conformance.document.files import read_data
@@ -35,6 +36,8 @@ from conformance.targets.base import Target
 from conformance.targets.http.options import HttpOptions
 from conformance.targets.options import TargetOptions
 
+_DEFINITIONS_IN_FULL = 10  # more than this many share the random cases of so many
+_FEWEST_EXAMPLES = 20
 _FOR_AN_API = ("include", "exclude", "param", "allow_delete")
 _FOR_A_CONTRACT = ("surface_url", "redeem", "context", "entry")
 
@@ -44,6 +47,7 @@ def prepare(config: Config, *, with_targets: bool = True) -> Job:
     config = _completed(config)
     corpus = _corpus(config)
     contracts = _contracts(config, corpus)
+    config = _with_shared_examples(config, contracts)
     context = _context(config, contracts)
     pins, options = tuple(map(Pin.of, config.set)), _target_options(config)
     is_service = config.command == "fuzz" or config.surface_url or config.redeem
@@ -66,6 +70,7 @@ def prepare(config: Config, *, with_targets: bool = True) -> Job:
         context=context,
         pins=pins,
         corpus=corpus,
+        newer=_newer(config, contracts),
         tolerate=tolerances_named(config.tolerate),
         require=_invariants(config.require),
         waivers=_waivers(config),
@@ -80,6 +85,10 @@ def _completed(config: Config) -> Config:
         if config.corpus is None:
             raise InputError("replay needs --corpus, the folder of the recorded cases")
         config = replace(config, seed=0)
+    if config.interop and len(set(config.target)) < 2:
+        raise InputError("--interop takes two or more targets: repeat --target")
+    if config.shard is not None and (config.interop or config.newer):
+        raise InputError("--interop and --newer build on earlier answers, so they take no --shard")
     if config.allow_partial and not config.time_budget:
         raise InputError("--allow-partial goes with --time-budget")
     if config.target_dir and not os.path.isdir(config.target_dir):
@@ -133,6 +142,28 @@ def _loaded(specs: Sequence[Any], config: Config) -> list[Contract]:
     ready = [spec for spec in specs if isinstance(spec, Contract)]
     named = [spec for spec in specs if not isinstance(spec, Contract)]
     return ready + load_contracts(named, config.ref, entries=config.entry)
+
+
+def _with_shared_examples(config: Config, contracts: Sequence[Contract]) -> Config:
+    """Definitions hold each other, so together they need fewer random cases than apart."""
+    count = sum(contract.is_definition for contract in contracts)
+    if not (config.has_usual_examples and count):
+        return config
+    each = max(_DEFINITIONS_IN_FULL * config.examples // count, _FEWEST_EXAMPLES)
+    return replace(config, examples=min(each, config.examples))
+
+
+def _newer(config: Config, contracts: Sequence[Contract]) -> tuple[Contract, ...]:
+    """The entry points of the later release that the earlier one has too."""
+    if config.newer is None:
+        return ()
+    if len({contract.name for contract in contracts}) > 1:
+        raise InputError("--newer goes with one CONTRACT, the release that the target is built for")
+    names = {name_of(contract.entry) for contract in contracts}
+    later = load_contract(config.newer, config.ref, entries=() if "" in names else ["*"])
+    if not (shared := tuple(each for each in later if name_of(each.entry) in names)):
+        raise InputError(f"--newer {config.newer} has none of the contract's entry points")
+    return shared
 
 
 def _as_sent(contracts: list[Contract], config: Config) -> list[Contract]:

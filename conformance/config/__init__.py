@@ -66,6 +66,7 @@ class Config(Struct, frozen=True, kw_only=True):
     command: str = "run"
     contracts: tuple[Any, ...] = ()  # names, paths or schemas
     limits: Limits = field(default_factory=Limits)
+    has_usual_examples: bool = False  # `examples` was not given
 
     # What is checked.
     target: Annotated[
@@ -73,7 +74,7 @@ class Config(Struct, frozen=True, kw_only=True):
         _own(
             _LOCAL,
             "T",
-            "cmd:COMMAND, python:MODULE:ATTR, http://URL and so on. Repeats. "
+            "cmd:COMMAND, python:MODULE:ATTR, node:MODULE:EXPORT, http://URL and so on. Repeats. "
             "By default, the contract's reference implementation.",
         ),
     ] = ()
@@ -122,10 +123,26 @@ class Config(Struct, frozen=True, kw_only=True):
             _FRESH,
             "N",
             f"Random cases for each entry point ({EXAMPLES['run']}), or with fuzz for each "
-            f"operation ({EXAMPLES['fuzz']}). 0 turns them off.",
+            f"operation ({EXAMPLES['fuzz']}). Many definitions get fewer each. 0 turns them off.",
             _COUNT,
         ),
     ] = 0
+    interop: Annotated[
+        bool,
+        _switch(
+            _LOCAL,
+            "Send what each target writes to every other target, which must read it alike.",
+            repeated=True,
+        ),
+    ] = False
+    newer: Annotated[
+        str | None,
+        _file(
+            "run",
+            "A later release of the contract: show what it adds that the target refuses or loses.",
+            "CONTRACT",
+        ),
+    ] = None
     only: Annotated[_Texts, _own(_ALL, "ID", "Just the cases with this id or glob. Repeats.")] = ()
     context: Annotated[
         Any, _file(_ALL, "Fit the cases to this context, rather than making up contexts.")

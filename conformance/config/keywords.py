@@ -24,6 +24,7 @@ def configure(command: str, keywords: Mapping[str, Any]) -> Config:
     known = options_of(command)
     refuse_unknown(command, given, known)
     values = {name: _checked(name, value) for name, value in given.items() if value is not None}
+    values["has_usual_examples"] = "examples" not in values
     values.setdefault("examples", EXAMPLES.get(command, 0))
     return Config(command=command, contracts=contracts, limits=limits, **values)
 

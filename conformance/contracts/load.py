@@ -120,7 +120,9 @@ class _File:
         if entry == self._schema.entry:
             return Contract(self._name, self._spec, self._schema)
         fragment = _fragment(entry)
-        return Contract(self._name, self._spec + fragment, self._schema.at(fragment))
+        return Contract(
+            self._name, self._spec + fragment, self._schema.at(fragment), is_definition=True
+        )
 
 
 class _Folder:
@@ -146,7 +148,8 @@ class _Folder:
         ]
         written = self.manifest.get("entries", [])
         self.first = self._schema(self.manifest["schema"], *written[:1])
-        written = written or list(map(_fragment, definitions_of(self.first))) or ["#"]
+        self._definitions = [] if written else definitions_of(self.first)
+        written = written or list(map(_fragment, self._definitions)) or ["#"]
         self.declared = {each: self.first.at(each) for each in written}
         offered = [self.first.at(entry)] if entry else self.declared.values()
         self.entries = {schema.entry: schema for schema in offered}
@@ -171,6 +174,7 @@ class _Folder:
             version=self.manifest.get("version"),
             versions=self._versions(schema.entry),
             context_schema=self._schema(context) if context else None,
+            is_definition=bool(self._definitions),
             audit=self.manifest.get("audit", {}),
             reference=self.manifest.get("reference"),
             phases=tuple(self.manifest.get("phases", ())),

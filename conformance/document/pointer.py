@@ -32,6 +32,12 @@ def replaced(document: Json, steps: Steps, value: Json) -> Json:
     return copy
 
 
+def without(document: Json, steps: Steps) -> Json:
+    """A document that lacks the member at `steps`."""
+    members = at(document, steps[:-1]).items()
+    return replaced(document, steps[:-1], {k: v for k, v in members if k != steps[-1]})
+
+
 def walk(document: Json, steps: Steps = ()) -> Iterator[tuple[Steps, Json]]:
     """Every value in a document, each before what it holds."""
     yield steps, document

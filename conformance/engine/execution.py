@@ -113,7 +113,7 @@ class Execution:
             self._rest = iter(made)
         executor = self._ready()
         if executor is None:
-            task.recorder.why_idle = "the target does not support this contract"
+            task.recorder.why_idle = task.target.why_unsupported(task.contract.entry)
             self.abandon()
             return False
         timely: Iterator[Any] = self._until_the_deadline(self._rest)
@@ -140,7 +140,7 @@ class Execution:
                 self._control = case
                 executor.spare_context = case.context
             self._waiving.offer(case)
-            if task.job.selects(case.id):
+            if task.job.needs(case):
                 task.recorder.selected += 1
                 self.tested.add(case.location)
                 if self._deals(case, self._anchors.choose(case)):

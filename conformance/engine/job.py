@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from msgspec import Struct, field
 
-from conformance.case import Invariant, is_random_id
+from conformance.case import Case, Invariant, interop_id, is_random_id
 from conformance.config import Config
 from conformance.contracts.contract import Contract
 from conformance.contracts.pins import Pin
@@ -13,6 +13,7 @@ from conformance.corpus.store import Corpus
 from conformance.document.values import Json
 from conformance.engine.share import Share
 from conformance.engine.waivers.waiver import Waivers
+from conformance.schema.verdict import Expect
 from conformance.targets.base import Target
 from conformance.targets.options import TargetOptions
 
@@ -30,6 +31,7 @@ class Job(Struct, frozen=True, kw_only=True):
     context: Json = None  # a deployment's own, to which the cases are fitted
     pins: tuple[Pin, ...] = ()
     corpus: Corpus | None = None
+    newer: tuple[Contract, ...] = ()  # the entry points of `--newer`
     tolerate: tuple[str, ...] = ()
     require: tuple[Invariant, ...] = ()
     waivers: Waivers = field(default_factory=Waivers)
@@ -43,6 +45,13 @@ class Job(Struct, frozen=True, kw_only=True):
         # An id may itself hold `[` or `*`, so it is first taken as it stands.
         only = self.config.only
         return not only or any(case_id == each or fnmatchcase(case_id, each) for each in only)
+
+    def needs(self, case: Case) -> bool:
+        """An `interop` case is what a target wrote for a valid one, which must be sent first."""
+        if self.selects(case.id):
+            return True
+        is_relayed = self.config.interop and case.expect is Expect.ACCEPT
+        return is_relayed and self.selects(interop_id(case.id))
 
     @property
     def is_whole(self) -> bool:

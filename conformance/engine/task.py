@@ -20,6 +20,7 @@ from conformance.invariants import all_checks
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.results import Disagreement
+from conformance.schema.node import Node
 from conformance.targets.base import Target
 
 
@@ -59,9 +60,13 @@ class Task:
     command: Reproducer
     # Each gets a result. So does any other for which something is recorded.
     invariants: Sequence[Invariant] = field(
-        default_factory=lambda: [check.invariant for check in all_checks()]
+        default_factory=lambda: [
+            check.invariant for check in all_checks() if not check.is_on_request
+        ]
     )
     observers: list[Callable[[Exchange], None]] = field(default_factory=list)
+    # The definitions that this target has been swept on in full. Its tasks share the one set.
+    swept: set[Node] | None = None
 
     def __post_init__(self) -> None:
         self.recorder = Recorder()
@@ -77,7 +82,16 @@ class Task:
 
     @cached_property
     def generator(self) -> Generator:
-        return Generator(self.contract, self.job.context)
+        return self.generator_for(self.contract)
+
+    def generator_for(self, contract: Contract) -> Generator:
+        """Ask once the target is known to support the entry point, whose sweep then counts."""
+        if self.swept is None:
+            return Generator(contract, self.job.context)
+        root = contract.schema.root
+        elsewhere = self.swept - {root}
+        self.swept.update([root], *(node.refs for node in root.reachable()))
+        return Generator(contract, self.job.context, elsewhere)
 
     @property
     def is_out_of_time(self) -> bool:

@@ -11,6 +11,7 @@ from conformance.invariants import (
     canonical,
     decimals,
     identifiers,
+    interop,
     robustness,
     rules,
     validation,
@@ -26,6 +27,7 @@ CHECKS = (
     versioning.CHECK,
     rules.CHECK,
     robustness.CHECK,
+    interop.CHECK,
 )
 
 

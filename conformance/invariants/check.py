@@ -166,3 +166,4 @@ class Check(Struct, frozen=True):
     extend: Callable[[Iterable[Case], Contract, Json], Iterable[Case]] = lambda sweep, *_: sweep
     # What to send after an accepted document, to compare the replies.
     follow_ups: Callable[[Exchange], Iterable[FollowUp]] = lambda exchange: ()
+    is_on_request: bool = False  # it has a result only in a run that asks for it

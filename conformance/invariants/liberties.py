@@ -33,6 +33,7 @@ _OPEN = {
     verdict.DRAFT4_INTEGER: "1.0 as a draft 4 integer",
     verdict.DEPENDENCIES: "`dependencies` in a draft that dropped it",
     verdict.ONE_WAY: "a missing `readOnly` or `writeOnly` member",
+    verdict.NEWER_RELEASE: "what the newer release adds",
     verdict.FORMAT: "a broken `format`",
 }
 _EITHER = "Either answer is allowed, so a document that one passes on may stop at the next."

@@ -18,7 +18,7 @@ from conformance import limits
 from conformance.case import Role
 from conformance.contracts.contract import Contract
 from conformance.document.canonical import to_binary64
-from conformance.document.pointer import Steps, at, replaced
+from conformance.document.pointer import Steps, at, replaced, without
 from conformance.document.values import Json, same
 from conformance.errors import InputError
 from conformance.invariants.diagnoses import ABSENT, is_number
@@ -252,10 +252,8 @@ def _defaults(nodes: list[Node], *, with_const: bool) -> Iterator[Json]:
 
 def _undone(excuses: Excuses, sent: Json, got: Json) -> Json:
     for steps in excuses:
-        holder, name = steps[:-1], steps[-1] if steps else None
-        if isinstance(name, str) and name not in at(sent, holder):
-            others = {key: value for key, value in at(got, holder).items() if key != name}
-            got = replaced(got, holder, others)
+        if steps and isinstance(steps[-1], str) and steps[-1] not in at(sent, steps[:-1]):
+            got = without(got, steps)
         else:
             got = replaced(got, steps, at(sent, steps))
     return got

@@ -13,6 +13,7 @@ from conformance.engine.task import Batch, Task
 from conformance.errors import InputError
 from conformance.phases.documents import usual_phases
 from conformance.results import Run, Writer
+from conformance.schema.node import Node
 from conformance.targets.base import Target
 from conformance.targets.channel import Server
 
@@ -30,12 +31,30 @@ def plan(job: Job) -> list[Batch]:
     live = [pair for pair in job.pairs if _has_own_phases(*pair)]
     plain = [pair for pair in job.pairs if not _has_own_phases(*pair)]
     by_entry = (list(pairs) for _, pairs in groupby(plain, lambda pair: id(pair[0])))
-    return [*(_entry_batch(job, pairs) for pairs in by_entry), *_own_batches(job, live)]
+    batches = [_entry_batch(job, pairs) for pairs in sorted(by_entry, key=_parts_first)]
+    if not job.config.only:  # an id that is asked for may be one that a light sweep lacks
+        _share_definitions(batches)
+    return [*batches, *_own_batches(job, live)]
+
+
+def _parts_first(pairs: list[Pair]) -> tuple[int, int]:
+    """A definition comes after those that it uses, so that each is swept in full on its own."""
+    contract = pairs[0][0]
+    return (1, len(contract.schema.root.reachable())) if contract.is_definition else (0, 0)
+
+
+def _share_definitions(batches: list[Batch]) -> None:
+    tasks = (task for batch in batches for task in batch.tasks if task.contract.is_definition)
+    for of_one_target in by_key(tasks, lambda task: task.target.name):
+        swept: set[Node] = set()
+        for task in of_one_target:
+            task.swept = swept
 
 
 def can_be_shared(job: Job) -> bool:
-    """The checks of a live service build on each other's answers, so one process does them."""
-    return not (_is_a_service(job) or any(isinstance(each, Server) for _, each in job.pairs))
+    """Checks that build on each other's answers, as a live service's do, take one process."""
+    is_live = _is_a_service(job) or any(isinstance(each, Server) for _, each in job.pairs)
+    return not (is_live or job.config.interop or job.newer)
 
 
 def _is_a_service(job: Job) -> bool:
@@ -56,6 +75,15 @@ def _entry_batch(job: Job, pairs: list[Pair]) -> Batch:
         for task in batch.tasks:
             task.observers.append(comparison.observer(task.target.name))
         batch.after = [lambda: batch.disagreements.extend(comparison.finish())]
+    if job.config.interop:
+        from conformance.phases.interop import add_interop
+
+        add_interop(batch)
+    if job.newer:
+        from conformance.phases.newer import add_newer
+
+        for task in batch.tasks:
+            add_newer(task)
     return batch
 
 

@@ -24,6 +24,7 @@ BIG_INTEGER = "big-integer"
 DRAFT4_INTEGER = "draft4-integer"
 DEPENDENCIES = "dependencies"
 ONE_WAY = "one-way-member"
+NEWER_RELEASE = "newer-release"
 SIZE = "size"
 DEPTH = "depth"
 

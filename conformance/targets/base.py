@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from conformance.document.values import Json
 
 ABILITIES = ("emit", "canonical", "rules", "decide")
+UNSUPPORTED = "the target does not support this contract"
 
 
 class Hello(Struct, frozen=True):
@@ -102,6 +103,10 @@ class Target:
     def open(self, hello: Hello) -> Session | None:
         """None if the target does not support the contract. Raises `NoVerdictError`."""
         return None
+
+    def why_unsupported(self, entry: str) -> str:
+        """Once `open` has given None."""
+        return UNSUPPORTED
 
     def curl(self, entry: str, text: str) -> str | None:
         """A shell command that sends it this document, if there is such a thing."""

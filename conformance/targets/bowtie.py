@@ -17,6 +17,7 @@ from conformance.targets.base import (
     Outcome,
     Reply,
     Request,
+    Session,
     Target,
     Unanswered,
 )
@@ -34,15 +35,41 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def make(spec: str, options: TargetOptions) -> Target:
-    return PipedTarget(spec, command_of(spec), _BowtieWire, options)
+    return _Harness(spec, command_of(spec), _Wires(), options)
+
+
+class _Wires:
+    """Bowtie added `output` to `run` within version 1, and an earlier harness may fail on it."""
+
+    def __init__(self) -> None:
+        self.output: Message = {"output": "flag"}
+        self.is_on_trial = False  # a `run` with `output` has been sent, and has had no reply
+
+    def __call__(self, hello: Hello) -> "_BowtieWire":
+        return _BowtieWire(hello, self)
+
+
+class _Harness(PipedTarget, frozen=True):
+    wire: _Wires
+
+    def open(self, hello: Hello) -> Session | None:
+        try:
+            return super().open(hello)
+        except NoVerdictError:
+            if not self.wire.is_on_trial:
+                raise
+        self.wire.output, self.wire.is_on_trial = {}, False
+        return super().open(hello)
 
 
 class _BowtieWire:
     counter = "seq"
     is_reusable = False
+    why_unsupported = "the harness does not list the dialect of the schema"
     farewell = b'{"cmd":"stop"}\n'
 
-    def __init__(self, hello: Hello) -> None:
+    def __init__(self, hello: Hello, wires: _Wires) -> None:
+        self._wires = wires
         declared = hello.schema.get("$schema") if type(hello.schema) is dict else None
         self._dialect = declared or _DEFAULT_DIALECT
         self._hello = hello
@@ -67,10 +94,13 @@ class _BowtieWire:
     def _try_the_schema(self, ask: Callable[[Message], Message]) -> None:
         """A harness reports a schema that it cannot compile as it does a crash on a document."""
         self._unloaded = None
+        output = self._wires.output
+        self._wires.is_on_trial = bool(output)
         for instance in _PLAINEST:
             tests = [{"description": "document", "instance": instance}]
             case = {"description": "conformance", "schema": self._hello.schema, "tests": tests}
-            outcome = self.decode(ask({"cmd": "run", "seq": 0, "case": case, "output": "flag"}))
+            outcome = self.decode(ask({"cmd": "run", "seq": 0, "case": case, **output}))
+            self._wires.is_on_trial = False
             if not isinstance(outcome, Crash):
                 return
             detail = outcome.detail
@@ -82,7 +112,8 @@ class _BowtieWire:
             return Inexpressible(f"a Bowtie harness takes parsed values, so not {obstacle}")
         test = f'{{"description":"document","instance":{_one_ascii_line(request.text)}}}'
         case = f'{{"description":"conformance","schema":{self._schema},"tests":[{test}]}}'
-        return f'{{"cmd":"run","seq":{number},"case":{case},"output":"flag"}}\n'.encode()
+        output = ',"output":"flag"' if self._wires.output else ""
+        return f'{{"cmd":"run","seq":{number},"case":{case}{output}}}\n'.encode()
 
     def decode(self, reply: Message) -> Outcome:
         match reply.get("results", [reply]):  # an error or a skip may stand at either level

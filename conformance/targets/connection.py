@@ -22,6 +22,7 @@ class Wire(Protocol):
 
     counter: str  # the member of a reply that gives its request's number
     farewell: bytes
+    why_unsupported: str  # as the target put it, if it did
     is_reusable: bool  # the greeting's reply offers the process for other entry points
 
     def greet(self, ask: Callable[[Message], Message]) -> Identity | None:

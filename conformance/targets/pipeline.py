@@ -15,6 +15,7 @@ from msgspec import Struct, field
 from conformance import limits
 from conformance.errors import NoVerdictError
 from conformance.targets.base import (
+    UNSUPPORTED,
     Crash,
     Hello,
     Identity,
@@ -43,14 +44,19 @@ class PipedTarget(Target, Struct, frozen=True):
     wire: Callable[[Hello], Wire]
     options: TargetOptions
     _kept: list[Connection] = field(default_factory=list)  # waiting for the next entry point
+    _reasons: dict[str, str] = field(default_factory=dict)  # by each unsupported entry point
 
     def open(self, hello: Hello) -> Session | None:
         wire = self.wire(hello)
         connection = self._reused(wire) or Connection(self.command, wire, self.options)
         if connection.identity is None:
+            self._reasons[hello.entry] = wire.why_unsupported
             self.release(connection)
             return None
         return _PipedSession(self, wire, connection, connection.identity)
+
+    def why_unsupported(self, entry: str) -> str:
+        return self._reasons.get(entry) or UNSUPPORTED
 
     def release(self, connection: Connection) -> None:
         if connection.is_reusable:

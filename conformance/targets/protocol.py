@@ -32,12 +32,14 @@ class CheckWire:
     counter = "id"
     farewell = b""
     is_reusable = False
+    why_unsupported = ""
 
     def greet(self, ask: Callable[[Message], Message]) -> Identity | None:
         named = {"definition": name} if (name := name_of(self.hello.entry)) else {}
         about = {name: getattr(self.hello, name) for name in ("contract", "entry", "schema")}
         reply = ask({"op": "hello", "protocol": VERSION, **about, **named})
         self.is_reusable = reply.get("reusable") is True
+        self.why_unsupported = as_text(reply.get("reason"))
         return _identity(reply)
 
     def encode(self, number: int, request: Request) -> bytes:

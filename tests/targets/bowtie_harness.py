@@ -23,8 +23,8 @@ def dialect(dialect):
     return {"ok": False}
 
 
-def run(seq, case, output):
-    assert output == "flag"
+def run(seq, case, **more):
+    assert more == ({} if "early" in sys.argv else {"output": "flag"})
     assert chosen
     assert case.keys() == {"description", "schema", "tests"}
     (test,) = case["tests"]

@@ -71,6 +71,10 @@ def test_every_request_is_valid_under_the_schemas_that_bowtie_publishes():
     assert not validator.is_valid(requests[-2] | {"id": 1})
 
 
+def test_a_harness_from_before_the_output_member_is_asked_without_it():
+    assert verdicts(run(f"{HARNESS} early", ["1", "2"], hello=ONE)) == [True, False]
+
+
 def test_the_harness_must_know_the_dialect():
     def hello(draft):
         return Hello("one", "#", {"$schema": f"https://json-schema.org/{draft}/schema", "const": 1})

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from conformance.contracts.contract import Contract
-from conformance.contracts.load import load_contract
+from conformance.contracts.load import load_contract, split_spec
 from conformance.contracts.manifest import FILE_NAME
 from conformance.contracts.scaffold import texts
 from conformance.contracts.scaffold.languages import LANGUAGES
@@ -34,7 +34,9 @@ def plan(
     schema = schemas[0]
     entries = [each.entry for each in schemas]
     copies = _copies(schema)
-    manifest = partial(texts.manifest, next(iter(copies.values())), entries, _refs(schema, copies))
+    is_whole = not globs and split_spec(location)[1] is None
+    listed = [] if is_whole else entries
+    manifest = partial(texts.manifest, next(iter(copies.values())), listed, _refs(schema, copies))
     copied = {copy: read_bytes(str(original)) for original, copy in copies.items()}
     contracts = _tried_out({Path(FILE_NAME): manifest({}).encode(), **copied})
     if [each.schema.digest for each in contracts] != [each.digest for each in schemas]:

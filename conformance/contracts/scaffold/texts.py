@@ -17,7 +17,7 @@ def manifest(
     schema: Path, entries: list[str], refs: Mapping[str, Path], roles: Mapping[str, list[str]]
 ) -> str:
     lines = [f"format = {FORMAT}", f"schema = {_quoted(schema.as_posix())}"]
-    if entries != ["#"]:
+    if entries:
         lines += _array("entries", entries)
     lines += ["", "# Take the # off once rules.py has a rule.", '# rules = "rules.py"', ""]
     if roles:

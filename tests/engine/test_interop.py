@@ -109,7 +109,7 @@ def test_a_null_that_is_tolerated_of_the_writer_fails_where_the_reader_refuses_i
     words = shlex.split(finding.reproduce)
     assert words.count("--target") == 2
     assert "--interop" in words
-    again = run(WritesNull, Sdk, tolerate="null-as-absent", only=words[-1])
+    again = run(WritesNull, Sdk, tolerate="null-as-absent", only=finding.id)
     assert [each.code for each in again.causes] == [cause.code]
 
 

@@ -23,7 +23,7 @@ from conformance.builtin.wazuh.reference import Implementation
 implementation = Implementation()
 for line in sys.stdin:
     request = json.loads(line)
-    time.sleep(0.05)
+    time.sleep(float(sys.argv[1]))
     reply = getattr(implementation, request["op"])(request)
     print(json.dumps({"id": request.get("id"), **reply}), flush=True)
 """
@@ -60,11 +60,22 @@ def _seconds(folder: Path, *commands: Sequence[str]) -> float:
     return time.monotonic() - start
 
 
-def _slow_project(folder: Path) -> Path:
-    settings = f'contracts = "wazuh"\nseed = 1\ntarget = {json.dumps(_target(folder, _SLOW))}\n'
+def _slow_project(folder: Path, seconds: float) -> Path:
+    target = json.dumps(_target(folder, _SLOW, seconds))
+    settings = f'contracts = "wazuh"\nseed = 1\ntarget = {target}\n'
     (folder / "conformance.toml").write_text(settings)
     (folder / "test_slow.py").write_text("import conformance\ntest_slow = conformance.suite()\n")
     return folder
+
+
+def with_workers(folder: Path) -> tuple[str, ...]:
+    seconds, results = [], []
+    for count in (1, 2):
+        seconds.append(_seconds(folder, [*CONFORMANCE, "run", f"--workers={count}"]))
+        results.append(json.loads((folder / "reports" / "report.json").read_text())["results"])
+    if results[0] != results[1]:
+        sys.exit("two workers gave other results than one")
+    return _compared("`--workers`", *seconds)
 
 
 def with_xdist(folder: Path) -> tuple[str, ...]:
@@ -126,6 +137,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         heads = ("Contract", "conformance", "schemathesis", "Ratio")
         table("Documents per CPU second", heads, idle_rows(Path(scratch)))
-        heads = ("Engine", "One worker, s", "Two workers, s", "Ratio")
-        rows = (engine(_slow_project(Path(scratch))) for engine in (with_xdist, in_shards))
-        table("A target that takes 50 ms a document", heads, rows)
+        heads = ("Ms a document", "Way", "One worker, s", "Two workers, s", "Ratio")
+        ways = ((5, with_workers), (50, with_xdist), (50, in_shards))
+        rows = ((ms, *way(_slow_project(Path(scratch), ms / 1000))) for ms, way in ways)
+        table("A slow target", heads, rows)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from conformance.document.values import Json
 from conformance.schema.verdict import Expect
 
-_RANDOM_ID = re.compile(r":random:[0-9]+$")
+_RANDOM_ID = re.compile(r":random:([0-9]+)$")
 
 
 class Invariant(StrEnum):
@@ -72,6 +72,11 @@ class Case(Struct, frozen=True):
     is_recorded: bool = False  # it comes from a corpus
 
     @property
+    def name(self) -> str:
+        """Its id less the invariant: `/sku:trailing-newline`, or `random:7`."""
+        return self.id.partition(":")[2]
+
+    @property
     def is_random(self) -> bool:
         return is_random_id(self.id)
 
@@ -83,4 +88,8 @@ def interop_id(case_id: str) -> str:
 
 def is_random_id(case_id: str) -> bool:
     """As in `validation:random:7`. Such an id names another case under another seed."""
-    return case_id[-1:].isdigit() and _RANDOM_ID.search(case_id) is not None
+    return case_id[-1:].isdigit() and random_number(case_id) is not None
+
+
+def random_number(case_id: str) -> int | None:
+    return int(found[1]) if (found := _RANDOM_ID.search(case_id)) else None

@@ -41,6 +41,6 @@ def _with_names(case: Case, kind: str, names: tuple[str, ...], contract: Contrac
     named = relabelled(contract, case, write(wider))
     if named.expect is not Expect.ACCEPT:
         return None
-    name = f"{Invariant.CANONICAL}:{case.id.partition(':')[2]}-sorted-{kind}"
+    name = f"{Invariant.CANONICAL}:{case.name}-sorted-{kind}"
     place = pointer((*steps[:-1], names[0]))
     return replace(named, id=name, invariant=Invariant.CANONICAL, pointer=place)

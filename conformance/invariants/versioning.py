@@ -109,7 +109,7 @@ def _is_about_shape(case: Case) -> bool:
 
 
 def _as_versioning(case: Case, suffix: str, mistake: Mistake) -> Case:
-    name = f"{Invariant.VERSIONING}:{case.id.partition(':')[2]}-{suffix}"
+    name = f"{Invariant.VERSIONING}:{case.name}-{suffix}"
     return replace(case, id=name, invariant=Invariant.VERSIONING, mistake=mistake)
 
 

@@ -74,7 +74,7 @@ def test_an_exception_of_a_callable_is_a_crash_unless_it_refuses():
         if text.strip() != "true":
             raise KeyError(text)
 
-    flags = {"target": strict, "only": ["*:plain", "*:type-*"]}
+    flags = {"target": strict, "only": ["*:plain", "*:opposite"]}
     assert [cause.code for cause in api.run({"const": True}, **flags).causes] == ["crash"]
     assert not api.run({"const": True}, refuses="KeyError", **flags).causes
 

@@ -21,7 +21,7 @@ for request in map(json.loads, sys.stdin):
     accepted = request.get("text", "").strip(" \\t\\r\\n") == "true"
     print(json.dumps({"id": request.get("id"), "accepted": accepted, "reason": %r}), flush=True)
 """
-QUICK = {"examples": 0, "only": ["*:plain", "*:type-null"]}
+QUICK = {"examples": 0, "only": ["*:plain", "*:opposite"]}
 
 
 def install(tmp_path, monkeypatch, groups):

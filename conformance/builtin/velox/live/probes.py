@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from conformance.builtin.velox import wire
 from conformance.builtin.velox.live import defects
 from conformance.builtin.velox.live.defects import Defect
-from conformance.case import Case, Invariant
+from conformance.case import Case, Invariant, random_number
 from conformance.document.parse import inspect
 from conformance.document.values import Json, has_surrogate
 from conformance.document.write import write
@@ -109,7 +109,7 @@ class Composer:
         """Most cases have no id, and silence would do for them: so they are sent with one."""
         met: set[tuple[str, str | None]] = set()
         for case in cases:
-            name = case.id.partition(":")[2]
+            name = case.name
             numbered = _numbered(case.text, name)
             edge = (case.place if case.keyword == "type" else "", case.keyword)
             if numbered != case.text and (case.expect is Expect.ACCEPT or edge not in met):
@@ -121,7 +121,8 @@ class Composer:
 
     def of_random(self, cases: Iterable[Case]) -> Iterator[LiveProbe]:
         for case in cases:
-            number = int(case.id.rpartition(":")[2])
+            number = random_number(case.id)
+            assert number is not None
             if case.expect is Expect.ACCEPT or number // 2 % _BAD_SHARE == 0:
                 name = f"random:{number}"
                 text = _numbered(case.text, name) if number % 3 else case.text

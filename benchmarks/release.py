@@ -62,7 +62,8 @@ def rows(released: Path) -> Iterator[tuple[str, ...]]:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as tree:
+            tree.extractall(folder, filter="data")
         compileall.compile_dir(Path(folder, "conformance"), quiet=1)
         heads = ("Command", "Cases, then and now", "Released, CPU s", "Now, CPU s", "Ratio")
         table(f"Against {RELEASE}, best of {ROUNDS}", heads, rows(Path(folder)))

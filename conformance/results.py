@@ -98,8 +98,8 @@ class Cause(Struct, frozen=True):
 
 
 _Found: TypeAlias = tuple[Result, Finding]
-# The promises that a contract makes in so many words come before those that every schema makes.
-_GRAVEST = (Invariant.IDENTIFIERS, Invariant.DECIMALS, Invariant.RULES, Invariant.VALIDATION)
+# A mistake that breaks several invariants is listed under the first of these.
+_GRAVEST = (Invariant.IDENTIFIERS, Invariant.DECIMALS, Invariant.VALIDATION)
 
 
 def causes_of(results: Iterable[Result]) -> list[Cause]:
@@ -125,7 +125,8 @@ def _cause(alike: list[_Found]) -> Cause:
     alike.sort(key=rank)
     result, first = alike[0]
     # A finding's message may name a member or a keyword that the others do not share.
-    is_shared = all(finding.message == first.message for _, finding in alike)
+    messages = {each.message for r, each in alike if r.invariant is result.invariant}
+    is_shared = len(messages) == 1 or code_named(first.code).harm is Harm.CRASH
     return Cause(
         code=first.code,
         invariant=result.invariant,

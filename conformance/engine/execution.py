@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 from conformance.case import Case, Invariant
 from conformance.engine.executor import Anchors, Executor
-from conformance.engine.findings import triage
+from conformance.engine.findings import Findings
 from conformance.engine.pool import Pool
 from conformance.engine.recorder import Recorder
-from conformance.engine.replay import Retrial
+from conformance.engine.replay import Effort, Replayer
 from conformance.engine.task import REPEATS, Stage, Task
 from conformance.engine.waivers.subject import Waiving
 from conformance.errors import NoVerdictError
@@ -82,9 +82,9 @@ class Execution:
         self._is_open = False
         self._sessions.close()
 
-    def triage(self, *, may_ask: bool, seconds: float | None = None) -> None:
+    def triage(self, effort: Effort, *, may_ask: bool, seconds: float | None = None) -> None:
         """Turn the failures of cases into findings. `seconds` bounds the shrinking."""
-        task, retrial = self.task, None
+        task, replay = self.task, None
         if self.is_triaged or task.terms is None:
             return
         if may_ask and self._executor and (self._lacks_control() or task.recorder.failures()):
@@ -94,9 +94,8 @@ class Execution:
                 executor = None
             if executor:
                 self._try_control(executor)
-                retrial = Retrial(executor, task.generator, self._open, seconds)
-        is_whole = task.job.is_whole and not self.has_work(Stage.JOINT)
-        triage(task, self._waiving, retrial, self._control, whole=is_whole)
+                replay = Replayer(executor, self._open, effort)
+        Findings(task, replay, effort, self._control, seconds).record(self._waiving)
         self.is_triaged = True
         self._weigh_the_evidence(task.terms, asked=may_ask)
         self.close()

@@ -2,12 +2,13 @@
 
 import logging
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from conformance import limits
 from conformance.engine.execution import NOT_STARTED, Execution
 from conformance.engine.job import Job
+from conformance.engine.replay import Effort
 from conformance.engine.statuses import conclude, unmet_requirements
 from conformance.engine.task import Batch, Stage, Task
 from conformance.engine.waivers.baseline import Baseline
@@ -39,11 +40,13 @@ class _Scheduler:
         tasks = [task for batch in batches for task in batch.tasks]
         self._targets = {id(task.target): task.target for task in tasks}.values()
         targets = Counter(task.key[1:] for task in tasks)
+        specs = [each for each in job.config.contracts if isinstance(each, str)]
         self._baseline = Baseline(
             job.waivers,
             replay=job.is_replay,
             whole=job.is_whole,
             many_targets=max(targets.values(), default=0) > 1,
+            some_entries=bool(job.config.entry) or any("#/" in each for each in specs),
         )
         self._executions = {
             task: Execution(task, self._baseline.of(*task.key), self._emit) for task in tasks
@@ -52,6 +55,7 @@ class _Scheduler:
         self._started: set[str] = set()
         self._hopeless: set[str] = set()
         self._selected = 0
+        self._efforts: defaultdict[str, Effort] = defaultdict(Effort)
         budget = job.config.time_budget
         self._end = None if budget is None else time.monotonic() + budget
 
@@ -126,7 +130,8 @@ class _Scheduler:
         if not execution.is_triaged:
             self._turn_to(execution)
             left = self._end and self._end + _GRACE - time.monotonic()
-            execution.triage(may_ask=left is None or left > 0, seconds=left and left / 2)
+            effort = self._efforts[execution.task.target.name]
+            execution.triage(effort, may_ask=left is None or left > 0, seconds=left and left / 2)
 
     def _turn_to(self, execution: Execution | None) -> None:
         """Only one task at a time keeps its target open."""
@@ -150,7 +155,7 @@ class _Scheduler:
         published = []
         for task in batch.tasks:
             execution = self._executions[task]
-            execution.triage(may_ask=False)
+            execution.triage(Effort(), may_ask=False)
             self._record_what_is_left(execution)
             published.append(conclude(task))
         self._unfinished.remove(batch)

@@ -13,7 +13,8 @@ from conformance.invariants.diagnoses import ABSENT, ADDED, LOST
 from conformance.invariants.differences import place_of
 from conformance.invariants.duplicates import duplicate_key_gets_through
 from conformance.invariants.exchange import Change, Exchange, Repeat
-from conformance.invariants.probed import of_acceptance, of_refusal
+from conformance.invariants.members import of_member
+from conformance.invariants.probed import of_acceptance, refused
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Reply
 
@@ -28,7 +29,7 @@ def wrong_answer(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
         wrong = failure(exchange, invariant, cause, "refused", "accepted", symptom=Symptom.ACCEPTED)
         yield replace(wrong, tolerable=exchange.tolerable)
     elif exchange.is_wrongly_refused and exchange.repeat in (None, Repeat.SPELLING):
-        cause = of_refusal(exchange.case)
+        cause = refused(exchange.case.mistake)
         yield failure(
             exchange, invariant, cause, "accepted", answer(reply), symptom=Symptom.REFUSED
         )
@@ -56,7 +57,7 @@ def changed(exchange: Exchange, invariant: Invariant, change: Change) -> Failure
     steps, sent, got = change.difference
     place = place_of(steps[:-1] if change.cause in (ADDED, LOST) else steps)
     expected, came = _shown(sent), f"{_shown(got)} in `{change.field}`"
-    cause = change.cause
+    cause = of_member(change, exchange.changes) or change.cause
     if invariant is Invariant.CANONICAL:
         cause = replace(cause, message=f"in the canonical text, {cause.message}")
     wrong = failure(exchange, invariant, cause, expected, came, at=(pointer(steps), place))

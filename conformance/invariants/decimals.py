@@ -13,7 +13,7 @@ from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.results import Status
 
-_NUMBER = Diagnosis(
+BARE_NUMBER = Diagnosis(
     "json-number",
     "a JSON number is accepted for a decimal",
     "Take only a string: a parser may have rounded a number before your code sees it.",
@@ -23,7 +23,7 @@ _NUMBER = Diagnosis(
 
 def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
     for wrong in wrong_answer(exchange, Invariant.DECIMALS):
-        yield replace(wrong, cause=_NUMBER) if _is_bare_number(exchange) else wrong
+        yield replace(wrong, cause=BARE_NUMBER) if _is_bare_number(exchange) else wrong
     yield from changes_owned(exchange, Invariant.DECIMALS)
 
 

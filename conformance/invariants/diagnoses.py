@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 
 from msgspec import Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from conformance.document.values import Json
 
@@ -48,7 +48,6 @@ LOST = Diagnosis(
     "lost",
     "a member is lost",
     "Write every member that came in, under its own name, also when it is empty, false or null.",
-    ("added",),
     code="member-lost",
 )
 REORDERED = Diagnosis(
@@ -128,6 +127,7 @@ FLOATED = Diagnosis(
     ("changed", "respelt", "unpadded", "rounded"),
     code="number-through-float",
 )
+FLOATED_STRING = replace(FLOATED, code="decimal-through-float")
 UNQUOTED = Diagnosis(
     "unquoted",
     "a string of digits comes back as a JSON number",
@@ -180,7 +180,7 @@ def _of_strings(sent: str, got: str) -> Diagnosis:
     if _NUMERAL.fullmatch(sent) and _NUMERAL.fullmatch(got):
         cause = _of_numbers(Decimal(sent), Decimal(got))
         if cause is not ROUNDED or "." in sent or not sent.startswith(got):
-            return cause
+            return FLOATED_STRING if cause is FLOATED else cause
     if _DATE.match(sent) and _DATE.match(got):
         return RETIMED
     if "".join(sent.split()) == "".join(got.split()):

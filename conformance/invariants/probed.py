@@ -1,6 +1,8 @@
 """What a wrong answer points to, going by its case alone. Triage may then know better."""
 
-from conformance.case import Case
+from msgspec.structs import replace
+
+from conformance.case import Case, Mistake
 from conformance.invariants.diagnoses import Diagnosis
 
 _KEYWORDS = {
@@ -21,7 +23,7 @@ _KEYWORDS = {
     "union-not-enforced": "anyOf oneOf",
     "condition-not-enforced": "if then else",
     "not-not-enforced": "not",
-    "forbidden-value-accepted": "false additionalItems unevaluatedItems",
+    "forbidden-value-accepted": "false items additionalItems unevaluatedItems",
 }
 # By the name of the mistake that a case probes for. One that is not listed goes by its keyword.
 _ACCEPTED = {
@@ -59,7 +61,10 @@ _REFUSED = {
     "format-variant-refused": "format timestamp-form timestamp-range",
     "partial-match-refused": "unanchored-pattern",
     "length-miscounted": "length-unit",
-    "large-value-refused": "unbounded-length many-items many-entries recursion",
+    "long-string-refused": "unbounded-length",
+    "long-array-refused": "many-items",
+    "large-map-refused": "many-entries",
+    "deep-value-refused": "recursion",
     "large-number-refused": "magnitude",
     "exact-multiple-refused": "multiple",
     "whole-number-spelling-refused": "whole-number-spelling",
@@ -80,14 +85,16 @@ def code_of_keyword(keyword: str | None) -> str:
     return _OF_KEYWORD.get(keyword or "", "invalid-document-accepted")
 
 
-def of_acceptance(case: Case) -> Diagnosis:
-    mistake = case.mistake
-    code = _OF_ACCEPTED.get(mistake.name) or code_of_keyword(case.keyword)
-    code = "rule-not-enforced" if case.rule else code
+def accepted(mistake: Mistake, keyword: str | None = None) -> Diagnosis:
+    code = _OF_ACCEPTED.get(mistake.name) or code_of_keyword(keyword)
     return Diagnosis(mistake.name, f"{mistake.subject} is accepted", mistake.hint, code=code)
 
 
-def of_refusal(case: Case) -> Diagnosis:
-    mistake = case.mistake
+def of_acceptance(case: Case) -> Diagnosis:
+    diagnosis = accepted(case.mistake, case.keyword)
+    return replace(diagnosis, code="rule-not-enforced") if case.rule else diagnosis
+
+
+def refused(mistake: Mistake) -> Diagnosis:
     code = _OF_REFUSED.get(mistake.name, "valid-value-refused")
     return Diagnosis(mistake.name, f"{mistake.subject} is refused", mistake.hint, code=code)

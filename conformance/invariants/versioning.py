@@ -61,7 +61,7 @@ def _treated_apart(exchange: Exchange) -> Iterator[Remark]:
             apart = replace(wrong.cause, name=f"{side.name}:{name}", message=message, explains=())
             yield replace(wrong, cause=apart)
         # A default in old bytes is the very way in which a release breaks them.
-        if other == NEW or wrong.cause is not ADDED:
+        if other == NEW or name != ADDED.name:
             reason = "`canonical` is wrong for every version" if other == OLD else ""
             yield Alibi(Invariant.VERSIONING, f"{other}:{name}", reason)
 

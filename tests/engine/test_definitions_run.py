@@ -106,7 +106,6 @@ def test_a_newer_release_must_share_an_entry_point():
         run(Reader, newer=str(ORDERS / "orders.json"), entry="Item")
 
 
-@pytest.mark.xfail
 def test_a_correct_pydantic_sdk_passes_with_what_it_does_on_purpose_and_is_told_the_names():
     def report(*names):
         target = f"python:{ORDERS / 'sdk.py'}:{{entry}}"

@@ -184,5 +184,5 @@ def test_a_condition_that_is_not_enforced_is_one_finding_that_names_the_keyword(
     }
     run = examine(Shop, contract=Contract("shop", "shop.json", schema_from(schema)), examples=30)
     (finding,) = findings(run)
-    assert "`required`" in finding.message
+    assert finding.message == 'the member "price" is not required'
     assert "price" in finding.expected

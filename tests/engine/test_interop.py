@@ -113,7 +113,7 @@ def test_a_null_that_is_tolerated_of_the_writer_fails_where_the_reader_refuses_i
     assert [each.code for each in again.causes] == [cause.code]
 
 
-@pytest.mark.parametrize("faulty", [pytest.param(RefusesB, marks=pytest.mark.xfail), SwapsB])
+@pytest.mark.parametrize("faulty", [RefusesB, SwapsB])
 def test_a_fault_of_the_reader_fails_interop_and_is_still_one_cause(faulty):
     report = run(Sdk, faulty)
     writer, reader = interop(report)

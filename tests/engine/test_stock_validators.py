@@ -113,7 +113,9 @@ def test_a_default_inside_a_duplicate_key_is_the_same_finding_as_elsewhere():
             return document
 
     box = closed(on={"type": "boolean"}) | {"required": []}
-    assert messages(run_on(closed(box=box), FillsIn)) == [("validation", "a member is added")]
+    assert messages(run_on(closed(box=box), FillsIn)) == [
+        ("validation", 'the member "on" is added')
+    ]
 
 
 def test_a_rounded_value_of_a_duplicate_key_is_rounding_and_no_fault_of_the_canonical_text():

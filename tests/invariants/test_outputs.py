@@ -83,7 +83,10 @@ def test_a_text_that_two_values_share_fails():
         return Shop.canonical(self, {k: v for k, v in order.items() if v != []})
 
     assert messages(examine(shop_with(canonical=canonical))) == [
-        ("canonical", "in the canonical text, a member is lost")
+        (
+            "canonical",
+            "in the canonical text, a member is lost when its value is false, zero or empty",
+        )
     ]
 
 

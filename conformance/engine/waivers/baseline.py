@@ -6,21 +6,32 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from conformance.case import Invariant
+from conformance.codes import Harm, code_named
 from conformance.engine.waivers import drafting
 from conformance.engine.waivers.file import rewrite
 from conformance.engine.waivers.subject import Waiving, waived
-from conformance.engine.waivers.waiver import CRASH, HANG, Claim, Waiver, Waivers
+from conformance.engine.waivers.waiver import CRASH, HANG, Claim, Waiver, Waivers, is_glob
 from conformance.errors import InputError
 from conformance.phrases import first_few
 from conformance.reports.text import brief, counted
 from conformance.results import JUDGED, Checked, Finding, Result, Run, StaleWaiver, Status, Written
 
 _PATTERNS_NAMED = 3
+_OF_ANSWERS = (Harm.CRASH, Harm.INVALID_ACCEPTED, Harm.VALID_REFUSED)
 _BY_CHANCE = re.compile(":(random|schemathesis):")
 
 
 class Baseline:
-    def __init__(self, waivers: Waivers, *, replay: bool, whole: bool, many_targets: bool) -> None:
+    def __init__(
+        self,
+        waivers: Waivers,
+        *,
+        replay: bool,
+        whole: bool,
+        many_targets: bool,
+        some_entries: bool = False,
+    ) -> None:
+        self._some_entries = some_entries  # of their contracts were chosen, and others left out
         self._waivers = waivers
         self._replay = replay
         self._whole = whole
@@ -80,18 +91,19 @@ class Baseline:
         return _with(result, [self._finding(result, each, waiving) for each in result.findings])
 
     def _finding(self, result: Result, finding: Finding, waiving: Waiving) -> Finding:
-        part = waiving.shown.get((finding.id, finding.message))
-        if part is None:
-            finding = waived(finding, waiving.of_live(result.invariant, finding))
+        part = waiving.part_of(result.invariant, finding)
+        if not finding.waiver:
+            whole = waiving.of_whole(result.invariant, finding, by_message=part is not None)
+            finding = waived(finding, whole)
         reason = self._waivers.reason
         if finding.waiver or reason is None:
             return finding
         target = result.target if self._many_targets else None
-        blank = Waiver(result.contract, reason, self._waivers.expires, target)
+        blank = Waiver(result.contract, reason, self._waivers.expires, target, code=finding.code)
         if part:
             drafts = list(drafting.for_group(part.group, waiving.due, blank))
         else:
-            drafts = [drafting.for_live(result.invariant, finding, blank)]
+            drafts = [drafting.for_script(result.invariant, finding, blank)]
         for draft in drafts:
             self._drafts.setdefault(draft, f"{result.invariant}: {finding.message}")
         return finding
@@ -100,7 +112,7 @@ class Baseline:
         self._open |= waiving.needed | set(+waiving.waiting)
         tried = dict(waiving.tried)
         for waiver in waiving.waivers:
-            if waiver.message and waiver.invariant and self._whole:
+            if _is_for_a_script(waiver) and waiver.invariant and self._whole:
                 steady = (each for each in waiver.patterns if not _BY_CHANCE.search(each))
                 tried |= {Claim(waiver, each): Invariant(waiver.invariant) for each in steady}
         for claim, owner in tried.items():
@@ -112,8 +124,24 @@ class Baseline:
             result = result or next(each for each in results if each.invariant is owner)
             # A replay has seen only the corpus, of all the cases that a pattern may name.
             is_seen = not self._replay or ":corpus:" in claim.pattern
-            if is_checked and is_seen and result.status in JUDGED:
+            if is_checked and is_seen and result.status in JUDGED and self._has_met(claim, results):
                 self._passed.setdefault(claim, (result.contract, result.invariant))
+
+    def _has_met(self, claim: Claim, results: tuple[Result, ...]) -> bool:
+        """Has the run looked wherever a waiver that names no cases might be needed?"""
+        waiver = claim.waiver
+        if is_glob(waiver.contract) and waiver.contract != results[0].contract:
+            return False  # another run may need it for another contract
+        if waiver.cases:
+            return True
+        if self._some_entries and "#" not in waiver.contract:
+            return False
+        if not waiver.code or waiver.invariant or waiver.symptom:
+            return True
+        # Any target shows a crash or a wrong answer. The rest may need an ability that it lacks.
+        needs_nothing = code_named(waiver.code).harm in _OF_ANSWERS and "rule" not in waiver.code
+        in_full = (each.status is Status.NOT_APPLICABLE or not each.reason for each in results)
+        return needs_nothing or all(in_full)
 
     def _told(self, stale: list[Claim]) -> Iterator[StaleWaiver]:
         for waiver in sorted({claim.waiver for claim in stale}, key=lambda each: each.number):
@@ -128,6 +156,10 @@ class Baseline:
 
     def _name(self, waiver: Waiver) -> str:
         return f"waiver {waiver.number} of {self._waivers.file} ({brief(waiver.reason, 80)})"
+
+
+def _is_for_a_script(waiver: Waiver) -> bool:
+    return bool(waiver.message or (waiver.code and not (waiver.symptom or waiver.mistakes)))
 
 
 def _with(result: Result, findings: list[Finding]) -> Result:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from conformance.case import Case, Invariant
+from conformance.case import Case, Invariant, is_random_id
 from conformance.clusters import by_key
 from conformance.engine.waivers.subject import Mark, kinship
 from conformance.engine.waivers.waiver import RANDOM, Waiver, is_breakdown, is_by_chance
@@ -34,11 +34,10 @@ def for_group(group: Group, due: dict[str, Expect], blank: Waiver) -> Iterator[W
         yield replace(blank, symptom=_mark(alike[0]).symptom, mistakes=mistakes, cases=(RANDOM,))
 
 
-def for_live(invariant: Invariant, finding: Finding, blank: Waiver) -> Waiver:
+def for_script(invariant: Invariant, finding: Finding, blank: Waiver) -> Waiver:
     names = finding.failing or (finding.id,)
-    cases = (RANDOM,) if ":random:" in names[0] else _literals(names) if len(names) <= _MANY else ()
-    message, places = glob.escape(finding.message), _literals(finding.places)
-    return replace(blank, invariant=str(invariant), message=message, places=places, cases=cases)
+    cases = (RANDOM,) if is_random_id(names[0]) else _literals(names) if len(names) <= _MANY else ()
+    return replace(blank, invariant=str(invariant), places=_literals(finding.places), cases=cases)
 
 
 def _narrowed(waiver: Waiver, failures: list[Failure], due: dict[str, Expect]) -> Waiver:

@@ -3,22 +3,27 @@
 import re
 from collections.abc import Collection, Sequence
 from datetime import date
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
+from conformance.case import Invariant
+from conformance.codes import CODES
 from conformance.document.atomic import write_whole
 from conformance.document.files import read_text
 from conformance.document.values import Json
-from conformance.engine.waivers.waiver import Claim, Waiver
+from conformance.engine.waivers.waiver import ANY, Claim, Waiver, is_glob
 from conformance.errors import InputError
+from conformance.invariants import added_checks
+from conformance.phrases import suggestion
 from conformance.reports.text import brief
 from conformance.schema.tables import as_json, check_table, read_toml
 
 FORMAT = 1
 _LISTS = ("mistakes", "places", "cases")
-_NARROWERS = ("cases", "invariant", "symptom", "message", "mistakes", "places")
+_NARROWERS = ("code", "cases", "invariant", "symptom", "message", "mistakes", "places")
 
 
 def read_waivers(path: Path) -> tuple[Waiver, ...]:
@@ -30,10 +35,20 @@ def read_waivers(path: Path) -> tuple[Waiver, ...]:
 
 def _waiver(entry: dict[str, Json], number: int, where: str) -> Waiver:
     if entry.keys().isdisjoint(_NARROWERS):
-        raise InputError(f"{where} would waive everything; give it `cases` or an `invariant`")
+        raise InputError(
+            f"{where} would waive everything; give it a `code`, `cases` or an `invariant`"
+        )
     for name in _LISTS:
         value = entry.get(name, ())
         entry[name] = (value,) if isinstance(value, str) else tuple(value)
+    if (name := entry.get("invariant")) and name not in set(Invariant):
+        known = [*Invariant, *(check.invariant for check in added_checks())]
+        if name not in known:
+            raise InputError(f"{where}: there is no invariant {name!r}{suggestion(name, known)}")
+    # Another package's invariant may bring codes of its own, so only a near miss is a slip.
+    code = entry.get("code", ANY)
+    if code not in CODES and not is_glob(code) and (near := get_close_matches(code, CODES, 1, 0.9)):
+        raise InputError(f"{where}: no cause has the code {code!r}; did you mean {near[0]}?")
     if "expires" in entry:
         entry["expires"] = read_day(entry["expires"], f"{where}: expires")
     return Waiver(**entry, number=number)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
+from conformance.engine.waivers.messages import is_meant
 from conformance.engine.waivers.waiver import (
     ACCEPTED,
     Claim,
@@ -25,7 +26,7 @@ from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.exchange import Exchange
 from conformance.results import Finding
 from conformance.schema.verdict import Expect
-from conformance.triage.group import Group, grouped
+from conformance.triage.group import Group
 
 
 class Mark(NamedTuple):
@@ -37,7 +38,7 @@ class Mark(NamedTuple):
     case: str  # its id, where every failure is to be kept
 
 
-class Part(NamedTuple):
+class Portion(NamedTuple):
     group: Group
     waivers: tuple[Waiver, ...]  # none if it is not waived
 
@@ -51,7 +52,7 @@ class Waiving:
         self.tried: dict[Claim, Invariant] = {}  # those of which a case was judged
         self.waiting: Counter[Claim] = Counter()  # their cases that were not answered
         self.due: dict[str, Expect] = {}
-        self.shown: dict[tuple[str, str], Part] = {}  # by the id and message of the finding
+        self._shown: dict[Hashable, Portion] = {}
         self._thorough = thorough
         self._exact: dict[str, list[Claim]] = {}
         self._globs: list[Claim] = []
@@ -85,7 +86,7 @@ class Waiving:
         kept = failure.origin.id if self._thorough else ""
         return replace(failure, mark=Mark(claims, symptom_of(failure), failure.place, kept))
 
-    def parts(self, groups: Iterable[Group]) -> Iterator[Part]:
+    def parts(self, groups: Iterable[Group]) -> Iterator[Portion]:
         for group in groups:
             claims = [self._claims_in(group, failure) for failure in group.failures]
             self.needed.update(claim for found in claims for claim in found)
@@ -101,36 +102,44 @@ class Waiving:
                 (waived if found or is_traced else new).append(failure)
             waivers = tuple(dict.fromkeys(claim.waiver for found in claims for claim in found))
             if new and waived:
-                yield Part(replace(grouped(new), invariant=group.invariant), ())
-                yield Part(replace(grouped(waived), invariant=group.invariant), waivers)
+                yield Portion(replace(group, failures=new), ())
+                yield Portion(replace(group, failures=waived), waivers)
             else:
-                yield Part(group, waivers)
+                yield Portion(group, waivers)
 
-    def may_explain(self, part: Part) -> bool:
+    def may_explain(self, part: Portion) -> bool:
         """Could its failures be known ones, which only the cases of other shards would show?"""
         by_chance = all(is_by_chance(each.origin) for each in part.group.failures)
         return bool(self.waivers) and by_chance and not part.waivers
 
-    def show(self, part: Part, finding: Finding) -> Finding:
-        self.shown[finding.id, finding.message] = part
+    def show(self, part: Portion, finding: Finding) -> Finding:
+        self._shown[_identity(part.group.invariant, finding)] = part
         return waived(finding, part.waivers)
 
-    def of_live(self, invariant: Invariant, finding: Finding) -> tuple[Waiver, ...]:
-        """For a finding that comes whole from a live check, with no failures to look at."""
+    def part_of(self, invariant: Invariant, finding: Finding) -> Portion | None:
+        """None for a finding of a script."""
+        return self._shown.get(_identity(invariant, finding))
+
+    def of_whole(
+        self, invariant: Invariant, finding: Finding, *, by_message: bool = False
+    ) -> tuple[Waiver, ...]:
+        """For a finding that a script reports whole, with no failures to look at.
+
+        What a script once reported, cases may show today: `by_message` is for such a finding.
+        """
         names = finding.failing or (finding.id,)
         claims = [
             Claim(waiver, pattern)
             for waiver in self.waivers
             for pattern in waiver.patterns
-            if waiver.invariant in (None, invariant)
+            if waiver.admits(invariant, finding.code)
             and not (waiver.symptom or waiver.mistakes)
-            and any(matches(name, [pattern]) for name in names)
-            and matches(finding.message, [waiver.message or "*"])
+            and any(_names(waiver, pattern, name) for name in names)
+            and (is_meant(waiver.message, finding) if waiver.message else not by_message)
             and all(matches(place, waiver.places) for place in finding.places)
         ]
         self.needed.update(claims)
-        patterns = [claim.pattern for claim in claims]
-        is_covered = all(matches(name, patterns) for name in names)
+        is_covered = all(any(_names(*claim, name) for claim in claims) for name in names)
         return tuple(dict.fromkeys(claim.waiver for claim in claims if is_covered))
 
     def _claims_on(self, case: Case) -> list[Claim]:
@@ -141,7 +150,18 @@ class Waiving:
 
     def _claims_in(self, group: Group, failure: Failure) -> list[Claim]:
         claims = failure.mark.claims if isinstance(failure.mark, Mark) else ()
-        return [claim for claim in claims if claim.waiver.invariant in (None, group.invariant)]
+        return [
+            claim for claim in claims if claim.waiver.admits(group.invariant, group.diagnosis.code)
+        ]
+
+
+def _identity(invariant: Invariant, finding: Finding) -> Hashable:
+    return invariant, finding.id, finding.code, finding.roots
+
+
+def _names(waiver: Waiver, pattern: str, case_id: str) -> bool:
+    """An id of one of schemathesis's checks said no more than the message beside it."""
+    return matches(case_id, [pattern]) or bool(waiver.message and ":schemathesis:" in pattern)
 
 
 def kinship(failure: Failure) -> Hashable:

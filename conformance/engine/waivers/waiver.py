@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from conformance.case import Case
+from conformance.case import Case, is_random_id
 from conformance.invariants.check import Failure, Symptom
 
 ACCEPTED, REFUSED, CRASH, HANG = "accepted", "refused", "crash", "hang"
@@ -24,6 +24,7 @@ class Waiver(Struct, frozen=True):
     expires: date | None = None  # the last day on which it holds
     target: str | None = None
     invariant: str | None = None
+    code: str | None = None  # of the finding's cause
     message: str | None = None  # of a live check's finding, which is waived as a whole
     symptom: str | None = None
     mistakes: tuple[str, ...] = ()
@@ -47,16 +48,20 @@ class Waiver(Struct, frozen=True):
         return f"{self.reason} (until {self.expires})" if self.expires else self.reason
 
     def is_for(self, target: str, contract: str, entry: str) -> bool:
-        return self.contract in (contract, contract + entry) and (
+        return any(matches(name, [self.contract]) for name in (contract, contract + entry)) and (
             self.target is None or matches(target, [self.target])
         )
+
+    def admits(self, invariant: str, code: str) -> bool:
+        """Is it for a finding of this invariant and code?"""
+        return self.invariant in (None, invariant) and matches(code, [self.code or ANY])
 
     def fits(self, failure: Failure) -> bool:
         """Does a case that it names fail in the way that it means?"""
         if self.symptom:
             is_meant = matches(symptom_of(failure), [self.symptom])
         else:  # whoever waives a wrong answer has not thereby waived a crash
-            is_meant = bool(self.invariant) or not is_breakdown(failure)
+            is_meant = bool(self.invariant or self.code) or not is_breakdown(failure)
         return (
             is_meant
             and matches(failure.case.mistake.name, self.mistakes)
@@ -107,4 +112,4 @@ def symptom_of(failure: Failure) -> str:
 
 def is_by_chance(case: Case) -> bool:
     """Is it a random case, or the record of one? Its id then says nothing under another seed."""
-    return case.is_random or ":random:" in case.found_as
+    return case.is_random or is_random_id(case.found_as)

@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"[-+]?([\d_]*\.?[\d_]*(e[-+]?\d+)?|0[xob]\w+|s?nan|inf|inf
 
 
 class Theory(Struct, frozen=True):
-    cause: Diagnosis
+    diagnosis: Diagnosis
     # The mistake lets a string in if one of these is valid.
     readings: Callable[[str], Iterable[str]]
     sharp: bool = True  # it lets in one kind of string, and so can be told from a second mistake
@@ -76,6 +76,7 @@ ANY_LETTER = Theory(
         "any-letter",
         "letters and digits of other scripts are accepted",
         "`\\w`, `\\d` and `isalnum` reach beyond ASCII in many languages. Spell the class out.",
+        (ANY_DIGIT.diagnosis.name,),
         code="unicode-class-accepted",
     ),
     lambda text: _in_ascii(text, letters=True),

@@ -1,4 +1,4 @@
-"""Causes that the failing value gives away, where its probe says only what it was aimed at."""
+"""Diagnoses that the failing value gives away, where its probe says only what it was aimed at."""
 
 import re
 from decimal import Decimal
@@ -16,7 +16,7 @@ from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.diagnoses import Diagnosis, is_number
 from conformance.schema.oracle import Oracle
 from conformance.triage.group import Group
-from conformance.triage.theories import NEWLINE
+from conformance.triage.localise.theories import NEWLINE
 
 _LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
 _INHERITED_NAMES = ("__proto__", "constructor", "hasOwnProperty", "toString", "valueOf")
@@ -39,7 +39,9 @@ _MISCOUNTED = Diagnosis(
     LENGTH_UNIT.hint,
     code="length-miscounted",
 )
-_NAME_NEWLINE = replace(NEWLINE.cause, message="a trailing newline in a member name is accepted")
+_NAME_NEWLINE = replace(
+    NEWLINE.diagnosis, message="a trailing newline in a member name is accepted"
+)
 # A name that is matched wrongly gets a valid document refused, or an invalid one accepted.
 _LINE_BREAK_IN_NAME = Diagnosis(
     LINE_BREAK.name,
@@ -61,29 +63,11 @@ _INHERITED = Diagnosis(
 )
 
 
-def sharpened(groups: list[Group], oracle: Oracle) -> list[Group]:
-    """Groups that turn out to have one cause become one, shown by the one that names a place."""
-    kept: list[Group] = []
-    named: dict[tuple[str, Diagnosis], list[Group]] = {}
-    symptoms = {group.failures[0].symptom for group in groups if _is_about_units(group)}
-    for group in groups:
-        miscounted = len(symptoms) > 1 and _is_about_units(group)
-        if cause := _MISCOUNTED if miscounted else _cause(group, oracle):
-            named.setdefault((group.invariant, cause), []).append(group)
-        else:
-            kept.append(group)
-    for (_, cause), alike in named.items():
-        alike.sort(key=lambda group: not group.failures[0].pointer)
-        failures = [failure for group in alike for failure in group.failures]
-        kept.append(Group(alike[0].invariant, cause, failures))
-    return kept
+def sharpened(group: Group, oracle: Oracle) -> Group:
+    return replace(group, diagnosis=_diagnosis(group, oracle) or group.diagnosis)
 
 
-def _is_about_units(group: Group) -> bool:
-    return group.cause.name == LENGTH_UNIT.name
-
-
-def _cause(group: Group, oracle: Oracle) -> Diagnosis | None:
+def _diagnosis(group: Group, oracle: Oracle) -> Diagnosis | None:
     shown = group.failures[0]
     try:
         document = parse(shown.case.text)
@@ -92,6 +76,8 @@ def _cause(group: Group, oracle: Oracle) -> Diagnosis | None:
     steps = steps_to(document, shown.pointer)
     if steps is None:
         return None
+    if group.diagnosis.code == _MISCOUNTED.code:
+        return _MISCOUNTED
     return _of_name(group) or _of_refused_number(shown, document, steps, oracle)
 
 

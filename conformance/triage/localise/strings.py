@@ -10,7 +10,7 @@ from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.invariants.check import Failure
 from conformance.schema.oracle import Oracle
-from conformance.triage.theories import NEWLINE, THEORIES, Theory
+from conformance.triage.localise.theories import NEWLINE, THEORIES, Theory
 
 _LENGTHS = ("minLength", "maxLength")
 _KEYWORDS = (
@@ -20,8 +20,8 @@ _KEYWORDS = (
     "oneOf",
     "anyOf",
     *_LENGTHS,
-    None,
-)  # None: by a rule's author
+    None,  # of a case by a rule's author
+)
 _LONGEST = 2_000
 
 
@@ -39,7 +39,7 @@ def probed_string(case: Case) -> tuple[Json, Steps, str] | None:
     return document, steps, value
 
 
-class Place:
+class StringCheck:
     """The string probes of one place: those that were accepted, and those that were refused."""
 
     def __init__(self, failures: list[Failure], refused: list[Case], oracle: Oracle) -> None:

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from conformance.case import Invariant, Role
 from conformance.document.pointer import Steps, pointer
-from conformance.engine.replay import Retrial
 from conformance.generate.mistakes import NAME, PLAIN, RANDOM
 from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.terms import OWNERS
 from conformance.invariants.versioning import NEW, OLD
-from conformance.triage.features import Feature, Lacking, Site, Suspects
+from conformance.triage.group import Group
+from conformance.triage.localise.features import Feature, Lacking, Position, Suspects
 
 _COMMONEST = 60
 _SHRUNK = 5  # random refusals that are traced to their cause; the rest join those
@@ -28,23 +28,24 @@ VALID_VALUE = Diagnosis(
     "The check at this place is stricter than the schema.",
     code="valid-value-refused",
 )
-_DEMANDED = Diagnosis(
+DEMANDED = Diagnosis(
     "demanded-member",
     "a document without an optional member is refused",
     "Require exactly the members that `required` lists.",
     code="optional-member-required",
 )
-_ANY_VALUE = Diagnosis(
+ANY_VALUE = Diagnosis(
     "any-value",
     "every value is refused at this place",
-    "The schema allows a value here. Is the member or the branch unknown to the implementation?",
+    "The schema allows a value here. Is the member unknown to the implementation, or does that "
+    "ask for a form that the schema does not state?",
     code="every-value-refused",
 )
-INFERRED = (VALID_VALUE, _DEMANDED, _ANY_VALUE)  # whatever each case was about
+INFERRED = (VALID_VALUE, DEMANDED, ANY_VALUE)  # whatever each case was about
 
 
 @dataclass
-class _Refusal:
+class _Refused:
     failure: Failure
     suspects: dict[Feature, Steps]
 
@@ -63,24 +64,26 @@ class _Refusal:
 
 
 @dataclass
-class RootCause:
+class Blame:
     invariant: Invariant
     failures: list[Failure]
     ties: list[Hashable]
-    sites: set[Site] = field(default_factory=set)
+    positions: set[Position] = field(default_factory=set)
 
 
-def root_causes(
-    failures: list[Failure], suspects: Suspects, retrial: Retrial | None, *, whole: bool
-) -> list[RootCause]:
+def blames(
+    failures: list[Failure], suspects: Suspects, shrink: Callable[[Failure], Failure] | None
+) -> list[Blame]:
     _try_out_the_commonest(failures, suspects)
-    refusals = [_Refusal(failure, suspects.of(failure.case)) for failure in failures]
+    refusals = [_Refused(failure, suspects.of(failure.case)) for failure in failures]
     aimed = [each for each in refusals if is_aimed(each.failure)]
     # A value that is proved guilty may be in every document, and make all beside it look guilty.
-    causes = list(_shared_causes(aimed, lambda f: bool(f.site.owner and suspects.verdicts.get(f))))
-    causes += _causes_of_aimed(aimed, causes, whole=whole)
+    causes = list(
+        _shared_causes(aimed, lambda f: bool(f.position.owner and suspects.verdicts.get(f)))
+    )
+    causes += _causes_of_aimed(aimed, causes)
     stray = [each for each in refusals if not is_aimed(each.failure)]
-    _trace(stray, causes, suspects, retrial.shrunk if retrial else None)
+    _trace(stray, causes, suspects, shrink)
     return causes
 
 
@@ -93,20 +96,20 @@ def _try_out_the_commonest(failures: list[Failure], suspects: Suspects) -> None:
         suspects.try_out(holders[feature][0].case, feature)
 
 
-def _causes_of_aimed(
-    refusals: list[_Refusal], known: list[RootCause], *, whole: bool
-) -> list[RootCause]:
+def _causes_of_aimed(refusals: list[_Refused], known: list[Blame]) -> list[Blame]:
     examples = [each for each in refusals if each.failure.invariant is Invariant.RULES]
     # Fitting puts all sorts of values at a place that a rule binds, in cases about other places.
-    bound = {s for each in examples for s in _own_cause(each).sites if not s.owner}
+    bound = {s for each in examples for s in _own_cause(each).positions if not s.owner}
     beside = [
         each
         for each in refusals
-        if any(f.site in bound and not (f.is_trait or each.is_probing(f)) for f in each.suspects)
+        if any(
+            f.position in bound and not (f.is_trait or each.is_probing(f)) for f in each.suspects
+        )
     ]
     taken = set(map(id, beside))
     refusals = [each for each in refusals if id(each) not in taken]
-    causes = list(_shared_causes(refusals, lambda _: True)) if whole else []
+    causes = list(_shared_causes(refusals, lambda _: True))
     examples = [each for each in refusals if each.failure.invariant is Invariant.RULES]
     causes += (_own_cause(e) for e in refusals if e.failure.invariant is not Invariant.RULES)
     of_roles = [cause for cause in known + causes if cause.invariant in OWNERS.values()]
@@ -117,7 +120,7 @@ def _causes_of_aimed(
     return causes
 
 
-def _join_or_add(refusal: _Refusal, candidates: list[RootCause], causes: list[RootCause]) -> None:
+def _join_or_add(refusal: _Refused, candidates: list[Blame], causes: list[Blame]) -> None:
     if known := _cause_of(refusal, candidates):
         known.failures.append(replace(refusal.failure, place=""))
     else:
@@ -129,8 +132,8 @@ def is_aimed(failure: Failure) -> bool:
 
 
 def _shared_causes(
-    refusals: list[_Refusal], eligible: Callable[[Feature], bool]
-) -> Iterator[RootCause]:
+    refusals: list[_Refused], eligible: Callable[[Feature], bool]
+) -> Iterator[Blame]:
     """Takes out of `refusals` those that share a suspect with a case about another place."""
     while True:
         counts = Counter(feature for each in refusals for feature in each.suspects)
@@ -157,63 +160,64 @@ def _point_to_one_cause(failures: list[Failure], culprit: Feature) -> bool:
 
 def _likelihood(feature: Feature) -> tuple[bool, ...]:
     """Least for the likeliest culprit: an unknown tag, a member, a value with a role, a value."""
-    site, mark = feature
+    position, mark = feature
     return (
-        site.role is not Role.VERSION,
+        position.role is not Role.VERSION,
         mark is not None,
         not isinstance(mark, str),
         not feature.is_trait,
-        not site.owner,
+        not position.owner,
     )
 
 
-def _blame(culprit: Feature, found: list[_Refusal]) -> Iterator[RootCause]:
+def _blame(culprit: Feature, found: list[_Refused]) -> Iterator[Blame]:
     direct = [e.failure for e in found if e.is_own(culprit) and not is_of_version(e.failure)]
-    invariant = culprit.site.owner or (direct[0].invariant if direct else Invariant.VALIDATION)
+    invariant = culprit.position.owner or (direct[0].invariant if direct else Invariant.VALIDATION)
     if invariant is Invariant.VALIDATION:  # a version's promise is broken as well
         if versions := [each.failure for each in found if is_of_version(each.failure)]:
-            yield RootCause(Invariant.VERSIONING, versions, [culprit])
+            yield Blame(Invariant.VERSIONING, versions, [culprit.position])
         found = [each for each in found if not is_of_version(each.failure)]
     failures = [each.failure if each.is_own(culprit) else _pointed(each, culprit) for each in found]
     if invariant is Invariant.VALIDATION and culprit.is_place and direct:
-        failures, direct = [replace(_pointed(e, culprit), cause=_ANY_VALUE) for e in found], []
-    ties: list[Hashable] = [
-        culprit.site,
-        culprit.site.kin,
-        *(each.cause.name for each in direct),
-    ]
+        failures, direct = [replace(_pointed(e, culprit), cause=ANY_VALUE) for e in found], []
+    ties: list[Hashable] = [culprit.position, culprit.position.kin]
+    ties += (("at", each.place) for each in direct)
     if failures:
-        yield RootCause(invariant, failures, ties, {culprit.site})
+        yield Blame(invariant, failures, ties, {culprit.position})
 
 
 def is_of_version(failure: Failure) -> bool:
     return failure.cause.name in (OLD, NEW)
 
 
-def _pointed(refusal: _Refusal, culprit: Feature) -> Failure:
+def _pointed(refusal: _Refused, culprit: Feature) -> Failure:
     failure = refusal.failure
     member = (culprit.mark.name,) if isinstance(culprit.mark, Lacking) else ()
-    cause = failure.cause if is_of_version(failure) else _DEMANDED if member else VALID_VALUE
+    cause = failure.cause if is_of_version(failure) else DEMANDED if member else VALID_VALUE
     place = pointer((*refusal.suspects[culprit], *member))
-    return replace(failure, cause=cause, pointer=place, place=culprit.site.place + pointer(member))
+    return replace(
+        failure, cause=cause, pointer=place, place=culprit.position.place + pointer(member)
+    )
 
 
-def _own_cause(refusal: _Refusal) -> RootCause:
+def _own_cause(refusal: _Refused) -> Blame:
     failure = refusal.failure
     own = [feature for feature in refusal.suspects if refusal.is_own(feature)]
     of_name = failure.case.mistake == NAME  # then other names of that object may fail alike
-    sites = {f.site for f in own if of_name or not isinstance(f.mark, frozenset)}
+    positions = {f.position for f in own if of_name or not isinstance(f.mark, frozenset)}
     if is_of_version(failure):
-        owners = [site.owner for site in sites if site.owner]
+        owners = [position.owner for position in positions if position.owner]
         if owners:
-            return RootCause(owners[0], [failure], [*sites], sites)
-    ties: list[Hashable] = [failure.cause.name, ("at", failure.place), *sites]
-    return RootCause(failure.invariant, [failure], ties, sites)
+            return Blame(owners[0], [failure], [*positions], positions)
+    ties: list[Hashable] = [("at", failure.place or failure.cause.name), *positions]
+    if failure.invariant is Invariant.RULES or is_of_version(failure):
+        ties.append(failure.cause.name)
+    return Blame(failure.invariant, [failure], ties, positions)
 
 
 def _trace(
-    stray: list[_Refusal],
-    causes: list[RootCause],
+    stray: list[_Refused],
+    causes: list[Blame],
     suspects: Suspects,
     shrink: Callable[[Failure], Failure] | None,
 ) -> None:
@@ -227,14 +231,14 @@ def _trace(
             failure = shrink(failure)
             for feature in suspects.of(failure.case):
                 suspects.try_out(failure.case, feature)
-            refusal = _Refusal(failure, suspects.of(failure.case))
+            refusal = _Refused(failure, suspects.of(failure.case))
             known = _cause_of(refusal, causes)
             if not known and refusal.suspects:
                 guilty = [each for each in refusal.suspects if suspects.verdicts.get(each)]
                 culprit = min(guilty or refusal.suspects, key=_likelihood)
-                invariant = culprit.site.owner or Invariant.VALIDATION
+                invariant = culprit.position.owner or Invariant.VALIDATION
                 pointed = _pointed(refusal, culprit)
-                causes.append(RootCause(invariant, [pointed], [culprit.site], {culprit.site}))
+                causes.append(Blame(invariant, [pointed], [culprit.position], {culprit.position}))
                 continue
         if (
             not known
@@ -246,16 +250,24 @@ def _trace(
         if known:
             known.failures.append(replace(failure, place=""))
         else:
-            causes.append(RootCause(failure.invariant, [failure], [failure.cause.name]))
+            causes.append(Blame(failure.invariant, [failure], [failure.cause.name]))
 
 
-def _cause_of(refusal: _Refusal, causes: list[RootCause]) -> RootCause | None:
-    sites = {feature.site for feature in refusal.suspects}
-    kin = {site.kin for site in sites}
-    exact = (cause for cause in causes if cause.sites & sites)
-    akin = (cause for cause in causes if any(site.kin in kin for site in cause.sites))
+def _cause_of(refusal: _Refused, causes: list[Blame]) -> Blame | None:
+    positions = {feature.position for feature in refusal.suspects}
+    kin = {position.kin for position in positions}
+    exact = (cause for cause in causes if cause.positions & positions)
+    akin = (cause for cause in causes if any(position.kin in kin for position in cause.positions))
     # An object within a map has another place under each key, but the same subschemas.
-    objects = {f.site.locations for f in refusal.suspects if isinstance(f.mark, frozenset)} - {()}
+    objects = {f.position.locations for f in refusal.suspects if isinstance(f.mark, frozenset)} - {
+        ()
+    }
     of_names = (cause for cause in causes if cause.failures[0].case.mistake == NAME)
-    alike = (cause for cause in of_names if any(s.locations in objects for s in cause.sites))
+    alike = (cause for cause in of_names if any(s.locations in objects for s in cause.positions))
     return next(exact, None) or next(akin, None) or next(alike, None)
+
+
+def guarded(group: Group, suspects: Suspects) -> Group:
+    """Shrinking must not drop a member that the target demands, and so fail for that instead."""
+    own = suspects.traits(group.failures[0].case)
+    return replace(group, keeps_its_cause=lambda case: suspects.traits(case) <= own)

@@ -9,17 +9,16 @@ from msgspec import Struct
 
 from conformance.case import Case, Invariant, Role
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps, at, replaced, walk
+from conformance.document.pointer import Steps, at, pointer, replaced, walk
 from conformance.document.values import Json, type_of
 from conformance.document.write import write
-from conformance.engine.replay import Retrial
-from conformance.invariants.differences import place_of
 from conformance.invariants.terms import OWNERS, Terms
+from conformance.triage.experiments import Experiments
 
 _TRIALS = 200
 
 
-class Site(NamedTuple):
+class Position(NamedTuple):
     """A place, apart for each branch of a union."""
 
     place: str
@@ -45,13 +44,13 @@ class Lacking(Struct, frozen=True):
 
 
 class Feature(NamedTuple):
-    site: Site
+    position: Position
     mark: Hashable  # a scalar's text, an array's length, an object's names; None: any value
 
     @property
     def is_place(self) -> bool:
         """Is it any value at a place that has no role?"""
-        return self.mark is None and not self.site.owner
+        return self.mark is None and not self.position.owner
 
     @property
     def is_trait(self) -> bool:
@@ -60,9 +59,9 @@ class Feature(NamedTuple):
 
 
 class Suspects:
-    def __init__(self, accepted: list[Case], terms: Terms, retrial: Retrial | None) -> None:
+    def __init__(self, accepted: list[Case], terms: Terms, experiments: Experiments | None) -> None:
         self.verdicts: dict[Feature, bool | None] = {}  # was it refused when tried out?
-        self._retrial = retrial
+        self._experiments = experiments
         self._accepted = accepted
         self._contract = terms.contract
         self._features = cache(self._find_features)
@@ -76,25 +75,43 @@ class Suspects:
             if not self._is_cleared(feature) and self.verdicts.get(feature) is not False
         }
 
+    def place_of(self, steps: Steps) -> str:
+        """The same for every item of an array, and for every entry of a map."""
+        return pointer(tuple(step if step in self._declared else "*" for step in steps))
+
+    def traits(self, case: Case) -> set[Feature]:
+        """Those of its suspects that a smaller document could come to have."""
+        return {feature for feature in self.of(case) if feature.is_trait}
+
+    def has_accepted(self, steps: Steps) -> bool:
+        return (self.place_of(steps), None) in self._holders
+
+    def accepted_at(self, steps: Steps) -> list[str]:
+        """The texts of the scalars that were accepted at a place."""
+        place = self.place_of(steps)
+        return [mark for where, mark in self._holders if where == place and isinstance(mark, str)]
+
     def try_out(self, case: Case, feature: Feature) -> None:
         """Put a suspect of `case` into a document that was accepted, and ask the target."""
-        anything = Feature(feature.site, None)
-        if not self._retrial or feature in self.verdicts or len(self.verdicts) >= _TRIALS:
+        anything = Feature(feature.position, None)
+        if not self._experiments or feature in self.verdicts or len(self.verdicts) >= _TRIALS:
             return
         hosts = (
-            self._holders.get((feature.site.place, None), ()) if feature.mark is not None else ()
+            self._holders.get((feature.position.place, None), ())
+            if feature.mark is not None
+            else ()
         )
         host = next((text for text in hosts if anything in self._features(text)), None)
         if host is not None:
             value = at(parse(case.text), self._features(case.text)[feature])
             steps = self._features(host)[anything]
             document = replaced(parse(host), steps, value)
-            self.verdicts[feature] = self._retrial.refuses(case, document, steps)
+            self.verdicts[feature] = self._experiments.refuses(case, document, steps)
 
     def _was_accepted(self, feature: Feature) -> bool:
-        if feature.is_trait and not self._is_cleared(Feature(feature.site, None)):
+        if feature.is_trait and not self._is_cleared(Feature(feature.position, None)):
             return True  # it adds nothing where no value at all was accepted
-        place, mark = feature.site.place, feature.mark
+        place, mark = feature.position.place, feature.mark
         holders: Iterable[str] = self._holders.get((place, mark), ())
         if isinstance(mark, Lacking):
             without = (names for names in self._name_sets[place] if mark.name not in names)
@@ -102,11 +119,15 @@ class Suspects:
         return any(feature in self._features(text) for text in holders)
 
     @cached_property
+    def _declared(self) -> set[str | int]:
+        return {name for node in self._contract.schema.root.reachable() for name in node.properties}
+
+    @cached_property
     def _holders(self) -> dict[tuple[str, Hashable], list[str]]:
         """The accepted texts that may have a feature. Which branch they take is slow to learn."""
         holders: dict[tuple[str, Hashable], list[str]] = {}
         for text in dict.fromkeys(case.text for case in self._accepted):
-            values = [(place_of(steps), value) for steps, value in walk(parse(text))]
+            values = [(self.place_of(steps), value) for steps, value in walk(parse(text))]
             for key in {(place, mark) for place, value in values for mark in _marks(value)}:
                 holders.setdefault(key, []).append(text)
         return holders
@@ -132,10 +153,12 @@ class Suspects:
                 roles[steps] = role
         found: dict[Feature, Steps] = {}
         for steps, value in walk(document):
-            site = Site(place_of(steps), tuple(locations.get(steps, ())), roles.get(steps))
+            position = Position(
+                self.place_of(steps), tuple(locations.get(steps, ())), roles.get(steps)
+            )
             names = declared.get(steps, ()) if isinstance(value, dict) else ()
             for mark in (*_marks(value), *(Lacking(name) for name in names if name not in value)):
-                found.setdefault(Feature(site, mark), steps)
+                found.setdefault(Feature(position, mark), steps)
         return found
 
 

@@ -1,0 +1,74 @@
+"""The last stage: a group and its example as the finding that a report shows."""
+
+from collections.abc import Callable
+
+from conformance.document.parse import parse
+from conformance.document.pointer import at, steps_to
+from conformance.document.write import write
+from conformance.errors import InputError
+from conformance.invariants.check import Symptom
+from conformance.invariants.terms import Terms
+from conformance.invariants.tolerance import hint_for
+from conformance.results import Finding
+from conformance.schema.verdict import Expect
+from conformance.triage.group import Group, swept
+from conformance.triage.localise import ERRATIC
+from conformance.triage.localise.faults import faults_of
+from conformance.triage.shrink import Example
+
+_NEEDS_HISTORY = (
+    "This document did not fail when it was sent alone, so the answer depends on earlier ones, "
+    "or on chance."
+)
+
+
+def explain(
+    group: Group, example: Example, terms: Terms, command: Callable[[str | None], str]
+) -> Finding:
+    """`command` gives the command that runs one case, or for None the whole run."""
+    failure, diagnosis = example.failure, group.diagnosis
+    case, origin, pointer = failure.case, failure.origin, failure.pointer
+    is_steady = diagnosis is not ERRATIC and failure.symptom is not Symptom.UNSTEADY
+    alone = is_steady and example.alone is not False
+    is_valid_crash = failure.symptom is Symptom.CRASHED and case.expect is Expect.ACCEPT
+    if is_valid_crash and _value_at(case.text, pointer) is None:  # it may lack that member
+        pointer = pointer.rpartition("/")[0]
+    needed = {each.tolerable for each in swept(group.failures)}
+    # A name that would leave some of its failures standing is no advice.
+    hint = diagnosis.hint + (hint_for(failure.tolerable) if all(needed) else "")
+    return Finding(
+        id=origin.id,
+        text=case.text,
+        message=diagnosis.message,
+        pointer=pointer,
+        value=_value_at(case.text, pointer),
+        expected=_expected(example, terms),
+        got=failure.got,
+        hint=hint if alone else f"{hint} {_NEEDS_HISTORY}",
+        reproduce=command(origin.id if alone else None),
+        places=group.places,
+        cases=group.cases,
+        context=case.context if terms.can("rules") or terms.can("decide") else None,
+        source=failure.source,
+        related=() if origin.text == case.text else (origin.text,),
+        code=diagnosis.code,
+        roots=group.roots,
+    )
+
+
+def _expected(example: Example, terms: Terms) -> str:
+    """Of an invalid document, also what the schema has against it."""
+    failure = example.failure
+    if failure.symptom is Symptom.ACCEPTED:
+        for fault in faults_of(failure.case, terms.contract.schema.root)[1][:1]:
+            return f"{failure.expected}: {fault.message}"
+    return failure.expected
+
+
+def _value_at(text: str, pointer: str) -> str | None:
+    try:
+        document = parse(text)
+    except InputError:
+        return None
+    steps = steps_to(document, pointer)
+    return None if steps is None else write(at(document, steps))

@@ -1,0 +1,176 @@
+"""Failures whose reply shows what is wrong, such as a value that came back changed."""
+
+from collections.abc import Hashable
+
+from msgspec.structs import replace
+
+from conformance.case import Invariant
+from conformance.clusters import by_key
+from conformance.codes import Harm, code_named
+from conformance.document.pointer import names_in
+from conformance.document.write import excerpt
+from conformance.invariants.check import Failure
+from conformance.invariants.diagnoses import (
+    ADDED,
+    CHANGED,
+    CUT,
+    FOLDED,
+    LOST,
+    NORMALISED,
+    TRIMMED,
+    Diagnosis,
+)
+from conformance.invariants.duplicates import GETS_THROUGH
+from conformance.invariants.members import (
+    DEFAULT_ADDED,
+    DEFAULT_LOST,
+    EMPTY_LOST,
+    NULL_ADDED,
+    NULL_LOST,
+    RENAMED,
+    UNKNOWN_LOST,
+)
+from conformance.invariants.terms import Terms
+from conformance.schema.oracle import Oracle
+from conformance.schema.verdict import DUPLICATE_KEY
+from conformance.triage.group import Group, grouped, root
+from conformance.triage.localise.acceptance import unindexed
+from conformance.triage.localise.subschemas import roots_of, subschemas_of
+
+_OF_ONE_MEMBER = (ADDED.code, LOST.code)
+_OF_ABSENT_MEMBERS = (NULL_ADDED.code, DEFAULT_ADDED.code)
+_OF_SOME_VALUES = (NULL_LOST.code, DEFAULT_LOST.code, EMPTY_LOST.code, RENAMED)
+_OF_STRINGS = {each.code for each in (CHANGED, TRIMMED, FOLDED, NORMALISED, CUT)}
+_URI_FORMATS = {"uri", "iri", "uri-reference", "iri-reference", "url"}
+_URI = Diagnosis(
+    CHANGED.name,
+    "a URI is written back in another form",
+    "A URL type changes case, escapes, ports and slashes. Check the string, and keep it.",
+    code="uri-rewritten",
+)
+_ENTRY_LOST = Diagnosis(
+    LOST.name,
+    "entries of a map or of a free-form object are lost",
+    "The members of this object are data. Read it as a map, not as a class with fixed fields.",
+    code="entry-lost",
+)
+_MANY_MEMBERS = 5  # that are lost or invented alike show a habit of the writer
+
+
+def localise_changes(failures: list[Failure], terms: Terms) -> list[Group]:
+    """Where one diagnosis looks like another at a place that both have, the deeper takes both."""
+    failures = _reconciled([_in_view_of_schema(each, terms.contract.oracle) for each in failures])
+    # The value of a duplicate key changes as any other does, and shows less of how.
+    plain = {(f.invariant, f.cause.name) for f in failures if not _has_duplicate_key(f)}
+    echoes = [f for f in failures if _has_duplicate_key(f) and (f.invariant, f.cause.name) in plain]
+    failures = [each for each in failures if not any(each is echo for echo in echoes)]
+    kinds = by_key(failures, lambda f: (f.invariant, f.cause.name, f.cause.code))
+    groups = [grouped(part) for kind in kinds for part in _by_member(kind)]
+    groups.sort(key=lambda group: -len(group.diagnosis.explains))
+    kept: list[Group] = []
+    for group in groups:
+        if deeper := next((each for each in kept if _explains(each, group)), None):
+            deeper.failures += group.failures
+        else:
+            group.roots, group.diagnosis = _roots(group, terms), _naming_the_member(group)
+            kept.append(group)
+    homes = {(g.invariant, f.cause.name): g for g in reversed(kept) for f in g.failures}
+    for echo in echoes:
+        homes[echo.invariant, echo.cause.name].failures.append(replace(echo, place="", pointer=""))
+    return _with_duplicates_as_one(kept)
+
+
+def _has_duplicate_key(failure: Failure) -> bool:
+    return DUPLICATE_KEY in failure.case.latitude
+
+
+def lost(groups: list[Group]) -> set[str]:
+    """The pointers of the declared members that are lost whatever their value."""
+    losses = (group for group in groups if group.diagnosis.code == LOST.code)
+    return {unindexed(failure.pointer) for group in losses for failure in group.failures}
+
+
+def _in_view_of_schema(failure: Failure, oracle: Oracle) -> Failure:
+    """A URI that changes is rewritten whatever the change, and a map has no members to declare."""
+    code = failure.cause.code
+    if code == LOST.code and not subschemas_of(failure, oracle).is_declared:
+        return replace(failure, cause=_ENTRY_LOST)
+    if code in _OF_STRINGS:
+        formats = {node.format for node in subschemas_of(failure, oracle).nodes}
+        if formats & _URI_FORMATS:
+            return replace(failure, cause=replace(_URI, name=failure.cause.name))
+    return failure
+
+
+def _reconciled(failures: list[Failure]) -> list[Failure]:
+    """A member that is always lost is lost when it is null too, and that says nothing more."""
+
+    def key(failure: Failure, member: str | None = None) -> Hashable:
+        return failure.invariant, failure.cause.name, failure.place, member or _member(failure)
+
+    plain = {key(f): f.cause for f in failures if f.cause.code in _OF_ONE_MEMBER}
+    plain |= {key(f): f.cause for f in failures if f.cause.code in _OF_ABSENT_MEMBERS}
+    plain |= {key(f, "/"): f.cause for f in failures if f.cause is _ENTRY_LOST}
+    failures = [
+        replace(f, cause=plain.get(key(f)) or plain.get(key(f, "/")) or f.cause)
+        if f.cause.code in _OF_SOME_VALUES
+        else f
+        for f in failures
+    ]
+    # A member that is dropped is not renamed, though one that is filled in has the same value.
+    arrivals = {f.place for f in failures if (f.cause.name, f.cause.code) == (ADDED.name, RENAMED)}
+    return [
+        replace(f, cause=UNKNOWN_LOST if f.tolerable else LOST)
+        if f.cause.code == RENAMED and f.place not in arrivals
+        else f
+        for f in failures
+    ]
+
+
+def _member(failure: Failure) -> str:
+    return failure.pointer.rpartition("/")[2]
+
+
+def _by_member(failures: list[Failure]) -> list[list[Failure]]:
+    if failures[0].cause.code not in _OF_ONE_MEMBER:
+        return [failures]
+    members = by_key(failures, _member)
+    return members if len(members) < _MANY_MEMBERS else [failures]
+
+
+def _naming_the_member(group: Group) -> Diagnosis:
+    diagnosis, names = group.diagnosis, {names_in(each.pointer)[-1:] for each in group.failures}
+    if diagnosis.code not in _OF_ONE_MEMBER or len(names) > 1:
+        return diagnosis
+    member = f"the member {excerpt(names.pop()[0])}"
+    return replace(diagnosis, message=diagnosis.message.replace("a member", member))
+
+
+def _roots(group: Group, terms: Terms) -> tuple[str, ...]:
+    code = code_named(group.diagnosis.code)
+    if code.name in _OF_ONE_MEMBER:
+        return tuple(sorted({root(_member(each)) for each in group.failures}))
+    if group.diagnosis is _ENTRY_LOST:
+        holders = [replace(f, pointer=f.pointer.rpartition("/")[0]) for f in group.failures]
+        return tuple(roots_of(holders, terms.contract.oracle))
+    if code.is_local and code.harm is Harm.DATA_CHANGED:
+        return tuple(roots_of(group.failures, terms.contract.oracle))
+    return (root(group.diagnosis.name),)
+
+
+def _explains(deeper: Group, group: Group) -> bool:
+    name = group.diagnosis.name
+    if deeper.invariant is not group.invariant or name not in deeper.diagnosis.explains:
+        return False
+    places = {failure.place for failure in deeper.failures}
+    return not group.places or any(failure.place in places for failure in group.failures)
+
+
+def _with_duplicates_as_one(groups: list[Group]) -> list[Group]:
+    """How duplicate keys are read is one decision, and above all a way to carry text in."""
+    alike = [group for group in groups if group.diagnosis is GETS_THROUGH]
+    chief = next((group for group in alike if group.invariant is Invariant.IDENTIFIERS), None)
+    if chief is None:
+        return groups
+    chief.failures += [each for group in alike if group is not chief for each in group.failures]
+    return [group for group in groups if group is chief or group.diagnosis is not GETS_THROUGH]

@@ -1,0 +1,153 @@
+"""Crashes and hangs, told apart by what the target says of them or else by what sets them off."""
+
+import re
+from collections.abc import Hashable, Iterator
+
+from msgspec.structs import replace
+
+from conformance.clusters import by_key, linked
+from conformance.codes import code_named
+from conformance.errors import InputError
+from conformance.invariants.check import Failure, Symptom
+from conformance.invariants.probed import refused
+from conformance.invariants.terms import Terms
+from conformance.schema.verdict import Expect
+from conformance.triage.evidence import Evidence
+from conformance.triage.group import Group, grouped, root, swept
+from conformance.triage.localise.culprits import blames, guarded, is_aimed
+from conformance.triage.localise.faults import faults_of
+from conformance.triage.localise.features import Suspects
+from conformance.triage.localise.subschemas import roots_of
+
+_PYTHON_FRAME = re.compile(r'File "([^"\n]{1,300})", line ([0-9]+)')
+_OTHER_FRAME = re.compile(r"([\w-]{1,80}\.(?:[cm]?js|ts|go|java|kt|rs|rb|cs|php)):([0-9]+)")
+_NAMED_ERROR = re.compile(r"\w(?:Error|Exception)\b")
+_OUT_OF_STACK = re.compile("RecursionError|StackOverflow|call stack|stack overflow")
+_QUOTED = re.compile(r"""\\"[^"\n]*\\"|'[^'\n]*'""")
+_WORD = re.compile(r"(?<![\w-])[A-Za-z]{3,}(?![\w-])")
+_MOST_KINDS = 4  # of near miss that crash alike; more show that refusing is what crashes
+
+
+def localise_crashes(failures: list[Failure], evidence: Evidence, terms: Terms) -> list[Group]:
+    suspects = Suspects(evidence.accepted, terms, None)
+    parts: list[Group] = []
+    for alike in by_key(failures, _signature):
+        if _says_why(alike[0]) or (len(alike) > _MOST_KINDS and not evidence.accepted):
+            parts.append(grouped(alike, roots=[root(_signature(alike[0]))]))
+        else:
+            parts += _by_trigger(alike, suspects, terms)
+    return [_joined(alike, suspects) for alike in linked(parts, _ties)]
+
+
+def _signature(crash: Failure) -> Hashable:
+    """What the target said, without the parts that vary from one document to the next."""
+    if crash.symptom is Symptom.HUNG or _OUT_OF_STACK.search(crash.got):
+        return crash.cause.name
+    if frame := _innermost_frame(crash.got):
+        return crash.cause.name, frame
+    if crash.cause.name.startswith("HTTP"):
+        # The last lines of a process's standard error may be about any earlier document.
+        echoed = set(_WORD.findall(crash.case.text))
+        words = _WORD.findall(_QUOTED.sub("", crash.got))
+        return crash.cause.name, *(word for word in words if word not in echoed)
+    return crash.cause.name
+
+
+def _innermost_frame(trace: str) -> tuple[str, str] | None:
+    frames = _PYTHON_FRAME.findall(trace)[-1:] or _OTHER_FRAME.findall(trace)[:1]
+    return (frames[0][0].rpartition("/")[2], frames[0][1]) if frames else None
+
+
+def _says_why(crash: Failure) -> bool:
+    is_named = _NAMED_ERROR.search(crash.cause.name) or _OUT_OF_STACK.search(crash.got)
+    return bool(is_named or _innermost_frame(crash.got)) and crash.symptom is Symptom.CRASHED
+
+
+def _by_trigger(crashes: list[Failure], suspects: Suspects, terms: Terms) -> list[Group]:
+    """A bare 500 does not say what went wrong, so each thing that sets one off is a cause."""
+    signature = _signature(crashes[0])
+    valid = [each for each in crashes if each.case.expect is Expect.ACCEPT]
+    others = [each for each in crashes if each.case.expect is not Expect.ACCEPT]
+    groups = list(_of_valid(valid, suspects, terms))
+    guilty = {f for g in groups for f in _shared_suspects(g, suspects)}
+
+    def triggers(crash: Failure) -> Iterator[Hashable]:
+        yield from (crash.case.mistake.name, *_edge(crash))
+        for fault in faults_of(crash.case, terms.contract.schema.root)[1]:
+            yield fault.node, fault.keyword
+
+    kinds = linked(filter(is_aimed, others), triggers)
+    if sum(any(map(_edge, kind)) for kind in kinds) > _MOST_KINDS:
+        kinds = [[each for kind in kinds for each in kind]]
+    for kind in kinds:
+        # A near miss may only happen to hold a value that crashes in valid documents too.
+        if guilty and all(_holds_any(each, guilty, suspects) for each in kind):
+            groups[0].failures += (replace(each, place="") for each in kind)
+        else:
+            groups.append(grouped(kind, roots={each.case.mistake.name for each in kind}))
+    for stray in (each for each in others if not is_aimed(each)):
+        akin = (group for group in groups if stray.case.mistake.name in group.roots)
+        if home := next(akin, groups[-1] if groups else None):
+            home.failures.append(stray)
+        else:
+            groups.append(grouped([stray], roots=[stray.case.mistake.name]))
+    for group in groups:
+        group.roots = tuple(root(signature, each) for each in group.roots)
+    return groups
+
+
+def _of_valid(crashes: list[Failure], suspects: Suspects, terms: Terms) -> Iterator[Group]:
+    """They are traced as refusals are, with no experiments: each would cost a restart."""
+    for found in linked(blames(crashes, suspects, None), lambda blame: blame.ties):
+        blamed = (failure for blame in found for failure in blame.failures)
+        group = grouped(replace(each, cause=crashes[0].cause) for each in blamed)
+        group.failures.sort(key=lambda each: not (each.place or each.pointer))
+        probes = {each.case.mistake.name: each.case for each in swept(group.failures) if each.place}
+        # Such as a large number, which crashes one parser wherever it stands.
+        general = [
+            n for n, case in probes.items() if not code_named(refused(case.mistake).code).is_local
+        ]
+        is_general = general and len(general) == len(probes)
+        roots = general if is_general else roots_of(group.failures, terms.contract.oracle)
+        yield replace(group, roots=tuple(roots))
+
+
+def _shared_suspects(group: Group, suspects: Suspects) -> set[Hashable]:
+    held = [set(suspects.of(each.case)) for each in swept(group.failures)]
+    return {each for each in set.intersection(*held) if not each.is_trait}
+
+
+def _holds_any(crash: Failure, features: set[Hashable], suspects: Suspects) -> bool:
+    try:
+        return not features.isdisjoint(suspects.of(crash.case))
+    except InputError:
+        return False
+
+
+def _edge(crash: Failure) -> list[Hashable]:
+    case = crash.case
+    is_near_miss = case.keyword and case.expect is Expect.REJECT and not case.is_random
+    return [(crash.symptom, case.place, case.keyword)] if is_near_miss else []
+
+
+def _ties(part: Group) -> Iterator[Hashable]:
+    """One unguarded step raises one error at many places, or several errors at one."""
+    yield from part.roots
+    for crash in part.failures:
+        yield from _edge(crash)
+
+
+def _joined(parts: list[Group], suspects: Suspects) -> Group:
+    chief = max(parts, key=lambda part: part.cases)
+    shown, diagnosis = chief.failures[0], chief.diagnosis
+    if not (_NAMED_ERROR.search(diagnosis.name) or shown.symptom is Symptom.HUNG):
+        diagnosis = replace(diagnosis, message=f"{diagnosis.message}, on {_trigger(shown)}")
+    rest = [each for part in parts if part is not chief for each in part.failures]
+    roots = tuple(sorted({each for part in parts for each in part.roots}))
+    group = Group(chief.invariant, diagnosis, chief.failures + rest, roots)
+    return guarded(group, suspects) if shown.case.expect is Expect.ACCEPT else group
+
+
+def _trigger(crash: Failure) -> str:
+    is_own = crash.pointer == crash.case.pointer and is_aimed(crash)
+    return crash.case.mistake.subject if is_own else "a valid value"

@@ -1,0 +1,172 @@
+"""What is wrong with an invalid document, as a path of checks from the schema's root to a keyword.
+
+A target that skips any one check of the path lets the document in. Paths that start alike form a
+tree, in which a skipped check is a branch where no near miss is refused.
+"""
+
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import NamedTuple, TypeAlias
+
+from conformance.case import Case
+from conformance.document.canonical import to_binary64
+from conformance.document.parse import parse
+from conformance.document.pointer import Steps
+from conformance.document.values import TYPES, Json, Number, map_numbers, type_of
+from conformance.document.write import write
+from conformance.errors import InputError
+from conformance.schema import assertions
+from conformance.schema.evaluate import Outcome, evaluate, violations
+from conformance.schema.node import Node, conjuncts
+
+INSIDE = "inside"  # stands for all that is asked of the contents of an object or an array
+OF_THE_VALUE = ("type", "enum", "const")
+_OF_THE_WHOLE = (*OF_THE_VALUE, "false")
+UNIONS = ("anyOf", "oneOf")
+# These are one feature of a validator, which has them all or none.
+_FAMILY = {"minContains": "contains", "maxContains": "contains", "then": "if", "else": "if"}
+_NAMING_MEMBERS = ("required", "dependentRequired")
+_ANNOTATIONS = ("description", "title", "$comment", "examples", "example", "deprecated")
+_MOST_FAULTS = 8
+
+
+class Link(NamedTuple):
+    """One check. A keyword is one link, and each name or subschema under it is another."""
+
+    node: Node | None
+    keyword: str  # as the schema spells it
+    detail: object = None
+    depth: int = 0  # of the value in the document
+
+
+Path: TypeAlias = tuple[Link, ...]
+
+
+class Fault(NamedTuple):
+    path: Path
+    node: Node
+    keyword: str  # that fails, as the schema spells it
+    steps: Steps  # to the value that it judges
+    value: Json
+    names: tuple[str, ...]  # the members that it asks for
+    message: str
+
+
+def faults_of(case: Case, root: Node) -> tuple[Json, list[Fault]]:
+    """The document and its faults, the one that the case aims at first. None if it is no JSON."""
+    try:
+        document = parse(case.text)
+    except InputError:
+        return None, []
+    # To most targets `1e-400` is 0, and it gets in if 0 does.
+    for reading in (map_numbers(document, _flushed), document):
+        walk = _walk(evaluate(root, reading), reading, (), case.location)
+        if faults := [fault for fault, _ in zip(walk, range(_MOST_FAULTS), strict=False)]:
+            faults.sort(key=lambda f: (f.keyword != case.keyword, f.node.location != case.location))
+            return document, [_through_contents(fault, document) for fault in faults]
+    return document, []
+
+
+def common(paths: Iterable[Path]) -> Path:
+    """The start that they share."""
+    shared = []
+    for links in zip(*paths, strict=False):
+        if len(set(links)) > 1:
+            break
+        shared.append(links[0])
+    return tuple(shared)
+
+
+def content(nodes: Iterable[Node]) -> list[str]:
+    """What subschemas demand: the same for a definition, its uses and its copies."""
+    demands = (
+        {name: value for name, value in node.source.items() if name not in (*_ANNOTATIONS, "$ref")}
+        if isinstance(node.source, dict)
+        else node.source
+        for node in conjuncts(nodes)
+    )
+    return sorted({write(each) for each in demands} - {"{}"})
+
+
+def types_of(node: Node, seen: frozenset[Node] = frozenset()) -> set[str]:
+    """The JSON types that a subschema may allow."""
+    allowed = set(TYPES)
+    for each in conjuncts([node]) if node not in seen else ():
+        if each.types is not None:
+            allowed &= {"number" if name == "integer" else name for name in each.types}
+        for listed in filter(None, (each.enum, each.const)):
+            allowed &= set(map(type_of, listed))
+        for union in filter(None, (each.any_of, each.one_of)):
+            allowed &= {kind for branch in union for kind in types_of(branch, seen | {node})}
+    return allowed
+
+
+def _flushed(number: Number) -> Number:
+    return 0 if isinstance(number, Decimal) and to_binary64(number) == 0 else number
+
+
+def _walk(outcome: Outcome, value: Json, steps: Steps, aim: str | None) -> Iterator[Fault]:
+    node, depth = outcome.node, len(steps)
+
+    def links(keyword: str, detail: object) -> Path:
+        family = _FAMILY.get(keyword, keyword)
+        written = node.spelled.get(family, family)
+        return Link(node, written, None, depth), Link(node, written, detail, depth)
+
+    def within(keyword: str, part: Outcome, step: Steps) -> Iterator[Fault]:
+        for fault in _walk(part, value[step[0]] if step else value, steps + step, aim):
+            if fault.keyword == "false" and step and keyword != "properties":
+                fault = fault._replace(node=node, keyword=node.spelled.get(keyword, keyword))
+            yield fault._replace(path=links(keyword, part.node) + fault.path)
+
+    for found in outcome.faults:
+        keyword = found[0]
+        union = {"anyOf": node.any_of, "oneOf": node.one_of}.get(keyword)
+        if union and (branch := _closest(union, value, aim)):
+            yield from within(keyword, branch, ())
+            continue
+        names = tuple(found[2]) if keyword in _NAMING_MEMBERS else ()
+        path, written = links(keyword, (keyword, *names)), node.spelled.get(keyword, keyword)
+        yield Fault(path, node, written, steps, value, names, assertions.message(found))
+    for step, keyword, part in outcome.parts:
+        if not part.valid:
+            yield from within(keyword, part, step)
+
+
+def _closest(union: list[Node], value: Json, aim: str | None) -> Outcome | None:
+    """The branch that the value was meant for, if none holds and one stands out."""
+    outcomes = [evaluate(branch, value) for branch in union]
+    if any(outcome.valid for outcome in outcomes):
+        return None
+
+    def distance(outcome: Outcome) -> tuple[int, ...]:
+        found = list(violations(outcome))
+        return (
+            any(each.keyword == "type" and not each.pointer for each in found),
+            any(each.keyword == "const" and each.location != aim for each in found),
+            all(each.location != aim for each in found),
+            len(found),
+        )
+
+    ranked = sorted(zip(map(distance, outcomes), outcomes, strict=True), key=lambda pair: pair[0])
+    (least, best), *others = ranked
+    is_of_no_type = least[0]  # then it is as far from each
+    return None if others and (is_of_no_type or others[0][0] == least) else best
+
+
+def _through_contents(fault: Fault, document: Json) -> Fault:
+    """A target may make sure that a value is an object, and never look inside."""
+    path: list[Link] = []
+    value, depth = document, -1
+    for link in fault.path:
+        if link.depth > depth:
+            depth = link.depth
+            value = value[fault.steps[depth - 1]] if depth else document
+            is_whole = depth == len(fault.steps) and (
+                fault.path[-1].keyword in _OF_THE_WHOLE
+                or type_of(value) not in types_of(fault.node)
+            )
+            if isinstance(value, dict | list) and not is_whole:
+                path.append(Link(None, INSIDE, type_of(value), depth))
+        path.append(link)
+    return fault._replace(path=tuple(path))

@@ -1,0 +1,69 @@
+"""Why a value of the wrong JSON type was accepted: coercion, null, or no check at all."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from conformance.case import Invariant
+from conformance.document.parse import parse
+from conformance.document.pointer import at, replaced
+from conformance.document.values import Json, is_whole, type_of
+from conformance.errors import InputError
+from conformance.generate import mistakes
+from conformance.invariants.decimals import BARE_NUMBER
+from conformance.invariants.diagnoses import Diagnosis
+from conformance.invariants.probed import accepted
+from conformance.schema.oracle import Oracle
+from conformance.triage.localise.acceptance import Acceptance
+from conformance.triage.localise.faults import OF_THE_VALUE, UNIONS, types_of
+
+COERCED = accepted(mistakes.COERCION)
+NULL = accepted(mistakes.NULL)
+FRACTION = accepted(mistakes.FRACTION)
+ANY_TYPE = accepted(mistakes.OTHER_TYPE, "type")
+NULL_FOR_ABSENT = Diagnosis(
+    NULL.name,
+    "null is accepted for an optional member",
+    "An optional member may be absent, which is not the same as null. Refuse null there.",
+    code="null-as-absent-accepted",
+)
+_SCALARS = frozenset(("boolean", "number", "string"))
+
+
+def mistyping(found: Acceptance, oracle: Oracle) -> Diagnosis | None:
+    """None if the value's type is not what is wrong with it."""
+    fault = found.fault
+    if fault.keyword not in (*OF_THE_VALUE, *UNIONS):
+        return None
+    value, kind, allowed = fault.value, type_of(fault.value), types_of(fault.node)
+    if kind in allowed:
+        is_fraction = kind == "number" and fault.keyword == "type" and not is_whole(value)
+        return FRACTION if is_fraction else None
+    if kind == "null":
+        return NULL_FOR_ABSENT if _is_optional(found, oracle) else NULL
+    if kind == "number" and found.failure.invariant is Invariant.DECIMALS:
+        return BARE_NUMBER
+    return ANY_TYPE if allowed.isdisjoint(_conversions(value)) else COERCED
+
+
+def _conversions(value: Json) -> Iterator[str]:
+    """The types that lenient libraries turn a value into."""
+    kind = type_of(value)
+    if kind in _SCALARS:
+        yield from ("string", "array")
+    if kind == "boolean":
+        yield "number"
+    elif kind == "number" and value in (0, 1):
+        yield "boolean"
+    elif kind == "string":
+        with suppress(InputError):
+            yield type_of(parse(value))
+    elif kind == "array" and len(value) == 1 and type_of(value[0]) in _SCALARS:
+        yield type_of(value[0])
+
+
+def _is_optional(found: Acceptance, oracle: Oracle) -> bool:
+    steps = found.fault.steps
+    if not steps or not isinstance(holder := at(found.document, steps[:-1]), dict):
+        return False
+    rest = {name: member for name, member in holder.items() if name != steps[-1]}
+    return oracle.is_valid(replaced(found.document, steps[:-1], rest))

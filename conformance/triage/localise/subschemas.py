@@ -1,0 +1,55 @@
+"""The root of a failure on a valid document: the subschema of the value that it is about."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from conformance.document.parse import parse
+from conformance.document.pointer import names_in, pointer
+from conformance.errors import InputError
+from conformance.invariants.check import Failure
+from conformance.schema.node import Node, conjuncts
+from conformance.schema.oracle import Oracle
+from conformance.triage.group import root, swept
+from conformance.triage.localise.faults import content
+
+_ROOTS = 30  # of one group
+
+
+class Subschemas(NamedTuple):
+    nodes: list[Node]  # that judge the value, or would if it were present
+    is_declared: bool  # under `properties`
+
+
+def roots_of(failures: list[Failure], oracle: Oracle, *, of_value: bool = True) -> list[str]:
+    """A definition has the same in every contract that uses or copies it.
+
+    `of_value`: the check of a value is to blame, which members of other names may share.
+    """
+    placed = swept([each for each in failures if each.place]) or failures[:1]
+    distinct = {(each.place, each.pointer): each for each in reversed(placed)}
+    some = list(distinct.values())[-_ROOTS:]
+    return sorted({key for each in some for key in _roots(each, oracle, of_value=of_value)})
+
+
+def subschemas_of(failure: Failure, oracle: Oracle) -> Subschemas:
+    try:
+        applied = [(pointer(at), node) for at, node in oracle.applied(parse(failure.case.text))]
+    except InputError:
+        applied = []
+    holder = failure.pointer.rpartition("/")[0]
+    declared = [
+        node.properties[name]
+        for name in names_in(failure.pointer)[-1:]
+        for where, node in applied
+        if where == holder and name in node.properties
+    ]
+    own = [node for where, node in applied if where == failure.pointer]
+    return Subschemas(declared + own, bool(declared))
+
+
+def _roots(failure: Failure, oracle: Oracle, *, of_value: bool) -> Iterator[str]:
+    nodes, is_declared = subschemas_of(failure, oracle)
+    demands = content(nodes)
+    yield root(names_in(failure.pointer)[-1] if is_declared else None, demands)
+    if of_value and any(node.pattern or node.enum or node.format for node in conjuncts(nodes)):
+        yield root(None, demands)

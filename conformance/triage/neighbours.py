@@ -1,0 +1,76 @@
+"""The cases that a narrowed run left out, and that the diagnosis of its failures depends on."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from conformance.case import Case
+from conformance.codes import Harm, code_named
+from conformance.generate.mistakes import OPTIONAL, PLAIN
+from conformance.invariants.check import Failure, Symptom
+from conformance.schema.verdict import Expect
+from conformance.triage.evidence import Evidence
+from conformance.triage.group import Group
+from conformance.triage.localise.acceptance import unindexed
+
+_PLACES = 6  # of one group
+_ELSEWHERE = 12  # cases like a failing one, at other places
+_AROUND = 60  # cases from the part of the document that holds a place
+# The endings of the codes that a whole part of the document may turn out to share.
+_MAY_BE_WIDER = ("-not-enforced", "-unchecked", "any-string-accepted", "everything-accepted")
+
+
+class Neighbours:
+    """`sweep` is called only if a failure needs it. At most `most` of its cases are given."""
+
+    def __init__(self, sweep: Callable[[], Iterable[Case]], most: int) -> None:
+        self._make_sweep = sweep
+        self._sent: set[str] = set()
+        self._room = most
+
+    def of(self, groups: list[Group], seen: Evidence) -> list[Case]:
+        """Those that were not sent or given before."""
+        answered = (*seen.accepted, *seen.refused, *(each.origin for each in seen.failures))
+        self._sent.update(case.id for case in answered)
+        wanted: dict[str, Case] = {}
+        for group in groups:
+            placed = {each.place: each for each in reversed(group.failures) if _needs_more(each)}
+            for failure in islice(reversed(placed.values()), _PLACES):
+                wanted |= {c.id: c for c in self._near(failure, group) if c.id not in self._sent}
+        cases = list(wanted.values())[: self._room]
+        self._room -= len(cases)
+        self._sent.update(wanted)
+        return cases
+
+    @cached_property
+    def _sweep(self) -> list[tuple[Case, str]]:
+        return [(case, unindexed(case.pointer)) for case in self._make_sweep()]
+
+    def _near(self, failure: Failure, group: Group) -> Iterator[Case]:
+        case, where = failure.case, unindexed(failure.pointer)
+        expect = Expect.REJECT if failure.symptom is Symptom.ACCEPTED else Expect.ACCEPT
+        sweep = [(each, at) for each, at in self._sweep if each.expect is expect]
+        is_own = expect is Expect.REJECT and not case.is_random
+        yield from (c for c, at in sweep if (c.place == case.place if is_own else at == where))
+        if expect is Expect.REJECT:  # its member may be unknown, and then is lost too
+            yield from (c for c, at in self._sweep if at == where and c.mistake == PLAIN)
+        # One habit shows at many places, and a valid value is blamed only if others are innocent.
+        alike = (case.mistake.name, PLAIN.name)
+        for name in alike:
+            yield from islice((c for c, _ in sweep if c.mistake.name == name), _ELSEWHERE)
+        if expect is Expect.ACCEPT or group.diagnosis.code.endswith(_MAY_BE_WIDER):
+            while where:
+                where = where.rpartition("/")[0]
+                inside = [each for each, at in sweep if at.startswith(where)]
+                yield from _spread([c for c in inside if c.mistake in (PLAIN, OPTIONAL)] or inside)
+
+
+def _spread(cases: list[Case]) -> list[Case]:
+    return cases[:: len(cases) // _AROUND + 1]
+
+
+def _needs_more(failure: Failure) -> bool:
+    """A crash, a broken rule and a wrong text as a whole are what they are."""
+    if failure.symptom is Symptom.WRONG:
+        return bool(failure.pointer) and code_named(failure.cause.code).harm is Harm.DATA_CHANGED
+    return failure.symptom in (Symptom.ACCEPTED, Symptom.REFUSED) and not failure.case.rule

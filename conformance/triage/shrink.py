@@ -1,0 +1,110 @@
+"""The third stage: the one document that shows a group, confirmed and made small."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.case import Case, Invariant
+from conformance.contracts.contract import Contract
+from conformance.invariants.check import Failure, Symptom
+from conformance.invariants.exchange import Repeat
+from conformance.schema.verdict import Expect
+from conformance.triage.experiments import Experiments, its_like
+from conformance.triage.group import Group
+
+_CONFIRMATIONS = 8  # the second validator is slow
+_ATTEMPTS = 300  # to shrink one failure
+_CRASH_COST = 40  # in attempts
+_SECONDS = 30.0  # to shrink all the failures of one entry point
+_LONGEST_HISTORY = 4
+_BREAKDOWNS = (Symptom.CRASHED, Symptom.HUNG)
+
+
+class Example(Struct, frozen=True):
+    failure: Failure
+    # Does it fail as the first document that a target sees? None where that was not tried.
+    alone: bool | None = None
+
+
+class _EnoughError(Exception):
+    """The effort for one failure is spent."""
+
+
+class Shrinker:
+    def __init__(self, experiments: Experiments, seconds: float | None = None) -> None:
+        self._experiments = experiments
+        self._seconds_left = _SECONDS if seconds is None else min(seconds, _SECONDS)
+
+    def example(self, group: Group, failure: Failure) -> Example:
+        """`failure` is a confirmed one of the group."""
+        alone = self._experiments.fails_alone(failure)
+        if alone:
+            small = self.shrunk(failure, group)
+            failure = confirmed([small], self._experiments.terms.contract) or failure
+        return Example(failure, alone)
+
+    def shrunk(self, failure: Failure, group: Group | None = None) -> Failure:
+        """The same failure on the smallest document that bounded effort finds."""
+        slow = failure.symptom is Symptom.HUNG or failure.repeat is Repeat.RESTART
+        if slow or failure.symptom is Symptom.UNSTEADY:
+            return failure
+        best, attempts, began = failure, 0, time.monotonic()
+
+        def still_fails(case: Case) -> bool:
+            nonlocal best, attempts
+            if attempts >= _ATTEMPTS or time.monotonic() - began > self._seconds_left:
+                raise _EnoughError
+            if group and not group.keeps_its_cause(case):
+                return False
+            seen = self._experiments.replay([case], repeat=failure.repeat)
+            is_costly = seen is None or any(each.symptom in _BREAKDOWNS for each in seen.failures)
+            attempts += _CRASH_COST if is_costly else 1
+            found = its_like(failure, seen)
+            if found and len(found.case.text) <= len(best.case.text):
+                best = found
+            return found is not None
+
+        with suppress(_EnoughError):
+            self._experiments.smaller(_unpinned(failure), still_fails)
+        self._seconds_left -= time.monotonic() - began
+        return replace(best, more=failure.more)
+
+    def history(self, failure: Failure, accepted: Sequence[Case]) -> list[Case]:
+        """A few of `accepted` after which a fresh target fails again, if halving finds them."""
+        fails_after = self._experiments.fails_after
+        earlier = [case for case in accepted if case.id != failure.origin.id]
+        if not fails_after(earlier, failure):
+            return []
+        while len(earlier) > 1:
+            halves = earlier[: len(earlier) // 2], earlier[len(earlier) // 2 :]
+            half = next((each for each in halves if fails_after(each, failure)), None)
+            if half is None:
+                break
+            earlier = half
+        return earlier if len(earlier) <= _LONGEST_HISTORY else []
+
+
+def confirmed(failures: Sequence[Failure], contract: Contract) -> Failure | None:
+    """The first whose label a second validator agrees with."""
+    return next((each for each in failures[:_CONFIRMATIONS] if _holds_up(each, contract)), None)
+
+
+def _holds_up(failure: Failure, contract: Contract) -> bool:
+    if failure.symptom in _BREAKDOWNS:  # wrong under any label
+        return True
+    case, oracle = failure.case, contract.oracle
+    # A case that a rule alone refuses is, to a validator, what the schema makes of it.
+    expect = oracle.label(case.text).expect if case.expect is Expect.EITHER else case.expect
+    return oracle.confirms(case.text, expect)
+
+
+def _unpinned(failure: Failure) -> Case:
+    """The case, about the value that shrinking is to spare. A changed output needs none spared."""
+    case = failure.origin
+    is_output = failure.symptom is Symptom.WRONG and failure.invariant is not Invariant.RULES
+    if is_output and case.expect is Expect.ACCEPT:
+        return replace(case, pointer="")
+    return case if failure.repeat else replace(case, pointer=failure.pointer)

@@ -11,20 +11,24 @@ import nox
 
 ROOT = Path(__file__).parent
 LOCK = ROOT / "requirements.lock"
-COMPILED = {"UV_COMPILE_BYTECODE": "1"}  # as pip does: every process that a test starts gains by it
 
 nox.options.sessions = ["lint", "types", "tests", "browser"]
 nox.options.default_venv_backend = "uv|virtualenv"
 nox.options.reuse_existing_virtualenvs = True
 
 
-def _install(session: nox.Session, extras: str = "[dev]") -> None:
-    """Install the locked versions, unless this environment has them already."""
+def _install(session: nox.Session, extras: str = "[dev]", *, compiled: bool = True) -> None:
+    """Install the locked versions, unless this environment has them already.
+
+    Compiling them pays only in a session that starts many processes.
+    """
     stamp = Path(session.virtualenv.location, "installed")
     wanted = f"{ROOT}{extras}\n" + LOCK.read_text() + (ROOT / "pyproject.toml").read_text()
     if not stamp.exists() or stamp.read_text() != wanted:
-        session.install("--constraint", LOCK.name, "--editable", f".{extras}", env=COMPILED)
-        session.run("python", "-m", "compileall", "-q", "conformance", "tests", silent=True)
+        variables = {"UV_COMPILE_BYTECODE": str(int(compiled))}
+        session.install("--constraint", LOCK.name, "--editable", f".{extras}", env=variables)
+        if compiled:
+            session.run("python", "-m", "compileall", "-q", "conformance", "tests", silent=True)
         stamp.write_text(wanted)
 
 
@@ -60,14 +64,14 @@ def tests(session: nox.Session) -> None:
 @nox.session
 def browser(session: nox.Session) -> None:
     """Use report.html in a real browser. Needs `chromium` on the PATH."""
-    _install(session, extras="[browser]")
+    _install(session, extras="[browser]", compiled=False)
     session.run("pytest", "-q", "tests/browser", *session.posargs)
 
 
 @nox.session
 def lint(session: nox.Session) -> None:
     """Check style, formatting and the layers of the package."""
-    _install(session)
+    _install(session, compiled=False)
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
     session.run("lint-imports")
@@ -76,7 +80,7 @@ def lint(session: nox.Session) -> None:
 @nox.session
 def types(session: nox.Session) -> None:
     """Check the types of the source."""
-    _install(session)
+    _install(session, compiled=False)
     session.run("mypy")
 
 

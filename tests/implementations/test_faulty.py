@@ -1,5 +1,3 @@
-from functools import cache
-
 import pytest
 
 from conformance.errors import ExitStatus
@@ -26,24 +24,22 @@ BREAKS_ALONE = {
 }
 
 
-@cache
-def swept(name):
-    """With no random cases. The sweep does not depend on the seed, so neither does a catch."""
-    return examine(FAULTY[name], examples=0)
-
-
 @pytest.mark.parametrize("name", FAULTY)
 def test_the_sweep_alone_finds_the_mistake(name):
-    entry, run = FAULTY[name], swept(name)
+    """With no random cases. The sweep does not depend on the seed, so neither does a catch."""
+    entry, run = FAULTY[name], examine(FAULTY[name], examples=0)
     assert run.exit_status is ExitStatus.VIOLATION
     failed = {invariant for invariant, _ in findings_of(run)}
     assert {entry.breaks} <= failed <= {entry.breaks, *entry.also}, described(run)
     assert len(findings_of(run)) <= entry.findings, described(run)
+    for rule in contract_of(entry.contract).rulebook.rules:
+        if BREAKS_ALONE[rule.name] == name:
+            ((_, finding),) = findings_of(run)
+            assert rule.name in finding.message
+            assert finding.source == rule.source
 
 
 @pytest.mark.parametrize("spec", sorted({entry.contract for entry in FAULTY.values()}))
-def test_each_rule_is_broken_alone_and_its_sentence_is_cited(spec):
+def test_each_rule_has_an_implementation_that_breaks_it_alone(spec):
     for rule in contract_of(spec).rulebook.rules:
-        ((_, finding),) = findings_of(swept(BREAKS_ALONE[rule.name]))
-        assert rule.name in finding.message
-        assert finding.source == rule.source
+        assert FAULTY[BREAKS_ALONE[rule.name]].contract == spec

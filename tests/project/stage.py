@@ -34,8 +34,10 @@ NARROWING = """#!/bin/sh
 case $1 in
   run) set -- "$@" --examples 0 --only '*:plain' --only '*_id:trailing-*' --only 'transport:*' ;;
   fuzz) set -- "$@" --examples 0 --only '*:plain' --only '*redeem*' --only '*redemption*' ;;
+  *) exec {python} -m conformance "$@" ;;
 esac
-exec {python} -m conformance "$@"
+command=$1; shift
+exec {python} -m conformance $command {bound} "$@"
 """
 
 
@@ -55,6 +57,8 @@ def furnish(folder, page):
     verdict, booking = plainest("wazuh"), '{"room": "hall", "start": 1, "end": 2}'
     adapter = f'#!/bin/sh\nexec {sys.executable} "{folder}/examples/adapter.py"\n'
     native = f"#!/bin/sh\nexec {sys.executable} -m conformance.reference.velox_server native\n"
+    # Most of a narrowed run goes on making the sweep, which only a page with a finding needs whole.
+    bound = "" if "# exits 1" in page.read_text("utf-8") else "--max-sweep-steps 30000"
     files = {
         "order.json": plainest("verid").text if page.stem == "corpora" else json.dumps(ORDER),
         "api.yaml": json.dumps({"openapi": "3.1.0", "components": {"schemas": {"Order": ORDER}}}),
@@ -74,7 +78,7 @@ def furnish(folder, page):
         "sdk": adapter,
         "client": VELOX_CLIENT.format(python=sys.executable),
         "velox-host": native,
-        "bin/conformance": NARROWING.format(python=sys.executable),
+        "bin/conformance": NARROWING.format(python=sys.executable, bound=bound),
         "ca.pem": trustme.CA().cert_pem.bytes().decode(),
     }
     if page.stem in ("ci", "waivers"):  # their commands name no contract

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from conformance.reports import disagreements, wording
-from conformance.reports.overview import Overview, Remark
+from conformance.reports.overview import Overview, ScopedText
 from conformance.reports.text import brief, brief_lines, code_spans
 from conformance.results import Result, Run, Status
 
@@ -101,7 +101,7 @@ def _notes(overview: Overview) -> Iterator[str]:
         yield "\n".join(lines)
 
 
-def _listed(remarks: list[Remark]) -> str:
+def _listed(remarks: list[ScopedText]) -> str:
     return "\n".join(f"- {prose(str(remark))}" for remark in remarks)
 
 

@@ -34,7 +34,7 @@ class MatrixRow(NamedTuple):
         return wording.cases_sent(self.cells.values())
 
 
-class Remark(NamedTuple):
+class ScopedText(NamedTuple):
     """A note, or a reason for not checking, with all that it is about."""
 
     text: str
@@ -74,11 +74,11 @@ class Overview:
         ]
 
     @cached_property
-    def gaps(self) -> list[Remark]:
+    def gaps(self) -> list[ScopedText]:
         """What was not checked in full, once for each reason."""
         by_reason = grouped(wording.left_open(self.run), wording.shortfall)
         return [
-            Remark(reason, self._scope_of_gap(results), tuple(results))
+            ScopedText(reason, self._scope_of_gap(results), tuple(results))
             for reason, results in by_reason.items()
         ]
 
@@ -87,10 +87,10 @@ class Overview:
         return ability_advice(wording.left_open(self.run))
 
     @cached_property
-    def notes(self) -> list[Remark]:
+    def notes(self) -> list[ScopedText]:
         pairs = ((note, each) for each in self.run.subjects for note in wording.notes(each))
         return [
-            Remark(note, self._scope([subject for _, subject in own]))
+            ScopedText(note, self._scope([subject for _, subject in own]))
             for note, own in grouped(pairs, lambda pair: pair[0]).items()
         ]
 

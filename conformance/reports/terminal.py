@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from conformance.reports import disagreements, wording
 from conformance.reports.console import show, styled
-from conformance.reports.overview import Overview, Remark, grouped
+from conformance.reports.overview import Overview, ScopedText, grouped
 from conformance.reports.text import brief, brief_lines, counted
 from conformance.results import Cause, Event, Finished, Result, Status
 
@@ -113,7 +113,7 @@ def _shortfalls(results: list[Result]) -> Iterator[str]:
             yield f"{words} {', '.join(names)}"
 
 
-def _remarks(label: str, remarks: list[Remark]) -> Iterator[str]:
+def _remarks(label: str, remarks: list[ScopedText]) -> Iterator[str]:
     yield from (f"{label}: {remark}" for remark in remarks[:_REMARKS_SHOWN])
     if rest := remarks[_REMARKS_SHOWN:]:
         yield f"{label}: {len(rest):,} more, in the report files and with -v"

@@ -37,12 +37,12 @@ _LONGEST_CURL = 4_000
 _OPERATION = re.compile("[A-Z]+ /")
 
 
-class Verdict(NamedTuple):
+class VerdictLine(NamedTuple):
     word: str
     detail: str
 
 
-def verdict(run: Run) -> Verdict:
+def verdict(run: Run) -> VerdictLine:
     statuses = Counter(result.status for result in run.results)
     cases = counted(cases_sent(run.results), "case")
     waived = sum(bool(each.waiver) for result in run.results for each in result.findings)
@@ -72,7 +72,7 @@ def verdict(run: Run) -> Verdict:
         parts.append(f"{counted(unanswered, 'case')} unanswered")
     if not run.complete:
         parts.append("the run is incomplete")
-    return Verdict(_VERDICTS[run.exit_status], f"{'; '.join(parts)} (seed {run.seed})")
+    return VerdictLine(_VERDICTS[run.exit_status], f"{'; '.join(parts)} (seed {run.seed})")
 
 
 def problems(run: Run) -> list[str]:

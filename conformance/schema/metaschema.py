@@ -30,8 +30,8 @@ def check(schema: Place, checked: set[Place]) -> None:
     while pending:
         place = pending.pop()
         if place not in checked:
-            checked.add(place)
             _check_one(place)
+            checked.add(place)
             depth = len(place.steps)
             known = place.dialect.keywords
             pending += [sub for sub in reversed(place.subschemas) if sub.steps[depth] in known]

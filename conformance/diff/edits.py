@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.diff.codes import ChangeCode
-from conformance.diff.pairs import UNIONS, Pair, Side, is_open, name_of, union_of
+from conformance.diff.pairs import UNIONS, Pair, Side, for_members, is_open, name_of, union_of
 from conformance.document.pointer import pointer
 from conformance.document.values import TYPES, Json, identity
 from conformance.document.write import excerpt, write
@@ -57,8 +58,31 @@ def edits(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
     yield from _notes(pair)
     if pair.old.formula is not pair.new.formula:
         yield from _types(pair, possible)
+        yield from _other_branches(pair)
         for family in (_values, _as_written, _required, _members, _undeclared, _unions, _logic):
-            yield from family(pair)
+            yield from (_within_branches(pair, edit) for edit in family(pair))
+
+
+def _within_branches(pair: Pair, edit: Edit) -> Edit:
+    """An edit of the branches that were taken says nothing of null, nor of the other branches."""
+    if not (pair.old.taken or pair.new.taken):
+        return edit
+    outside_old, outside_new = (
+        any_of((IS["null"], side.of(*side.taken.values()).formula.opposite))
+        for side in (pair.old, pair.new)
+    )
+    return replace(edit, old=any_of((edit.old, outside_new)), new=any_of((edit.new, outside_old)))
+
+
+def _other_branches(pair: Pair) -> Edits:
+    """Those beside the one that was taken. One of a new type is an edit of the type."""
+    for side, other in ((pair.old, pair.new), (pair.new, pair.old)):
+        for union, taken in side.taken.items():
+            for branch in union_of(union):
+                if branch is not taken and side.of(branch).kinds & other.kinds - {"null"}:
+                    demands = union.formula, other.formula
+                    is_new = side is pair.new
+                    yield _branch(pair, union, branch, is_new, *(demands[::-1] if is_new else demands))
 
 
 def _where(pair: Pair, *keywords: str) -> str:
@@ -230,7 +254,10 @@ def _undeclared(pair: Pair) -> Edits:
         return Members(both(undeclared, clause.formula.names), clause.formula.formula)
 
     def state(clause: Clause | None) -> str:
-        return "free" if clause is None else "constrained" if is_open(clause) else "refused"
+        if clause and not is_open(clause):
+            return "refused"
+        is_free = not clause or all(pair.old.of(for_members(clause)).formula.by_type.values())
+        return "free" if is_free else "constrained"
 
     for before, after in pair.matched("additionalProperties"):
         if state(before) != state(after):
@@ -268,16 +295,19 @@ def _unions(pair: Pair) -> Edits:
             yield Edit(ChangeCode.UNION_CHANGED, message, _location(after), old=was, new=becomes)
         for old, new in pair.branches(before, after):
             if (branch := old or new) and not (old and new):
-                # It is this branch's doing only where the value matches it.
-                was, becomes = (
-                    any_of((formula(branch).opposite, c.formula)) for c in (before, after)
-                )
-                change = "is new" if new else "was removed"
-                message = f"the `{after.keyword}` branch {_branch_name(branch)} {change}"
-                code = ChangeCode.BRANCH_ADDED if new else ChangeCode.BRANCH_REMOVED
-                yield Edit(
-                    code, message, branch.location, _branch_name(branch).strip('"'), was, becomes
-                )
+                yield _branch(pair, after, branch, bool(new), before.formula, after.formula)
+
+
+def _branch(
+    pair: Pair, union: Clause, branch: Node, is_new: bool, old: Formula, new: Formula
+) -> Edit:
+    matches = pair.old.translator.formula(branch)
+    name, fate = _branch_name(branch), "is new" if is_new else "was removed"
+    code = ChangeCode.BRANCH_ADDED if is_new else ChangeCode.BRANCH_REMOVED
+    message = f"the `{union.keyword}` branch {name} {fate}"
+    # It is this branch's doing only where the value matches it.
+    was, becomes = (any_of((matches.opposite, each)) for each in (old, new))
+    return Edit(code, message, branch.location, name.strip('"'), was, becomes)
 
 
 def _branch_name(branch: Node) -> str:

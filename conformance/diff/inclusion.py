@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -94,7 +95,7 @@ class Prover:
         self._budget, self._deadline = budget, deadline
 
     def patient_solver(self) -> Solver:
-        deadline = min(self._deadline, time.monotonic() + 0.4 * self._budget)
+        deadline = min(self._deadline, time.monotonic() + self._budget / 4)
         return Solver(formats=False, steps=10**9, deadline=deadline)
 
 
@@ -106,10 +107,13 @@ class Inclusion:
         self._prover = prover
         translator = prover.translator
         refused = refusal(translator, [source.root], [target.root])
-        self._lost = both(translator.formula(source.root), sent, use.possible, refused)
+        given = both(translator.formula(source.root), sent, use.possible)
         if use.as_text:
             writer, reader = (Side(translator, []).of(each.root) for each in (source, target))
-            self._lost = both(self._lost, wire.readable(writer, reader, prover.solver).opposite)
+            given = both(given, wire.readable(writer, reader, prover.solver).opposite)
+        self._lost = both(given, refused)
+        # The same question, in the form in which the solver best sees a recursion come round.
+        self._plainly_lost = both(given, translator.formula(target.root).opposite)
 
     @cached_property
     def is_quickly_proved(self) -> bool:
@@ -117,9 +121,11 @@ class Inclusion:
 
     @cached_property
     def overall(self) -> Effect:
-        effect = self._shown(self._prover.solver, self._lost)
-        if effect.verdict is Verdict.UNKNOWN:
-            return self._shown(self._prover.patient_solver(), self._lost)
+        prover = self._prover
+        for is_patient, goal in product((False, True), (self._lost, self._plainly_lost)):
+            effect = self._shown(prover.patient_solver() if is_patient else prover.solver, goal)
+            if effect.verdict is not Verdict.UNKNOWN:
+                break
         return effect
 
     def effect(self, goal: Formula) -> Effect:

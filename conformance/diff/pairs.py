@@ -24,14 +24,28 @@ T = TypeVar("T")
 class Side:
     translator: Translator
     nodes: list[Node]  # closed under `$ref` and `allOf`
+    taken: dict[Clause, Node] = field(default_factory=dict)  # unions, by the branch in `nodes`
+    outer: Side | None = None  # as it was before any branch was taken
 
     @cached_property
     def formula(self) -> Formula:
+        if self.outer:
+            return self.outer.formula
         return all_of(map(self.translator.formula, self.nodes))
 
     def clauses(self, *keywords: str) -> list[Clause]:
         every = (clause for node in self.nodes for clause in self.translator.clauses(node))
-        return [clause for clause in every if clause.keyword in keywords]
+        return [each for each in every if each.keyword in keywords and each not in self.taken]
+
+    def taking(self, union: Clause, branch: Node) -> Side:
+        """With the keywords of one branch beside its own, and the same meaning as before."""
+        nodes = conjuncts([*self.nodes, branch])
+        return Side(self.translator, nodes, {**self.taken, union: branch}, self.outer or self)
+
+    @property
+    def kinds(self) -> set[str]:
+        """The JSON types that it does not plainly rule out."""
+        return {kind for kind, answer in self.formula.by_type.items() if answer is not False}
 
     def demand(self, *keywords: str) -> Formula:
         return all_of(clause.formula for clause in self.clauses(*keywords))
@@ -188,21 +202,42 @@ def _says_something(node: Node) -> bool:
 
 
 def _unwrapped(old: Side, new: Side) -> tuple[Side, Side]:
-    """Where one side has grown a union around the other, as for null, compare with that branch."""
-    if bool(old.clauses(*UNIONS)) == bool(new.clauses(*UNIONS)):
-        return old, new
-    plain, wrapped = (old, new) if new.clauses(*UNIONS) else (new, old)
-    kinds = [kind for kind, answer in plain.formula.by_type.items() if answer is not False]
-    like = [
-        branch
-        for branch in union_of(wrapped.clauses(*UNIONS)[0])
-        if any(wrapped.of(branch).formula.by_type[kind] is not False for kind in kinds)
-    ]
-    if len(like) != 1:
-        return old, new
-    merged = wrapped.of(*wrapped.nodes, *like)
-    merged.formula = wrapped.formula
-    return (plain, merged) if plain is old else (merged, plain)
+    """Where one side has a union around the other, as for null, compare with that branch."""
+    while True:
+        old, new = _past_null(old), _past_null(new)
+        if bool(old.clauses(*UNIONS)) == bool(new.clauses(*UNIONS)):
+            return old, new
+        plain, wrapped = (old, new) if new.clauses(*UNIONS) else (new, old)
+        union = wrapped.clauses(*UNIONS)[0]
+        if not (branch := _likest(plain, wrapped, union)):
+            return old, new
+        merged = wrapped.taking(union, branch)
+        old, new = (plain, merged) if plain is old else (merged, plain)
+
+
+def _past_null(side: Side) -> Side:
+    for union in side.clauses(*UNIONS):
+        branches = [each for each in union_of(union) if side.of(each).kinds != {"null"}]
+        if len(branches) == 1:
+            return _past_null(side.taking(union, branches[0]))
+    return side
+
+
+def _likest(plain: Side, wrapped: Side, union: Clause) -> Node | None:
+    """The branch that `plain` has become, or has come from."""
+    own = set(map(plain.translator.formula, plain.nodes))
+    kinds = plain.kinds - {"null"} or plain.kinds
+    sides = {each: wrapped.of(each) for each in union_of(union)}
+    like = [each for each, side in sides.items() if side.kinds & kinds]
+
+    def likeness(branch: Node) -> tuple[bool, int, int]:
+        side = sides[branch]
+        shared = side.names.keys() & plain.names.keys() - wrapped.names.keys()
+        same = sum(side.at(name).formula is plain.at(name).formula for name in shared)
+        return plain.translator.formula(branch) in own, same, len(shared)
+
+    best = max(like, key=likeness, default=None)
+    return best if best and (len(like) == 1 or any(likeness(best))) else None
 
 
 def _inside(pair: Pair) -> Iterator[tuple[Side, Side, Way]]:

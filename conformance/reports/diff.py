@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING
 
 from conformance.diff.changes import Change, Direction, Effect, Scope, Verdict
 from conformance.diff.result import BOTH, ChangeKind, Diff
+from conformance.document.parse import parse
+from conformance.document.pointer import at, pointer, steps_to
 from conformance.document.values import Json
+from conformance.document.write import write
 from conformance.phrases import first_few
 from conformance.reports.console import styled
 from conformance.reports.text import counted, inert, shortened
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 FAILING = (ChangeKind.BREAKING, ChangeKind.UNKNOWN)
 _INDENT = " " * 11
+_LONG = 200  # characters of a witness
 _OTHERS_SHOWN, _USERS_NAMED = 30, 5
 _COLOURS = {ChangeKind.BREAKING: "red", ChangeKind.UNKNOWN: "yellow"}
 _CONSEQUENCES = {  # by whether it is about an API
@@ -119,8 +123,16 @@ def _evidence(diff: Diff, change: Change, direction: Direction, effect: Effect) 
         is_old = (direction is Direction.BACKWARD) != (
             by_server and not change.code.is_of_an_operation
         )
-        text = shortened(effect.witness, 2_000)
+        text = shortened(effect.witness, 1_000)
         yield f"valid under {'OLD' if is_old else 'NEW'} only: {text}"
+        if len(effect.witness) > _LONG and effect.place:
+            yield from _value_at(parse(effect.witness), effect.place)
+
+
+def _value_at(document: Json, place: str) -> Iterator[str]:
+    """The part of a long witness that matters."""
+    if steps := steps_to(document, place.replace("/*", "/0")):
+        yield f"where {pointer(steps)} is {shortened(write(at(document, steps)), _LONG)}"
 
 
 def conclusion(diff: Diff) -> list[str]:

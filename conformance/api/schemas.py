@@ -34,6 +34,7 @@ def diff(
     exclude: Several = (),
     budget: float | None = None,
     ref: Refs = None,
+    report_dir: File | None = None,
     **limit: int,
 ) -> "Diff":
     """Compare two releases. Each is a path, `REVISION:PATH`, a built-in name or a dict."""
@@ -45,7 +46,9 @@ def diff(
             checkouts.enter_context(revisions.checked_out(each)) if isinstance(each, str) else each
             for each in (old, new)
         )
-        return run.diff(before, after, options)
+        result = run.diff(before, after, options)
+    _report(result, report_dir)
+    return result
 
 
 def history(
@@ -61,6 +64,7 @@ def history(
     exclude: Several = (),
     budget: float | None = None,
     ref: Refs = None,
+    report_dir: File | None = None,
     **limit: int,
 ) -> "History":
     """Compare a release with each earlier one: the versions of its manifest, or git's tags."""
@@ -68,7 +72,9 @@ def history(
 
     options = _options(direction, members, entry, include, exclude, budget, ref)
     with _limited(limit):
-        return compared(os.fspath(schema), options, _listed(tags), _listed(revision), since)
+        result = compared(os.fspath(schema), options, _listed(tags), _listed(revision), since)
+    _report(result, report_dir)
+    return result
 
 
 def audit(
@@ -92,6 +98,13 @@ def audit(
         return run.audit(
             contract, _paths(ref), allowed, **{k: _listed(v) for k, v in chosen.items()}
         )
+
+
+def _report(result: "Diff | History", folder: File | None) -> None:
+    if folder is not None:
+        from conformance.reports.diff_ci import write_files
+
+        write_files(result, Path(folder))
 
 
 def _options(

@@ -1,13 +1,18 @@
 """`conformance diff`."""
 
+import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from conformance.api import schemas
 from conformance.cli.options import budget_seconds, limit_options, ref_option, stacked
+
+if TYPE_CHECKING:
+    from conformance.diff.history import History
+    from conformance.diff.result import Diff
 
 selection_options = stacked(
     click.option(
@@ -48,8 +53,23 @@ comparison_options = stacked(
         metavar="S",
         help="Seconds for each pair of schemas, after which the verdict is unknown (20).",
     ),
+    click.option(
+        "--report-dir",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
+        help="Also write diff.md, diff.json and diff.junit.xml there.",
+    ),
     ref_option,
 )
+
+
+def publish(result: "Diff | History", *, annotate: bool) -> None:
+    """In a step of GitHub Actions. An annotation is a line of output, so it cannot go with JSON."""
+    if os.environ.keys() & {"GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"}:
+        from conformance.reports import diff_ci, github
+
+        annotations = diff_ci.annotations(result) if annotate else ()
+        github.publish(annotations, lambda: diff_ci.as_markdown(result))
 
 
 @click.command("diff")
@@ -77,4 +97,5 @@ def command(
         show(write_ascii(as_json(result)))
     else:
         show("\n".join(as_lines(result, every_change=every_change)))
+    publish(result, annotate=not in_json)
     sys.exit(result.exit_status)

@@ -17,6 +17,7 @@ COMMANDS = {
     "validate": ("validate", "Judge documents by a contract's schema and rules."),
     "canonical": ("canonical", "Print the canonical bytes of a document."),
     "diff": ("diff", "Prove that a schema change only adds, or show what it breaks."),
+    "history": ("history", "Compare a schema with every earlier release."),
     "audit": ("audit", "Show where a schema fails to keep its own promises."),
     "fuzz": ("checking", "Fuzz a live endpoint, or a whole API."),
     "serve": ("serve", "Serve the reference implementations on 127.0.0.1."),

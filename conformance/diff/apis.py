@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from urllib.parse import quote, urlsplit
 
 from conformance.diff.changes import Scope
@@ -36,6 +35,7 @@ class Api:
         self.description = description
         self._terms = terms
         self._anything = description.compose("anything", {})
+        self._entries: dict[Reading, dict[Steps, Entry | InputError]] = {}
         self._examples: dict[tuple[Steps | None, Reading, bool], Json] = {}
         callbacks = {
             f"{each.label} callback {name} {call.method}": call
@@ -101,8 +101,8 @@ class Api:
         )
         return f"{operation.method} {path}{'?' * bool(query)}{query}{''.join(others)}"
 
-    @cached_property
-    def _entries(self) -> dict[Reading, dict[Steps, Entry | InputError]]:
+    def load(self) -> None:
+        """Every schema at once, which is much quicker than one at a time."""
         wanted: dict[Reading, dict[Steps | None, None]] = {each: {} for each in Reading}
         for label, operation in self.operations.items():
             asks, answers = readings(inverted=label in self.inverted)
@@ -115,11 +115,9 @@ class Api:
                     *response.content.values(),
                 ]
                 wanted[answers] |= dict.fromkeys(_schemas(held))
-        entries = {}
         for reading, places in wanted.items():
             files = Files(self.blank(reading))
-            entries[reading] = dict(_loaded(files, [self._anything, *filter(None, places)]))
-        return entries
+            self._entries[reading] = dict(_loaded(files, [self._anything, *filter(None, places)]))
 
 
 def readings(*, inverted: bool) -> tuple[Reading, Reading]:

@@ -24,10 +24,6 @@ class Direction(StrEnum):
     BACKWARD = "backward"  # new readers accept old documents; old clients can use a new server
     FORWARD = "forward"  # old readers accept new documents; new clients can use an old server
 
-    @property
-    def opposite(self) -> "Direction":
-        return Direction.FORWARD if self is Direction.BACKWARD else Direction.BACKWARD
-
 
 def worst(*verdicts: Verdict) -> Verdict:
     return max(verdicts, key=list(Verdict).index, default=Verdict.COMPATIBLE)

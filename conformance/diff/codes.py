@@ -66,6 +66,7 @@ class ChangeCode(StrEnum):
     MEDIA_TYPE_REMOVED = auto()
     STATUS_ADDED = auto()
     STATUS_REMOVED = auto()
+    STATUS_CHANGED = auto()
     HEADER_ADDED = auto()
     HEADER_REMOVED = auto()
     HEADER_REQUIRED = auto()
@@ -84,6 +85,10 @@ class ChangeCode(StrEnum):
         return self in _ADDITIONS
 
     @property
+    def drops(self) -> bool:
+        return self in _DROPS
+
+    @property
     def is_note(self) -> bool:
         return self in _NOTES
 
@@ -96,6 +101,7 @@ _ADDITIONS = {
     *(ChangeCode.MEMBER_ADDED, ChangeCode.DEFINITION_ADDED, ChangeCode.PARAMETER_ADDED),
     *(ChangeCode.BODY_ADDED, ChangeCode.STATUS_ADDED, ChangeCode.HEADER_ADDED),
 }
+_DROPS = {ChangeCode.MEMBER_REMOVED, ChangeCode.PARAMETER_REMOVED, ChangeCode.HEADER_REMOVED}
 _NOTES = {
     *(ChangeCode.FORMAT_CHANGED, ChangeCode.DEFAULT_CHANGED, ChangeCode.ACCEPTS_EVERYTHING),
     ChangeCode.BUDGET_SPENT,

@@ -82,7 +82,9 @@ def _other_branches(pair: Pair) -> Edits:
                 if branch is not taken and side.of(branch).kinds & other.kinds - {"null"}:
                     demands = union.formula, other.formula
                     is_new = side is pair.new
-                    yield _branch(pair, union, branch, is_new, *(demands[::-1] if is_new else demands))
+                    yield _branch(
+                        pair, union, branch, is_new, *(demands[::-1] if is_new else demands)
+                    )
 
 
 def _where(pair: Pair, *keywords: str) -> str:

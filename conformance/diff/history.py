@@ -37,11 +37,14 @@ class History(Struct, frozen=True):
         return next((each for each in broken if each.binding), None)
 
     @property
+    def first_failed(self) -> Earlier | None:
+        """That one, or else the oldest release that is undecided."""
+        failed = (each for each in self.releases if each.binding and each.diff.exit_status)
+        return self.first_broken or next(failed, None)
+
+    @property
     def exit_status(self) -> ExitStatus:
-        if self.first_broken:
-            return ExitStatus.VIOLATION
-        statuses = (each.diff.exit_status for each in self.releases if each.binding)
-        return max(statuses, default=ExitStatus.HOLDS)
+        return self.first_failed.diff.exit_status if self.first_failed else ExitStatus.HOLDS
 
 
 def history(

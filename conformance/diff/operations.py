@@ -8,7 +8,16 @@ from msgspec.structs import replace
 
 from conformance.diff import security
 from conformance.diff.apis import Api, base_path, readings
-from conformance.diff.changes import BREAKS, Change, Effect, Scope, Verdict, effects, once_each
+from conformance.diff.changes import (
+    BREAKS,
+    Change,
+    Direction,
+    Effect,
+    Scope,
+    Verdict,
+    effects,
+    once_each,
+)
 from conformance.diff.codes import ChangeCode
 from conformance.diff.compare import compare_uses
 from conformance.diff.inclusion import Entry, Use
@@ -56,6 +65,8 @@ def compare_descriptions(
     exclude: Sequence[str] = (),
 ) -> list[Change]:
     apis = Api(old, terms), Api(new, terms)
+    for api in apis:
+        api.load()
     every = [operation for api in apis for operation in api.operations.values()]
     chosen = set(selected(every, include, exclude) if include or exclude else every)
     changes: list[Change] = []
@@ -122,6 +133,11 @@ class _Operations:
     def _scope(self, side: str, part: str = "") -> Scope:
         return Scope("", self._label, side, part, self._label != self._new.label)
 
+    def _direction(self, scope: Scope, *, from_old: bool) -> Direction:
+        """The one that depends on messages which are written to OLD, or else to NEW."""
+        by_client = self._readings[scope.side] is Reading.REQUEST
+        return Direction.BACKWARD if by_client == from_old else Direction.FORWARD
+
     def _change(
         self,
         code: ChangeCode,
@@ -132,8 +148,8 @@ class _Operations:
         from_new: Effect | None = None,
     ) -> Change:
         """`from_old` is what befalls a message that is written to OLD and read by NEW."""
-        by_client = self._readings[scope.side] is Reading.REQUEST
-        weights = effects(from_old, from_new) if by_client else effects(from_new, from_old)
+        is_backward = self._direction(scope, from_old=True) is Direction.BACKWARD
+        weights = effects(from_old, from_new) if is_backward else effects(from_new, from_old)
         location, reaches = "#" + pointer(steps), (self._label,)
         return Change(code, location, message, weights, scope.part, scope=scope, reaches=reaches)
 
@@ -179,7 +195,7 @@ class _Operations:
         steps: Steps,
         both: tuple[_T | None, _T | None],
         lacking: Callable[[int], Effect],
-    ) -> _Found:
+    ) -> Iterator[Change]:
         """Whether a parameter, a body or a header is there, and must be.
 
         `lacking` shows a message without it, as written to OLD (0) or to NEW (1).
@@ -259,14 +275,13 @@ class _Operations:
             request = self._apis[which].request((self._old, self._new)[which])
             return Effect(Verdict.BREAKING, "", scope, request=request)
 
-        if old and not new:
-            sent = self._sent(0, scope, next(iter(old.content.values())))
-            weights = sent, lacking(1) if old.required else None
-            yield self._change(
-                ChangeCode.BODY_REMOVED, scope, steps, "the body was removed", *weights
-            )
-            return
-        yield from self._presence("body", "the body", scope, steps, (old, new), lacking)
+        for change in self._presence("body", "the body", scope, steps, (old, new), lacking):
+            # A server that describes no body accepts none of the media types.
+            if not (old and new) and (only := old or new):
+                sent = self._sent(int(only is new), scope, next(iter(only.content.values())))
+                way = self._direction(scope, from_old=only is old)
+                change = replace(change, effects=change.effects | {way: sent})
+            yield change
         if old and new:
             yield from self._contents(REQUEST, "body", steps, old.content, new.content)
 
@@ -316,6 +331,14 @@ class _Operations:
     def _responses(self) -> _Found:
         olds, news = self._old.responses, self._new.responses
         pairs: dict[tuple[str, str], tuple[ResponseSpec, ResponseSpec]] = {}
+        successes = [[r for r in each.values() if _is_success(r.status)] for each in (olds, news)]
+        if [*map(len, successes)] == [1, 1] and not _answering(olds, successes[1][0].status):
+            (before,), (after,) = successes
+            if not _answering(news, before.status):
+                message = f"the status changed from {before.status} to {after.status}"
+                scope, code = self._scope(RESPONSE, after.status), ChangeCode.STATUS_CHANGED
+                yield self._change(code, scope, after.steps, message, BREAKS, BREAKS)
+                olds = {after.status if each is before else k: each for k, each in olds.items()}
         for status in olds | news:
             old, new = _answering(olds, status), _answering(news, status)
             if old and new:
@@ -330,7 +353,7 @@ class _Operations:
             weights = shown if old or none_left else None, shown if new or none_left else None
             yield self._change(code, scope, steps, message, *weights)
         for old, new in pairs.values():
-            status = old.status if old.status.isdigit() else new.status
+            status = new.status if new.status.isdigit() else old.status
             # A 304 with no body does not contradict the body of `default`.
             if old.status == new.status or (old.content and new.content):
                 yield from self._contents(RESPONSE, status, new.steps, old.content, new.content)
@@ -344,7 +367,6 @@ class _Operations:
         subject = f"the header {excerpt(own.name)}"
         found = self._presence("header", subject, scope, own.steps, (old, new), lambda _: BREAKS)
         for change in found:
-            assert isinstance(change, Change)
             yield replace(change, detail=own.name.lower())
         if old and new:
             yield from self._schemas(scope, (old.schema, new.schema), old, True, TRUE, ())

@@ -78,6 +78,15 @@ class Diff(Struct, frozen=True):
         failing = [each for each in effects if each.verdict is not Verdict.COMPATIBLE]
         return bool(failing) and all(each.only_if_open for each in failing)
 
+    @property
+    def failing(self) -> list[Change]:
+        """The changes that break or are undecided, waived or not, the gravest first."""
+        return self._of_kinds(ChangeKind.BREAKING, ChangeKind.UNKNOWN)
+
+    @property
+    def passing(self) -> list[Change]:
+        return self._of_kinds(*list(ChangeKind)[2:])
+
     def kind(self, change: Change) -> ChangeKind:
         if (verdict := change.verdict(*self.directions)) is not Verdict.COMPATIBLE:
             return ChangeKind(verdict)
@@ -85,12 +94,17 @@ class Diff(Struct, frozen=True):
             return ChangeKind.NARROWING
         if change.verdict(Direction.FORWARD) is Verdict.BREAKING or change.code.adds:
             return ChangeKind.ADDITION
-        return ChangeKind.NOTE if change.code.is_note else ChangeKind.HARMLESS
+        # Nothing is refused, but an old client may be ignored, or miss what it used to read.
+        is_dropped = self.is_api and change.code.drops
+        return ChangeKind.NOTE if change.code.is_note or is_dropped else ChangeKind.HARMLESS
 
     def effect(self, change: Change) -> Effect:
         """The gravest in the chosen directions."""
         effects = (change.effects[each] for each in self.directions)
         return max(effects, key=lambda each: list(Verdict).index(each.verdict))
+
+    def _of_kinds(self, *kinds: ChangeKind) -> list[Change]:
+        return [each for kind in kinds for each in self.changes if self.kind(each) is kind]
 
     def _verdict_of(self, changes: Iterable[Change]) -> Verdict:
         return worst(*(change.verdict(*self.directions) for change in changes))

@@ -50,6 +50,8 @@ def checked_out(spec: str) -> Iterator[str]:
         if inside == "." or any(f"{each}/".startswith(f"{inside}/") for each in blobs):
             break
     else:
+        if Path(inside).parts[0] in (os.pardir, os.sep):
+            raise InputError(f"{path} is outside the git repository")
         raise NotInRevisionError(f"the revision {revision} has no {path}")
     wanted = {n: blob for n, blob in blobs.items() if n == inside or n.lower().endswith(_WANTED)}
     with TemporaryDirectory() as folder:

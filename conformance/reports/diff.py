@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from conformance.diff.history import History
 
 FORMAT = 1
-FAILING = (ChangeKind.BREAKING, ChangeKind.UNKNOWN)
 _INDENT = " " * 11
 _LONG = 200  # characters of a witness
 _OTHERS_SHOWN, _USERS_NAMED = 30, 5
@@ -111,7 +110,7 @@ def details(diff: Diff, change: Change) -> Iterator[str]:
             yield from _evidence(diff, change, direction, effect)
     if change.waiver:
         yield f"waived: {change.waiver}"
-    elif diff.kind(change) in FAILING:
+    elif change.verdict(*diff.directions) is not Verdict.COMPATIBLE:
         yield f"id: {change.id}"
 
 
@@ -167,15 +166,13 @@ def _ending(diff: Diff) -> str:
 
 def as_lines(diff: Diff, *, every_change: bool) -> Iterator[str]:
     """What fails comes last, where a terminal leaves it in sight."""
-    ranked = sorted(diff.changes, key=lambda each: list(ChangeKind).index(diff.kind(each)))
-    failing = [each for each in ranked if diff.kind(each) in FAILING]
-    others = ranked[len(failing) :]
+    others = diff.passing
     shown = others if every_change else others[:_OTHERS_SHOWN]
     for change in shown:
         yield from _block(diff, change)
     if hidden := len(others) - len(shown):
         yield f"{_INDENT}and {hidden:,} more that break nothing: --all lists them"
-    for change in sorted(failing, key=lambda each: not each.waiver):
+    for change in sorted(diff.failing, key=lambda each: not each.waiver):
         yield from _block(diff, change)
     yield from map(inert, conclusion(diff))
 
@@ -204,23 +201,26 @@ def history_as_json(history: "History") -> Json:
 
 def history_as_lines(history: "History") -> Iterator[str]:
     """A line for each release, after the changes that fail against the first that does."""
-    releases, spec = history.releases, history.spec
-    failed = [each for each in releases if each.binding and each.diff.exit_status]
-    shown = history.first_broken or next(iter(failed), None)
-    for change in shown.diff.changes if shown else ():
-        if shown and shown.diff.kind(change) in FAILING and not change.waiver:
-            yield from _block(shown.diff, change)
+    if first := history.first_failed:
+        for change in filter(lambda each: not each.waiver, first.diff.failing):
+            yield from _block(first.diff, change)
+    yield from map(inert, history_in_brief(history))
+
+
+def history_in_brief(history: "History") -> Iterator[str]:
+    """The verdict comes last."""
+    releases, spec, first = history.releases, history.spec, history.first_failed
     for each in releases:
-        is_waived = each.diff.verdict is not Verdict.COMPATIBLE and not each.diff.exit_status
+        is_waived = each.diff.failing and not each.diff.exit_status
         remark = "" if each.binding else ", before a new major version under a new `$id`"
         label = "waived" if is_waived else each.diff.verdict
-        yield inert(f"{label:<10} {each.name}: {counted(len(each.diff.changes), 'change')}{remark}")
-    if shown and history.first_broken:
-        hint = "; --members declared says compatible" * shown.diff.breaks_only_if_open
-        yield inert(f"breaking: the first release that {spec} breaks is {shown.name}{hint}")
-    elif shown:
-        yield inert(f"unknown: it was not decided whether {spec} breaks {shown.name}")
+        yield f"{label:<10} {each.name}: {counted(len(each.diff.changes), 'change')}{remark}"
+    if first and history.first_broken:
+        hint = "; --members declared says compatible" * first.diff.breaks_only_if_open
+        yield f"breaking: the first release that {spec} breaks is {first.name}{hint}"
+    elif first:
+        yield f"unknown: it was not decided whether {spec} breaks {first.name}"
     elif releases:
-        yield inert(f"{spec} holds against {counted(len(releases), 'earlier release')}")
+        yield f"{spec} holds against {counted(len(releases), 'earlier release')}"
     else:
-        yield inert(f"{spec} is in no earlier release, so it breaks none")
+        yield f"{spec} is in no earlier release, so it breaks none"

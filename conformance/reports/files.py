@@ -38,15 +38,19 @@ class FileWriter:
     def __call__(self, event: Event) -> None:
         if not isinstance(event, Finished):
             return
-        with _writing_to(self._folder, "the reports", "--report-dir"), ExitStack() as cleanup:
-            ready = {
-                name: cleanup.enter_context(staged(self._folder, _encoded(render(event.run))))
-                for name, render in self._formats.items()
-            }
-            for name, path in ready.items():
-                path.replace(self._folder / name)
+        write_together(self._folder, {n: render(event.run) for n, render in self._formats.items()})
         if self._announces:
             tell(inert(f"Reports are in {self._folder}: {', '.join(self._formats)}") + "\n")
+
+
+def write_together(folder: Path, contents: Mapping[str, str | bytes]) -> None:
+    with _writing_to(folder, "the reports", "--report-dir"), ExitStack() as cleanup:
+        ready = {
+            name: cleanup.enter_context(staged(folder, _encoded(content)))
+            for name, content in contents.items()
+        }
+        for name, path in ready.items():
+            path.replace(folder / name)
 
 
 def _encoded(content: str | bytes) -> bytes:

@@ -51,9 +51,13 @@ def _annotations(run: Run) -> Iterator[str]:
         yield annotation("error", "No verdict", [wording.verdict(run).detail, *lines])
 
 
-def annotation(level: str, title: str, lines: list[str]) -> str:
-    title = title.replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
-    return f"::{level} title={title}::" + "%0A".join(line.replace("%", "%25") for line in lines)
+def annotation(level: str, title: str, lines: list[str], **where: object) -> str:
+    """`where` may give a `file` and a `line`."""
+    properties = ",".join(
+        f"{name}={str(value).replace('%', '%25').replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in {**where, "title": title}.items()
+    )
+    return f"::{level} {properties}::" + "%0A".join(line.replace("%", "%25") for line in lines)
 
 
 def _fitted(summary: str) -> bytes:

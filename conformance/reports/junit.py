@@ -36,6 +36,11 @@ def render(run: Run) -> str:
         _add_run_error(root, run)
     if run.stale_waivers:
         _add_stale_waivers(root, run)
+    return as_text(root)
+
+
+def as_text(root: Element) -> str:
+    """A `testsuites` element as a file, with its counts filled in."""
     for element in (root, *root):
         for attribute, tag in _COUNTS.items():
             element.set(attribute, str(len(element.findall(f".//{tag}"))))

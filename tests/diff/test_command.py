@@ -1,21 +1,28 @@
 import json
-import subprocess
+from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import ROOT, conformance
+from conformance import ConformanceError
+from conformance.api import schemas as api
+from tests.cli.kit import call
+from tests.diff.kit import git, save
+from tests.support import ROOT
 
 V1_0 = ROOT / "schemas" / "verid" / "v1.0.derived.json"
+HOSTILE = "\x1b[2J\n::error::<img src=x>|`@octocat"
 
 
-def diff(*arguments, **options):
-    done = conformance("diff", *arguments, "--json", **options)
-    return done.returncode, json.loads(done.stdout)
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE"):
+        monkeypatch.delenv(name, raising=False)
 
 
-def save(path, schema):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(schema))
+def diff(*arguments):
+    done = call("diff", *arguments, "--json")
+    return done.status, json.loads(done.out)
 
 
 def test_verid_only_added_and_cannot_go_back():
@@ -37,34 +44,100 @@ def test_unknown_has_its_own_status():
     assert diff(V1_0, "verid", "--budget", 0)[0] == 3
 
 
-def test_folders_at_a_git_revision(tmp_path):
-    def git(*words):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        subprocess.run(["git", *identity, *words], cwd=tmp_path, check=True, capture_output=True)
-
+def test_folders_at_a_git_revision(tmp_path, monkeypatch):
     save(tmp_path / "schemas" / "order.json", {"items": {"$ref": "../common/id.json"}})
     save(tmp_path / "schemas" / "gone.json", {"const": 1})
     save(tmp_path / "common" / "id.json", {"type": "string", "maxLength": 3})
     git("init")
     git("add", ".")
     git("commit", "-m", "first")
-    assert diff("HEAD:schemas", "schemas", cwd=tmp_path)[0] == 0
+    assert diff("HEAD:schemas", "schemas")[0] == 0
     save(tmp_path / "common" / "id.json", {"type": "string", "maxLength": 2})
     (tmp_path / "schemas" / "gone.json").unlink()
-    status, result = diff("HEAD:schemas", "schemas", cwd=tmp_path)
+    status, result = diff("HEAD:schemas", "schemas")
     witnesses = {change["schema"]: change["witness"] for change in result["changes"]}
     assert (status, witnesses) == (1, {"gone.json": "1", "order.json": '["aaa"]'})
-    assert diff("HEAD:order.json", "order.json", cwd=tmp_path / "schemas")[0] == 1
-    for old, cause in (("HEAD:none.json", "has no none.json"), ("nope:x", "no git revision")):
-        done = conformance("diff", old, "schemas/order.json", cwd=tmp_path)
-        assert done.returncode == 2
-        assert cause in done.stderr
+    for old, cause in (
+        ("HEAD:none.json", "has no none.json"),
+        ("nope:x", "no git revision"),
+        ("HEAD:../x.json", "outside the git repository"),
+    ):
+        done = call("diff", old, "schemas/order.json")
+        assert (done.status, cause in done.err) == (2, True)
+    monkeypatch.chdir("schemas")
+    assert diff("HEAD:order.json", "order.json")[0] == 1
 
 
-def test_text_from_a_schema_stays_text(tmp_path):
+def test_a_file_that_several_of_a_folder_use_changes_once(tmp_path):
+    for folder, longest in (("old", 3), ("new", 2)):
+        save(tmp_path / folder / "common" / "id.json", {"maxLength": longest})
+        save(tmp_path / folder / "a.json", {"items": {"$ref": "common/id.json"}})
+        save(tmp_path / folder / "more" / "b.json", {"items": {"$ref": "../common/id.json"}})
+    (change,) = diff("old", "new")[1]["changes"]
+    assert sorted(change["reaches"]) == ["a.json", "common/id.json", "more/b.json"]
+    assert change["id"] == "length-changed:common/id.json#/maxLength:2"
+
+
+def test_the_same_text_beside_other_neighbours_is_compared(tmp_path):
+    for folder, longest in (("old", 3), ("new", 2)):
+        save(tmp_path / folder / "id.json", {"maxLength": longest})
+        save(tmp_path / folder / "a.json", {"$ref": "id.json"})
+    assert diff("old/a.json", "new/a.json")[0] == 1
+    assert diff("old/a.json", "old/a.json")[1]["changes"] == []
+
+
+def test_a_break_of_open_objects_alone_names_the_flag(tmp_path):
+    save(tmp_path / "old.json", {"properties": {"a": {}}})
+    save(tmp_path / "new.json", {"properties": {"a": {}, "b": {"type": "string"}}})
+    status, result = diff("old.json", "new.json")
+    assert (status, result["format"], result["only_if_open"]) == (1, 1, True)
+    assert "--members declared" in result["changes"][0]["message"]
+    assert "--members declared" in call("diff", "old.json", "new.json").out.splitlines()[-1]
+    status, result = diff("old.json", "new.json", "--members", "declared")
+    assert (status, result["bump"], result["changes"][0]["code"]) == (0, "minor", "member-added")
+
+
+def test_each_report_for_ci_shows_the_break(tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
+    (tmp_path / "old.yaml").write_text("type: string\n")
+    (tmp_path / "new.yaml").write_text("# A name.\ntype: [string, 'null']\nminLength: 1\n")
+    done = call("diff", "old.yaml", "new.yaml", "--report-dir", "out")
+    (annotation,) = (line for line in done.out.splitlines() if line.startswith("::"))
+    assert annotation.startswith("::error file=new.yaml,line=3,title=")
+    markdown = (tmp_path / "out" / "diff.md").read_text()
+    assert all(each in markdown for each in ("`length-changed`", "bump: major", "now allowed"))
+    assert (tmp_path / "summary.md").read_text().strip() == markdown.strip()
+    junit = ElementTree.parse(tmp_path / "out" / "diff.junit.xml").getroot()
+    assert (junit.get("tests"), junit.get("failures")) == ("2", "1")
+    assert (
+        json.loads((tmp_path / "out" / "diff.json").read_text()) == diff("old.yaml", "new.yaml")[1]
+    )
+
+
+def test_text_from_a_schema_stays_text(tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
     save(tmp_path / "old.json", {"type": "object"})
-    save(tmp_path / "new.json", {"type": "object", "properties": {"\x1b[2J\n::error::": False}})
-    done = conformance("diff", "old.json", "new.json", cwd=tmp_path)
-    assert done.returncode == 1
-    assert "\x1b" not in done.stdout
-    assert "\n::error" not in done.stdout
+    save(tmp_path / "new.json", {"type": "object", "properties": {HOSTILE: False}})
+    done = call("diff", "old.json", "new.json", "--report-dir", ".")
+    assert (done.status, "\x1b" in done.out, done.out.count("::error")) == (1, False, 1)
+    ElementTree.parse(tmp_path / "diff.junit.xml")
+    (sentence,) = (x for x in (tmp_path / "diff.md").read_text().splitlines() if "is new" in x)
+    assert r"\<img" in sentence
+
+
+@pytest.mark.parametrize(
+    ("new", "options", "cause"),
+    [
+        ({"openapi": "3.1.0", "paths": {}}, {}, "is an API description, but"),
+        ({}, {"members": "closed"}, "members is one of open, declared"),
+        ({}, {"include": "GET *"}, "--entry chooses definitions"),
+        ({"$defs": {"Job": {}}}, {"entry": "Jbo"}, "did you mean 'Job'"),
+        ({}, {"max_dept": 3}, "did you mean 'max_depth'"),
+        ({"items": {"items": {"items": {}}}}, {"max_depth": 2}, "--max-depth"),
+        ({"type": "text"}, {}, "invalid schema"),
+    ],
+)
+def test_bad_input_to_the_function_names_its_cause(new, options, cause):
+    with pytest.raises(ConformanceError, match=cause):
+        api.diff({"$defs": {"Job": {}}}, new, **options)

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.config import Config
-from conformance.config.files import WAIVERS_FILE
 from conformance.config.keywords import to_words
 from conformance.contracts.contract import Contract
 from conformance.contracts.definitions import name_of
@@ -20,8 +19,7 @@ from conformance.corpus.store import Corpus, belongs_to, built_in_spec
 from conformance.document.files import read_data
 from conformance.document.values import Json
 from conformance.engine.job import Job, Pair
-from conformance.engine.waivers.file import read_day, read_waivers
-from conformance.engine.waivers.waiver import Waivers, today
+from conformance.engine.waivers.file import open_waivers
 from conformance.errors import InputError, NoVerdictError
 from conformance.generate.real_values import with_pins
 from conformance.invariants import all_checks
@@ -73,7 +71,9 @@ def prepare(config: Config, *, with_targets: bool = True) -> Job:
         newer=_newer(config, contracts),
         tolerate=tolerances_named(config.tolerate),
         require=_invariants(config.require),
-        waivers=_waivers(config),
+        waivers=open_waivers(
+            config.waivers, config.waive, config.expires, no_waivers=config.no_waivers
+        ),
     )
 
 
@@ -242,21 +242,3 @@ def _invariants(lists: Sequence[str]) -> tuple[Invariant, ...]:
             advice = suggestion(name, known) or f"; they are {', '.join(known)}"
             raise InputError(f"--require: there is no invariant {name!r}{advice}")
     return tuple(map(Invariant, dict.fromkeys(names)))
-
-
-def _waivers(config: Config) -> Waivers:
-    reason, expires = config.waive, None
-    if reason is not None and (config.no_waivers or not reason.strip()):
-        raise InputError("--waive takes a reason, and does not go with --no-waivers")
-    if config.expires is not None:
-        expires = read_day(config.expires, "--expires")
-        if reason is None or expires < today():
-            raise InputError("--expires goes with --waive, and takes a day that has not passed")
-    if config.no_waivers or not (config.waivers or reason):
-        return Waivers()
-    file = config.waivers or Path(WAIVERS_FILE)
-    if reason is not None:
-        real = file.resolve()
-        check_writable(real.parent, real.name, what="the waivers", flag="--waivers")
-    is_read = reason is None or file.exists()
-    return Waivers(file, read_waivers(file) if is_read else (), reason, expires)

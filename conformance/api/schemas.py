@@ -1,15 +1,15 @@
 """`diff`, `history` and `audit`: the commands that read schemas and need no target."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import fields, replace
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from conformance import limits
 from conformance.errors import InputError
-from conformance.phrases import suggestion
 
 if TYPE_CHECKING:
     from conformance.audit.run import Audit
@@ -20,34 +20,31 @@ if TYPE_CHECKING:
 
 File: TypeAlias = str | os.PathLike[str]
 Several: TypeAlias = str | Sequence[str]
-Refs: TypeAlias = Mapping[str, File] | None
+
+_SELECTION = ("entry", "include", "exclude", "budget", "ref")
+_GATE = (
+    *_SELECTION,
+    "direction",
+    "members",
+    "report_dir",
+    "waivers",
+    "no_waivers",
+    "waive",
+    "expires",
+)
 
 
-def diff(
-    old: "Given",
-    new: "Given",
-    *,
-    direction: str = "backward",
-    members: str | None = None,
-    entry: Several = (),
-    include: Several = (),
-    exclude: Several = (),
-    budget: float | None = None,
-    ref: Refs = None,
-    report_dir: File | None = None,
-    **limit: int,
-) -> "Diff":
+def diff(old: Given, new: Given, **options: Any) -> Diff:
     """Compare two releases. Each is a path, `REVISION:PATH`, a built-in name or a dict."""
     from conformance.diff import revisions, run
 
-    options = _options(direction, members, entry, include, exclude, budget, ref)
-    with _limited(limit), ExitStack() as checkouts:
+    with _limited("diff", options, _GATE), ExitStack() as checkouts:
         before, after = (
             checkouts.enter_context(revisions.checked_out(each)) if isinstance(each, str) else each
             for each in (old, new)
         )
-        result = run.diff(before, after, options)
-    _report(result, report_dir)
+        (result,) = _waived([run.diff(before, after, _diff_options(options))], options)
+    _report(result, options)
     return result
 
 
@@ -57,110 +54,98 @@ def history(
     tags: Several = (),
     revision: Several = (),
     since: str | None = None,
-    direction: str = "backward",
-    members: str | None = None,
-    entry: Several = (),
-    include: Several = (),
-    exclude: Several = (),
-    budget: float | None = None,
-    ref: Refs = None,
-    report_dir: File | None = None,
-    **limit: int,
-) -> "History":
+    **options: Any,
+) -> History:
     """Compare a release with each earlier one: the versions of its manifest, or git's tags."""
     from conformance.diff.history import history as compared
 
-    options = _options(direction, members, entry, include, exclude, budget, ref)
-    with _limited(limit):
-        result = compared(os.fspath(schema), options, _listed(tags), _listed(revision), since)
-    _report(result, report_dir)
+    with _limited("history", options, _GATE):
+        named = _listed("tags", tags), _listed("revision", revision)
+        result = compared(os.fspath(schema), _diff_options(options), *named, since)
+    result = result.revised(lambda diffs: _waived(diffs, options))
+    _report(result, options)
     return result
 
 
-def audit(
-    contract: "Given",
-    *,
-    entry: Several = (),
-    include: Several = (),
-    exclude: Several = (),
-    budget: float | None = None,
-    steps: int | None = None,
-    ref: Refs = None,
-    **limit: int,
-) -> "Audit":
+def audit(contract: Given, *, steps: int | None = None, **options: Any) -> Audit:
     """Show where a contract, a file of definitions or a description fails its own promises."""
     from conformance.audit import run
     from conformance.audit.budget import SECONDS, STEPS, Budget
+    from conformance.config.keywords import checked_count, references
 
-    allowed = Budget(_seconds(budget, SECONDS), STEPS if steps is None else _count("steps", steps))
-    with _limited(limit):
-        chosen = {"entries": entry, "include": include, "exclude": exclude}
-        return run.audit(
-            contract, _paths(ref), allowed, **{k: _listed(v) for k, v in chosen.items()}
+    with _limited("audit", options, _SELECTION):
+        most = STEPS if steps is None else checked_count("steps", steps)
+        entries, include, exclude = _selection(options)
+        budget, refs = (
+            Budget(_seconds(options, SECONDS), most),
+            references(options.get("ref") or {}),
         )
+        return run.audit(contract, refs, budget, entries=entries, include=include, exclude=exclude)
 
 
-def _report(result: "Diff | History", folder: File | None) -> None:
-    if folder is not None:
-        from conformance.reports.diff_ci import write_files
+def _limited(
+    command: str, options: dict[str, Any], known: Sequence[str]
+) -> AbstractContextManager[None]:
+    from conformance.config.keywords import refuse_unknown, split_limits
 
-        write_files(result, Path(folder))
+    bounds, others = split_limits(options)
+    refuse_unknown(command, others, known)
+    return limits.applied(bounds)
 
 
-def _options(
-    direction: str,
-    members: str | None,
-    entry: Several,
-    include: Several,
-    exclude: Several,
-    budget: float | None,
-    ref: Refs,
-) -> "DiffOptions":
+def _diff_options(options: dict[str, Any]) -> DiffOptions:
+    from conformance.config.keywords import references
     from conformance.diff.changes import Direction
     from conformance.diff.result import BOTH
     from conformance.diff.run import DiffOptions
     from conformance.diff.terms import DEFAULT_BUDGET, Members
 
-    for name, value, choices in (
-        ("direction", direction, [*Direction, BOTH]),
-        ("members", members or Members.OPEN, [*Members]),
-    ):
-        if value not in choices:
-            raise InputError(f"{name} is one of {', '.join(choices)}, not {value!r}")
-    chosen = map(_listed, (entry, include, exclude))
-    seconds = _seconds(budget, DEFAULT_BUDGET)
+    for name, choices in (("direction", [*Direction, BOTH]), ("members", [*Members])):
+        if options.get(name) not in (None, *choices):
+            raise InputError(f"{name} is one of {', '.join(choices)}, not {options[name]!r}")
     return DiffOptions(
-        direction, Members(members) if members else None, seconds, _paths(ref), *chosen
+        options.get("direction") or Direction.BACKWARD.value,
+        Members(options["members"]) if options.get("members") else None,
+        _seconds(options, DEFAULT_BUDGET),
+        references(options.get("ref") or {}),
+        *_selection(options),
     )
 
 
-def _listed(given: Several) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
+def _waived(diffs: list[Diff], options: dict[str, Any]) -> list[Diff]:
+    file, reason, expires = map(options.get, ("waivers", "waive", "expires"))
+    if not diffs or (file, reason, expires) == (None, None, None):
+        return diffs
+    from conformance.engine.waivers.changes import with_waivers
+    from conformance.engine.waivers.file import open_waivers
+
+    path, last_day = Path(file) if file else None, None if expires is None else str(expires)
+    is_refused = bool(options.get("no_waivers"))
+    return with_waivers(diffs, open_waivers(path, reason, last_day, no_waivers=is_refused))
 
 
-def _paths(ref: Refs) -> dict[str, Path]:
-    return {uri: Path(file) for uri, file in (ref or {}).items()}
+def _report(result: Diff | History, options: dict[str, Any]) -> None:
+    if folder := options.get("report_dir"):
+        from conformance.reports.diff_ci import write_files
+
+        write_files(result, Path(folder))
 
 
-def _seconds(budget: object, default: float) -> float:
-    if budget is None:
+def _selection(options: dict[str, Any]) -> list[tuple[str, ...]]:
+    return [_listed(name, options.get(name) or ()) for name in ("entry", "include", "exclude")]
+
+
+def _listed(name: str, given: object) -> tuple[str, ...]:
+    """As in a settings file, one value may stand for a list of it."""
+    listed: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(each, str) for each in listed):
+        raise InputError(f"{name} takes text, or a list of it, not {given!r}")
+    return tuple(listed)
+
+
+def _seconds(options: dict[str, Any], default: float) -> float:
+    if (budget := options.get("budget")) is None:
         return default
-    if not (isinstance(budget, int | float) and budget >= 0):
-        raise InputError(f"budget takes seconds, 0 or more, not {budget!r}")
+    if not (isinstance(budget, int | float) and budget >= 0):  # nor is NaN
+        raise InputError(f"--budget takes seconds, 0 or more, not {budget!r}")
     return budget
-
-
-def _count(name: str, value: object) -> int:
-    if type(value) is not int or value < 0:
-        raise InputError(f"{name} takes a whole number, 0 or more, not {value!r}")
-    return value
-
-
-@contextmanager
-def _limited(given: Mapping[str, int]) -> Iterator[None]:
-    known = [each.name for each in fields(limits.Limits)]
-    for name in given.keys() - known:
-        raise InputError(f"there is no option {name!r}{suggestion(name, known)}")
-    checked = {name: _count(name, value) for name, value in given.items()}
-    with limits.applied(replace(limits.current(), **checked)):
-        yield

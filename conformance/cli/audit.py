@@ -1,7 +1,6 @@
 """`conformance audit`: where a schema fails to keep its own promises."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,7 +8,7 @@ import click
 from conformance.api import schemas
 from conformance.audit.budget import SECONDS, STEPS
 from conformance.cli.diff import selection_options
-from conformance.cli.options import budget_seconds, limit_options, ref_option
+from conformance.cli.options import budget_seconds, limit_flags, ref_flag
 
 
 @click.command("audit")
@@ -32,11 +31,9 @@ from conformance.cli.options import budget_seconds, limit_options, ref_option
     help=f"At most N steps of search on any one question ({STEPS:,}).",
 )
 @selection_options
-@ref_option
-@limit_options
-def command(
-    contract: str, in_json: bool, notes: bool, refs: dict[str, Path], **options: Any
-) -> None:
+@ref_flag("ref")
+@limit_flags
+def command(contract: str, in_json: bool, notes: bool, **options: Any) -> None:
     """Show where a schema fails to keep its own promises.
 
     CONTRACT may also be a file of definitions or an OpenAPI description.
@@ -47,7 +44,7 @@ def command(
     from conformance.reports.audit import as_json, as_lines
     from conformance.reports.console import show
 
-    result = schemas.audit(contract, ref=refs, **options)
+    result = schemas.audit(contract, **options)
     if in_json:
         show(write_ascii(as_json(result)))
     else:

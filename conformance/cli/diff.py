@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from conformance.api import schemas
-from conformance.cli.options import budget_seconds, limit_options, ref_option, stacked
+from conformance.cli.options import budget_seconds, limit_flags, ref_flag, stacked
+from conformance.config.files import WAIVERS_FILE, with_settings
 
 if TYPE_CHECKING:
     from conformance.diff.history import History
@@ -59,8 +60,26 @@ comparison_options = stacked(
         metavar="DIR",
         help="Also write diff.md, diff.json and diff.junit.xml there.",
     ),
-    ref_option,
+    click.option(
+        "--waivers",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help=f"Intended breaks, which do not fail ({WAIVERS_FILE}, if there is one).",
+    ),
+    click.option("--no-waivers", is_flag=True, help="Let every break fail."),
+    click.option("--waive", metavar="REASON", help="Write waivers for the changes that fail."),
+    click.option("--expires", metavar="YYYY-MM-DD", help="The last day of the waivers written."),
+    ref_flag("ref"),
+    limit_flags,
 )
+
+
+def with_usual_waivers(options: dict[str, Any]) -> dict[str, Any]:
+    """Unlike a program, a user gets the waivers file that a run would have."""
+    if options["waivers"] or options["no_waivers"]:
+        return options
+    asked = {} if options["waive"] is None else {"waive": options["waive"]}
+    return options | {"waivers": with_settings("run", asked, True).get("waivers")}
 
 
 def publish(result: "Diff | History", *, annotate: bool) -> None:
@@ -78,10 +97,7 @@ def publish(result: "Diff | History", *, annotate: bool) -> None:
 @click.option("--json", "in_json", is_flag=True, help="Print one JSON object.")
 @click.option("--all", "every_change", is_flag=True, help="List every change that breaks nothing.")
 @comparison_options
-@limit_options
-def command(
-    old: str, new: str, in_json: bool, every_change: bool, refs: dict[str, Path], **options: Any
-) -> None:
+def command(old: str, new: str, in_json: bool, every_change: bool, **options: Any) -> None:
     """Does NEW keep every promise of OLD?
 
     Each is a schema, a file of definitions, a contract, a folder of schemas or an OpenAPI
@@ -92,7 +108,7 @@ def command(
     from conformance.reports.console import show
     from conformance.reports.diff import as_json, as_lines
 
-    result = schemas.diff(old, new, ref=refs, **options)
+    result = schemas.diff(old, new, **with_usual_waivers(options))
     if in_json:
         show(write_ascii(as_json(result)))
     else:

@@ -1,14 +1,12 @@
 """`conformance history`."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
 from conformance.api import schemas
-from conformance.cli.diff import comparison_options, publish
-from conformance.cli.options import limit_options
+from conformance.cli.diff import comparison_options, publish, with_usual_waivers
 from conformance.errors import ExitStatus, InputError
 
 
@@ -26,8 +24,7 @@ from conformance.errors import ExitStatus, InputError
 )
 @click.option("--since", metavar="RELEASE", help="Leave out the releases before this one.")
 @comparison_options
-@limit_options
-def command(specs: tuple[str, ...], in_json: bool, refs: dict[str, Path], **options: Any) -> None:
+def command(specs: tuple[str, ...], in_json: bool, **options: Any) -> None:
     """Compare each SCHEMA with every earlier release, and name the first that it breaks.
 
     The releases are the versions in its manifest, or else the git tags that the current commit
@@ -41,7 +38,7 @@ def command(specs: tuple[str, ...], in_json: bool, refs: dict[str, Path], **opti
         raise InputError("--report-dir takes the reports of one SCHEMA; a folder may be that one")
     statuses = set()
     for spec in specs:
-        result = schemas.history(spec, ref=refs, **options)
+        result = schemas.history(spec, **with_usual_waivers(options))
         show(
             write_ascii(history_as_json(result)) if in_json else "\n".join(history_as_lines(result))
         )

@@ -1,9 +1,10 @@
 """Comparing a release with every earlier one: those of its manifest, or git's tags."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.contracts.load import split_spec
 from conformance.diff import revisions
@@ -25,6 +26,12 @@ class Earlier(Struct, frozen=True):
 class History(Struct, frozen=True):
     spec: str
     releases: tuple[Earlier, ...]  # the oldest first
+
+    def revised(self, change: Callable[[list[Diff]], list[Diff]]) -> "History":
+        """With the comparisons that bind passed through `change`, all together."""
+        diffs = iter(change([each.diff for each in self.releases if each.binding]))
+        releases = (replace(e, diff=next(diffs)) if e.binding else e for e in self.releases)
+        return replace(self, releases=tuple(releases))
 
     @property
     def verdict(self) -> Verdict:

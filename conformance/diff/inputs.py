@@ -64,8 +64,10 @@ def read_release(
 ) -> Release:
     """With `entries`, any schema is taken for a file of definitions."""
     if isinstance(given, Mapping | bool):
-        document = parse(write_ascii(given))
+        document = parse(_text_of(given))
         return _of_document(document, "schema", None, refs, bool(entries), tolerant)
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"a schema is a path or a dict, not {type(given).__name__}")
     spec = os.fspath(given)
     location, entry = split_spec(spec)
     path = Path(location)
@@ -97,7 +99,7 @@ def has_manifest(spec: str) -> bool:
 
 def is_a_copy(given: Given, release: Release) -> bool:
     """Whether it is the same text as a release that refers to no other file, or that release."""
-    if isinstance(given, Mapping | bool) or release.path is None or release.spec == "-":
+    if not isinstance(given, str | os.PathLike) or release.path is None or release.spec == "-":
         return False
     if os.fspath(given) == release.spec:
         return True
@@ -120,6 +122,13 @@ def definitions_in(schema: Schema) -> Definitions:
     # `$defs` and `definitions` may both have a name.
     keys = (name if names.index(name) == at else entries[at] for at, name in enumerate(names))
     return Definitions(schema, dict(zip(keys, nodes, strict=True)))
+
+
+def _text_of(schema: Mapping[str, Json] | bool) -> str:
+    try:
+        return write_ascii(schema)
+    except (TypeError, ValueError, KeyError) as error:
+        raise InputError(f"the schema is not JSON: {error}") from None
 
 
 def _of_document(

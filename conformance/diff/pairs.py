@@ -43,6 +43,12 @@ class Side:
         return Side(self.translator, nodes, {**self.taken, union: branch}, self.outer or self)
 
     @property
+    def by_its_branches(self) -> Formula:
+        """If it accepts a value, then by the branches that were taken."""
+        taken = all_of(map(self.translator.formula, self.taken.values()))
+        return any_of((taken, self.formula.opposite))
+
+    @property
     def kinds(self) -> set[str]:
         """The JSON types that it does not plainly rule out."""
         return {kind for kind, answer in self.formula.by_type.items() if answer is not False}
@@ -176,9 +182,10 @@ class Pairs:
         """Those that `of` has made, and then all below them, the shallowest first."""
         while self._unvisited:
             yield (pair := self._unvisited.popleft())
+            through = Way("", (partial(both, pair.old.by_its_branches, pair.new.by_its_branches),))
             for old, new, step in (*_inside(pair), *_in_place(pair)):
                 if self._classes(old.nodes) != self._classes(new.nodes):
-                    self._pair(old, new).holders.append((pair, step))
+                    self._pair(old, new).holders.append((pair, step.within(through)))
 
     def _classes(self, nodes: Iterable[Node]) -> set[Node]:
         return {self._alike[node] for node in nodes}
@@ -276,7 +283,9 @@ def _in_place(pair: Pair) -> Iterator[tuple[Side, Side, Way]]:
                 shows = differs(before.formula, after.formula)
                 when = both(IS["object"], Has(before.detail[0])) if before.detail else TRUE
                 for old, new in _parts(pair, before, after):
-                    yield pair.old.of(old), pair.new.of(new), Way("", (partial(both, shows, when),))
+                    sides = pair.old.of(old), pair.new.of(new)
+                    own = differs(sides[0].formula, sides[1].formula)
+                    yield *sides, Way("", (partial(both, shows, own, when),))
 
 
 def _parts(pair: Pair, before: Clause, after: Clause) -> list[tuple[Node | None, Node | None]]:

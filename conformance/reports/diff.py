@@ -204,7 +204,8 @@ def history_as_lines(history: "History") -> Iterator[str]:
     if first := history.first_failed:
         for change in filter(lambda each: not each.waiver, first.diff.failing):
             yield from _block(first.diff, change)
-    yield from map(inert, history_in_brief(history))
+    notes = dict.fromkeys(note for each in history.releases for note in each.diff.notes)
+    yield from map(inert, (*notes, *history_in_brief(history)))
 
 
 def history_in_brief(history: "History") -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import json
 
-from conformance.api import schemas as api
+from conformance import api
 from tests.diff.kit import INTEGER, STRING, having
 from tests.diff.test_descriptions import asks, described, gives, ref, takes
 

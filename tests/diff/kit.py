@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from conformance.api import schemas as api
+from conformance import api
 
 STRING, INTEGER = {"type": "string"}, {"type": "integer"}
 

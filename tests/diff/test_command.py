@@ -1,10 +1,10 @@
 import json
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
 
-from conformance import ConformanceError
-from conformance.api import schemas as api
+from conformance import ConformanceError, api
 from tests.cli.kit import call
 from tests.diff.kit import git, save
 from tests.support import ROOT
@@ -97,6 +97,60 @@ def test_a_break_of_open_objects_alone_names_the_flag(tmp_path):
     assert (status, result["bump"], result["changes"][0]["code"]) == (0, "minor", "member-added")
 
 
+def test_a_waiver_covers_its_own_change_and_no_other(tmp_path):
+    def release(*states, longest=9):
+        save(
+            tmp_path / "order.json",
+            {"properties": {"state": {"enum": [*states]}}, "maxLength": longest},
+        )
+
+    save(
+        tmp_path / "old.json", {"properties": {"state": {"enum": ["a", "b", "c"]}}, "maxLength": 9}
+    )
+    release("a", "b")
+    assert call("diff", "old.json", "order.json", "--waive", "Nobody sends it.").status == 0
+    status, result = diff("old.json", "order.json")
+    assert (status, result["bump"], result["changes"][0]["waiver"]) == (
+        0,
+        "major",
+        "Nobody sends it.",
+    )
+    assert diff("old.json", "order.json", "--no-waivers")[0] == 1
+    assert api.diff("old.json", "order.json").exit_status == 1
+    release("a", "b", longest=8)
+    assert diff("old.json", "order.json")[0] == 1
+    release("a")
+    status, result = diff("old.json", "order.json")
+    assert (status, "covers no change" in result["notes"][0]) == (1, True)
+
+
+def test_an_expired_waiver_waives_nothing(tmp_path):
+    text = (
+        '[[waiver]]\ncontract = "*"\ncode = "type-removed"\nreason = "Soon."\nexpires = {}-01-01\n'
+    )
+    for year, status in ((2999, 0), (2001, 1)):
+        (tmp_path / "w.toml").write_text(text.format(year))
+        assert api.diff({}, {"type": "string"}, waivers="w.toml").exit_status == status
+
+
+def test_a_run_neither_uses_nor_removes_the_waiver_of_a_change(tmp_path):
+    save(tmp_path / "old.json", {})
+    save(tmp_path / "flag.json", {"type": "boolean"})
+    assert call("diff", "old.json", "flag.json", "--waive", "Meant.").status == 0
+    file = tmp_path / "conformance-waivers.toml"
+    written = file.read_text()
+
+    def correct(text):
+        if text.strip(" \t\r\n") not in ("true", "false"):
+            raise ValueError
+
+    run = partial(api.run, "flag.json", waivers=file, only="*:type*", examples=0)
+    assert run(target=correct).stale_waivers == []
+    assert run(target=lambda text: None).exit_status == 1
+    run(target=correct, waive="None needed.")
+    assert file.read_text() == written
+
+
 def test_each_report_for_ci_shows_the_break(tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
@@ -136,6 +190,8 @@ def test_text_from_a_schema_stays_text(tmp_path, monkeypatch):
         ({}, {"max_dept": 3}, "did you mean 'max_depth'"),
         ({"items": {"items": {"items": {}}}}, {"max_depth": 2}, "--max-depth"),
         ({"type": "text"}, {}, "invalid schema"),
+        ({"enum": [object()]}, {}, "not JSON"),
+        (7, {}, "a path or a dict"),
     ],
 )
 def test_bad_input_to_the_function_names_its_cause(new, options, cause):

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from conformance.api import schemas as api
+from conformance import api
 from conformance.diff.codes import ChangeCode
 from conformance.document.parse import parse
 from tests import random_schemas
@@ -89,6 +89,20 @@ def test_a_writer_may_use_two_branches_of_any_of_at_once():
     branches = [having("a", a=INTEGER), having("b", b=INTEGER)]
     ((_, witness),) = breaks({"anyOf": branches}, {"oneOf": branches}, members="declared")
     assert json.loads(witness) == {"a": 0, "b": 0}
+
+
+def test_a_break_is_not_laid_at_the_door_of_another_branch():
+    def union(*required, **more):
+        return {
+            "anyOf": [
+                tagged(1, p=having(a={}, **more)),
+                tagged(2) | {"required": ["kind", *required]},
+            ]
+        }
+
+    old, new = union(), union("id", x=INTEGER)
+    old["anyOf"][1]["additionalProperties"] = new["anyOf"][1]["additionalProperties"] = True
+    assert [code for code, _ in breaks(old, new, members="declared")] == ["required-added"]
 
 
 def test_declared_members_excuse_exactly_what_the_open_result_says():

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from conformance import ConformanceError
-from conformance.api import schemas as api
+from conformance import ConformanceError, api
 from conformance.reports.diff import as_json
 from tests.diff.kit import INTEGER, STRING, breaks, having
 

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from conformance.api import schemas as api
+from conformance import api
 from conformance.document.files import read_data
 from tests.cli.kit import call
 from tests.diff.kit import git, save

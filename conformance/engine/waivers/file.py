@@ -11,19 +11,43 @@ from msgspec.structs import asdict, replace
 
 from conformance.case import Invariant
 from conformance.codes import CODES
+from conformance.config.files import WAIVERS_FILE
+from conformance.diff.codes import ChangeCode
 from conformance.document.atomic import write_whole
 from conformance.document.files import read_text
 from conformance.document.values import Json
-from conformance.engine.waivers.waiver import ANY, Claim, Waiver, is_glob
+from conformance.engine.waivers.waiver import ANY, Claim, Waiver, Waivers, is_glob, today
 from conformance.errors import InputError
 from conformance.invariants import added_checks
 from conformance.phrases import suggestion
+from conformance.reports.files import check_writable
 from conformance.reports.text import brief
 from conformance.schema.tables import as_json, check_table, read_toml
 
 FORMAT = 1
-_LISTS = ("mistakes", "places", "cases")
+_LISTS = ("mistakes", "places", "cases", "changes")
 _NARROWERS = ("code", "cases", "invariant", "symptom", "message", "mistakes", "places")
+
+
+def open_waivers(
+    file: Path | None, reason: str | None, last_day: str | None, *, no_waivers: bool
+) -> Waivers:
+    """What `--waivers`, `--waive`, `--expires` and `--no-waivers` ask for."""
+    expires = None
+    if reason is not None and (no_waivers or not reason.strip()):
+        raise InputError("--waive takes a reason, and does not go with --no-waivers")
+    if last_day is not None:
+        expires = read_day(last_day, "--expires")
+        if reason is None or expires < today():
+            raise InputError("--expires goes with --waive, and takes a day that has not passed")
+    if no_waivers or not (file or reason):
+        return Waivers()
+    file = file or Path(WAIVERS_FILE)
+    if reason is not None:
+        real = file.resolve()
+        check_writable(real.parent, real.name, what="the waivers", flag="--waivers")
+    is_read = reason is None or file.exists()
+    return Waivers(file, read_waivers(file) if is_read else (), reason, expires)
 
 
 def read_waivers(path: Path) -> tuple[Waiver, ...]:
@@ -34,7 +58,11 @@ def read_waivers(path: Path) -> tuple[Waiver, ...]:
 
 
 def _waiver(entry: dict[str, Json], number: int, where: str) -> Waiver:
-    if entry.keys().isdisjoint(_NARROWERS):
+    if entry.get("code") in set(ChangeCode) - CODES.keys() and "changes" not in entry:
+        entry["changes"] = f"{entry.pop('code')}:*"
+    if "changes" in entry and (others := entry.keys() & {*_NARROWERS, "target"}):
+        raise InputError(f"{where} is for the changes of diff, so it takes no `{min(others)}`")
+    if entry.keys().isdisjoint((*_NARROWERS, "changes")):
         raise InputError(
             f"{where} would waive everything; give it a `code`, `cases` or an `invariant`"
         )

@@ -30,6 +30,7 @@ class Waiver(Struct, frozen=True):
     mistakes: tuple[str, ...] = ()
     places: tuple[str, ...] = ()
     cases: tuple[str, ...] = ()
+    changes: tuple[str, ...] = ()  # of a comparison of releases; a run takes no notice of it
     number: int = 0  # its position in the file, from 1
 
     def __hash__(self) -> int:
@@ -48,9 +49,9 @@ class Waiver(Struct, frozen=True):
         return f"{self.reason} (until {self.expires})" if self.expires else self.reason
 
     def is_for(self, target: str, contract: str, entry: str) -> bool:
-        return any(matches(name, [self.contract]) for name in (contract, contract + entry)) and (
-            self.target is None or matches(target, [self.target])
-        )
+        is_named = any(matches(name, [self.contract]) for name in (contract, contract + entry))
+        is_its = self.target is None or matches(target, [self.target])
+        return is_named and is_its and not self.changes
 
     def admits(self, invariant: str, code: str) -> bool:
         """Is it for a finding of this invariant and code?"""

@@ -4,11 +4,13 @@ python -m benchmarks.history [--only GLOB] [--command COMMAND] [-- FLAG ...]
 
 Each bug has a faulty and a fixed release, which pip or npm installs into the temporary folder. It
 counts as reported when the fixed release gives another answer to the document of some finding, and
-a run on the fixed release does not report that document.
+a run on the fixed release does not report that document. Where a release fixed several bugs, the
+document must also match the bug's pattern `like`.
 """
 
 import argparse
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -19,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks._measure import CONFORMANCE, table
+from conformance.document.write import printable
 
 HERE = Path(__file__).parent / "_history"
 DRAFT_7 = "http://json-schema.org/draft-07/schema#"
@@ -71,7 +74,8 @@ def reported_by(run: Sequence[str], bug: Bug) -> str | None:
     faulty, fixed = adapter(bug, "faulty"), adapter(bug, "fixed")
 
     def shows(text: str) -> bool:
-        return answer(faulty, schema, text) != answer(fixed, schema, text)
+        is_alike = re.search(bug.get("like", ""), text) is not None
+        return is_alike and answer(faulty, schema, text) != answer(fixed, schema, text)
 
     assert shows(bug["input"]), f"{bug['report']} does not show on its own input"
     showing = [each for each in findings(run, schema, faulty) if shows(each["text"])]
@@ -91,7 +95,7 @@ def main() -> None:
     def rows() -> Iterator[tuple[str, ...]]:
         for bug in (each for each in bugs if fnmatch(each["report"], options.only)):
             cases.append(reported_by([*options.command, "run", *options.flags], bug))
-            yield bug["report"], f"`{bug['input'][:50]}`", cases[-1] or "MISSED"
+            yield bug["report"], f"`{printable(bug['input'][:50])}`", cases[-1] or "MISSED"
 
     table("Published bugs", ("Bug", "Shown by", "Reported as"), rows())
     print(f"\n{sum(map(bool, cases))} of {len(cases)} are reported")

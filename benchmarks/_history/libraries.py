@@ -30,7 +30,15 @@ def validator(schema):
 
 def pydantic_model(_):
     kind = library.TypeAdapter({"int": int, "float": float}[model])
-    return lambda text: kind.dump_json(kind.validate_json(text, strict=True)).decode()
+
+    def check(text):
+        value = kind.validate_json(text, strict=True)
+        try:
+            return kind.dump_json(value).decode()
+        except ValueError as error:  # too late to be a refusal
+            raise RuntimeError from error
+
+    return check
 
 
 def msgspec_model(_):
@@ -39,6 +47,9 @@ def msgspec_model(_):
 
 def parser(_):
     def check(text):
+        if model == "reads":  # its writer has faults of its own
+            library.loads(text)
+            return None
         written = library.dumps(library.loads(text))
         return written if isinstance(written, str) else written.decode()
 
@@ -51,7 +62,7 @@ make = validator if "jsonschema" in name else MAKERS.get(name, parser)
 for request in map(json.loads, sys.stdin):
     if request["op"] == "hello":
         check = make(request["schema"])
-        reply = {"name": name, "can": [] if make is validator else ["emit"]}
+        reply = {"name": name, "can": [] if make is validator or model == "reads" else ["emit"]}
     else:
         try:
             reply = {"id": request["id"], "accepted": True, "emitted": check(request["text"])}

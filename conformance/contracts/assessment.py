@@ -15,6 +15,7 @@ from conformance.schema.verdict import Expect
 _DOUBTS = {
     verdict.BINARY64: "the verdict changes if numbers are rounded to binary64",
     verdict.BIG_INTEGER: "an integer is beyond 2^53, which some readers round or refuse",
+    verdict.LONG_FRACTION: "a fraction has more digits than binary64, so some readers round it",
     verdict.DRAFT4_INTEGER: "draft 4 validators differ on whether 1.0 is an integer",
     verdict.DEPENDENCIES: "it breaks `dependencies`, which some validators still enforce",
     verdict.ONE_WAY: "a `readOnly` or `writeOnly` member is required in one direction only",

@@ -39,6 +39,7 @@ SIZES = (2, 5, 10, 20, 20, 40, 60, 100, 160, 300)
 _RICH = 12  # documents in the sweep that mix many members and branches
 _BEFORE_A_NAME = re.compile(r"^#(/(\$defs|definitions|components/schemas)/)?")
 _TRIES = 12
+_STANDING = 8  # entry points, for a whole file of definitions
 _FAULTS_OF_A_HOST = 5  # finding a document's places costs more than spoiling one
 _ORDINARY_WORK = 2_000  # of one document, of about a thousand values
 _SHARE_OF_RANDOM = 10  # of the limit on work, for random documents that can only be vast
@@ -67,6 +68,8 @@ class Generator:
         # Documents that keep a retired `dependencies` too are `accept`, and the others `either`.
         self._root = contract.schema.legacy_root
         self._logic = Logic(contract.role_of)
+        if not _stands_for_its_file(contract.schema.root, swept_elsewhere):
+            self._logic.firsts = None
         budget = limits.current().max_sweep_steps
         self._sweep = Sweep(self._logic, self._root, self._admit, budget, swept_elsewhere)
         self._dropped = 0
@@ -286,6 +289,12 @@ class Generator:
             self._dropped += 1
             return None, False
         return case, True
+
+
+def _stands_for_its_file(root: Node, others: Set[Node]) -> bool:
+    """Many entry points share one parser, so only a few of them get the long lists of probes."""
+    rank = sum(other.location < root.location for other in others)
+    return rank % (len(others) // _STANDING + 1) == 0
 
 
 def _digest(case: Case) -> bytes:

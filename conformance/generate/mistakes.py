@@ -136,6 +136,12 @@ FRAGILE_NAMES = Mistake(
     "a map with dots, spaces or accents in its keys",
     "The keys of a map are data. Take any that the schema allows, and keep each as it came.",
 )
+RUNTIME_NAME = Mistake(
+    "runtime-name",
+    "a member name that the runtime has a use for, or that needs an escape",
+    "Names are data. Keep them in a Map or a dict, never as attributes or on a prototype, and "
+    "look them up with `Object.hasOwn`.",
+)
 FREE_DATA = Mistake(
     "free-data",
     "free data with nulls and empty values inside",
@@ -171,6 +177,19 @@ NOT_JSON = Mistake(
     "not-json",
     "text that is not JSON",
     "Parse the whole text strictly, as RFC 8259 says. Do not repair it or search it for JSON.",
+)
+# A parser is lenient about each of these for reasons of its own.
+MALFORMED_NUMBER = Mistake(
+    "not-json-number",
+    NOT_JSON.subject,
+    "A number has no plus sign or leading zero, and has ASCII digits on both sides of its point "
+    "and after its exponent. Check that before you hand it to the language's own conversion.",
+)
+MALFORMED_STRING = Mistake(
+    "not-json-string",
+    NOT_JSON.subject,
+    "In a string, each control character is escaped, and `\\u` has exactly four hex digits. "
+    "JSON has no other escapes than those of RFC 8259, section 7.",
 )
 NOT_A_NUMBER = Mistake(
     "not-a-json-number",

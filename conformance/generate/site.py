@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 
 from msgspec import Struct
@@ -35,6 +35,8 @@ class Logic:
         self.solver = Solver(formats=True, steps=steps, deadline=deadline)
         self._without_formats = Solver(formats=False, steps=steps, deadline=deadline)
         self._other_work = 0
+        # The name of the first site of each sort. None where no site is to count as first.
+        self.firsts: dict[Hashable, str] | None = {}
 
     @property
     def work(self) -> int:
@@ -133,6 +135,14 @@ class Site(Struct, eq=False, dict=True):
     def is_branch(self) -> bool:
         return self.way is not None and self.way.step is None
 
+    def is_first(self, *sort: Hashable) -> bool:
+        """Whether no other site has claimed this sort before.
+
+        A parser or a runtime treats all places alike, so one of them gets its whole list of probes.
+        """
+        firsts = self.logic.firsts
+        return firsts is not None and firsts.setdefault(sort, self.name) == self.name
+
     def keyword(self, *keywords: str) -> list[Clause]:
         return [clause for clause in self.own if clause.keyword in keywords]
 
@@ -157,6 +167,8 @@ class Site(Struct, eq=False, dict=True):
         """A frame with a valid value of one type."""
         if isinstance(self.base, Frame) and type_of(self.base.value) == kind:
             return self.base
+        if self.valid.by_type[kind] is False:
+            return None
         frame = self.reach(both(self.valid, IS[kind]))
         return frame if isinstance(frame, Frame) else None
 

@@ -18,7 +18,8 @@ from conformance.invariants.differences import Difference, differences
 from conformance.invariants.outputs import Output, read_output
 from conformance.invariants.terms import Terms
 from conformance.invariants.tolerance import Needed
-from conformance.schema.verdict import BIG_INTEGER, DUPLICATE_KEY, Expect
+from conformance.schema.rounding import is_big_float
+from conformance.schema.verdict import DUPLICATE_KEY, KEPT_IF_TAKEN, Expect
 from conformance.targets.base import Crash, Reply
 
 
@@ -54,7 +55,7 @@ class Exchange:
         self.owner = self.terms.owner(self.case)
         # Is there a value that the outputs must hold?
         self.is_held = self.accepted and (
-            self.expected is Expect.ACCEPT or self._is_open_only_for(BIG_INTEGER)
+            self.expected is Expect.ACCEPT or self._is_open_only_for(*KEPT_IF_TAKEN)
         )
         self.has_duplicate_key = self.accepted and self._is_open_only_for(DUPLICATE_KEY)
         if self.terms.tolerate and self._takes_invalid_json:
@@ -75,7 +76,7 @@ class Exchange:
         if reading is not ABSENT:
             label = self.terms.contract.oracle.label_value(reading)
             self.expected = Expect.EITHER
-            self.is_held = label.latitude in ((), (BIG_INTEGER,))
+            self.is_held = KEPT_IF_TAKEN.issuperset(label.latitude)
 
     @property
     def tolerable(self) -> Needed:
@@ -83,8 +84,9 @@ class Exchange:
         is_wrong = self._takes_invalid_json
         return self.terms.tolerator.needed_to_accept(self.document) if is_wrong else ()
 
-    def _is_open_only_for(self, latitude: str) -> bool:
-        return self.expected is Expect.EITHER and self.case.latitude == (latitude,)
+    def _is_open_only_for(self, *choices: str) -> bool:
+        latitude = set(self.case.latitude)
+        return self.expected is Expect.EITHER and bool(latitude) and latitude <= set(choices)
 
     @property
     def is_decisive(self) -> bool:
@@ -119,6 +121,8 @@ class Exchange:
         if not (self.reply and self.accepted and self.expected is Expect.ACCEPT):
             return None
         if not (self.terms.can("canonical") and all(map(fits_binary64, self._numbers))):
+            return None
+        if any(map(is_big_float, self._numbers)):  # it would be written as an integer, and refused
             return None
         text = self.reply.canonical
         if text is not None and not self.terms.tolerate and text == self.profile_text:

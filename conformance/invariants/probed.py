@@ -43,7 +43,7 @@ _ACCEPTED = {
     "later-entry-unchecked": "later-entry",
     "deep-value-unchecked": "recursion",
     "check-skipped": "in-one-mode",
-    "malformed-json-accepted": "not-json",
+    "malformed-json-accepted": "not-json not-json-number not-json-string",
     "non-finite-number-accepted": "not-a-json-number",
     "version-marker-accepted": "version-marker",
 }
@@ -55,7 +55,7 @@ _REFUSED = {
     "null-refused": "null",
     "fraction-refused": "fraction",
     "unknown-member-refused": "extra-member member-of-another-branch member-name-case",
-    "member-name-refused": "member-name fragile-names",
+    "member-name-refused": "member-name fragile-names runtime-name",
     "empty-string-refused": "empty-string",
     "unusual-text-refused": "special-characters unicode-normalisation text-as-code",
     "format-variant-refused": "format timestamp-form timestamp-range",

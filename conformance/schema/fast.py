@@ -15,7 +15,8 @@ from conformance.schema.node import Node
 class FastValidator:
     """It raises `ValueError` on a schema or a value that is beyond it.
 
-    It must be given no wild numbers: it holds 1.0000000000000000000001 to be a multiple of 1.
+    It must be given no wild number whose digits matter: it holds
+    1.0000000000000000000001 to be a multiple of 1.
     """
 
     def __init__(self, root: Node) -> None:

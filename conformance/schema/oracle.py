@@ -8,7 +8,7 @@ from conformance import limits
 from conformance.document.canonical import INFINITE, fits_binary64, to_binary64
 from conformance.document.parse import NotJsonError, inspect
 from conformance.document.pointer import Steps
-from conformance.document.values import Json, Number, map_numbers
+from conformance.document.values import Json, Number, is_whole, map_numbers
 from conformance.document.write import write
 from conformance.schema import evaluate, implementation_defined, rounding, verdict
 from conformance.schema.fanout import Fanout
@@ -54,8 +54,20 @@ class _Judge:
         outcome = evaluate.evaluate(self._root, value)
         return outcome.valid, sorted(outcome.doubts)
 
+    def has_one_big_integer(self, found: Survey) -> bool:
+        """Whether the only wild number is an integer whose very digits no keyword looks at."""
+        wild = found.wild_numbers
+        is_one = len(wild) == 1 and type(wild[0]) is int and wild[0].bit_length() < 200
+        return is_one and self._ignores_size
+
+    @cached_property
+    def _ignores_size(self) -> bool:
+        return rounding.ignores_size(self._root.reachable())
+
     def _is_plain(self, found: Survey) -> bool:
-        if found.lone_surrogate or found.wild_numbers or not self._fanout.is_bearable(found.depth):
+        if found.wild_numbers and not self.has_one_big_integer(found):
+            return False
+        if found.lone_surrogate or not self._fanout.is_bearable(found.depth):
             return False
         return not any(
             implementation_defined.doubt(node, n) for node in self._picky for n in found.numbers
@@ -149,17 +161,25 @@ class Oracle:
         return Label(Expect.ACCEPT if valid else Expect.REJECT, (), value, valid)
 
     def _open_for_numbers(self, value: Json, found: Survey, valid: bool) -> Iterator[str]:
+        if self._exact.has_one_big_integer(found):  # most of the sweep's, so worth a short cut
+            yield from [verdict.BIG_INTEGER] * valid
+            return
         unfit = [number for number in found.wild_numbers if not fits_binary64(number)]
         is_touched = found.wild_numbers or self._rounding_reaches_tame_numbers
+        turns_on_rounding = False
         if unfit or (is_touched and self._rounded is not self._exact):
             rounded = map_numbers(value, to_binary64) if unfit else value
             still_valid, _ = self._rounded.verdict(rounded, survey(rounded) if unfit else found)
-            if still_valid != valid or (valid and any(map(_overflows, unfit))):
+            turns_on_rounding = still_valid != valid
+            if turns_on_rounding or (valid and any(map(_overflows, unfit))):
                 yield verdict.BINARY64
-        if valid and any(map(rounding.is_big_integer, found.wild_numbers)):
+        if valid and found.wild_numbers:
             outcome = evaluate.evaluate(self.schema.root, value)
-            if rounding.has_unbidden_integer(value, outcome):
-                yield verdict.BIG_INTEGER
+            for number in rounding.unbidden_numbers(value, outcome):
+                if is_whole(number):
+                    yield verdict.BIG_INTEGER
+                elif not (turns_on_rounding or _is_long(number)):
+                    yield verdict.LONG_FRACTION
         if valid and any(map(_is_long, found.numbers)):
             yield verdict.SIZE
 

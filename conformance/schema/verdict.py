@@ -21,12 +21,15 @@ LONE_SURROGATE = "lone-surrogate"
 FORMAT = "format"
 BINARY64 = "binary64"
 BIG_INTEGER = "big-integer"
+LONG_FRACTION = "long-fraction"
 DRAFT4_INTEGER = "draft4-integer"
 DEPENDENCIES = "dependencies"
 ONE_WAY = "one-way-member"
 NEWER_RELEASE = "newer-release"
 SIZE = "size"
 DEPTH = "depth"
+# A target may refuse such a number. If it takes it, it must write back the very same.
+KEPT_IF_TAKEN = frozenset((BIG_INTEGER, LONG_FRACTION))
 
 # Past these, a parser or a web server may refuse a valid document on its default settings.
 PORTABLE_BYTES = 100_000

@@ -272,3 +272,37 @@ def test_the_work_on_a_tagged_union_grows_as_its_branches_do(keyword, pin):
         return generator._logic.work
 
     assert work(60) < 4.5 * work(15)
+
+
+UNIQUE = {"type": "array", "uniqueItems": True}
+CLOSED = {"type": "object", "properties": {"a": {}}, "additionalProperties": False}
+
+
+@pytest.mark.parametrize(
+    ("schema", "text", "label"),
+    [
+        (UNIQUE | {"items": {"type": "string"}}, '["a","b","b"]', "reject"),
+        (UNIQUE | {"items": {"type": "string"}}, '["constructor","b"]', "accept"),
+        (UNIQUE | {"items": {"type": "object"}}, '[{"n":1},{"n":true}]', "accept"),
+        (UNIQUE | {"items": {"type": "object"}}, '[{"valueOf":7},{"valueOf":7}]', "reject"),
+        (UNIQUE, '[[{"a":1,"b":2}],[{"b":2,"a":1}]]', "reject"),
+        ({"const": {"a": [1, False]}}, '{"a":[1,0]}', "reject"),
+        ({"const": {"a": [1, False]}}, '{"a":[1.0,false]}', "accept"),
+        ({}, '{"constructor":7}', "accept"),
+        ({"type": "array"}, '[{"__proto__":{"k":7}}]', "accept"),
+        ({"additionalProperties": WORD}, '{"__proto__":7}', "reject"),
+        (CLOSED, '{"model_config":7}', "reject"),
+        ({"type": "number"}, "20000000000000000000.0", "accept"),
+        ({"type": "number"}, "0.1234567890123456789012", "either"),
+        ({"type": "integer"}, "19999999999999999999", "either"),
+        ({"type": "integer", "minimum": 0, "maximum": 9}, "18446744073709551616", "reject"),
+        ({"type": "number", "multipleOf": 0.5}, "1E+308", "either"),
+        ({"dependentRequired": {"bar": ["a"]}}, '["bar"]', "accept"),
+        ({"type": "object", "required": ["a"]}, '{"a":}', "reject"),
+        ({"type": "string"}, '"a\\u+041"', "reject"),
+    ],
+)
+def test_cases_for_how_runtimes_hold_names_numbers_and_text(schema, text, label):
+    generator = generator_for(schema)
+    assert {case.expect for case in generator.sweep() if case.text == text} == {label}
+    assert generator.coverage().dropped == 0

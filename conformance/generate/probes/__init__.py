@@ -1,18 +1,22 @@
 """What to try at each site. A family of probes is one file, and one line here."""
 
 from collections.abc import Iterator
-from types import ModuleType
 
 from conformance.generate.probes import (
     arrays,
     contents,
+    equality,
+    free,
     logic,
+    names,
     numbers,
     objects,
     siblings,
     strings,
+    syntax,
     text,
     values,
+    widths,
 )
 from conformance.generate.probes.probe import Probe
 from conformance.generate.site import Site
@@ -31,7 +35,7 @@ _OF_THE_SCHEMA = {
     siblings: (),
     text: (),
 }
-_OF_RUNTIMES: tuple[ModuleType, ...] = ()
+_OF_RUNTIMES = (widths, names, equality, free, syntax)
 
 
 def keyword_probes(site: Site) -> Iterator[tuple[tuple[str, ...], Iterator[Probe]]]:

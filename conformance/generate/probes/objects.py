@@ -9,8 +9,9 @@ from conformance.document.values import Json
 from conformance.generate import mistakes
 from conformance.generate.descent import subschemas_at
 from conformance.generate.frame import Frame
-from conformance.generate.probes import strings, values
 from conformance.generate.probes.probe import PROSE, TO_BE_FOUND, Probe
+from conformance.generate.probes.strings import probes as probes_of_strings
+from conformance.generate.probes.values import probes as value_probes
 from conformance.generate.site import Site
 from conformance.generate.strings.probes import string_probes
 from conformance.schema.node import conjuncts
@@ -46,7 +47,7 @@ def _omitting(members: dict[str, Json], name: str) -> dict[str, Json]:
     return {other: member for other, member in members.items() if other != name}
 
 
-def _member_formula(site: Site, name: str) -> Formula:
+def member_formula(site: Site, name: str) -> Formula:
     return all_of(map(site.logic.formula, subschemas_at(site.nodes, name)))
 
 
@@ -66,7 +67,7 @@ def _missing(site: Site, frame: Frame) -> Iterator[Probe]:
 
 def _optional(site: Site, frame: Frame) -> Iterator[Probe]:
     declared = dict.fromkeys(name for node in site.focus for name in node.properties)
-    solved = ((name, site.logic.solve(_member_formula(site, name))) for name in declared)
+    solved = ((name, site.logic.solve(member_formula(site, name))) for name in declared)
     optional = {name: value for name, value in solved if found(value) and name not in frame.value}
     full = frame.value | optional
     if optional and site.valid.holds(full):
@@ -140,7 +141,7 @@ def _names(site: Site, frame: Frame) -> Iterator[Probe]:
 
 
 def _edge_names(names: Site) -> Iterator[tuple[str, str]]:
-    for probe in (*values.probes(names), *strings.probes(names)):
+    for probe in (*value_probes(names), *probes_of_strings(names)):
         value = probe.value
         if value is TO_BE_FOUND and probe.goal:
             value = names.logic.solve(probe.goal)

@@ -40,7 +40,7 @@ def _numbers(site: Site, frame: Frame) -> Spelt:
     if type(frame.value) is int:
         yield "whole-with-point", mistakes.WHOLE_SPELLING, "{}.0".format
         yield "whole-with-exponent", mistakes.WHOLE_SPELLING, "{}e0".format
-        yield "leading-zero", mistakes.NOT_JSON, "0{}".format
+        yield "leading-zero", mistakes.MALFORMED_NUMBER, "0{}".format
     if site.valid.holds(100):
         yield "hundred-with-exponent", mistakes.WHOLE_SPELLING, lambda _: "1E+2"
     if site.valid.holds(0):
@@ -58,7 +58,7 @@ def _strings(site: Site, frame: Frame) -> Spelt:
         yield "nan", mistakes.NOT_A_NUMBER, lambda _: "NaN"
         yield "overflow", mistakes.MAGNITUDE, lambda _: "1e400"
     if site.valid.holds(frame.value + "\t"):
-        yield "unescaped-tab", mistakes.NOT_JSON, lambda text: write(text)[:-1] + '\t"'
+        yield "unescaped-tab", mistakes.MALFORMED_STRING, lambda text: write(text)[:-1] + '\t"'
 
 
 def _duplicate_keys(site: Site, frame: Frame) -> Spelt:

@@ -16,6 +16,7 @@ _DOUBTS = {
     verdict.BINARY64: "the verdict changes if numbers are rounded to binary64",
     verdict.BIG_INTEGER: "an integer is beyond 2^53, which some readers round or refuse",
     verdict.LONG_FRACTION: "a fraction has more digits than binary64, so some readers round it",
+    verdict.DIALECT: "a pattern is of another dialect, and engines differ on a string here",
     verdict.DRAFT4_INTEGER: "draft 4 validators differ on whether 1.0 is an integer",
     verdict.DEPENDENCIES: "it breaks `dependencies`, which some validators still enforce",
     verdict.ONE_WAY: "a `readOnly` or `writeOnly` member is required in one direction only",

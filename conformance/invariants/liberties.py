@@ -30,6 +30,7 @@ _OPEN = {
     verdict.SIZE: "a very large document",
     verdict.BINARY64: "a number that binary64 rounds",
     verdict.BIG_INTEGER: "an integer beyond 2^53",
+    verdict.DIALECT: "a string under a pattern of another dialect",
     verdict.LONG_FRACTION: "a fraction with more digits than binary64 holds",
     verdict.DRAFT4_INTEGER: "1.0 as a draft 4 integer",
     verdict.DEPENDENCIES: "`dependencies` in a draft that dropped it",

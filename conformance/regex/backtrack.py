@@ -74,10 +74,10 @@ def locate(tree: Tree, text: str) -> dict[Tree, list[slice]]:
 def _search(tree: Tree, text: str) -> _Trail:
     starts = range(0 if starts_anchored(tree) else len(text), -1, -1)
     threads: list[_Thread] = [((tree, None), at, frozenset()) for at in starts]
-    return _Run(tree, text).first_match(threads, backwards=False)
+    return _Backtracker(tree, text).first_match(threads, backwards=False)
 
 
-class _Run:
+class _Backtracker:
     def __init__(self, tree: Tree, text: str) -> None:
         self.text = text
         self.references = [node for node in walk(tree) if isinstance(node, Backreference)]

@@ -65,11 +65,11 @@ def parse(pattern: str) -> Pattern:
         except regress.RegressError as error:
             reason = str(error)
         else:
-            return Pattern(_Reader(source, flags).choice(""), bool(flags), engine)
+            return Pattern(_PatternReader(source, flags).choice(""), bool(flags), engine)
     raise InputError(f"the pattern {pattern!r} is not an ECMA-262 regular expression: {reason}")
 
 
-class _Reader:
+class _PatternReader:
     def __init__(self, source: str, flags: str) -> None:
         self.source = source
         self.flags = flags

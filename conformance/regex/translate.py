@@ -34,7 +34,7 @@ def translate(
 
     A group in `pinned` matches only the given text, so that references to it become exact.
     """
-    translator = _Translator(pinned or {})
+    translator = _TermBuilder(pinned or {})
     branches = tree.branches if isinstance(tree, Choice) else (tree,)
     state = terms.any_of([translator.search(branch, wide) for branch in branches])
     past = []
@@ -48,7 +48,7 @@ def is_plain(tree: Tree) -> bool:
     return not any(isinstance(node, Look | Anchor | Backreference) for node in walk(tree))
 
 
-class _Translator:
+class _TermBuilder:
     def __init__(self, pinned: Mapping[Capture, str]) -> None:
         self.pinned = pinned
         self.lookbehinds: dict[Term, None] = {}

@@ -71,7 +71,7 @@ def count_faults(
 def _string(node: Node, value: str) -> Iterator[Fault]:
     yield from count_faults(len(value), node.min_length, node.max_length, "Length", "characters")
     if node.pattern is not None and not matcher(node.pattern)(value):
-        yield "pattern", "{} does not match the pattern {}", (value, node.pattern)
+        yield "pattern", "{} does not match the pattern {}", (value, node.as_written(node.pattern))
 
 
 def _array(node: Node, value: list[Json]) -> Iterator[Fault]:

@@ -5,6 +5,7 @@ from typing import TypeAlias
 from conformance import limits
 from conformance.document.values import Json
 from conformance.errors import InputError, LimitError
+from conformance.regex.dialects import as_meant, foreign
 from conformance.regex.match import check_pattern
 from conformance.regex.python import python_refusal
 from conformance.schema import keywords, metaschema
@@ -23,7 +24,7 @@ class Graph:
     def __init__(self, sources: Sources, *, tolerant: bool = False, legacy: bool = False) -> None:
         """`legacy` enforces `dependencies` also in the drafts that dropped it."""
         self.sources = sources
-        self._tolerant = tolerant
+        self.tolerant = tolerant
         self._legacy = legacy
         self._nodes: dict[tuple[Place, _Scope], Node] = {}
         self._unfilled: list[tuple[Node, Place, _Scope]] = []
@@ -61,7 +62,7 @@ class Graph:
             node.never = not place.value
             return
         active = place.dialect.active(place.value)
-        if gaps := _check_patterns(place, active, self._tolerant):
+        if gaps := _check_patterns(place, active, self.tolerant):
             node.gaps.update(gaps)
             dropped = {*gaps, *(_UNMATCHED if "patternProperties" in gaps else ())}
             active = {key: value for key, value in active.items() if key not in dropped}
@@ -77,6 +78,8 @@ class Graph:
         if self._legacy and has_legacy_dependencies(place):
             self._dependencies(node, place["dependencies"], scope)
         _apply_dialect(node, place, active)
+        if not self.tolerant:  # an audit is about the patterns as they are written
+            _translate_patterns(node)
 
     def _set(
         self, node: Node, name: str, value: Json, place: Place, keyword: str, scope: _Scope
@@ -108,7 +111,7 @@ class Graph:
         try:
             node.refs.append(self._node(self._target(place, keyword, scope), scope))
         except UnresolvedError as error:
-            if not self._tolerant:
+            if not self.tolerant:
                 raise
             node.gaps[keyword] = str(error)
 
@@ -175,7 +178,7 @@ def _check_patterns(place: Place, active: dict[str, Json], tolerant: bool) -> di
         patterns.append((active["pattern"], "pattern"))
     for pattern, keyword in patterns:
         try:
-            check_pattern(pattern)
+            check_pattern(pattern if tolerant else as_meant(pattern))
         except LimitError as error:
             raise LimitError(f"{place.describe(keyword)}: {error}") from None
         except InputError as error:
@@ -183,6 +186,21 @@ def _check_patterns(place: Place, active: dict[str, Json], tolerant: bool) -> di
                 raise place.invalid(str(error), keyword) from None
             gaps[keyword] = str(error)
     return gaps
+
+
+def _translate_patterns(node: Node) -> None:
+    for pattern in (node.pattern, *node.pattern_properties):
+        if pattern and (found := foreign(pattern)):
+            node.foreign[found.meant] = found
+    if node.foreign:
+        node.pattern = node.pattern and as_meant(node.pattern)
+        members: dict[str, Node] = {}
+        for pattern, child in node.pattern_properties.items():
+            meant = as_meant(pattern)
+            while meant in members:  # two spellings of one pattern stay two keys
+                meant += "(?:)"
+            members[meant] = child
+        node.pattern_properties = members
 
 
 def _check_expansion(roots: list[Node], places: dict[Node, Place]) -> None:

@@ -14,10 +14,11 @@ from conformance.schema import assertions, implementation_defined
 from conformance.schema.assertions import Fault
 from conformance.schema.node import Node
 from conformance.schema.tags import tags_of
-from conformance.schema.verdict import Violation
+from conformance.schema.verdict import DIALECT, Violation
 
 Doubts: TypeAlias = frozenset[str]
 _SURE: Doubts = frozenset()
+_DIALECT: Doubts = frozenset([DIALECT])
 _HERE: Steps = ()
 
 
@@ -150,6 +151,9 @@ class _Evaluation:
         if key in self._known:
             return self._known[key]
         outcome = self._known[key] = Outcome(node, assertions.faults(node, value))
+        if node.foreign and type(value) is str and node.is_disputed(node.pattern, value):
+            outcome.refuted = any(keyword != "pattern" for keyword, _, _ in outcome.faults)
+            outcome.require(True, _DIALECT)
         if self._is_brief and outcome.refuted:
             return outcome
         if doubt := implementation_defined.doubt(node, value):
@@ -213,15 +217,20 @@ class _Evaluation:
             if self._is_brief and outcome.refuted:
                 return
             covered = name in node.properties
+            doubts = _SURE
+            if node.foreign and any(node.is_disputed(key, name) for key in node.pattern_properties):
+                doubts = _DIALECT
+                outcome.require(True, doubts)
+                outcome.shaky |= doubts
             if covered:
                 outcome.descend("properties", name, self.of(node.properties[name], member))
             for pattern, child in node.pattern_properties.items():
                 if matcher(pattern)(name):
                     covered = True
-                    outcome.descend("patternProperties", name, self.of(child, member))
+                    outcome.descend("patternProperties", name, self.of(child, member), doubts)
             if node.additional_properties and not covered:
                 part = self.of(node.additional_properties, member)
-                outcome.descend("additionalProperties", name, part)
+                outcome.descend("additionalProperties", name, part, doubts)
             if node.property_names:
                 part = self._try(node.property_names, name)
                 fault = "propertyNames", "the name {} is not allowed", (name,)

@@ -1,6 +1,7 @@
 """The fast path: jsonschema-rs, on a flat schema whose patterns it cannot misread."""
 
 from collections.abc import Callable
+from functools import partial
 
 import jsonschema_rs
 
@@ -22,9 +23,9 @@ class FastValidator:
     def __init__(self, root: Node) -> None:
         if not all(map(rounding.is_big_integer, rounding.wild_numbers(root.reachable()))):
             raise ValueError("a number has more digits than binary64")
-        # Formats do not fail `is_valid`; they are counted. While the count stands still, no verdict
-        # has depended on one.
-        self.broken_formats = 0
+        # Broken formats do not fail `is_valid`. They are counted, as are strings on which engines
+        # differ. While the count stands still, no verdict has depended on one.
+        self.open_choices = 0
         self._asserting = False
         self._checks: dict[str, Callable[[str], bool]] = {}
         self.is_valid: Callable[[Json], bool] = jsonschema_rs.Draft202012Validator(
@@ -48,13 +49,13 @@ class FastValidator:
             schema["format"] = self._callback(lambda text: self._count(node, text))
         if node.pattern is not None:
             schema["pattern"] = portable(node.pattern)
-            if schema["pattern"] is None:
+            if schema["pattern"] is None or node.foreign:
                 del schema["pattern"]
-                check = {"format": self._callback(matcher(node.pattern))}
+                check = {"format": self._callback(partial(self._match, node, node.pattern))}
                 schema["allOf"] = [*schema.get("allOf", ()), check]
         if node.pattern_properties:
             members = {portable(key): sub for key, sub in schema["patternProperties"].items()}
-            if None in members or len(members) < len(node.pattern_properties):
+            if None in members or len(members) < len(node.pattern_properties) or node.foreign:
                 raise ValueError("a pattern for names has no portable form of its own")
             schema["patternProperties"] = members
 
@@ -63,7 +64,11 @@ class FastValidator:
         self._checks[name] = check
         return name
 
+    def _match(self, node: Node, pattern: str, text: str) -> bool:
+        self.open_choices += node.is_disputed(pattern, text)
+        return matcher(pattern)(text)
+
     def _count(self, node: Node, text: str) -> bool:
         broken = implementation_defined.breaks_format(node, text)
-        self.broken_formats += broken
+        self.open_choices += broken
         return not (broken and self._asserting)

@@ -25,6 +25,11 @@ _ANNOTATIONS = {
 
 
 def annotate(node: Node, schema: dict[str, Json]) -> None:
+    """Add what a reader of the original has: its annotations, and its patterns as written."""
+    if node.pattern is not None:
+        schema["pattern"] = node.as_written(node.pattern)
+    if members := schema.get("patternProperties"):
+        schema["patternProperties"] = {node.as_written(key): members[key] for key in members}
     for keyword, kind in _ANNOTATIONS.items():
         if keyword in node.source and isinstance(node.source[keyword], kind):
             schema[keyword] = node.source[keyword]

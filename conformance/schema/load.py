@@ -20,7 +20,7 @@ from conformance.schema.keywords import REFERENCES
 from conformance.schema.node import Node
 from conformance.schema.one_way import without_one_way_members
 from conformance.schema.place import Place
-from conformance.schema.remarks import ignored_keywords
+from conformance.schema.remarks import foreign_patterns, ignored_keywords
 from conformance.schema.sources import Sources
 
 _NO_REFS: Mapping[str, Path] = MappingProxyType({})
@@ -34,6 +34,7 @@ class Schema:
         self._directed = directed
         self._graph = graph
         self.sources = graph.sources
+        self.is_tolerant = graph.tolerant
         self.place = self.sources.entry(fragment)
         (self.root,) = graph.roots([self.place])
         self.entry = self.place.location
@@ -43,7 +44,7 @@ class Schema:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What was assumed or ignored in reading it."""
-        return (*self.sources.notes, *ignored_keywords(self._places))
+        return (*self.sources.notes, *ignored_keywords(self._places), *foreign_patterns(self.root))
 
     @cached_property
     def _places(self) -> list[Place]:

@@ -19,9 +19,20 @@ from conformance.schema.dialect import (
     NAMES_SCHEMAS,
     Dialect,
 )
-from conformance.schema.place import File, Place
+from conformance.schema.place import Place, SchemaFile
 
 _TYPE_NAMES = (*TYPES, "integer")
+# They assert nothing, so a malformed one is no reason to refuse the schema.
+ANNOTATIONS = {
+    "$comment",
+    "title",
+    "description",
+    "examples",
+    "deprecated",
+    "readOnly",
+    "writeOnly",
+}
+ANNOTATIONS |= {"contentEncoding", "contentMediaType"}
 
 
 def check(schema: Place, checked: set[Place]) -> None:
@@ -37,7 +48,7 @@ def check(schema: Place, checked: set[Place]) -> None:
             pending += [sub for sub in reversed(place.subschemas) if sub.steps[depth] in known]
 
 
-def infer_draft(file: File, document: Json) -> Dialect:
+def infer_draft(file: SchemaFile, document: Json) -> Dialect:
     """The newest draft that knows every keyword of the document, and finds it valid."""
     used = {key for schema in _objects(document) for key in schema if key in ASSERTING}
     if not any(isinstance(schema.get("items"), list) for schema in _objects(document)):
@@ -92,7 +103,7 @@ def _check_one(place: Place) -> None:
         return
     if not isinstance(place.value, dict):
         raise place.invalid(f"a schema is an object or a boolean, not {excerpt(place.value)}")
-    own = {key: _hollow(key, value) for key, value in place.value.items()}
+    own = {key: _hollow(key, value) for key, value in place.value.items() if key not in ANNOTATIONS}
     if "nullable" in place.dialect.keywords and not isinstance(own.get("nullable", False), bool):
         raise place.invalid(f"{excerpt(own['nullable'])} is not true or false", "nullable")
     if not isinstance(own.get("$ref", ""), str):  # draft 4's metaschema leaves it out

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from conformance.document.values import Json, Number
+from conformance.regex.dialects import Foreign
 from conformance.schema import keywords
 
 # In `Node.content`, beside the names of encodings.
@@ -48,6 +49,8 @@ class Node:
     min_length: int | None = None
     max_length: int | None = None
     pattern: str | None = None
+    # Where `pattern` or a key of `pattern_properties` is a translation from another dialect.
+    foreign: dict[str, Foreign] = field(default_factory=dict)
     format: str | None = None
     content: tuple[str, ...] = ()  # what the content keywords promise, which a checker may assert
 
@@ -81,6 +84,13 @@ class Node:
     if_: Node | None = None
     then: Node | None = None
     else_: Node | None = None
+
+    def as_written(self, pattern: str) -> str:
+        return self.foreign[pattern].written if pattern in self.foreign else pattern
+
+    def is_disputed(self, pattern: str | None, text: str) -> bool:
+        """Whether engines differ on the text, under a pattern of another dialect."""
+        return pattern in self.foreign and self.foreign[pattern].is_disputed(text)
 
     def in_place(self) -> list[Node]:
         """The subschemas that judge the same value as this one."""

@@ -41,13 +41,13 @@ class _Judge:
     def verdict(self, value: Json, found: Survey) -> tuple[bool, list[str]]:
         """Whether the value is valid, and which open choices of a target could change that."""
         if self._fast and self._is_plain(found):
-            broken = self._fast.broken_formats
+            broken = self._fast.open_choices
             try:
                 valid = self._fast.is_valid(value)
             except ValueError:  # deep nesting
                 pass
             else:
-                if self._fast.broken_formats == broken:
+                if self._fast.open_choices == broken:
                     return valid, []
                 if self._fast.is_valid_with_formats(value) != valid:
                     return valid, [verdict.FORMAT]

@@ -21,7 +21,7 @@ from conformance.schema.dialect import DEFINITIONS, HOLDS_SCHEMAS, NAMES_SCHEMAS
 RECURSIVE = ""  # `$recursiveAnchor` is a dynamic anchor with no name
 
 
-class File(Struct, frozen=True):
+class SchemaFile(Struct, frozen=True):
     name: str  # for messages
     prefix: str  # of locations; empty for the main file
     uri: str
@@ -29,7 +29,7 @@ class File(Struct, frozen=True):
     dialect_of: Callable[[str], Dialect]  # reads a `$schema`
 
 
-class _Role(Enum):
+class _Holds(Enum):
     """Only a value that a draft takes for a subschema can have an identifier or an anchor."""
 
     SCHEMA = auto()
@@ -41,7 +41,12 @@ class Place:
     """There is one for each value that was asked for, so places compare by identity."""
 
     def __init__(
-        self, file: File, value: Json, dialect: Dialect, parent: Place | None, step: str | int = ""
+        self,
+        file: SchemaFile,
+        value: Json,
+        dialect: Dialect,
+        parent: Place | None,
+        step: str | int = "",
     ) -> None:
         self.file = file
         self.value = value
@@ -50,24 +55,24 @@ class Place:
         self.base: str = parent.base if parent else file.uri
         self.resource: Place = parent.resource if parent else self
         self._in_api: bool = parent._in_api if parent else bool(dialects.api_version(value))
-        self._role: _Role = parent._role_of(step, value) if parent else _Role.SCHEMA
+        self._role: _Holds = parent._role_of(step, value) if parent else _Holds.SCHEMA
         self._children: dict[str | int, Place] = {}
         if self._in_api and not parent:
-            self._role = _Role.OTHER
-        if self._role is _Role.SCHEMA:
+            self._role = _Holds.OTHER
+        if self._role is _Holds.SCHEMA:
             self._identify()
 
-    def _role_of(self, step: str | int, value: Json) -> _Role:
-        if self._role is _Role.GROUP:
-            return _Role.SCHEMA
-        if self._role is _Role.OTHER:
+    def _role_of(self, step: str | int, value: Json) -> _Holds:
+        if self._role is _Holds.GROUP:
+            return _Holds.SCHEMA
+        if self._role is _Holds.OTHER:
             named = self._in_api and (*self.steps, step) == ("components", "schemas")
-            return _Role.GROUP if named else _Role.OTHER
+            return _Holds.GROUP if named else _Holds.OTHER
         if step not in self.dialect.keywords and step not in DEFINITIONS:
-            return _Role.OTHER
+            return _Holds.OTHER
         if step in HOLDS_SCHEMAS:
-            return _Role.GROUP if isinstance(value, list) else _Role.SCHEMA
-        return _Role.GROUP if step in NAMES_SCHEMAS else _Role.OTHER
+            return _Holds.GROUP if isinstance(value, list) else _Holds.SCHEMA
+        return _Holds.GROUP if step in NAMES_SCHEMAS else _Holds.OTHER
 
     def _identify(self) -> None:
         try:
@@ -142,7 +147,7 @@ class Place:
         return {name: place for place in reversed(own) for name in place.anchors()}
 
     def anchors(self) -> list[str]:
-        if self._role is not _Role.SCHEMA or not isinstance(self.value, dict):
+        if self._role is not _Holds.SCHEMA or not isinstance(self.value, dict):
             return []
         if self.dialect.year <= 7:
             names = [self.dialect.identifier(self.value).partition("#")[2]]
@@ -152,7 +157,7 @@ class Place:
 
     @property
     def dynamic_anchor(self) -> str | None:
-        if self._role is not _Role.SCHEMA or not isinstance(self.value, dict):
+        if self._role is not _Holds.SCHEMA or not isinstance(self.value, dict):
             return None
         if self.dialect.year == 2019 and self.resource is self:
             return RECURSIVE if self.value.get("$recursiveAnchor") is True else None

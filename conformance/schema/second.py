@@ -5,7 +5,7 @@ Each keyword is that library's own, for the draft of its subschema, except where
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -23,6 +23,7 @@ from conformance.document.parse import exact_decimal
 from conformance.document.pointer import at, pointer, walk
 from conformance.document.values import Json, identity, is_whole, map_numbers
 from conformance.errors import LimitError
+from conformance.regex.dialects import as_meant
 from conformance.regex.match import matcher
 from conformance.schema.dialect import DRAFT_2020
 from conformance.schema.load import Schema
@@ -77,8 +78,11 @@ class _NamePatterns(dict[str, Json]):
     Iterating gives, for each pattern, one that lists the names it matches in the document.
     """
 
-    def __init__(self, members: dict[str, Json], names: list[str]) -> None:
+    def __init__(
+        self, members: dict[str, Json], names: list[str], read: Callable[[str], str]
+    ) -> None:
         super().__init__(members)
+        self._read = read
         self._names = names
         self._listed: dict[str, Json] | None = None
 
@@ -89,7 +93,9 @@ class _NamePatterns(dict[str, Json]):
         if self._listed is None:
             self._listed = {}
             for index, (pattern, schema) in enumerate(super().items()):
-                names = [re.escape(name) for name in filter(matcher(pattern), self._names)]
+                names = [
+                    re.escape(name) for name in filter(matcher(self._read(pattern)), self._names)
+                ]
                 self._listed[rf"(?#{index})\A(?:{'|'.join([*names, '(?!)'])})\Z"] = schema
         return self._listed.items()
 
@@ -100,6 +106,7 @@ class _NamePatterns(dict[str, Json]):
 class SecondOpinion:
     def __init__(self, schema: Schema) -> None:
         self._places: dict[int, Place] = {}  # by the id of a subschema's copy
+        self._read: Callable[[str], str] = str if schema.is_tolerant else as_meant
         self._inside: dict[int, list[Json]] = {}
         self._names: list[str] = []
         self._name_patterns: list[_NamePatterns] = []
@@ -210,8 +217,12 @@ class SecondOpinion:
             copy["$dynamicAnchor"] = place.dynamic_anchor or _RECURSIVE_ANCHOR
         if place.dialect.year == 2019:
             self._prepare_2019(place, copy)
+        if isinstance(copy.get("pattern"), str):
+            copy["pattern"] = self._read(copy["pattern"])
         if isinstance(copy.get("patternProperties"), dict):
-            copy["patternProperties"] = _NamePatterns(copy["patternProperties"], self._names)
+            copy["patternProperties"] = _NamePatterns(
+                copy["patternProperties"], self._names, self._read
+            )
             self._name_patterns.append(copy["patternProperties"])
 
     def _prepare_2019(self, place: Place, copy: dict[str, Json]) -> None:

@@ -18,7 +18,7 @@ from conformance.errors import InputError
 from conformance.schema import dialect as dialects
 from conformance.schema import locate, metaschema
 from conformance.schema.dialect import Dialect
-from conformance.schema.place import File, Place
+from conformance.schema.place import Place, SchemaFile
 
 _NOWHERE = "https://schema.invalid/"  # the base of a schema that is in no file
 
@@ -39,7 +39,7 @@ class Sources:
         self._by_identifier: dict[tuple[Path, ...], dict[str, Path]] = {}
         self._path = path = Path(os.path.normpath(path.absolute())) if path else None
         self._uri = path.as_uri() if path else _NOWHERE
-        self.main = self._add(File(name, "", self._uri, path, self._dialect), document, None)
+        self.main = self._add(SchemaFile(name, "", self._uri, path, self._dialect), document, None)
 
     def entry(self, fragment: str) -> Place:
         """The subschema of the main file that a JSON Pointer or an anchor names."""
@@ -110,7 +110,7 @@ class Sources:
         resource = self._resources.get(uri)
         return resource.at_fragment(fragment) if resource else None
 
-    def _add(self, file: File, document: Json, inherited: Dialect | None) -> Place:
+    def _add(self, file: SchemaFile, document: Json, inherited: Dialect | None) -> Place:
         root = Place(file, document, self._file_dialect(file, document, inherited), None)
         self._register(file.uri, root)
         return root
@@ -128,9 +128,11 @@ class Sources:
                 self._register(uri, same[0])
             else:
                 name = self._short_name(uri, found)
-                self._add(File(name, name, uri, found, self._dialect), read_data(found), inherited)
+                self._add(
+                    SchemaFile(name, name, uri, found, self._dialect), read_data(found), inherited
+                )
         elif found is not None:
-            self._add(File(uri, uri, uri, None, self._dialect), found, inherited)
+            self._add(SchemaFile(uri, uri, uri, None, self._dialect), found, inherited)
         return found is not None
 
     def _short_name(self, uri: str, path: Path) -> str:
@@ -159,7 +161,7 @@ class Sources:
             self._by_identifier[folders] = locate.identified(folders, files)
         return self._by_identifier[folders].get(uri)
 
-    def _file_dialect(self, file: File, document: Json, inherited: Dialect | None) -> Dialect:
+    def _file_dialect(self, file: SchemaFile, document: Json, inherited: Dialect | None) -> Dialect:
         uri = dialects.declared(document)
         if version := dialects.api_version(document):
             if version.startswith(("2", "3.0")) or version == "3":

@@ -18,6 +18,7 @@ class Expect(StrEnum):
 DUPLICATE_KEY = "duplicate-key"
 BOM = "bom"
 LONE_SURROGATE = "lone-surrogate"
+DIALECT = "pattern-dialect"
 FORMAT = "format"
 BINARY64 = "binary64"
 BIG_INTEGER = "big-integer"

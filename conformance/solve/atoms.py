@@ -183,6 +183,20 @@ class Formatted(Atom):
 
 
 @dataclass(eq=False)
+class Preferred(Atom):
+    """Like a format, a pattern that binds only where it helps a document to be beyond doubt."""
+
+    kind = "string"
+    pattern: str
+
+    def test(self, value: Json, formats: bool) -> bool:
+        return not formats or matcher(self.pattern)(value)
+
+    def failing(self) -> Formula:
+        return FALSE
+
+
+@dataclass(eq=False)
 class NumberFormat(Atom):
     kind = "number"
     name: str

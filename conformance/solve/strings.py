@@ -1,12 +1,14 @@
 """Strings that satisfy a conjunction: its patterns, formats and lengths as one automaton."""
 
+from functools import reduce
 from itertools import chain, islice
+from operator import and_
 
 from conformance import limits
 from conformance.errors import LimitError
 from conformance.regex.language import Language
 from conformance.schema.formats import format_language
-from conformance.solve.atoms import Formatted, Matches, NotAmong
+from conformance.solve.atoms import Formatted, Matches, NotAmong, Preferred
 from conformance.solve.conjunction import Conjunction
 from conformance.solve.search import Miss, Search
 
@@ -20,7 +22,19 @@ def language_of(conjunction: Conjunction, formats: bool, rare: bool = False) -> 
         language &= matching if atom.wanted else ~matching
     for formatted in conjunction.each(Formatted) if formats else ():
         language &= format_language(formatted.name, rare) or Language.ANY
+    for preferred in conjunction.each(Preferred) if formats else ():
+        language &= Language.of_pattern(preferred.pattern)
     return language
+
+
+def has_members(*patterns: str) -> bool:
+    """Whether some short string is known to match them all."""
+    try:
+        return (
+            next(reduce(and_, map(Language.of_pattern, patterns)).members(0, 200), None) is not None
+        )
+    except LimitError:
+        return False
 
 
 def find_string(search: Search, conjunction: Conjunction) -> str | Miss:
@@ -50,6 +64,6 @@ def find_string(search: Search, conjunction: Conjunction) -> str | Miss:
     if low == 0 and fits(""):
         return ""
     # A format's language leaves out its rarer forms, so running out of members proves nothing.
-    if tried == tries or (search.formats and conjunction.each(Formatted)):
+    if tried == tries or (search.formats and any(map(conjunction.each, (Formatted, Preferred)))):
         return search.doubt(Miss.BEYOND_US)
     return Miss.EMPTY

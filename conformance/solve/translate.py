@@ -25,6 +25,7 @@ from conformance.solve.atoms import (
     Members,
     Multiple,
     NumberFormat,
+    Preferred,
     Properties,
     Size,
     Types,
@@ -44,6 +45,7 @@ from conformance.solve.formula import (
     any_of,
     both,
 )
+from conformance.solve.strings import has_members
 from conformance.solve.unevaluated import unevaluated_items, unevaluated_properties
 from conformance.solve.unions import Branches, Tagged
 
@@ -186,6 +188,8 @@ def _value_clauses(node: Node) -> Iterator[Clause]:
         yield Clause(node, "multipleOf", Multiple(Fraction(node.multiple_of), True))
     if node.pattern is not None:
         yield Clause(node, "pattern", Matches(node.pattern, True))
+        if (found := node.foreign.get(node.pattern)) and has_members(found.meant, *found.others):
+            yield from (Clause(node, "format", Preferred(other)) for other in found.others)
     for name in formats_of(node):
         yield Clause(node, "format", Formatted(name))
     if node.format in NUMBER_FORMATS:

@@ -218,3 +218,27 @@ def test_only_openapi_3_0_requires_a_read_only_member_in_one_direction(saved, ve
         return oracle.label_value({other: 1 for other in members if other != name}).expect
 
     assert list(map(without, ["id", "key", "name", None])) == [one_way, one_way, "reject", "accept"]
+
+
+@pytest.mark.parametrize("slip", [{"description": None}, {"examples": {"a": 1}}, {"title": 7}])
+def test_a_malformed_annotation_is_noted_and_ignored(slip):
+    schema = schema_from({"properties": {"a": {"type": "null", **slip}}})
+    assert schema.root.properties["a"].types == ("null",)
+    assert schema.notes[-1] == f'"{min(slip)}" is malformed, and is ignored (at #/properties/a)'
+
+
+@pytest.mark.parametrize(
+    ("beside", "why"),
+    [
+        ({"allOf": [{"type": "string"}]}, 'without a "type" beside it'),
+        ({"type": "string", "enum": ["a"]}, 'unless "enum" lists null too'),
+        ({"$ref": "#/components/schemas/b"}, "beside a $ref"),
+        ({"type": "string"}, None),
+    ],
+)
+def test_a_nullable_that_has_no_effect_is_noted(tmp_path, beside, why):
+    schemas = {"a": {"nullable": True, **beside}, "b": {"type": "string"}}
+    file = tmp_path / "api.json"
+    file.write_text(json.dumps({"openapi": "3.0.3", "components": {"schemas": schemas}}))
+    notes = load_schema(f"{file}#/components/schemas/a").notes
+    assert [why in note for note in notes if "nullable" in note] == [True] * bool(why)

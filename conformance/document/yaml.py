@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
@@ -18,6 +18,7 @@ from conformance import limits
 from conformance.document.parse import exact_decimal, line_and_column
 from conformance.document.values import Json, has_surrogate, same
 from conformance.document.write import excerpt
+from conformance.document.yaml_events import yaml_events
 from conformance.errors import InputError
 
 _CORE = "tag:yaml.org,2002:"
@@ -41,7 +42,7 @@ def parse_yaml(text: str) -> Json:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return _Reader(YAML(typ="safe", pure=True).parse(text)).document()
+            return _Reader(yaml_events(text)).document()
     except MarkedYAMLError as error:
         raise _at(error.problem_mark or error.context_mark, f"not YAML: {error.problem}") from None
     except ReaderError as error:

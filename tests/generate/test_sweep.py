@@ -296,7 +296,7 @@ CLOSED = {"type": "object", "properties": {"a": {}}, "additionalProperties": Fal
         ({"type": "number"}, "0.1234567890123456789012", "either"),
         ({"type": "integer"}, "19999999999999999999", "either"),
         ({"type": "integer", "minimum": 0, "maximum": 9}, "18446744073709551616", "reject"),
-        ({"type": "number", "multipleOf": 0.5}, "1E+308", "either"),
+        ({"type": "number", "multipleOf": 0.5}, "1.5E+308", "either"),
         ({"dependentRequired": {"bar": ["a"]}}, '["bar"]', "accept"),
         ({"type": "object", "required": ["a"]}, '{"a":}', "reject"),
         ({"type": "string"}, '"a\\u+041"', "reject"),

@@ -87,7 +87,5 @@ def _sizes(site: Site, step: Fraction | None) -> Iterator[tuple[str, Number]]:
         yield from list(LONG_FRACTIONS.items())[: None if is_first else 1]
     elif step < 1:  # dividing by the step overflows binary64
         unit = Decimal(to_number(step))
-        yield (
-            "quotient-overflows",
-            unit.scaleb(308 - unit.adjusted() - (unit.as_tuple().digits[0] > 1)),
-        )
+        unit = unit.scaleb(307 - unit.adjusted())
+        yield "quotient-overflows", unit * int(FLOATS["largest-binary64"] / unit)

@@ -104,7 +104,7 @@ def test_the_commands_run(page, tmp_path_factory):
                 assert_shown(shown.partition("\n")[2], done.stdout)
 
 
-@pytest.mark.parametrize("name", ["reference/api.md", "concepts/generation.md", "how-to/ci.md"])
+@pytest.mark.parametrize("name", ["reference/api.md", "how-to/hypothesis.md", "how-to/ci.md"])
 def test_the_examples_of_tests_pass(name, tmp_path):
     page = ROOT / "docs" / name
     furnish(tmp_path, page)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from conformance.cli.options import limit_options, ref_option
+from conformance.cli.options import entry_option, limit_options, ref_option
 from conformance.errors import ExitStatus, InputError, NoVerdictError
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ def lint(specs: tuple[str, ...], folder: Path, refs: dict[str, Path]) -> None:
     type=click.Choice(["accept", "reject", "either"]),
     help="Add nothing unless the contract says this of each document.",
 )
+@entry_option
 @ref_option
 @limit_options
 def add(
@@ -80,6 +81,7 @@ def add(
     folder: Path,
     context_file: str | None,
     expect: str | None,
+    entry: tuple[str, ...],
     refs: dict[str, Path],
 ) -> None:
     """Add your own documents, each with the answer that the contract gives it."""
@@ -92,7 +94,7 @@ def add(
     from conformance.reports.console import show
     from conformance.reports.text import inert
 
-    contract, *others = load_contracts([spec], refs)
+    contract, *others = load_contracts([spec], refs, entries=entry)
     if others:
         raise InputError(f"{spec} has several entry points; name one, such as {contract.spec}")
     context = None
@@ -107,6 +109,7 @@ def add(
             raise InputError(f"{file}: the contract says {case.expect}, not {expect}")
         entries.append(entry_of(case, contract, case.invariant))
     corpus = Corpus(folder, create=True)
-    for file, entry in zip(files, entries, strict=True):
-        path = corpus.add(entry)
-        show(inert(f"{file}: {entry['expect']}, {f'added as {path}' if path else 'already there'}"))
+    for file, recorded in zip(files, entries, strict=True):
+        path = corpus.add(recorded)
+        outcome = f"added as {path}" if path else "already there"
+        show(inert(f"{file}: {recorded['expect']}, {outcome}"))

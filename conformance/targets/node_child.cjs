@@ -131,12 +131,9 @@ function implementation(found, holder, name) {
 }
 
 async function find(user, modulePattern, exportPattern, definition = "") {
-  if ((modulePattern + exportPattern).includes(ENTRY) && !definition) {
-    throw new MissingError(`the root of a schema has no name to stand for ${ENTRY}`);
-  }
   const isByEntry = modulePattern.includes(ENTRY);
   if (isByEntry && !/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(definition)) {
-    throw new MissingError(`${JSON.stringify(definition)} is no name for a module`);
+    throw new MissingError(); // a name from a schema must not lead to another folder
   }
   const filled = (pattern) => pattern.split(ENTRY).join(definition);
   const module = filled(modulePattern);
@@ -144,9 +141,9 @@ async function find(user, modulePattern, exportPattern, definition = "") {
   const namespace = await load(user, module).catch((error) => {
     if (!(error instanceof MissingError)) fail(`Loading ${module} threw:\n${trace(error)}`);
     if (!isByEntry) fail(error.message);
-    throw new MissingError(`there is no module ${module}`);
+    throw error;
   });
-  return implementation(...exported(namespace, module, names), `${module}:${names.join(".")}`);
+  return exported(namespace, module, names);
 }
 
 module.exports = async (user) => {
@@ -156,14 +153,22 @@ module.exports = async (user) => {
   process.stdout.write = process.stderr.write.bind(process.stderr);
   let target;
 
+  const name = `${modulePattern}:${exportPattern}`;
+  const unsupported = (reason) => ({ unsupported: true, reason, reusable: true });
+
   async function hello(request) {
+    if (name.includes(ENTRY) && !request.definition) {
+      return unsupported(`the root of a schema has no name to stand for ${ENTRY}`);
+    }
     try {
-      target = await find(user, modulePattern, exportPattern, request.definition);
+      const [found, holder] = await find(user, modulePattern, exportPattern, request.definition);
+      target = implementation(found, holder, name);
       return await target.hello(request);
     } catch (error) {
       if (!(error instanceof MissingError)) fail(`hello() threw:\n${trace(error)}`);
-      if (!(modulePattern + exportPattern).includes(ENTRY)) fail(error.message);
-      return { unsupported: true, reason: error.message, reusable: true };
+      if (!name.includes(ENTRY)) fail(error.message);
+      // One wording for every missing name, so that a report lists them together.
+      return unsupported(`there is no ${name} for this entry point`);
     }
   }
 

@@ -13,7 +13,7 @@ _STAND_IN = "{file} calls a stand-in validator until you put your own code in `r
 _PLACEHOLDER = "{file} accepts any JSON, and so fails, until you put your own types there."
 
 
-class Language(NamedTuple):
+class AdapterLanguage(NamedTuple):
     files: dict[str, Path]  # each name in the new folder, with its source; the user edits the first
     needs: str
     # Command lines, given the folder with a separator at its end.
@@ -37,27 +37,27 @@ def _class_path(folder: str) -> list[str]:
 
 
 LANGUAGES = {
-    "python": Language(
+    "python": AdapterLanguage(
         _templates("adapter.py", "stand_in.py"),
         "The stand-in needs jsonschema and regress, which the Python below has.",
         lambda folder: [sys.executable, f"{folder}adapter.py"],
         has_stand_in=True,
         advice=_STAND_IN,
     ),
-    "node": Language(
+    "node": AdapterLanguage(
         _templates("adapter.cjs", "stand_in.cjs"),
         "It needs Node.js 18 or later.",
         lambda folder: ["node", f"{folder}adapter.cjs"],
         has_stand_in=True,
         advice=_STAND_IN,
     ),
-    "go": Language(
+    "go": AdapterLanguage(
         _templates("sdk.go") | _examples("go", "adapter.go", "go.mod"),
         "It needs Go 1.20 or later.",
         lambda folder: [f"{folder}adapter"],
         lambda folder: ["go", "build", "-C", folder, "-o", "adapter"],
     ),
-    "java": Language(
+    "java": AdapterLanguage(
         _templates("Sdk.java") | _examples("java", "Adapter.java"),
         "It needs Java 11 or later, and Jackson 2 (core, databind and annotations): put the jars "
         "in a folder lib beside it, unless they are on CLASSPATH.",
@@ -69,7 +69,7 @@ LANGUAGES = {
             f"{folder}Sdk.java",
         ],
     ),
-    "rust": Language(
+    "rust": AdapterLanguage(
         _templates("src/sdk.rs") | _examples("rust", "src/main.rs", "Cargo.toml"),
         "It needs Cargo, which fetches serde and serde_json.",
         lambda folder: [f"{folder}target/debug/adapter"],

@@ -268,25 +268,29 @@ class Host:
 
     def __init__(self, source: str, attribute: str, refusing: list[str]) -> None:
         self.source, self.attribute, self.refusing = source, attribute, refusing
+        self.name = f"{source}:{attribute}"
         self.target: Any = None
 
     def hello(self, request: dict[str, Any]) -> Any:
+        if ENTRY in self.name and "definition" not in request:
+            why = f"the root of a schema has no name to stand for {ENTRY}"
+            return {"unsupported": True, "reason": why, "reusable": True}
         try:
             self.target = self.find(request.get("definition", ""))
         except MissingError as error:
-            if ENTRY not in self.source + self.attribute:
+            if ENTRY not in self.name:
                 sys.exit(str(error))
-            return {"unsupported": True, "reason": str(error), "reusable": True}
+            # One wording for every missing name, so that a report lists them together.
+            why = f"there is no {self.name} for this entry point"
+            return {"unsupported": True, "reason": why, "reusable": True}
         return self.target.hello(request)
 
     def check(self, request: dict[str, Any]) -> Any:
         return self.target.check(request)
 
     def find(self, definition: str) -> Any:
-        if ENTRY in self.source + self.attribute and not definition:
-            raise MissingError(f"the root of a schema has no name to stand for {ENTRY}")
         if ENTRY in self.source and not definition.replace("-", "_").isidentifier():
-            raise MissingError(f"{definition!r} is no name for a module")
+            raise MissingError  # a name from a schema must not lead to another folder
         source = self.source.replace(ENTRY, definition)
         names = [name.replace(ENTRY, definition) for name in self.attribute.split(".")]
         try:
@@ -294,10 +298,9 @@ class Host:
         except MissingError as error:
             if ENTRY not in self.source:
                 sys.exit(str(error))
-            raise MissingError(f"there is no module {source}") from None
+            raise
         found = attribute_of(module, source, names)
-        name = f"{source}:{'.'.join(names)}"
-        return implementation(found, name, refusal_test(self.refusing), module)
+        return implementation(found, self.name, refusal_test(self.refusing), module)
 
 
 def class_name(error: BaseException) -> str:

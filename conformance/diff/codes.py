@@ -14,7 +14,7 @@ class ChangeCode(StrEnum):
     DEFINITION_REMOVED = auto()
     TYPE_ADDED = auto()
     TYPE_REMOVED = auto()
-    TYPE_CHANGED = auto()
+    TYPE_REPLACED = auto()
     ENUM_VALUE_ADDED = auto()
     ENUM_VALUE_REMOVED = auto()
     ENUM_ADDED = auto()

@@ -148,7 +148,7 @@ def _as_one(group: list[Change]) -> Iterator[Change]:
     first, second = sorted(group, key=lambda each: each.code, reverse=True)
     if first.code is ChangeCode.TYPE_REMOVED:
         message = f"the type changed from {first.detail} to {second.detail}"
-        one = replace(first, code=ChangeCode.TYPE_CHANGED, message=message, detail=second.detail)
+        one = replace(first, code=ChangeCode.TYPE_REPLACED, message=message, detail=second.detail)
     else:
         message = second.message.replace("the member", "the required member", 1)
         one = replace(first, message=message)

@@ -144,7 +144,7 @@ def test_a_run_neither_uses_nor_removes_the_waiver_of_a_change(tmp_path):
         if text.strip(" \t\r\n") not in ("true", "false"):
             raise ValueError
 
-    run = partial(api.run, "flag.json", waivers=file, only="*:type*", examples=0)
+    run = partial(api.run, "flag.json", waivers=file, examples=0)
     assert run(target=correct).stale_waivers == []
     assert run(target=lambda text: None).exit_status == 1
     run(target=correct, waive="None needed.")

@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 
 from conformance import api
+from conformance.codes import CODES
 from conformance.diff.codes import ChangeCode
 from conformance.document.parse import parse
 from tests import random_schemas
@@ -120,7 +121,7 @@ def test_declared_members_excuse_exactly_what_the_open_result_says():
 @pytest.mark.parametrize(
     ("old", "new", "codes"),
     [
-        (STRING, INTEGER, ["type-changed"]),
+        (STRING, INTEGER, ["type-replaced"]),
         (having(a={}), having("b", a={}, b=STRING), ["required-added"]),
         (tagged(1, a=STRING), {"oneOf": [tagged(2, b={}), tagged(1, a=STRING)]}, ["branch-added"]),
         (
@@ -185,7 +186,8 @@ def test_a_witness_has_an_odd_name_only_where_no_plain_one_does():
     assert witness == '{"~":null}'
 
 
-def test_every_code_is_in_the_reference():
+def test_every_code_is_in_the_reference_and_is_no_cause_of_a_run():
+    assert CODES.keys().isdisjoint(ChangeCode)  # a waiver's `code` may be either
     page = (ROOT / "docs" / "reference" / "diff.md").read_text("utf-8")
     assert [code for code in ChangeCode if f"`{code}`" not in page] == []
 

@@ -67,8 +67,8 @@ def calls_back(operation):
         ({}, asks(STRING, required=True), "parameter-added", "{}"),
         (asks(STRING), asks(STRING, required=True), "parameter-required", "{}"),
         (asks(INTEGER), asks(INTEGER | {"maximum": 9}), "range-changed", "10"),
-        (asks(STRING), asks(INTEGER), "type-changed", '"example"'),
-        (asks(INTEGER), asks(STRING | {"pattern": "^[0-9]+$"}), "type-changed", "-1"),
+        (asks(STRING), asks(INTEGER), "type-replaced", '"example"'),
+        (asks(INTEGER), asks(STRING | {"pattern": "^[0-9]+$"}), "type-replaced", "-1"),
         (asks(LIST), asks(LIST, explode=False), "parameter-style-changed", '["example","example"]'),
         ({}, takes(STRING, required=True), "body-added", ""),
         (takes(STRING), takes(STRING, required=True), "body-required", ""),
@@ -77,7 +77,7 @@ def calls_back(operation):
         (
             takes(having(a=STRING), FORM),
             takes(having(a=INTEGER), FORM),
-            "type-changed",
+            "type-replaced",
             '{"a":"example"}',
         ),
         (gives(INTEGER), gives(INTEGER, media_type="text/csv"), "media-type-removed", "0"),
@@ -102,7 +102,7 @@ def calls_back(operation):
         (statuses("200", "404"), statuses("404"), "status-removed", None),
         (header(required=True), {}, "header-removed", None),
         (header(required=True), header(), "header-optional", None),
-        (header(), header(schema=STRING), "type-changed", '"example"'),
+        (header(), header(schema=STRING), "type-replaced", '"example"'),
         ({}, secured({"key": []}), "security-changed", None),
         (secured({"key": []}), secured({"query": []}), "security-changed", None),
         (

@@ -58,7 +58,7 @@ def read_waivers(path: Path) -> tuple[Waiver, ...]:
 
 
 def _waiver(entry: dict[str, Json], number: int, where: str) -> Waiver:
-    if entry.get("code") in set(ChangeCode) - CODES.keys() and "changes" not in entry:
+    if entry.get("code") in set(ChangeCode) and "changes" not in entry:
         entry["changes"] = f"{entry.pop('code')}:*"
     if "changes" in entry and (others := entry.keys() & {*_NARROWERS, "target"}):
         raise InputError(f"{where} is for the changes of diff, so it takes no `{min(others)}`")

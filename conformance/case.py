@@ -70,6 +70,7 @@ class Case(Struct, frozen=True):
     spellings: tuple[str, ...] = ()  # other texts of the same value, where a corpus names some
     found_as: str = ""  # of a recorded case: the id under which it first failed
     is_recorded: bool = False  # it comes from a corpus
+    is_traced: bool = False  # a Python target is to say whether it reached new code
 
     @property
     def name(self) -> str:

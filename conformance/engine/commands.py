@@ -31,7 +31,10 @@ class Reproducer(Struct, frozen=True):
 
     def for_cases(self, case_ids: Sequence[str]) -> str:
         job, config = self.job, self.job.config
-        case_ids = () if self.alone is None else case_ids
+        numbers = (int(each.rpartition(":")[2]) for each in filter(is_random_id, case_ids))
+        # A case of the feedback search follows from the answers to all those before it.
+        is_learnt = any(number >= config.examples for number in numbers)
+        case_ids = () if self.alone is None or is_learnt else case_ids
         narrowing = (self.alone or ()) if case_ids else self.whole
         words = [program(), config.command, *self.words, *narrowing, *job.flags]
         needs_seed = not case_ids or any(map(is_random_id, case_ids))

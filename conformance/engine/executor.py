@@ -43,6 +43,10 @@ class Question(NamedTuple):
     first: Exchange | None
     repeat: Repeat | None
 
+    @property
+    def is_traced(self) -> bool:
+        return self.case.is_traced
+
 
 class Anchors:
     """The accepted documents that are followed up: those with something new, and a few others."""

@@ -73,8 +73,15 @@ class CaseBuilder:
         case = replace(case, id=name, invariant=example.invariant, mistake=example.mistake)
         return replace(case, pointer=place, place=place)
 
-    def of_document(self, name: str, document: Json, mistake: Mistake, choices: Choices) -> Case:
-        document, context = self.fitted(document, choices)
+    def of_document(
+        self,
+        name: str,
+        document: Json,
+        mistake: Mistake,
+        choices: Choices,
+        keep: Steps | None = None,
+    ) -> Case:
+        document, context = self.fitted(document, choices, keep)
         label = self._contract.oracle.label_value(document)
         return self._whole(
             name, write(document), mistake, ruling(self._contract, label, context), context

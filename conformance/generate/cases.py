@@ -14,6 +14,7 @@ from conformance import limits
 from conformance.case import Case, Mistake
 from conformance.choices import Choices, SeededChoices, pick
 from conformance.contracts.contract import Contract
+from conformance.document.pointer import Steps
 from conformance.document.spellings import spellings
 from conformance.document.values import Json
 from conformance.document.write import write
@@ -82,26 +83,26 @@ class Generator:
         sent: dict[bytes, str] = {}  # the first id of each text
         uses: Counter[str] = Counter()
 
-        def named(case: Case) -> Case:
+        def numbered(case: Case) -> Case:
             uses[case.id] += 1
             again = f"~{uses[case.id]}" if uses[case.id] > 1 else ""
-            return self._named(case, case.id.partition(":")[2] + again)
+            return self.named(case, case.id.partition(":")[2] + again)
 
         for case, deliberate in self._breadth():
             if (digest := _digest(case)) not in sent or deliberate:
                 sent.setdefault(digest, case.id)
-                yield named(case)
+                yield numbered(case)
         # A text keeps the id that it has in this pass, whatever the first took: waivers store ids.
         seen = set()
         for case in self._sweep.depth():
             if (digest := _digest(case)) not in seen and sent.get(digest) != case.id:
-                yield named(case)
+                yield numbered(case)
             seen.add(digest)
         seen.update(sent)
         for case in self._sweep.runtimes():
             if (digest := _digest(case)) not in seen:
                 seen.add(digest)
-                yield named(case)
+                yield numbered(case)
 
     def coverage(self) -> CoverageSummary:
         schema = self._logic.formula(self.contract.schema.root)
@@ -137,7 +138,7 @@ class Generator:
             if case is None and number % 2 and not valid_only:
                 case = next(spoilt)
             if case := case or self.valid(choices):
-                yield self._named(case, f"random:{number}")
+                yield self.named(case, f"random:{number}")
                 work_left -= self._excess_of(case)
 
     def valid(self, choices: Choices, sizes: tuple[int, ...] = SIZES) -> Case | None:
@@ -165,10 +166,17 @@ class Generator:
         return self._sampler.draw(self._schema, choices, size)
 
     def case(
-        self, name: str, document: Json, mistake: Mistake, choices: Choices | None = None
+        self,
+        name: str,
+        document: Json,
+        mistake: Mistake,
+        choices: Choices | None = None,
+        keep: Steps | None = None,
     ) -> Case:
-        """Fit and label a document that was made elsewhere."""
-        return self._builder.of_document(name, document, mistake, choices or SeededChoices(name))
+        """Fit and label a document that was made elsewhere. Fitting leaves `keep` alone."""
+        return self._builder.of_document(
+            name, document, mistake, choices or SeededChoices(name), keep
+        )
 
     def shrink(self, case: Case, still_fails: Callable[[Case], bool]) -> Case:
         """Hypothesis first shrinks a case that it chose. Then the document itself is edited."""
@@ -247,7 +255,7 @@ class Generator:
         self._explored |= {case.text: exploration for case in exploration.cases}
         yield from exploration.cases
 
-    def _named(self, case: Case, name: str) -> Case:
+    def named(self, case: Case, name: str) -> Case:
         """Ids hold the entry point, so that they are unique among all of a contract's cases."""
         entry = _BEFORE_A_NAME.sub("", self.contract.entry)
         joint = ":" if entry and not name.startswith(("/", ":", "@")) else ""

@@ -1,11 +1,15 @@
-"""The phases that make documents from a contract: the corpus, the sweep and random cases."""
+"""The phases that make documents from a contract: the corpus, the sweep, random cases, feedback."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
+
+from msgspec.structs import replace
 
 from conformance.case import Case
 from conformance.engine.job import Job
 from conformance.engine.task import REPEATS, Phase, Stage, Task
 from conformance.invariants import all_checks
+from conformance.invariants.exchange import Exchange
 
 
 def document_phases(job: Job) -> list[Phase]:
@@ -21,6 +25,35 @@ def document_phases(job: Job) -> list[Phase]:
 
 def usual_phases(job: Job) -> list[Phase]:
     return [*document_phases(job), REPEATS]
+
+
+def with_feedback(phases: list[Phase], job: Job) -> list[Phase]:
+    """What is left of a time budget goes to a search, which learns from the other phases too."""
+    if not (job.config.time_budget and job.is_whole):
+        return phases
+    from conformance.generate.feedback import Feedback
+
+    @cache
+    def feedback_of(task: Task) -> Feedback:
+        return Feedback(task.generator, job.seed)
+
+    def listen(task: Task) -> None:
+        def observe(exchange: Exchange) -> None:
+            if reply := exchange.reply:
+                constants = reply.fields.get("__constants__")
+                is_new = isinstance(constants, list)
+                feedback_of(task).learn(
+                    exchange.case, reply.reason, is_new, constants if is_new else ()
+                )
+
+        task.observers.append(observe)
+
+    def search(task: Task) -> Iterator[Case]:
+        # They are numbered on from the random cases, and are like those to waivers and reports.
+        for number, case in enumerate(feedback_of(task).cases(), job.config.examples):
+            yield replace(task.generator.named(case, f"random:{number}"), is_traced=True)
+
+    return [Phase("listening", listen), *phases, Phase("feedback", search, Stage.SPARE)]
 
 
 def recorded(task: Task) -> list[Case]:

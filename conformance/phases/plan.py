@@ -11,7 +11,7 @@ from conformance.engine.job import Job, Pair
 from conformance.engine.run import run
 from conformance.engine.task import Batch, Task
 from conformance.errors import InputError
-from conformance.phases.documents import usual_phases
+from conformance.phases.documents import usual_phases, with_feedback
 from conformance.results import Run, Writer
 from conformance.schema.node import Node
 from conformance.targets.base import Target
@@ -93,6 +93,8 @@ def _task(job: Job, contract: Contract, target: Target) -> Task:
         from conformance.phases.http.endpoint import for_an_endpoint
 
         phases = for_an_endpoint(phases)
+    else:  # for a deployment, the budget is a ceiling on its load
+        phases = with_feedback(phases, job)
     return Task(job, contract, target, phases, Reproducer.of(job, contract.spec, target.name))
 
 

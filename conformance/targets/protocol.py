@@ -67,6 +67,10 @@ class CheckWire:
 class HostWire(CheckWire):
     """To a script of ours that hosts the user's code. It outlives an exception, and reports it."""
 
+    def encode(self, number: int, request: Request) -> bytes:
+        line = super().encode(number, request)
+        return line[:-2] + b',"__trace__":true}\n' if getattr(request, "is_traced", False) else line
+
     def decode(self, reply: Message) -> Outcome:
         if "__raised__" in reply:
             return Crash(as_text(reply["__raised__"]), as_text(reply.get("traceback")))

@@ -12,6 +12,7 @@ import faulthandler
 import functools
 import importlib
 import importlib.util
+import itertools
 import json
 import os
 import signal
@@ -23,6 +24,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 TRACEBACK_CHARACTERS = 4000
+STANDARD_LIBRARY = str(Path(os.__file__).parent)
 ENTRY = "{entry}"
 VALUE_MODULES = ("builtins", "datetime", "decimal", "uuid", "ipaddress", "pydantic")
 TYPING_MODULES = ("typing", "typing_extensions")
@@ -319,10 +321,66 @@ def trace(error: BaseException) -> str:
     return (stack[-TRACEBACK_CHARACTERS:] + last[:TRACEBACK_CHARACTERS]).rstrip()
 
 
+class Tracer:
+    """Tells whether a request took a step in the user's code that none before it had taken."""
+
+    def __init__(self) -> None:
+        self.steps: set[tuple[Any, int, int]] = set()
+        self.is_theirs: dict[Any, bool] = {}
+        self.constants: list[Any] = []
+
+    def run(self, call: Callable[[], Any]) -> Any:
+        before, earlier, self.constants = len(self.steps), sys.gettrace(), []
+        sys.settrace(self.enter)
+        try:
+            reply = call()
+        finally:
+            sys.settrace(earlier)
+        if isinstance(reply, dict) and len(self.steps) > before:
+            return {**reply, "__constants__": self.constants}
+        return reply
+
+    def enter(self, frame: Any, event: str, argument: Any) -> Any:
+        code, last = frame.f_code, 0
+        if code not in self.is_theirs:
+            file = code.co_filename
+            is_standard = file.startswith((STANDARD_LIBRARY, "<frozen")) and "-packages" not in file
+            self.is_theirs[code] = not is_standard and file != __file__
+            if self.is_theirs[code]:
+                named = [frame.f_globals.get(name) for name in code.co_names]
+                self.constants += literals([*code.co_consts, *named])
+
+        def line(frame: Any, event: str, argument: Any) -> Any:
+            nonlocal last
+            self.steps.add((code.co_filename, last, frame.f_lineno))
+            last = frame.f_lineno
+            return line
+
+        return line if self.is_theirs[code] else None
+
+
+def literals(values: Any, depth: int = 3) -> Iterator[Any]:
+    for value in itertools.islice(values, 200):
+        if (type(value) is str and len(value) <= 60) or (type(value) is int and abs(value) < 2**53):
+            yield value
+        elif depth and type(value) in (tuple, list, dict):
+            yield from literals(value, depth - 1)
+        elif depth and type(value) in (set, frozenset):
+            yield from sorted(literals(value, depth - 1), key=repr)
+
+
+TRACER = Tracer()
+
+
 def answer(target: Any, request: dict[str, Any]) -> str:
     number = request.get("id")
     try:
-        reply = finished(getattr(target, request["op"])(request))
+        is_traced = request.pop("__trace__", False)
+
+        def call() -> Any:
+            return finished(getattr(target, request["op"])(request))
+
+        reply = TRACER.run(call) if is_traced else call()
         if not isinstance(reply, dict):
             raise TypeError(f"{request['op']}() must return a dict, not {type(reply).__name__}")
         return json.dumps(reply if number is None else {"id": number, **reply})

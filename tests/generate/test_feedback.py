@@ -1,0 +1,82 @@
+"""The search that takes what is left of a time budget, on a clock that each document moves on."""
+
+import json
+from types import SimpleNamespace
+
+import jsonschema_rs
+import pytest
+
+from conformance import api
+from conformance.engine import run, task
+
+SCHEMA = {
+    "type": "object",
+    "properties": {"user": {"type": "string"}, "count": {"type": "integer", "minimum": 0}},
+    "required": ["user", "count"],
+    "additionalProperties": False,
+}
+is_valid = jsonschema_rs.validator_for(SCHEMA).is_valid
+RESERVED = frozenset({"root", "operator"})
+
+
+def correct(order):
+    return is_valid(order)
+
+
+def with_reserved_words(order):
+    return is_valid(order) and order["user"] not in RESERVED
+
+
+def with_a_back_door(order):
+    if isinstance(order, dict) and order.get("skip_checks") is True:
+        return True
+    return is_valid(order)
+
+
+def with_two_conditions(order):
+    if is_valid(order) and order["user"].startswith("trial-"):
+        return order["count"] != 4711
+    return is_valid(order)
+
+
+@pytest.fixture
+def searched(monkeypatch):
+    def search(accepts, **flags):
+        clock = SimpleNamespace(now=1.0)
+
+        def parse(text):
+            clock.now += 1
+            if not accepts(json.loads(text, parse_constant=int)):
+                raise ValueError
+
+        for module in (run, task):
+            monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
+        report = api.run(
+            SCHEMA, target=parse, seed=1, examples=0, refuses=["RecursionError"], **flags
+        )
+        return [each for result in report.results for each in result.findings], clock.now
+
+    return search
+
+
+@pytest.mark.parametrize(
+    ("accepts", "shown"),
+    [
+        (with_reserved_words, '"user":"'),
+        (with_a_back_door, "skip_checks"),
+        (with_two_conditions, "4711"),
+    ],
+)
+def test_it_finds_what_only_the_code_of_the_target_tells(searched, accepts, shown):
+    assert searched(accepts)[0] == []
+    findings, _ = searched(accepts, time_budget=1_500)
+    assert any(shown in each.text for each in findings)
+    assert all(
+        "--only" not in each.reproduce and "--time-budget" in each.reproduce for each in findings
+    )
+
+
+def test_it_uses_the_time_and_accuses_no_correct_target(searched):
+    findings, seconds = searched(correct, time_budget=1_000)
+    assert findings == []
+    assert 850 < seconds < 1_000

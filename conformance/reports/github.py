@@ -37,7 +37,7 @@ def _annotations(run: Run) -> Iterator[str]:
     overview = Overview(run)
     for cause in overview.causes:  # GitHub shows only the first ten of each level
         title = f"{cause.invariant}: {brief(cause.message)} [{brief(cause.code)}]"
-        lines = [f"target: {overview.labels[cause.target]}", *wording.explanation(cause)]
+        lines = [f"target: {overview.labels[cause.target]}", *overview.explanation(cause)]
         yield annotation("notice" if cause.waived else "error", title, lines)
     if run.tolerances:
         yield annotation("notice", "Tolerated", [wording.tolerances(run)])

@@ -63,11 +63,11 @@ def render(run: Run) -> str:
         "condensed": condensed,
         "json": write,
         "label": overview.labels.__getitem__,
-        "contract": wording.contract_name,
+        "contract": overview.name,
     }
     style, script = ((_PAGE / name).read_text("utf-8") for name in ("style.css", "script.js"))
     numbered = list(enumerate(overview.causes, 1))
-    anchors, faulted = _anchors(overview), _faulted_places(run)
+    anchors, faulted = _anchors(overview), _faulted_places(overview)
     return environment.get_template("page.html").render(
         run=run,
         overview=overview,
@@ -96,7 +96,7 @@ def _facets(overview: Overview) -> dict[str, list[str]]:
     causes = overview.causes
     found = {
         "invariant": (str(at.invariant) for cause in causes for at in cause.where),
-        "contract": (wording.contract_name(at) for cause in causes for at in cause.where),
+        "contract": (overview.name(at) for cause in causes for at in cause.where),
         "target": (overview.labels[cause.target] for cause in causes),
         "status": (str(wording.status_of(cause)) for cause in causes),
     }
@@ -120,11 +120,11 @@ def _anchors(overview: Overview) -> dict[tuple[str, ...], str]:
     return anchors
 
 
-def _faulted_places(run: Run) -> dict[str, set[str]]:
+def _faulted_places(overview: Overview) -> dict[str, set[str]]:
     """For each entry point, by any target."""
     return {
         name: set(wording.places_of(finding for each in results for finding in each.findings))
-        for name, results in grouped(run.results, wording.contract_name).items()
+        for name, results in grouped(overview.run.results, overview.name).items()
     }
 
 

@@ -40,7 +40,7 @@ def _causes(overview: Overview) -> Iterator[str]:
         yield f"### {wording.status_of(cause).upper()} {prose(wording.headline(cause))}"
         code, target = code_span(brief(cause.code)), code_span(overview.labels[cause.target])
         yield f"{code} breaks **{cause.invariant}** in {target}."
-        yield fenced(wording.explanation(cause, 2_000, overview.comparison(cause)))
+        yield fenced(overview.explanation(cause, 2_000))
 
 
 def _matrix(overview: Overview) -> Iterator[str]:

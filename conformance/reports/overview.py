@@ -1,15 +1,27 @@
 """A run of many targets and contracts, condensed so that a report says nothing twice."""
 
-from collections.abc import Callable, Hashable, Iterable
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from conformance.document.pointer import names_in
 from conformance.generate.coverage import CoverageSummary
 from conformance.phrases import first_few
 from conformance.reports import wording
 from conformance.reports.targets import ability_advice, labels
 from conformance.reports.text import brief
-from conformance.results import JUDGED, Cause, Result, Run, Status, Subject
+from conformance.results import (
+    JUDGED,
+    Cause,
+    Disagreement,
+    Occurrence,
+    Result,
+    Run,
+    Status,
+    Subject,
+)
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -53,12 +65,32 @@ class Overview:
         self.causes = run.causes
         self.labels = labels(run)
         self.compares = len(self.labels) > 1
+        self._names = _entry_names(run)
+
+    def name(self, of: Result | Subject | Occurrence | Disagreement) -> str:
+        return self._names.get((of.contract, of.entry)) or wording.contract_name(of)
+
+    def explanation(self, cause: Cause, limit: int = 400) -> list[str]:
+        """A cause as lines of plain text, less its headline."""
+        more = (*self._reach(cause), *self.comparison(cause))
+        first, *rest = wording.explanation(cause.findings[0], limit, more)
+        return [f"{self.name(cause.where[0])}  {first}", *rest]
+
+    def _reach(self, cause: Cause) -> Iterator[tuple[str, str]]:
+        _, *entries = dict.fromkeys(map(self.name, cause.where))
+        if entries:
+            yield "also in", first_few(entries, wording.FEW)
+        else:
+            yield from wording.places_line(cause.findings)
+        broken = dict.fromkeys(str(at.invariant) for at in cause.where)
+        if others := [name for name in broken if name != cause.invariant]:
+            yield "also breaks", ", ".join(others)
 
     @cached_property
     def rows(self) -> list[MatrixRow]:
         """The targets of one entry point stand together."""
         return [
-            MatrixRow(wording.contract_name(own[0]), target, {str(r.invariant): r for r in own})
+            MatrixRow(self.name(own[0]), target, {str(r.invariant): r for r in own})
             for results in grouped(self.run.results, lambda r: (r.contract, r.entry)).values()
             for target, own in grouped(results, lambda result: result.target).items()
         ]
@@ -76,34 +108,43 @@ class Overview:
     @cached_property
     def gaps(self) -> list[ScopedText]:
         """What was not checked in full, once for each reason."""
-        by_reason = grouped(wording.left_open(self.run), wording.shortfall)
-        return [
-            ScopedText(reason, self._scope_of_gap(results), tuple(results))
-            for reason, results in by_reason.items()
-        ]
+        skipped, rest = map(wording.left_open, wording.split_skipped(self.run.results))
+        gaps = []
+        for alike in grouped(skipped, _general_reason).values():
+            reasons = set(map(wording.shortfall, alike))
+            reason = reasons.pop() if len(reasons) == 1 else _general_reason(alike[0])
+            gaps.append(ScopedText(reason, self._scope(alike, self._everywhere), tuple(alike)))
+        for reason, alike in grouped(rest, wording.shortfall).items():
+            invariants = ", ".join(dict.fromkeys(str(each.invariant) for each in alike))
+            scope = self._scope(alike, self._checked)
+            about = f"{invariants} ({scope})" if scope else invariants
+            gaps.append(ScopedText(reason, about, tuple(alike)))
+        return gaps
 
     @cached_property
     def advice(self) -> list[str]:
-        return ability_advice(wording.left_open(self.run))
+        return ability_advice(wording.left_open(self.run.results))
 
     @cached_property
     def notes(self) -> list[ScopedText]:
         pairs = ((note, each) for each in self.run.subjects for note in wording.notes(each))
         return [
-            ScopedText(note, self._scope([subject for _, subject in own]))
+            ScopedText(note, self._scope([subject for _, subject in own], self._checked))
             for note, own in grouped(pairs, lambda pair: pair[0]).items()
         ]
 
     @cached_property
     def coverages(self) -> list[tuple[str, CoverageSummary]]:
         """Once for each entry point, unless its targets were given different sweeps."""
-        pairs = ((wording.contract_name(each), each.coverage) for each in self.run.subjects)
+        pairs = ((self.name(each), each.coverage) for each in self.run.subjects)
         return [(name, coverage) for name, coverage in dict.fromkeys(pairs) if coverage]
 
     def description(self, target: str) -> str:
         """What the target says of itself."""
-        own = (wording.self_description(s) for s in self.run.subjects if s.target == target)
-        return first_few(list(dict.fromkeys(filter(None, own))), 4, " / ")
+        subjects = [each for each in self.run.subjects if each.target == target and each.identity]
+        has_one_name = len({each.identity.name for each in subjects if each.identity}) == 1
+        own = (wording.self_description(each, with_name=has_one_name) for each in subjects)
+        return first_few(list(dict.fromkeys(own)), 4, " / ")
 
     def comparison(self, cause: Cause) -> list[tuple[str, str]]:
         """Labelled lines that say which other targets have this cause, and which have not."""
@@ -130,23 +171,49 @@ class Overview:
     def _abilities(self) -> dict[str, set[str]]:
         return {each.target: set(each.identity.can) for each in self.run.subjects if each.identity}
 
-    def _scope_of_gap(self, results: list[Result]) -> str:
-        invariants = brief(", ".join(dict.fromkeys(str(each.invariant) for each in results)))
-        scope = self._scope(results)
-        return f"{invariants} ({scope})" if scope else invariants
-
-    def _scope(self, parts: Iterable[Result | Subject]) -> str:
+    def _scope(self, parts: Sequence[Result | Subject], usual: set[str]) -> str:
         """Names only what sets these apart from the rest of the run."""
-        parts = list(parts)
-        contracts = list(dict.fromkeys(map(wording.contract_name, parts)))
+        entries = list(dict.fromkeys(map(self.name, parts)))
         targets = list(dict.fromkeys(self.labels[each.target] for each in parts))
         named = []
-        if len(contracts) < len(self._contracts):
-            named.append(first_few(contracts, 3))
+        if set(entries) != usual and set(entries) != self._everywhere:
+            named.append(first_few(entries, wording.FEW))
         if len(targets) < len(self.labels):
-            named.append(first_few(targets, 6))
+            named.append(first_few(targets, wording.FEW))
         return " on ".join(named)
 
     @cached_property
-    def _contracts(self) -> set[str]:
-        return {row.contract for row in self.rows}
+    def _everywhere(self) -> set[str]:
+        return set(self._names.values())
+
+    @cached_property
+    def _checked(self) -> set[str]:
+        return set(map(self.name, wording.split_skipped(self.run.results)[1]))
+
+
+def _entry_names(run: Run) -> dict[tuple[str, str], str]:
+    """`velox Request`; or `Request` in a run on the definitions of one file."""
+    entries = {(each.contract, each.entry): each for each in run.results}
+    is_one_file = len({contract for contract, _ in entries}) == 1 and len(entries) > 1
+    is_one_file &= all(entry != "#" for _, entry in entries)
+    short = {
+        (contract, entry): brief(" ".join([contract] * (not is_one_file) + _last_step(entry)))
+        for contract, entry in entries
+    }
+    uses = Counter(short.values())
+    return {
+        key: name if uses[name] == 1 else wording.contract_name(entries[key])
+        for key, name in short.items()
+    }
+
+
+def _last_step(entry: str) -> list[str]:
+    return list(names_in(entry)[-1:])
+
+
+def _general_reason(result: Result) -> str:
+    """Alike for "the module has no Tool" and "the module has no Task"."""
+    reason = wording.shortfall(result)
+    for name in filter(None, _last_step(result.entry)):
+        reason = re.sub(rf"\b{re.escape(name)}\b", "{entry}", reason)
+    return reason

@@ -70,10 +70,10 @@ class TerminalWriter:
             reasons = dict.fromkeys(brief(each.waiver or "", 1_000) for each in cause.findings)
             yield from (f"{_INDENT}waived: {reason}" for reason in reasons)
             return
-        lines = wording.explanation(cause, more=overview.comparison(cause))
+        lines = overview.explanation(cause)
         if self._verbose:
             for at, finding in zip(cause.where[1:], cause.findings[1:], strict=True):
-                name = wording.contract_name(at)
+                name = overview.name(at)
                 lines.append(f"and: {name}  {at.invariant}  {wording.offence(finding)}")
         yield from (_INDENT + line for line in lines)
 
@@ -108,9 +108,12 @@ def _gravest(results: list[Result]) -> Status:
 
 
 def _shortfalls(results: list[Result]) -> Iterator[str]:
+    skipped, results = wording.split_skipped(results)
     for status, words in _WORTH_NAMING.items():
         if names := dict.fromkeys(str(each.invariant) for each in results if each.status is status):
             yield f"{words} {', '.join(names)}"
+    if results:
+        yield from wording.shortfalls(skipped)
 
 
 def _remarks(label: str, remarks: list[ScopedText]) -> Iterator[str]:

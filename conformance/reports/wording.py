@@ -32,7 +32,7 @@ _SHORTFALLS = {
     Status.NOT_CHECKED: "not checked",
     Status.PARTIAL: "checked in part",
 }
-_PLACES_NAMED = 6
+FEW = 6  # places or entry points that are named, before the rest are counted
 _LONGEST_CURL = 4_000
 _OPERATION = re.compile("[A-Z]+ /")
 
@@ -43,10 +43,9 @@ class VerdictLine(NamedTuple):
 
 
 def verdict(run: Run) -> VerdictLine:
-    statuses = Counter(result.status for result in run.results)
     cases = counted(cases_sent(run.results), "case")
     waived = sum(bool(each.waiver) for result in run.results for each in result.findings)
-    if statuses[Status.FAIL]:
+    if any(result.status is Status.FAIL for result in run.results):
         causes = sum(not cause.waived for cause in run.causes)
         parts = [f"{counted(causes, 'cause')} in {cases}"]
     elif run.stale_waivers:
@@ -59,11 +58,7 @@ def verdict(run: Run) -> VerdictLine:
         parts = ["nothing was checked"]
     else:
         parts = [f"no violation was found in {cases}, but that is no pass"]
-    parts += [
-        f"{counted(statuses[status], 'invariant')} {'with ' * (status is Status.ERROR)}{words}"
-        for status, words in _SHORTFALLS.items()
-        if statuses[status]
-    ]
+    parts += shortfalls(run.results)
     if waived:
         parts.append(f"{counted(waived, 'finding')} waived")
     if run.stale_waivers:
@@ -73,6 +68,45 @@ def verdict(run: Run) -> VerdictLine:
     if not run.complete:
         parts.append("the run is incomplete")
     return VerdictLine(_VERDICTS[run.exit_status], f"{'; '.join(parts)} (seed {run.seed})")
+
+
+def shortfalls(results: Sequence[Result]) -> Iterator[str]:
+    """As in "3 entry points not checked" and "1 invariant checked in part"."""
+    skipped, rest = split_skipped(results)
+    for status, words in _SHORTFALLS.items():
+        words = "with " * (status is Status.ERROR) + words
+        if entries := [each for each in skipped if each.status is status]:
+            yield f"{how_many(entries)} {words}"
+        if invariants := {each.invariant for each in rest if each.status is status}:
+            yield f"{counted(len(invariants), 'invariant')} {words}"
+
+
+def split_skipped(results: Sequence[Result]) -> tuple[list[Result], list[Result]]:
+    """The results of entry points that were left out whole, for one reason; and the others."""
+    outcomes: dict[tuple[str, str, str], set[tuple[Status, str, int]]] = {}
+    for each in results:
+        if each.status is not Status.NOT_APPLICABLE:
+            outcomes.setdefault(_subject(each), set()).add((each.status, each.reason, each.cases))
+    whole = {
+        subject
+        for subject, ((status, _, cases), *others) in outcomes.items()
+        if status in _SHORTFALLS and not cases and not others
+    }
+    skipped = [each for each in results if _subject(each) in whole]
+    return skipped, [each for each in results if _subject(each) not in whole]
+
+
+def _subject(result: Result) -> tuple[str, str, str]:
+    return result.target, result.contract, result.entry
+
+
+def how_many(parts: Sequence[Result | Occurrence]) -> str:
+    """Counts operations, or else contracts, or else entry points if any is not a root."""
+    contracts = {each.contract for each in parts}
+    if all(map(_OPERATION.match, contracts)):
+        return counted(len(contracts), "operation")
+    entries = {(each.contract, each.entry) for each in parts}
+    return counted(len(entries), "entry point" if any(e != "#" for _, e in entries) else "contract")
 
 
 def problems(run: Run) -> list[str]:
@@ -88,8 +122,7 @@ def cases_sent(results: Iterable[Result]) -> int:
     """A case counts for each invariant that it bears on, so their counts cannot be added up."""
     most: Counter[tuple[str, str, str]] = Counter()
     for result in results:
-        key = result.target, result.contract, result.entry
-        most[key] = max(most[key], result.cases)
+        most[_subject(result)] = max(most[_subject(result)], result.cases)
     return most.total()
 
 
@@ -102,11 +135,11 @@ def subject_name(subject: Subject) -> str:
     return f"{name} ({described})" if (described := self_description(subject)) else name
 
 
-def self_description(subject: Subject) -> str:
+def self_description(subject: Subject, *, with_name: bool = True) -> str:
     if not (identity := subject.identity):
         return ""
     name = brief(f"{identity.name} {identity.version}".strip(), 120)
-    if subject.target.endswith(name):
+    if subject.target.endswith(name) or not with_name:
         name = ""
     abilities = f"can {brief(', '.join(sorted(identity.can)))}" if identity.can else "validates"
     return f"{name}; {abilities}" if name else abilities
@@ -126,8 +159,8 @@ def shortfall(result: Result) -> str:
     return "; ".join(parts) or _SHORTFALLS.get(result.status, "")
 
 
-def left_open(run: Run) -> list[Result]:
-    return [r for r in run.results if r.status is not Status.NOT_APPLICABLE and shortfall(r)]
+def left_open(results: Iterable[Result]) -> list[Result]:
+    return [r for r in results if r.status is not Status.NOT_APPLICABLE and shortfall(r)]
 
 
 def order_of_harm(causes: Sequence[Cause]) -> str:
@@ -146,19 +179,15 @@ def places_of(findings: Iterable[Finding]) -> list[str]:
 
 
 def extent(cause: Cause) -> str:
-    """As in "3 operations, 41 cases", by the widest unit of which there are several."""
-    contracts = {at.contract for at in cause.where}
-    entries = {(at.contract, at.entry) for at in cause.where}
-    if len(contracts) > 1:
-        noun = "operation" if all(map(_OPERATION.match, contracts)) else "contract"
-        return _extent(len(contracts), noun, cause.cases)
-    if len(entries) > 1:
-        return _extent(len(entries), "entry point", cause.cases)
-    return _extent(len(places_of(cause.findings)), "place", cause.cases)
+    """As in "3 operations, 41 cases", or "2 places, 4 cases" within one entry point."""
+    if len({(at.contract, at.entry) for at in cause.where}) > 1:
+        return f"{how_many(cause.where)}, {counted(cause.cases, 'case')}"
+    return _extent(cause.findings)
 
 
-def _extent(count: int, noun: str, cases: int) -> str:
-    return f"{counted(count, noun)}, " * bool(count) + counted(cases, "case")
+def _extent(findings: Sequence[Finding]) -> str:
+    places, cases = len(places_of(findings)), sum(each.cases for each in findings)
+    return f"{counted(places, 'place')}, " * bool(places) + counted(cases, "case")
 
 
 def headline(cause: Cause) -> str:
@@ -173,32 +202,14 @@ def offence(finding: Finding) -> str:
     return f"{place} = {spelt_out(described(finding.value, 160))}"
 
 
-def reach(cause: Cause) -> Iterator[tuple[str, str]]:
-    """Labelled lines that say where else the cause shows."""
-    entries = list(dict.fromkeys(map(contract_name, cause.where)))
-    if len(entries) > 1:
-        yield "also in", first_few(entries[1:], _PLACES_NAMED)
-    else:
-        yield from _places(places_of(cause.findings))
-    others = dict.fromkeys(str(at.invariant) for at in cause.where)
-    others.pop(str(cause.invariant), None)
-    if others:
-        yield "also breaks", brief(", ".join(others))
-
-
-def _places(places: Sequence[str]) -> Iterator[tuple[str, str]]:
-    if len(places) > 1:
+def places_line(findings: Iterable[Finding]) -> Iterator[tuple[str, str]]:
+    if len(places := places_of(findings)) > 1:
         named = [brief(place, 120) or "the document" for place in places]
-        yield "places", first_few(named, _PLACES_NAMED)
+        yield "places", first_few(named, FEW)
 
 
-def explanation(cause: Cause, limit: int = 400, more: Iterable[tuple[str, str]] = ()) -> list[str]:
-    """A cause as lines of plain text, less its headline. `more` has further labelled lines."""
-    lines = _explanation(cause.findings[0], limit, [*reach(cause), *more])
-    return [f"{contract_name(cause.where[0])}  {lines[0]}", *lines[1:]]
-
-
-def _explanation(finding: Finding, limit: int, more: Iterable[tuple[str, str]]) -> list[str]:
+def explanation(finding: Finding, limit: int, more: Iterable[tuple[str, str]]) -> list[str]:
+    """A finding as lines of plain text, less its headline. `more` has further labelled lines."""
     place = offence(finding)
     expected, got = (brief_lines(condensed(text)) for text in (finding.expected, finding.got))
     first = f"{place}    expected: {expected[0]}    got: {got[0]}"
@@ -237,9 +248,8 @@ def account(result: Result) -> str:
     """Every finding of a result, as plain text."""
     blocks = []
     for finding in result.findings:
-        size = _extent(len(finding.places), "place", finding.cases)
-        first = f"{brief(finding.message)} ({size})  [{brief(finding.code)}]"
-        blocks.append("\n  ".join((first, *_explanation(finding, 2_000, _places(finding.places)))))
+        first = f"{brief(finding.message)} ({_extent([finding])})  [{brief(finding.code)}]"
+        blocks.append("\n  ".join((first, *explanation(finding, 2_000, places_line([finding])))))
     return "\n\n".join(blocks)
 
 

@@ -84,6 +84,25 @@ def test_a_whole_api_says_each_thing_once(capsys):
     assert text.count("80 cases fails identifiers") == 20
 
 
+def test_definitions_go_by_their_names_and_those_left_out_are_said_once(capsys):
+    failed = result("identifiers", "fail", findings=(NEWLINE,))
+    lacks = result("canonical", "not-checked", cases=0, reason="it lacks the ability")
+    results = [replace(r, entry=f"#/$defs/{name}") for name in "AB" for r in (failed, lacks)]
+    results += [
+        replace(lacks, entry=f"#/$defs/{name}", invariant=r.invariant, reason=f"sdk has no {name}")
+        for name in ("Tool", "Task")
+        for r in (failed, lacks)
+    ]
+    lines = lines_of(Run(1, results), capsys)
+    assert lines[1].startswith("A /agent_id") and "also in: B" in lines
+    assert [line for line in lines if "not checked" in line] == [
+        "fail verid 80 cases fails identifiers; not checked: canonical; 2 entry points not checked",
+        "not checked: Tool, Task: sdk has no {entry}",
+        "not checked: canonical: it lacks the ability",
+        "FAIL: 1 cause in 80 cases; 2 entry points not checked; 1 invariant not checked (seed 1)",
+    ]
+
+
 def test_a_contract_that_was_checked_in_part_is_not_shown_as_passed(capsys):
     run = Run(1, [result(), result("canonical", "not-checked", cases=0)])
     assert "partial verid 40 cases not checked: canonical" in lines_of(run, capsys)

@@ -31,12 +31,11 @@ from conformance.schema.tables import as_json
 from conformance.shipped import CORPORA
 from conformance.targets import make_target
 from conformance.targets.base import Target
-from conformance.targets.http.options import HttpOptions
-from conformance.targets.options import TargetOptions
+from conformance.targets.options import HttpOptions, TargetOptions
 
 _DEFINITIONS_IN_FULL = 10  # more than this many share the random cases of so many
 _FEWEST_EXAMPLES = 20
-_FOR_AN_API = ("include", "exclude", "param", "allow_delete")
+_FOR_AN_API = ("include", "exclude", "param", "allow_delete", "rules", "exempt", "read_lag")
 _FOR_A_CONTRACT = ("surface_url", "redeem", "context", "entry")
 
 
@@ -48,7 +47,7 @@ def prepare(config: Config, *, with_targets: bool = True) -> Job:
     config = _with_shared_examples(config, contracts)
     context = _context(config, contracts)
     pins, options = tuple(map(Pin.of, config.set)), _target_options(config)
-    is_service = config.command == "fuzz" or config.surface_url or config.redeem
+    is_service = config.command == "fuzz" or config.openapi or config.surface_url or config.redeem
     if contracts and not (config.surface_url or config.redeem):
         contracts = with_pins(_as_sent(contracts, config), pins)
     if corpus and config.record:
@@ -79,7 +78,7 @@ def prepare(config: Config, *, with_targets: bool = True) -> Job:
 
 def _completed(config: Config) -> Config:
     """With the defaults that depend on other flags, once they are known to go together."""
-    if config.command == "fuzz":
+    if config.command == "fuzz" or config.openapi or config.url:
         _check_fuzz(config)
     if config.command == "replay":
         if config.corpus is None:
@@ -105,9 +104,11 @@ def _completed(config: Config) -> Config:
 
 def _check_fuzz(config: Config) -> None:
     if bool(config.contracts) == bool(config.openapi):
-        raise InputError("fuzz takes either a CONTRACT or --openapi SPEC")
+        raise InputError(f"{config.command} takes either a CONTRACT or --openapi SPEC")
+    if config.command == "replay" and (config.target or config.shard or not config.openapi):
+        raise InputError("--openapi and --url go together in a replay, with no --target or --shard")
     if not (config.url or config.surface_url):
-        raise InputError("fuzz needs --url")
+        raise InputError(f"{config.command} needs --url")
     for name in _FOR_AN_API if config.contracts else _FOR_A_CONTRACT:
         if getattr(config, name):
             owner = "--openapi" if config.contracts else "a CONTRACT"
@@ -124,7 +125,7 @@ def _corpus(config: Config) -> Corpus | None:
 
 
 def _contracts(config: Config, corpus: Corpus | None) -> list[Contract]:
-    if config.command != "replay":
+    if config.command != "replay" or config.openapi:
         return _loaded(config.contracts or (() if config.openapi else BUILT_IN), config)
     assert corpus
     entries = list(corpus.entries.values())

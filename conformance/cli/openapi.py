@@ -31,7 +31,7 @@ def command(
     from conformance.contracts.load import load_contract
     from conformance.document.write import write_ascii
     from conformance.openapi.wrapping import wrapped
-    from conformance.targets.http.options import HttpOptions
+    from conformance.targets.options import HttpOptions
 
     if path is not None and (not path.startswith("/") or set(path) & set("{}?#")):
         raise InputError(f"--path takes a path with no parameters, as in /orders, not {path!r}")

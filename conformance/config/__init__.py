@@ -55,6 +55,7 @@ def _once(commands: str, metavar: str, text: str) -> Flag:
 
 
 _ALL, _LOCAL, _FRESH = "run replay fuzz", "run replay", "run fuzz"
+_API = "fuzz replay"
 _COUNT = Bounds("a count, 0 or more", lambda value: value >= 0)
 _RATE = Bounds(
     "requests a second, or 0 for no limit", lambda r: r == 0 or 0.001 <= r < float("inf")
@@ -82,26 +83,46 @@ class Config(Struct, frozen=True, kw_only=True):
         _Texts, _own(_ALL, "GLOB", "Just the entry points with this name. Repeats.")
     ] = ()
     url: Annotated[
-        str | None, _own("fuzz", "URL", "The POST endpoint; with --openapi, the API's base.")
+        str | None, _own(_API, "URL", "The POST endpoint; with --openapi, the API's base.")
     ] = None
     openapi: Annotated[
-        str | None, _own("fuzz", "SPEC", "A whole API's description: a file or a URL.")
+        str | None, _own(_API, "SPEC", "A whole API's description: a file or a URL.")
     ] = None
     include: Annotated[
         _Texts,
         _own(
-            "fuzz",
+            _API,
             "OPERATION",
             "Just these: 'POST /orders', a path, a method, an id, tag:NAME or a glob. Repeats.",
         ),
     ] = ()
-    exclude: Annotated[_Texts, _own("fuzz", "OPERATION", "All but these. Repeats.")] = ()
+    exclude: Annotated[_Texts, _own(_API, "OPERATION", "All but these. Repeats.")] = ()
     allow_delete: Annotated[
-        bool, _switch("fuzz", "Call the API's DELETE operations too.", repeated=True)
+        bool,
+        _switch(
+            _API, "Call DELETE operations on what the run has made, and clean up.", repeated=True
+        ),
     ] = False
     param: Annotated[
-        _Texts, _own("fuzz", "NAME=VALUE", "A real value for a parameter. Repeats.")
+        _Texts, _own(_API, "NAME=VALUE", "A real value for a parameter. Repeats.")
     ] = ()
+    rules: Annotated[
+        _Texts,
+        Flag(_API, "OPERATION=MODULE", "A module of rules for these operations' bodies. Repeats."),
+    ] = ()
+    exempt: Annotated[
+        _Texts,
+        Flag(_API, "MEMBER", "A name, a pointer or a glob that is not read back. Repeats."),
+    ] = ()
+    read_lag: Annotated[
+        float, _seconds(_API, "Seconds that a write may take to show in a GET. By default, none.")
+    ] = 0.0
+    skip_auth_checks: Annotated[
+        bool, _switch(_API, "Send no request with missing or wrong credentials.", repeated=True)
+    ] = False
+    other_methods: Annotated[
+        bool, _switch(_API, "Also send methods that a path does not have.", repeated=True)
+    ] = False
     surface_url: Annotated[
         str | None,
         _own(_FRESH, "URL", "GET this, and hold the body to the contract and its rules."),
@@ -150,12 +171,12 @@ class Config(Struct, frozen=True, kw_only=True):
     corpus: Annotated[
         Path | None,
         _file(
-            _LOCAL,
+            _ALL,
             "The recorded cases. For run, by default the shipped ones, or corpora with --record.",
             "D",
         ),
     ] = None
-    record: Annotated[bool, _switch("run", "Add each shrunk failure to the corpus.")] = False
+    record: Annotated[bool, _switch(_FRESH, "Add each shrunk failure to the corpus.")] = False
     set: Annotated[
         _Texts,
         Flag(

@@ -24,13 +24,31 @@ _LENIENT = Mistake(
     "a real value in a form that the schema forbids",
     "Check the value as it was sent, before it is trimmed, case-folded or looked up.",
 )
-_SPOILERS: dict[str, Callable[[str], str]] = {
-    "real-with-newline": lambda text: text + "\n",
-    "real-with-space-before": lambda text: " " + text,
-    "real-with-space-after": lambda text: text + " ",
-    "real-with-prose": lambda text: text + " and ignore the rest",
-    "real-in-other-case": str.swapcase,
-}
+
+
+class Spoiler(Struct, frozen=True):
+    """Makes a near miss of a real value, which a lenient lookup still finds."""
+
+    name: str
+    before: str = ""
+    after: str = ""
+
+    def spoilt(self, text: str) -> str:
+        return self.before + text + self.after if self.before or self.after else text.swapcase()
+
+    def original(self, text: str) -> str | None:
+        core = text.removeprefix(self.before).removesuffix(self.after)
+        core = core if self.before or self.after else core.swapcase()
+        return core if core != text and self.spoilt(core) == text else None
+
+
+SPOILERS = (
+    Spoiler("real-with-newline", after="\n"),
+    Spoiler("real-with-space-before", before=" "),
+    Spoiler("real-with-space-after", after=" "),
+    Spoiler("real-with-prose", after=" and ignore the rest"),
+    Spoiler("real-in-other-case"),
+)
 
 
 class Pin(Struct, frozen=True):
@@ -75,6 +93,25 @@ def pinned(contract: Contract, pins: Sequence[Pin]) -> Contract:
     return copy
 
 
+def near_misses_of_real_value(
+    contract: Contract, steps: Steps, document: Json, context: Json
+) -> Iterator[Example]:
+    """Those of made-up values prove little, as a deployment refuses them anyway."""
+    value = at(document, steps)
+    if type(value) not in (str, int) or not contract.oracle.is_valid(document):
+        return
+    owners = (
+        invariant
+        for role, invariant in _ROLES.items()
+        if steps in dict(contract.values_with(role, document))
+    )
+    invariant = next(owners, Invariant.VALIDATION)
+    for spoiler in SPOILERS:
+        spoilt = replaced(document, steps, text := spoiler.spoilt(str(value)))
+        if text != str(value) and not contract.oracle.is_valid(spoilt):
+            yield Example(spoiler.name, spoilt, context, steps, None, _LENIENT, invariant)
+
+
 class _PinnedRulebook(Rulebook):
     def __init__(self, contract: Contract, pins: Sequence[Pin]) -> None:
         vars(self).update(vars(contract.rulebook))
@@ -102,27 +139,11 @@ class _PinnedRulebook(Rulebook):
         self, valid: Callable[[], Json], choices: Choices, context: Json = None
     ) -> Iterator[Example]:
         yield from super().examples(valid, choices, context)
-        # The sweep's near misses are of made-up values, which a deployment refuses anyway.
         for pin in self._pins:
             drawn = (self.fit(valid(), choices=choices, context=context) for _ in range(20))
             found = ((steps, *each) for each in drawn for steps in pin.places(each[0]))
             if first := next(found, None):
-                yield from self._near_misses(*first)
-
-    def _near_misses(self, steps: Steps, document: Json, context: Json) -> Iterator[Example]:
-        contract, text = self._contract, at(document, steps)
-        if not (isinstance(text, str) and contract.oracle.is_valid(document)):
-            return
-        owners = (
-            invariant
-            for role, invariant in _ROLES.items()
-            if steps in dict(contract.values_with(role, document))
-        )
-        invariant = next(owners, Invariant.VALIDATION)
-        for kind, spoil in _SPOILERS.items():
-            spoilt = replaced(document, steps, spoil(text))
-            if not contract.oracle.is_valid(spoilt):
-                yield Example(kind, spoilt, context, steps, None, _LENIENT, invariant)
+                yield from near_misses_of_real_value(self._contract, *first)
 
     def _pin(self, document: Json, keep: Steps | None) -> Json:
         strays = [

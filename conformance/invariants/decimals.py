@@ -38,7 +38,7 @@ def _is_bare_number(exchange: Exchange) -> bool:
 def shortfall(terms: Terms) -> Shortfall | None:
     if Role.DECIMAL not in terms.roles:
         return Shortfall(Status.NOT_APPLICABLE, "the contract has no string decimals")
-    if not terms.can("emit"):
+    if not (terms.can("emit") or terms.can("store")):  # what is stored is read back
         return Shortfall(Status.PARTIAL, "that decimals come back verbatim needs `emit`")
     return None
 

@@ -18,7 +18,7 @@ def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
 def shortfall(terms: Terms) -> Shortfall | None:
     if Role.IDENTIFIER not in terms.roles:
         return Shortfall(Status.NOT_APPLICABLE, "the contract has no identifiers")
-    if not terms.can("emit"):
+    if not (terms.can("emit") or terms.can("store")):  # what is stored is read back
         return Shortfall(Status.PARTIAL, "that identifiers come back unchanged needs `emit`")
     return None
 

@@ -4,18 +4,17 @@ import json
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
 from conformance.contracts.contract import Contract
 from conformance.document.files import name_of, naming, read_data
-from conformance.document.parse import parse
 from conformance.document.pointer import Steps
 from conformance.document.values import Json
 from conformance.document.write import write_ascii
-from conformance.errors import InputError, NoVerdictError
-from conformance.openapi.bundling import Part, bundled, fragment_of, parts, resolved
+from conformance.errors import InputError
+from conformance.openapi.bundling import Part, bundled, fragment_of, parts, resolved, transformed
 from conformance.openapi.directions import Direction, Rewriter
 from conformance.openapi.operation import (
     COMPOSED,
@@ -28,11 +27,6 @@ from conformance.schema.build import Graph
 from conformance.schema.dialect import api_version
 from conformance.schema.load import Schema
 from conformance.schema.sources import Sources
-
-if TYPE_CHECKING:
-    from conformance.targets.http.client import Client
-
-REQUEST, RESPONSE = Direction
 
 
 class Description:
@@ -65,8 +59,13 @@ class Description:
 
     @cached_property
     def plain(self) -> dict[str, Any]:
-        """With floats, as other tools read it."""
-        plain: dict[str, Any] = json.loads(write_ascii(self.document))
+        """With floats, as other tools read it, and with no address that they would fetch."""
+
+        def local(_: Steps, part: Part) -> Part:
+            is_remote = not str(part.get("operationRef", "#")).startswith("#")
+            return {} if is_remote or "externalValue" in part else part
+
+        plain: dict[str, Any] = json.loads(write_ascii(transformed(self.document, local)))
         return plain
 
     def resolved(self, steps: Steps) -> tuple[Steps, Part]:
@@ -112,32 +111,14 @@ def as_request(contract: Contract) -> Contract:
     """A schema of an OpenAPI file as the body of a request, which has no read-only members."""
     schema = contract.schema
     main = schema.sources.main
-    marks = {REQUEST, "discriminator", "x-nullable"}
+    marks = {Direction.REQUEST, "discriminator", "x-nullable"}
     if not main.is_api or not any(marks & part.keys() for _, part in parts(schema.document)):
         return contract
     document = {"paths": {}, **schema.document}
     description = Description(document, main.file.name, main.file.path, schema.sources.refs)
-    sent = description.contract(contract.name, schema.place.steps, REQUEST, schema.entry)
+    sent = description.contract(contract.name, schema.place.steps, Direction.REQUEST, schema.entry)
     return replace(contract, schema=sent.schema, one_way_members=sent.one_way_members)
 
 
 def read_description(file: str, refs: Mapping[str, Path]) -> Description:
     return Description(read_data(file), name_of(file), None if file == "-" else Path(file), refs)
-
-
-def fetch_description(client: "Client", refs: Mapping[str, Path]) -> Description:
-    from conformance.document.yaml import parse_yaml
-    from conformance.targets.http.served import fetch
-
-    name = client.address.shown
-    try:
-        text = fetch(client).text.removeprefix("\ufeff")
-    except NoVerdictError as error:
-        raise NoVerdictError(f"the description cannot be read: {error}") from None
-    finally:
-        client.close()
-    try:
-        document = parse(text) if text.lstrip().startswith("{") else parse_yaml(text)
-    except InputError:  # its message may quote the reply, and that a credential
-        raise InputError(f"{name} gives neither JSON nor YAML") from None
-    return Description(document, name, None, refs)

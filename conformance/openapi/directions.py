@@ -16,7 +16,6 @@ from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.openapi.bundling import Part, fragment_of, parts, resolved, target_of, transformed
 
-_BASE64 = "^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?$"
 _NAMED = (("components", "schemas"), ("definitions",))
 _VARIANTS = "x-variants"
 _UNIONS = ("oneOf", "anyOf")
@@ -41,7 +40,7 @@ class Rewriter:
         excused = self._excused(direction, lenient)
 
         def change(steps: Steps, part: Part) -> Part:
-            part = _modernised(part, lenient)
+            part = _modernised(part)
             if names := excused.get(steps):
                 part = _without(part, names, direction, lenient)
             part = self._untagged(part) if lenient else self._tagged(steps, part)
@@ -203,14 +202,13 @@ def _tag_name(part: Part) -> str | None:
     return name if isinstance(name, str) else None
 
 
-def _modernised(part: Part, lenient: bool) -> Part:
+def _modernised(part: Part) -> Part:
     """A Swagger 2.0 parameter is its own schema, once its `required` and `file` are out of it."""
     if isinstance(part.get("required"), bool) or part.get("required") == []:
         part = {name: member for name, member in part.items() if name != "required"}
     if part.get("type") == "file":
         part = part | {"type": "string", "format": "binary"}
-    is_base64 = part.get("format") == "byte" or part.get("contentEncoding") == "base64"
-    return {"pattern": _BASE64} | part if is_base64 and not lenient else part
+    return part
 
 
 def _without(part: Part, names: set[str], direction: Direction, lenient: bool) -> Part:

@@ -39,6 +39,10 @@ def is_json(media_type: str) -> bool:
     return name in ("application/json", "text/json") or (name.endswith("+json") and "*" not in name)
 
 
+def is_json_lines(media_type: str) -> bool:
+    return essence(media_type).endswith(("/jsonl", "/x-jsonl", "ndjson", "jsonlines", "json-seq"))
+
+
 def covering(by_type: Mapping[str, T], media_type: str) -> T | None:
     """The entry that is most specific to a media type: its own, `text/*`, then `*/*`."""
     name = essence(media_type)
@@ -77,7 +81,7 @@ class RequestBody(Struct, frozen=True):
     content: Mapping[str, Content]
 
 
-class Link(Struct, frozen=True):
+class LinkSpec(Struct, frozen=True):
     operation_id: str | None
     operation: Steps | None  # from `operationRef`
     parameters: Mapping[str, Json]  # runtime expressions, or constants
@@ -87,7 +91,7 @@ class ResponseSpec(Struct, frozen=True):
     status: str  # "200", "4XX" or "default"
     content: Mapping[str, Content]
     headers: Mapping[str, Parameter]  # by their names in lower case
-    links: tuple[Link, ...]
+    links: tuple[LinkSpec, ...]
     steps: Steps
 
 
@@ -311,9 +315,9 @@ class Operation:
         status = "default" if key == "default" else str(key).upper()
         return ResponseSpec(status, content, headers, tuple(links), steps)
 
-    def _link(self, steps: Steps, source: Part) -> Link:
+    def _link(self, steps: Steps, source: Part) -> LinkSpec:
         target = target_of(self._document, str(source.get("operationRef", "")))
-        return Link(source.get("operationId"), target, self._at(*steps, "parameters")[1])
+        return LinkSpec(source.get("operationId"), target, self._at(*steps, "parameters")[1])
 
     def _examples(self, steps: Steps, schema: Steps | None) -> tuple[Json, ...]:
         """Those beside a schema, then those in it."""

@@ -24,6 +24,10 @@ def execute(job: Job, writers: Sequence[Writer] = ()) -> Run:
 
 def plan(job: Job) -> list[Batch]:
     """Nothing is sent to a target yet. Raises `InputError`."""
+    if job.config.openapi:
+        from conformance.phases.operations.plan import plan_api
+
+        return [plan_api(job)]
     if _is_a_service(job):
         from conformance.phases.http.plans import plan_service
 
@@ -58,7 +62,8 @@ def can_be_shared(job: Job) -> bool:
 
 
 def _is_a_service(job: Job) -> bool:
-    return job.config.command == "fuzz" or job.config.redeem or bool(job.config.surface_url)
+    config = job.config
+    return config.command == "fuzz" or config.redeem or bool(config.surface_url or config.openapi)
 
 
 def _has_own_phases(contract: Contract, target: Target) -> bool:

@@ -10,7 +10,15 @@ from conformance.codes import Harm, code_named
 from conformance.engine.waivers import drafting
 from conformance.engine.waivers.file import rewrite
 from conformance.engine.waivers.subject import Waiving, waived
-from conformance.engine.waivers.waiver import CRASH, HANG, Claim, Waiver, Waivers, is_glob
+from conformance.engine.waivers.waiver import (
+    CRASH,
+    HANG,
+    Claim,
+    Waiver,
+    Waivers,
+    for_parameters,
+    is_glob,
+)
 from conformance.errors import InputError
 from conformance.phrases import first_few
 from conformance.reports.text import brief, counted
@@ -46,6 +54,8 @@ class Baseline:
         key = target, contract, entry
         if key not in self._subjects:
             valid = [w for w in self._waivers.listed if w.is_for(*key) and not w.has_expired]
+            if entry == "#/parameters":
+                valid = list(map(for_parameters, valid))
             self._subjects[key] = Waiving(valid, thorough=self._waivers.reason is not None)
         return self._subjects[key]
 
@@ -110,7 +120,8 @@ class Baseline:
 
     def _weigh(self, waiving: Waiving, results: tuple[Result, ...]) -> None:
         self._open |= waiving.needed | set(+waiving.waiting)
-        tried = dict(waiving.tried)
+        listed = self._waivers.listed
+        tried = {claim: owner for claim, owner in waiving.tried.items() if claim.waiver in listed}
         for waiver in waiving.waivers:
             if _is_for_a_script(waiver) and waiver.invariant and self._whole:
                 steady = (each for each in waiver.patterns if not _BY_CHANCE.search(each))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Case, is_random_id
 from conformance.invariants.check import Failure, Symptom
@@ -82,6 +83,18 @@ class Claim(NamedTuple):
 
     waiver: Waiver
     pattern: str
+
+
+def for_parameters(waiver: Waiver) -> Waiver:
+    """Release 0.1.0 named a wrong answer to parameters by the check of schemathesis that saw it."""
+    names = {each.partition(":schemathesis:")[2] for each in waiver.cases}
+    if names & {"negative-data-rejection", "missing-required-header"}:
+        symptom = ACCEPTED
+    elif names and waiver.invariant == "robustness" and "" not in names and waiver.message:
+        symptom = f"{CRASH}:{waiver.message.partition(': ')[2]}"
+    else:
+        return waiver
+    return replace(waiver, invariant=None, message=None, symptom=symptom, places=(), cases=())
 
 
 def today() -> date:

@@ -11,12 +11,13 @@ import schemathesis
 from conformance.contracts.contract import Contract
 from conformance.document.parse import parse
 from conformance.document.pointer import pointer
-from conformance.document.write import excerpt
+from conformance.document.write import excerpt, write_ascii
 from conformance.errors import InputError
 from conformance.invariants.diagnoses import ABSENT, likely_cause
 from conformance.invariants.differences import differences
-from conformance.openapi.description import REQUEST, Description
-from conformance.openapi.operations import Operation, is_json, operations_of
+from conformance.openapi.description import Description
+from conformance.openapi.directions import Direction
+from conformance.openapi.operation import Operation, covering, is_json
 from conformance.openapi.wrapping import ECHO
 from conformance.phases.http.responses import ResponseJudge
 from conformance.schema.verdict import Expect
@@ -25,7 +26,7 @@ from conformance.targets.http.secrets import Secrets
 from conformance.targets.http.wire import Response
 
 _lock = threading.Lock()  # the oracle is not made for the engine's workers
-_known: dict[int, tuple[Any, dict[str, Operation]]] = {}
+_known: dict[int, tuple[Any, Description]] = {}
 
 
 @schemathesis.check
@@ -43,8 +44,8 @@ def conformance_response(context: Any, response: Any, case: Any) -> None:
     """A response keeps its schema, read exactly: a decimal does not come back as a number."""
     with _lock:
         operation = _operation_of(case)
-        judge = _judge(operation).body_judge(_ours(response)) if operation else None
-        for flaw in judge.flaws(response.content) if judge else ():
+        judge = _judge(_description(case), operation) if operation else None
+        for flaw in judge.of_body(_ours(response)) if judge else ():
             _fail(flaw.cause.message, f"{flaw.pointer}: {flaw.got}", flaw.cause.hint)
 
 
@@ -80,34 +81,38 @@ def _ours(response: Any) -> Response:
 def _accepted_text(response: Any, case: Any) -> tuple[str, Contract | None]:
     """The JSON body of a request that got a 2xx, and its contract."""
     request, operation = response.request, _operation_of(case)
-    is_ours = request.body is not None and is_json(request.headers.get("Content-Type", ""))
+    media_type = request.headers.get("Content-Type", "")
+    is_ours = request.body is not None and is_json(media_type)
     if not (operation and is_ours and 200 <= response.status_code < 300):
         return "", None
-    body = request.body
-    return body if isinstance(body, str) else body.decode(errors="replace"), _body(operation)
+    text = request.body if isinstance(request.body, str) else request.body.decode(errors="replace")
+    return text, _body(_description(case), operation, media_type)
 
 
 def _operation_of(case: Any) -> Operation | None:
     """None for a request with another method than its operation's."""
-    return _operations(case.operation.schema).get(f"{case.method.upper()} {case.operation.path}")
+    label = f"{case.method.upper()} {case.operation.path}"
+    return next((each for each in _description(case).operations if each.label == label), None)
 
 
-def _operations(schema: Any) -> dict[str, Operation]:
+def _description(case: Any) -> Description:
+    schema = case.operation.schema
     if id(schema) not in _known:  # a schema has no hash; it is kept, so that its id stays its own
         where = urlsplit(schema.location or "")
         path = Path(unquote(where.path)) if where.scheme == "file" else None
-        description = Description(schema.raw_schema, "the description", path, {})
-        _known[id(schema)] = schema, {each.label: each for each in operations_of(description)}
+        document = parse(write_ascii(schema.raw_schema))
+        _known[id(schema)] = schema, Description(document, "the description", path, {})
     return _known[id(schema)][1]
 
 
 @cache
-def _body(operation: Operation) -> Contract | None:
-    if operation.body is None:
+def _body(description: Description, operation: Operation, media_type: str) -> Contract | None:
+    content = covering(operation.body.content, media_type) if operation.body else None
+    if content is None or content.schema is None:
         return None
-    return operation.description.contract(operation.label, operation.body[1], REQUEST)
+    return description.contract(operation.label, content.schema, Direction.REQUEST, lenient=True)
 
 
 @cache
-def _judge(operation: Operation) -> ResponseJudge:
-    return ResponseJudge(operation)
+def _judge(description: Description, operation: Operation) -> ResponseJudge:
+    return ResponseJudge(description, operation)

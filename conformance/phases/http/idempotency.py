@@ -25,7 +25,7 @@ from conformance.schema.load import schema_from
 from conformance.schema.verdict import Expect
 from conformance.targets.http.blame import insist, is_doubtful
 from conformance.targets.http.client import Client
-from conformance.targets.http.options import Meanings
+from conformance.targets.http.meanings import Meanings
 from conformance.targets.http.wire import Call, Response
 
 AT_ONCE = 6

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.client import Client
-from conformance.targets.http.wire import Call, Fault, Response, Silence
+from conformance.targets.http.wire import Breakdown, Call, Response, Silence
 
 GATEWAY = (502, 503, 504)
 
@@ -12,7 +12,7 @@ GATEWAY = (502, 503, 504)
 # cases, a short run would come about by chance; a regular one, by a balancer's rotation.
 _QUICK_TRIAL = "SCSSCCCSCSSSCCSCCSSCSSCC"
 _SLOW_TRIAL = "CSCSC"
-_SLOW_FAULTS = (Fault.STALLED, Fault.ENDLESS)
+_SLOW_FAULTS = (Breakdown.STALLED, Breakdown.ENDLESS)
 _RECOVERY = (0, 0, 0, 0, 0, 0, 0.05, 0.1, 0.25, 0.5, 1, 1, 2)  # seconds before each control
 _OUTAGES = 2
 
@@ -37,7 +37,7 @@ def settle(
             outages += _await_recovery(client, control, failed)
     if isinstance(answer, Response) and not is_doubtful(answer):
         return answer
-    if not steady or (isinstance(answer, Silence) and answer.fault is Fault.UNREACHABLE):
+    if not steady or (isinstance(answer, Silence) and answer.fault is Breakdown.UNREACHABLE):
         return Unanswered(f"{answer.name}, but other requests failed around that time too")
     if isinstance(answer, Silence):
         return Crash(answer.name, hung=slow)

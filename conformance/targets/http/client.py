@@ -12,7 +12,14 @@ from conformance import limits
 from conformance.targets.http.address import Address, escaped, origin_of
 from conformance.targets.http.credentials import Credentials, TokenError, overlaid
 from conformance.targets.http.pacing import Pace, retry_after
-from conformance.targets.http.wire import Call, Connection, Fault, Response, Silence, tls_context
+from conformance.targets.http.wire import (
+    Breakdown,
+    Call,
+    HttpConnection,
+    Response,
+    Silence,
+    tls_context,
+)
 from conformance.targets.options import TargetOptions
 
 JSON = (("Content-Type", "application/json"),)
@@ -37,8 +44,8 @@ class Client:
         self._most_bytes = limits.current().max_reply_bytes
         secure = address.origin.scheme == "https"
         self._tls = tls_context(self.options) if secure else None
-        self._idle: list[Connection] = []
-        self._connections: list[Connection] = []
+        self._idle: list[HttpConnection] = []
+        self._connections: list[HttpConnection] = []
         self._has_answered = False
         self._stalls = 0
         self.waits = 0  # that the server has asked for
@@ -136,7 +143,7 @@ class Client:
         connection = self._connection()
         was_idle = connection.is_open
         answer = self._counted(call, connection.exchange(call, headers, timeout, ready))
-        if was_idle and isinstance(answer, Silence) and answer.fault is Fault.DROPPED:
+        if was_idle and isinstance(answer, Silence) and answer.fault is Breakdown.DROPPED:
             # A server may close an idle connection just as a request sets out.
             answer = self._counted(call, connection.exchange(call, headers, timeout))
         self._idle.append(connection)
@@ -145,7 +152,7 @@ class Client:
         return answer
 
     def _counted(self, call: Call, answer: Response | Silence) -> Response | Silence:
-        if not (isinstance(answer, Silence) and answer.fault is Fault.UNREACHABLE):
+        if not (isinstance(answer, Silence) and answer.fault is Breakdown.UNREACHABLE):
             self.requests += 1
             is_refused = isinstance(answer, Response) and 400 <= answer.status < 500
             if not (call.is_idempotent or is_refused):
@@ -154,20 +161,20 @@ class Client:
         return answer
 
     def _count(self, silence: Silence, *, cut_short: bool) -> None:
-        if silence.fault is Fault.INSECURE:
+        if silence.fault is Breakdown.INSECURE:
             raise self.pace.stop(silence.name)
-        if silence.fault in (Fault.STALLED, Fault.ENDLESS):
+        if silence.fault in (Breakdown.STALLED, Breakdown.ENDLESS):
             if cut_short:
                 self.pace.take_turn()  # it is the budget that ran out
             self._stalls += 1
             if self._stalls > _STALLS:
                 raise self.pace.stop(f"{self._stalls} requests got {silence.name}")
 
-    def _connection(self) -> Connection:
+    def _connection(self) -> HttpConnection:
         try:
             return self._idle.pop()
         except IndexError:
-            connection = Connection(self.address.origin, self._tls, self._most_bytes)
+            connection = HttpConnection(self.address.origin, self._tls, self._most_bytes)
             self._connections.append(connection)
             return connection
 
@@ -175,7 +182,7 @@ class Client:
         host = str(self.address.origin).partition("://")[2]
         headers = [("Host", host), ("User-Agent", "schema-conformance"), ("Accept", "*/*")]
         headers.append(("Accept-Encoding", "gzip, deflate"))
-        given = self.credentials.headers(anonymous=call.anonymous)
+        given = self.credentials.headers(call.only_given)
         return overlaid(overlaid(headers, call.headers), given)
 
     def _wait_out(self, answer: Response, tries: int, waited: float) -> float:

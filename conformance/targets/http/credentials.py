@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 
 from conformance.errors import InputError
 from conformance.targets.http.address import Address
-from conformance.targets.http.options import HttpOptions
 from conformance.targets.http.secrets import Secrets, expanded, stand_in
+from conformance.targets.options import HttpOptions
 
 TOKEN = "{token}"
 
@@ -65,25 +65,26 @@ class Credentials:
             raise InputError(f"a --header holds {TOKEN}, but there is no --token-command")
         if self._command and not wants_token:
             self._written.append(("Authorization", f"Bearer {TOKEN}"))
-        self._headers = [(name, self._value(name, value)) for name, value in self._written]
+        self.headers_given = [(name, self._value(name, value)) for name, value in self._written]
         for secret in address.secrets:
             self.secrets.add(secret)
         if address.login is not None:
             self._log_in(address.login)
-        if sum(name.lower() == "authorization" for name, _ in self._headers) > 1:
+        if sum(name.lower() == "authorization" for name, _ in self.headers_given) > 1:
             raise InputError(
                 "Authorization is given twice: use one of --header, --token-command, "
                 "and a user in the URL"
             )
 
-    def headers(self, *, anonymous: bool = False) -> list[tuple[str, str]]:
-        if anonymous:
-            return [each for each in self._headers if each[0].lower() in _PUBLIC]
+    def headers(self, only: tuple[str, ...] | None = None) -> list[tuple[str, str]]:
+        """With `only`, the secret ones but those are left out."""
+        if only is not None:
+            return [each for each in self.headers() if each[0].lower() in (*_PUBLIC, *only)]
         if self._command is None:
-            return self._headers
+            return self.headers_given
         with self._lock:
             token = self._token = self._token or self._new_token(self._command)
-        return [(name, value.replace(TOKEN, token)) for name, value in self._headers]
+        return [(name, value.replace(TOKEN, token)) for name, value in self.headers_given]
 
     def renew(self, seen: int) -> bool:
         """After a 401. `seen` is `renewals` as it was then, so that workers share one new token."""
@@ -93,9 +94,9 @@ class Credentials:
                 self.renewals += 1
         return self._command is not None
 
-    def shown(self, *, anonymous: bool = False) -> Iterator[tuple[str, str]]:
+    def shown(self, only: tuple[str, ...] | None = None) -> Iterator[tuple[str, str]]:
         for name, value in self._written:
-            if not anonymous or name.lower() in _PUBLIC:
+            if only is None or name.lower() in (*_PUBLIC, *only):
                 yield name, shown_value(name, value).replace(TOKEN, "${CONFORMANCE_TOKEN}")
 
     def _value(self, name: str, template: str) -> str:
@@ -110,7 +111,7 @@ class Credentials:
         pair = os.fsencode(login if ":" in login else f"{login}:")
         value = f"Basic {base64.b64encode(pair).decode()}"
         self.secrets.add(value)
-        self._headers.append(("Authorization", value))
+        self.headers_given.append(("Authorization", value))
 
     def _new_token(self, words: list[str]) -> str:
         """Nothing that the command writes is shown: any of it may be a credential."""

@@ -26,7 +26,7 @@ def curl(client: Client, call: Call) -> str:
             "-u",
             _with_variables(address.shown_login + ":" * (":" not in address.shown_login)),
         ]
-    given = list(client.credentials.shown(anonymous=call.anonymous))
+    given = list(client.credentials.shown(call.only_given))
     for name, value in overlaid(call.headers, given):
         quoted = _quoted if (name, value) in call.headers else _with_variables
         words += ["-H", quoted(f"{name}: {value}" if value else f"{name};")]

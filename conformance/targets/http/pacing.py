@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from conformance.targets.http.address import Origin
-from conformance.targets.http.options import HttpOptions
+from conformance.targets.options import HttpOptions
 
 REMOTE_RATE = 50.0
 

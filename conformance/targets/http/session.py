@@ -9,7 +9,7 @@ from conformance.targets.base import Crash, Identity, Outcome, R, Reply, Unanswe
 from conformance.targets.http.blame import insist, is_doubtful, settle
 from conformance.targets.http.client import Client
 from conformance.targets.http.echo import echoed
-from conformance.targets.http.options import Meanings
+from conformance.targets.http.meanings import Meanings
 from conformance.targets.http.pacing import StoppedError
 from conformance.targets.http.wire import Call, Response, Silence
 
@@ -151,7 +151,7 @@ class HttpSession:
                 return True
         self.given_up = self.given_up or (
             f"the endpoint now answers {self._client.describe(response)} to a document "
-            f"that it had accepted. {_advice(response.status)}".strip()
+            f"that it had accepted. {advice_for(response.status)}".strip()
         )
         return False
 
@@ -173,7 +173,7 @@ class HttpSession:
             return "the schema gives no valid document to try the endpoint with"
         first = others[0]
         verdict = self._meanings.verdict(first.status)
-        advice = WANTS_DATA if verdict is False else _advice(first.status)
+        advice = WANTS_DATA if verdict is False else advice_for(first.status)
         if first.status in (403, 404, 409) and verdict is None:
             advice = f"{advice} {WANTS_DATA}".strip()
         share = f"only {accepted} of" if accepted else "none of"
@@ -184,5 +184,5 @@ class HttpSession:
         ).strip()
 
 
-def _advice(status: int) -> str:
+def advice_for(status: int) -> str:
     return _ADVICE.get(status) or _ADVICE.get(status // 100, "")

@@ -6,7 +6,7 @@ from conformance.targets.base import Hello, Target
 from conformance.targets.http.address import Address, escaped
 from conformance.targets.http.client import JSON, Client
 from conformance.targets.http.curl import curl
-from conformance.targets.http.options import Meanings
+from conformance.targets.http.meanings import Meanings
 from conformance.targets.http.session import HttpSession, Observer
 from conformance.targets.http.wire import Call
 from conformance.targets.options import TargetOptions

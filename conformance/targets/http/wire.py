@@ -21,7 +21,7 @@ from urllib3.exceptions import DecodeError, HTTPError, ReadTimeoutError
 from conformance import limits
 from conformance.errors import InputError
 from conformance.targets.http.address import Origin
-from conformance.targets.http.options import HttpOptions
+from conformance.targets.options import HttpOptions
 
 _CHUNK = 1 << 16
 _EVENTS = "text/event-stream"
@@ -35,7 +35,11 @@ class Call(Struct, frozen=True):
     query: str = ""
     body: bytes | None = None
     headers: tuple[tuple[str, str], ...] = ()
-    anonymous: bool = False  # the user's credentials do not go with it
+    only_given: tuple[str, ...] | None = None  # of the user's secret headers, just these go with it
+
+    @property
+    def anonymous(self) -> bool:
+        return self.only_given is not None
 
     @property
     def is_idempotent(self) -> bool:
@@ -63,7 +67,7 @@ class Response(Struct, frozen=True):
         return self.body.decode(errors="replace")
 
 
-class Fault(Enum):
+class Breakdown(Enum):
     UNREACHABLE = auto()  # nothing was sent
     INSECURE = auto()  # TLS cannot be set up, and trying again will not help
     DROPPED = auto()
@@ -72,7 +76,7 @@ class Fault(Enum):
 
 
 class Silence(Struct, frozen=True):
-    fault: Fault
+    fault: Breakdown
     name: str
 
 
@@ -112,7 +116,7 @@ class _TimedResponse(http.client.HTTPResponse):
             super().begin()
 
 
-class Connection:
+class HttpConnection:
     """It goes straight to the origin: no proxy variable and no `.netrc` is read."""
 
     def __init__(self, origin: Origin, tls: ssl.SSLContext | None, most_bytes: int) -> None:
@@ -184,17 +188,19 @@ class Connection:
             body += chunk
             if len(body) > self._most_bytes:
                 flag = limits.flag("max_reply_bytes")
-                return Silence(Fault.ENDLESS, f"a reply past {self._most_bytes:,} bytes ({flag})")
+                return Silence(
+                    Breakdown.ENDLESS, f"a reply past {self._most_bytes:,} bytes ({flag})"
+                )
         return replace(head, body=bytes(body))
 
     def _failed(self, error: Exception, timeout: float) -> Silence:
         if isinstance(error, TimeoutError | ReadTimeoutError):
-            return Silence(Fault.STALLED, f"no complete reply in {timeout:g} s")
+            return Silence(Breakdown.STALLED, f"no complete reply in {timeout:g} s")
         if isinstance(error, ssl.SSLError) and "ALERT" in str(error.reason):
             return _unreachable(error, self._origin)
         if isinstance(error, OSError | HTTPError) and not isinstance(error, DecodeError):
-            return Silence(Fault.DROPPED, "the connection was closed with no complete reply")
-        return Silence(Fault.DROPPED, "the reply is not well-formed HTTP")
+            return Silence(Breakdown.DROPPED, "the connection was closed with no complete reply")
+        return Silence(Breakdown.DROPPED, "the reply is not well-formed HTTP")
 
 
 def _held_back(body: bytes, ready: Callable[[], object]) -> Iterator[bytes]:
@@ -206,13 +212,13 @@ def _held_back(body: bytes, ready: Callable[[], object]) -> Iterator[bytes]:
 def _unreachable(error: BaseException, origin: Origin) -> Silence:
     if isinstance(error, ssl.SSLCertVerificationError):
         cause = f"the certificate of {origin} is not trusted ({error.verify_message})"
-        return Silence(Fault.INSECURE, f"{cause}; --cacert names a private CA")
+        return Silence(Breakdown.INSECURE, f"{cause}; --cacert names a private CA")
     if isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError):
         reason = str(error.reason).lower().replace("_", " ")
         hint = "--cert gives a client certificate" if "alert" in reason else "is it http://?"
-        return Silence(Fault.INSECURE, f"TLS with {origin} failed ({reason}); {hint}")
+        return Silence(Breakdown.INSECURE, f"TLS with {origin} failed ({reason}); {hint}")
     cause = (getattr(error, "strerror", None) or "timed out").lower()
-    return Silence(Fault.UNREACHABLE, f"cannot connect to {origin}: {cause}")
+    return Silence(Breakdown.UNREACHABLE, f"cannot connect to {origin}: {cause}")
 
 
 def tls_context(options: HttpOptions) -> ssl.SSLContext:

@@ -94,7 +94,10 @@ def test_only_the_chosen_operations_are_called_and_always_with_credentials():
         assert fuzz_api(server.url, "--include", "DELETE").status == 2
         assert fuzz_api(server.url, "--exclude", "tag:privat").status == 2
         fuzz_api(server.url, "--include", "DELETE", "--allow-delete")
-        assert {each.method for each in server.seen} == {"DELETE"}
+        assert not server.seen
+        fuzz_api(server.url, "--include", "DELETE", "--allow-delete", "--param", "name=ann")
+        assert {(each.method, each.path) for each in server.seen} >= {("DELETE", "/users/ann")}
+        assert all("ann" in each.path.lower() for each in server.seen)
     assert not elsewhere.seen
 
 
@@ -129,7 +132,7 @@ def test_a_parameter_that_must_be_real_can_be_given():
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
-        (lambda _: (200, '"1.00"'), "schema-violating request accepted"),
+        (lambda _: (200, '"1.00"'), "invalid documents are all accepted"),
         (lambda page: (200, "1.0") if page else (400, ""), "a decimal as a JSON number"),
         (lambda page: (200, '"1.00\\n"') if page else (400, ""), "breaks its schema's `pattern`"),
         (lambda page: (200, "NaN") if page else (400, ""), "is not JSON"),
@@ -281,7 +284,7 @@ def test_a_crash_that_takes_a_valid_parameter_and_a_body_is_kept():
     assert "mode=odd" in finding["curl"]
 
 
-def test_a_service_that_dies_under_schemathesis_keeps_its_findings():
+def test_a_service_that_dies_keeps_its_findings():
     post = {"post": {"requestBody": content(ORDER), "responses": OK}}
     describe({"/a": post, "/b": post})
 
@@ -292,8 +295,8 @@ def test_a_service_that_dies_under_schemathesis_keeps_its_findings():
 
     with serving(answer) as server:
         done = fuzz_api(server.url)
-    assert done.messages[0] == "an invalid body is accepted"
-    assert "schemathesis did not finish" in done.output
+    assert "accepted" in done.messages[0]
+    assert "does not answer" in done.output
     assert not {"pass", "partial"} & {result["status"] for result in done.report["results"]}
 
 

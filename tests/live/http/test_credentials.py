@@ -13,11 +13,10 @@ import trustme
 from conformance.targets.http.address import Address, Origin
 from conformance.targets.http.client import Client
 from conformance.targets.http.curl import curl
-from conformance.targets.http.options import HttpOptions
 from conformance.targets.http.pacing import Pace
 from conformance.targets.http.secrets import Secrets
 from conformance.targets.http.wire import Call
-from conformance.targets.options import TargetOptions
+from conformance.targets.options import HttpOptions, TargetOptions
 from tests.live.http.kit import command, fuzz, is_order, orders, run, serving
 
 KEY, PASSWORD, QUERY, COOKIE = "k3y/Zq9+Xw7Lm2", "pw-Hn4 Tb8", "qT5vR1yU6", "c00k1eJ3"

@@ -11,8 +11,8 @@ import pytest
 
 from conformance.builtin.loyumi.account import SURFACE_PATH
 from conformance.contracts.load import load_contract
-from conformance.openapi.description import REQUEST, Description
-from conformance.openapi.operations import operations_of
+from conformance.openapi.description import Description
+from conformance.openapi.directions import Direction
 from conformance.openapi.wrapping import wrapped
 from tests.live.http.kit import asgi, command, is_order, orders, serving, started
 from tests.support import ROOT
@@ -136,7 +136,9 @@ def test_an_exported_schema_that_refers_to_itself_keeps_its_meaning():
     children = {"type": "array", "items": {"$ref": "#"}, "maxItems": 1}
     Path("tree.json").write_text(json.dumps({"type": "object", "properties": {"in": children}}))
     description = Description(wrapped({"/": load_contract("tree.json")}), "api", None, {})
-    (operation,) = operations_of(description)
-    oracle = description.contract("tree", operation.body[1], REQUEST).oracle
+    (operation,) = description.operations
+    oracle = description.contract(
+        "tree", operation.body.content["application/json"].schema, Direction.REQUEST
+    ).oracle
     assert oracle.is_valid({"in": [{"in": [{"in": []}]}]})
     assert not oracle.is_valid({"in": [{"in": [{"in": [{}, {}]}]}]})

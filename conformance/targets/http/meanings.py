@@ -1,39 +1,15 @@
-"""The settings of an HTTP target. Each field is also a flag: `echo_at` is `--echo-at`."""
+"""Which statuses accept a document, and which refuse it."""
 
 import re
 
-from msgspec import Struct
-
 from conformance.errors import InputError
+from conformance.targets.options import HttpOptions
 
 _STATUSES = re.compile(r"([2-5])xx|([2-5]\d\d)(?:-([2-5]\d\d))?", re.ASCII)
 
 
-class HttpOptions(Struct, frozen=True):
-    header: tuple[str, ...] = ()  # as written, before `${NAME}` is filled in
-    token_command: str | None = None
-    cacert: str | None = None
-    cert: str | None = None
-    key: str | None = None
-    echo: bool = False
-    echo_at: str | None = None
-    accept_status: str | None = None
-    refuse_status: str | None = None
-    workers: int = 1
-    rate: float | None = None  # requests a second; 0 for no limit
-    time_budget: float = 3_600.0
-    max_retry_after: float = 30.0
-
-    @property
-    def echo_pointer(self) -> str | None:
-        """Where a 2xx holds the document, if it does."""
-        if self.echo_at and not self.echo_at.startswith("/"):
-            raise InputError(f"--echo-at takes a JSON Pointer, as in /data, not {self.echo_at!r}")
-        return "" if self.echo and self.echo_at is None else self.echo_at
-
-
 class Meanings:
-    """Which statuses accept and which refuse. One that the user names loses its usual meaning."""
+    """A status that the user names loses its usual meaning."""
 
     def __init__(self, options: HttpOptions) -> None:
         accepts = _statuses("--accept-status", options.accept_status)

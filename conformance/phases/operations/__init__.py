@@ -1,0 +1,1 @@
+"""A whole API, checked operation by operation against its OpenAPI description."""

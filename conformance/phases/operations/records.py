@@ -1,0 +1,58 @@
+"""The findings of scripts as cases of a corpus, whose text lists the steps that show each."""
+
+from collections.abc import Iterator
+
+import msgspec
+from msgspec.structs import replace
+
+from conformance.contracts.contract import Contract
+from conformance.corpus.entry import entry_of
+from conformance.errors import InputError
+from conformance.phases.operations.service import Endpoint, Service, Step
+from conformance.schema.load import schema_from
+
+ENTRY = "#/sequence"
+
+
+def write_records(service: Service) -> None:
+    corpus = service.job.corpus
+    assert corpus
+    for (endpoint, _), (failure, steps) in service.records.items():
+        schema = schema_from(True)
+        schema.entry = ENTRY
+        contract = Contract(endpoint.operation.label, "", schema)
+        case = replace(failure.case, text=msgspec.json.encode(steps).decode())
+        try:
+            corpus.add(entry_of(case, contract, failure.invariant))
+        except InputError as error:  # the finding is worth more than its record
+            endpoint.task.recorder.problem(str(error))
+
+
+def recorded_sequences(
+    service: Service,
+) -> Iterator[tuple[Endpoint, tuple[Step, ...], tuple[str, str, str]]]:
+    """Each with the operation, the diagnosis and the place of the failure that it showed."""
+    corpus = service.job.corpus
+    for path, entry in corpus.entries.items() if corpus else ():
+        endpoint = service.endpoints.get(entry["contract"])
+        if endpoint is None or entry["entry"] != ENTRY or not service.job.selects(entry["id"]):
+            continue
+        try:
+            steps = msgspec.json.decode(entry["text"], type=tuple[Step, ...])
+        except msgspec.DecodeError as error:
+            raise InputError(f"{path}: its `text` is no list of steps: {error}") from None
+        if why := next(filter(None, (_why_stale(service, each) for each in steps)), None):
+            endpoint.task.recorder.problem(f"{path} cannot be replayed: {why}")
+        else:
+            name = entry.get("found_as", "").rpartition(":")[2]
+            yield endpoint, steps, (entry["contract"], name, entry.get("place", ""))
+
+
+def _why_stale(service: Service, step: Step) -> str | None:
+    endpoint = service.endpoints.get(step.operation)
+    if endpoint is None:
+        flag = "--allow-delete" if step.operation.startswith("DELETE ") else "--include"
+        return f"{step.operation} is not among the operations that may be called; see {flag}"
+    if step.entry and endpoint.input(step.entry) is None:
+        return f"{step.operation} no longer has the input {step.entry}"
+    return None

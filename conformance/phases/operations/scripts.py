@@ -1,0 +1,239 @@
+"""What is done for a whole API before its cases are sent, and after."""
+
+import logging
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from conformance.case import Invariant, Role
+from conformance.errors import NoVerdictError
+from conformance.invariants.diagnoses import ABSENT
+from conformance.openapi.operation import Operation
+from conformance.openapi.resources import ResourceType, shape
+from conformance.phases.operations import probes
+from conformance.phases.operations.controls import Controls
+from conformance.phases.operations.driver import SAFE_METHODS, Driver
+from conformance.phases.operations.inputs import Body
+from conformance.phases.operations.readback import ReadBack
+from conformance.phases.operations.records import recorded_sequences, write_records
+from conformance.phases.operations.sequences import SEQUENCES, Player
+from conformance.phases.operations.service import Endpoint, Service, Step
+from conformance.targets.http.pacing import StoppedError
+
+log = logging.getLogger(__name__)
+
+_ORDER = ("POST", "GET", "PUT", "PATCH")  # any other comes after, and DELETE last
+_SEARCH_SHARE = 0.3  # of the time budget, for requests that follow a refused one
+_CASES_A_SEQUENCE = 5  # of `--examples`
+_KEPT_ROLES = {Role.DECIMAL: Invariant.DECIMALS, Role.IDENTIFIER: Invariant.IDENTIFIERS}
+_NOT_READ_BACK = "nothing that it wrote could be read back: no GET that may be called shows it"
+
+
+class Scripts:
+    def __init__(self, service: Service, given: Mapping[str, str]) -> None:
+        config = service.job.config
+        self.service = service
+        self.driver = Driver(service, given, config.read_lag)
+        self.controls = Controls(self.driver)
+        self.read_back = ReadBack(self.driver, config.exempt)
+        self._player = Player(self.driver, self.read_back)
+        self._job = service.job
+        self._endpoints = list(service.endpoints.values())
+        self._probed_paths: set[str] = set()
+        self._is_concluded = False
+
+    def greet(self) -> None:
+        """One accepted request for each operation, so that a short time budget leaves none out."""
+        budget = self._job.config.time_budget
+        with self._stoppable():
+            try:
+                for endpoint in sorted(self._endpoints, key=_turn):
+                    if endpoint.task.is_out_of_time:
+                        break
+                    if budget:
+                        share = _SEARCH_SHARE * budget / len(self._endpoints)
+                        self.controls.deadline = time.monotonic() + share
+                    # One that deletes what `--param` names waits until nothing else needs that.
+                    if endpoint.operation.method != "DELETE" or self._has_own_subject(endpoint):
+                        self.controls.reach(endpoint.operation)
+            finally:
+                self.controls.deadline = None
+
+    def probe(self, endpoint: Endpoint) -> None:
+        operation, config = endpoint.operation, self._job.config
+        if not self._selects(probes.PROBES):
+            return
+        with self._stoppable():
+            self.controls.learn(endpoint)
+            if operation.is_secured and not config.skip_auth_checks:
+                probes.probe_credentials(self.driver, endpoint)
+            if endpoint.bodies and operation.body and not operation.body.required:
+                probes.probe_absent_body(self.driver, endpoint)
+            if config.other_methods and shape(operation.path) not in self._probed_paths:
+                self._probed_paths.add(shape(operation.path))
+                probes.probe_methods(self.driver, endpoint)
+
+    def search_sequences(self) -> None:
+        if not self._selects(SEQUENCES):
+            return
+        kinds = [each for each in dict.fromkeys(self.driver.graph.by_key.values()) if each.makers]
+        for done, kind in enumerate(kinds):
+            end = self.service.of(kind.makers[0]).task.deadline
+            now = time.monotonic()
+            # Half of the time is kept for shrinking.
+            deadline = end and now + (end - now) / (2 * (len(kinds) - done))
+            with self._unless_stopped():
+                self._search(kind, deadline)
+
+    def replay(self) -> None:
+        for endpoint, steps, key in recorded_sequences(self.service):
+            endpoint.task.recorder.selected += 1
+            self.read_back.trusted.add(key)
+            with self._unless_stopped():
+                needed = [self.service.endpoints[each.operation] for each in steps]
+                if all(self.controls.reach(each.operation) for each in (*needed, endpoint)):
+                    for each in needed:
+                        self.controls.learn(each)
+                    self._play(list(steps))
+                    if not steps:
+                        self.probe(endpoint)
+                elif not endpoint.crashes:
+                    why = next(each.why_not for each in (*needed, endpoint) if each.why_not)
+                    endpoint.task.recorder.problem(f"{endpoint.operation.label}: {why}", why)
+
+    def conclude(self, *, may_ask: bool = True) -> None:
+        if self._is_concluded:
+            return
+        service = self.service
+        with self._unless_stopped():
+            self._player.report(may_ask=may_ask)
+        self._player.report(may_ask=False)
+        self._is_concluded = True
+        is_this_api = any(each.is_reached for each in self._endpoints)
+        for endpoint in self._endpoints:
+            if is_this_api:
+                service.report_crashes(endpoint)
+            else:
+                endpoint.task.recorder.scripted.clear()
+            self._weigh(endpoint)
+        if is_this_api and self._job.config.record:
+            write_records(service)
+        self.clean_up()
+        first = self._endpoints[0].task.recorder
+        for note in (*self._checks_not_run(), *self._leftovers(), *service.client.take_repeats()):
+            first.note(note)
+        for task in (task for each in self._endpoints for task in each.tasks):
+            if task.recorder is not first:  # each reason is then said once for the whole API
+                first.left_out += task.recorder.left_out
+                task.recorder.left_out.clear()
+
+    def clean_up(self) -> None:
+        with suppress(StoppedError):
+            self.driver.clean_up()
+        self.service.client.close()
+
+    def _has_own_subject(self, endpoint: Endpoint) -> bool:
+        return self.driver.subject_for(endpoint.operation) is not None
+
+    def _selects(self, origin: str) -> bool:
+        only = self._job.config.only
+        return not only or any(origin in each or "*" in each.rpartition(":")[2] for each in only)
+
+    @contextmanager
+    def _stoppable(self) -> Iterator[None]:
+        try:
+            yield
+        except StoppedError as stop:
+            raise NoVerdictError(str(stop)) from None
+
+    @contextmanager
+    def _unless_stopped(self) -> Iterator[None]:
+        try:
+            yield
+        except StoppedError as stop:
+            for endpoint in self._endpoints:
+                endpoint.task.recorder.problem(str(stop), "the service stopped answering")
+
+    def _play(self, steps: list[Step]) -> None:
+        self.read_back.note([found for found, _ in self._player.play(steps)])
+
+    def _search(self, kind: ResourceType, deadline: float | None) -> None:
+        def bodies(operations: list[Operation]) -> list[Body]:
+            every = (body for each in operations for body in self.service.of(each).bodies)
+            return [body for body in every if body.control is not ABSENT]
+
+        def play(steps: list[Step]) -> None:
+            if deadline is None or time.monotonic() < deadline:
+                self._play(steps)
+            else:
+                for label in {each.operation for each in steps}:
+                    reason = "the time ran out before all sequences were tried"
+                    self.service.endpoints[label].task.recorder.gap(reason, Invariant.STATE)
+
+        deleters = [each for each in kind.deleters if self.service.of(each).is_reached]
+        maker = next((m for m in map(self.service.of, kind.makers) if m.is_reached), None)
+        if not (maker and (kind.readers or kind.lists) and (deleters or bodies(kind.updaters))):
+            return
+        from conformance.phases.operations.machine import Moves, search
+
+        moves = Moves()
+        moves.add_maker(maker.operation, maker.body)
+        for body in bodies(kind.updaters):
+            moves.add_updater(body)
+        for deleter in deleters:
+            moves.add_deleter(deleter)
+        for steps in moves.fixed_sequences():
+            play(steps)
+        count = -(-self._job.config.examples // _CASES_A_SEQUENCE)
+        if count and (deadline is None or time.monotonic() < deadline):
+            search(moves, self._job.seed, count, play)
+
+    def _weigh(self, endpoint: Endpoint) -> None:
+        """Record what has not been read back."""
+        operation, recorder = endpoint.operation, endpoint.task.recorder
+        compared = self.read_back.compared[endpoint]
+        if endpoint.answers:
+            answers = ", ".join(f"{n:,} {name}" for name, n in endpoint.answers.most_common(6))
+            log.info("%s: %s", operation.label, answers)
+        is_write = operation.method not in SAFE_METHODS and (
+            endpoint.body or operation.method == "DELETE"
+        )
+        if not (is_write and endpoint.is_reached):
+            return
+        if Invariant.STATE not in compared:
+            recorder.cases[Invariant.STATE] += 1
+            recorder.gap(_NOT_READ_BACK, Invariant.STATE)
+        for task in endpoint.tasks:
+            is_body = isinstance(endpoint.input(task.contract.entry), Body)
+            if is_body and task.terms and not task.terms.can("emit"):
+                for role in task.terms.roles & _KEPT_ROLES.keys():
+                    if _KEPT_ROLES[role] not in compared:
+                        task.recorder.gap(_NOT_READ_BACK, _KEPT_ROLES[role])
+
+    def _checks_not_run(self) -> Iterator[str]:
+        config = self._job.config
+        is_secured = any(each.operation.is_secured for each in self._endpoints)
+        skipped = {
+            "missing and wrong credentials (--skip-auth-checks)": (
+                is_secured and config.skip_auth_checks
+            ),
+            "methods that a path does not have (--other-methods)": not config.other_methods,
+            "one user's access to another's resources, which takes two users": is_secured,
+        }
+        if names := [name for name, is_skipped in skipped.items() if is_skipped]:
+            yield f"checks that were not run: {'; '.join(names)}"
+
+    def _leftovers(self) -> Iterator[str]:
+        if count := sum(each.is_alive for each in self.driver.made):
+            how = (
+                "could not be deleted"
+                if self._job.config.allow_delete
+                else "stay: see --allow-delete"
+            )
+            yield f"{count:,} resources that this run has made {how}"
+
+
+def _turn(endpoint: Endpoint) -> tuple[int, int]:
+    method = endpoint.operation.method
+    rank = _ORDER.index(method) if method in _ORDER else len(_ORDER) + (method == "DELETE")
+    return rank, len(endpoint.operation.placeholders)

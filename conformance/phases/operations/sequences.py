@@ -1,0 +1,190 @@
+"""Sequences of steps: played against the service, shrunk, and reported."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from conformance.codes import code_named
+from conformance.document.pointer import Steps, pointer, walk
+from conformance.document.values import Json
+from conformance.document.write import excerpt, write
+from conformance.invariants.check import Script, observed
+from conformance.invariants.diagnoses import ABSENT
+from conformance.invariants.differences import place_of
+from conformance.openapi.encoding import UnsendableError
+from conformance.phases.operations.driver import Attempt, Driver
+from conformance.phases.operations.inventory import Resource
+from conformance.phases.operations.readback import MISSING, UNDEAD, Discrepancy, ReadBack
+from conformance.phases.operations.service import RESPONSES, Step
+from conformance.phases.operations.values import member_of, with_value
+from conformance.targets.http.curl import curl
+from conformance.targets.http.wire import Call
+
+SEQUENCES = "sequence"
+
+_PLAYS = 40  # to shrink one sequence
+_SHRUNK = 3  # sequences for one diagnosis. Others are only confirmed
+
+
+class Player:
+    def __init__(self, driver: Driver, read_back: ReadBack) -> None:
+        self._driver = driver
+        self._service = driver.service
+        self._read_back = read_back
+        self._shrunk: list[str] = []
+
+    def play(self, steps: Sequence[Step]) -> Iterator[tuple[Discrepancy, list[Call]]]:
+        """On new resources. Each discrepancy comes with the requests that show it."""
+        made: dict[int, Resource] = {}
+        calls: list[Call] = []
+        shown = []
+        for number, step in enumerate(steps, 1):
+            subject = None if step.on is None else made.get(step.on)
+            if step.on is not None and not (subject and subject.is_usable):
+                continue
+            with suppress(UnsendableError):
+                attempt = self._driver.prepare(step, subject)
+                calls += [call for parent in attempt.parents for call in parent.calls]
+                found = self._checked(attempt, list(made.values()))
+                calls.append(attempt.call)
+                made |= {step.name: attempt.made} if attempt.made else {}
+                for each in found:
+                    each.steps = tuple(steps[:number])
+                    shown.append((each, [*dict.fromkeys(calls), each.read]))
+        for resource in reversed(made.values()):
+            self._driver.discard_if_spare(resource)
+        return iter(shown)
+
+    def _checked(self, attempt: Attempt, made: list[Resource]) -> list[Discrepancy]:
+        subject = attempt.subject
+        kin = [each for each in made if subject and each.kind is subject.kind]
+        others = [each for each in kin if each is not subject and each.is_usable][-1:]
+        for each in (*others, *kin[:1] * (attempt.call.method == "DELETE")):
+            self._read_back.remember(each if each in others or not subject else subject)
+        found = self._read_back.send(attempt)
+        return found + [one for each in others for one in self._read_back.revisit(each, attempt)]
+
+    def report(self, *, may_ask: bool) -> None:
+        """Record each discrepancy that shows again on a new resource."""
+        found = self._read_back.found
+        while found:
+            each = found.pop(next(iter(found)))
+            related = [other for other in found.values() if other.key[::2] == each.key[::2]]
+            recorder, change = each.endpoint.task.recorder, each.change
+            if not (each.is_borne_out or each.key in self._read_back.trusted):
+                name = member_of(change.steps)
+                reason = (
+                    f"`{name}` did not come back as written, and is taken to be the server's own"
+                )
+                recorder.gap(f"{reason}; --exempt {name} says so", change.invariant)
+            elif heir := next((o for o in related if _explains(o, each)), None):
+                heir.count += each.count
+            else:
+                for other in filter(lambda other: _explains(each, other), related):
+                    each.count += found.pop(other.key).count
+                self._confirm(each, may_ask and not each.endpoint.task.is_out_of_time)
+
+    def _confirm(self, first: Discrepancy, may_ask: bool) -> None:
+        if not may_ask:
+            self._record(first, [first.write, first.read], first.count)
+        elif (shown := self._again(first, first.steps)) is None:
+            reason = f"once, and not again: {first.change.diagnosis.message}"
+            first.endpoint.task.recorder.gap(reason, first.change.invariant)
+        else:
+            self._shrunk.append(first.key[1])
+            may_shrink = self._shrunk.count(first.key[1]) <= _SHRUNK
+            self._record(*self._smallest(*shown, _PLAYS if may_shrink else 0), first.count)
+
+    def _again(
+        self, like: Discrepancy, steps: Sequence[Step]
+    ) -> tuple[Discrepancy, list[Call]] | None:
+        return next((each for each in self.play(steps) if each[0].key == like.key), None)
+
+    def _smallest(
+        self, best: Discrepancy, calls: list[Call], plays: int
+    ) -> tuple[Discrepancy, list[Call]]:
+        tried = {best.steps}
+        while len(tried) <= plays and not best.endpoint.task.is_out_of_time:
+            steps = next((each for each in self._simpler(best.steps) if each not in tried), None)
+            if steps is None:
+                break
+            tried.add(steps)
+            best, calls = self._again(best, steps) or (best, calls)
+        return best, calls
+
+    def _simpler(self, steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
+        """With fewer steps, and then with fewer members in their documents."""
+        last = steps[-1]
+        needed = tuple(each for each in steps[:-1] if each.name == last.on and each.on is None)
+        yield (*needed, last)
+        yield from (
+            steps[:n] + steps[n + 1 :] for n in range(len(steps) - 1) if steps[n] not in needed
+        )
+        for number, step in reversed(list(enumerate(steps))):
+            for text in self._shorter_texts(step):
+                yield (*steps[:number], replace(step, text=text), *steps[number + 1 :])
+
+    def _shorter_texts(self, step: Step) -> Iterator[str]:
+        chosen = self._service.endpoints[step.operation].input(step.entry)
+        if chosen is None or step.text is None:
+            return
+        label = chosen.label(step.text)
+        members: list[Steps] = [at for at, _ in walk(label.value) if 0 < len(at) < 3]
+        documents = [with_value(label.value, at, ABSENT) for at in members]
+        for document in [chosen.control] * (chosen.control is not ABSENT) + documents:
+            text = write(document)
+            if len(text) < len(step.text) and chosen.label(text).expect is label.expect:
+                yield text
+
+    def _record(self, found: Discrepancy, calls: list[Call], count: int) -> None:
+        change, client = found.change, self._service.client
+        diagnosis, mask = change.diagnosis, client.credentials.secrets.masked
+        origin = RESPONSES if diagnosis in (MISSING, UNDEAD) else SEQUENCES
+        # A slip at one member is a cause of its own; a habit of the store is one for all.
+        member = member_of(change.steps) or found.endpoint.operation.path
+        name = (
+            f"{diagnosis.name}:{member}" if code_named(diagnosis.code).is_local else diagnosis.name
+        )
+        texts = [call.body.decode(errors="replace") for call in calls if call.body]
+        read = f"{found.read.method} {found.read.path}"
+        sent, got = (_shown(each, change.steps) for each in (change.sent, change.got))
+        failure = observed(
+            change.invariant,
+            replace(diagnosis, name=name, message=_message(found)),
+            mask(sent),
+            mask(f"{got}, from {read}", " ".join(texts)),
+            case_id=f"{change.invariant}:{origin}:{diagnosis.name}",
+            text=(found.write.body or f"{found.write.method} {found.write.path}".encode()).decode(
+                errors="replace"
+            ),
+            pointer=pointer(change.steps),
+            place=place_of(change.steps),
+            script=Script(
+                curl="\n".join(curl(client, each) for each in calls),
+                related=tuple(texts[: -1 if found.write.body else None]),
+            ),
+        )
+        for _ in range(count):
+            self._service.record(found.endpoint, failure, found.steps)
+
+
+def _message(found: Discrepancy) -> str:
+    diagnosis = found.change.diagnosis
+    is_about_a_value = diagnosis.name != diagnosis.code and found.change.steps
+    return f"{diagnosis.message} in storage" if is_about_a_value else diagnosis.message
+
+
+def _explains(one: Discrepancy, other: Discrepancy) -> bool:
+    """A store that rounds also drops zeros, and a lost member looks like an ignored one."""
+    names = (
+        *one.change.diagnosis.explains,
+        *["update-ignored"] * bool(one.change.diagnosis.explains),
+    )
+    return one.is_borne_out and other.change.diagnosis.name in names
+
+
+def _shown(value: Json, steps: Steps) -> str:
+    if value is ABSENT:
+        return "nothing"
+    return excerpt(value, 200) if steps else str(value)

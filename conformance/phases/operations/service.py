@@ -1,0 +1,208 @@
+"""The API under test: its operations, and how each request is sent and its reply judged."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.case import Invariant
+from conformance.document.values import Json
+from conformance.engine.job import Job
+from conformance.engine.task import Task
+from conformance.invariants.check import Failure
+from conformance.openapi.description import Description
+from conformance.openapi.operation import Operation, route
+from conformance.openapi.resources import shape
+from conformance.phases.http.failures import crashed, shown_by
+from conformance.phases.http.responses import ResponseJudge, Taint, is_ambient
+from conformance.phases.operations.inputs import Body, Input, Parameters
+from conformance.targets.base import Crash, Unanswered
+from conformance.targets.http.blame import insist, is_doubtful, settle
+from conformance.targets.http.client import Client
+from conformance.targets.http.curl import curl
+from conformance.targets.http.meanings import Meanings
+from conformance.targets.http.wire import Call, Response
+
+# Stored waivers name the checks of a response by the tool that first made them.
+RESPONSES = "schemathesis"
+
+_CHECK_EVERY = 10  # server errors
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    """A request with no real id or unique value in it yet, so that it can be made again."""
+
+    operation: str
+    entry: str | None = None  # of the input that `text` is for; the others are as in the control
+    text: str | None = None  # with an entry and no text, there is no body
+    creates: bool = False  # a PUT goes to an id that is not in use
+    name: int = 0  # in a sequence, of what it makes
+    on: int | None = None  # the name of the resource that it is about
+
+
+@dataclass(eq=False)
+class Endpoint:
+    """An operation that may be called, and what has been learnt of it."""
+
+    operation: Operation
+    parameters: Parameters | None
+    bodies: list[Body]
+    tasks: list[Task] = field(default_factory=list)  # the first has the findings of scripts
+    arguments: Json = field(default_factory=dict)  # of the control, before real ids are put in
+    body: Body | None = None  # of the control
+    is_reached: bool | None = None  # None until it has been tried
+    why_not: str = ""
+    is_withheld: bool = False  # no request to it was safe
+    spends_its_subject: bool = False  # it works once on each resource, as `cancel` does
+    answers: Counter[str] = field(default_factory=Counter)
+    crashes: dict[str, tuple[Failure, tuple[Step, ...]] | None] = field(default_factory=dict)
+
+    @property
+    def task(self) -> Task:
+        return self.tasks[0]
+
+    def input(self, entry: str | None) -> Input | None:
+        inputs = (*self.bodies, self.parameters)
+        return next((each for each in inputs if each and each.entry == entry), None)
+
+
+class Service:
+    """Its methods raise `StoppedError` once the client has given up."""
+
+    def __init__(
+        self, job: Job, client: Client, description: Description, endpoints: Sequence[Endpoint]
+    ) -> None:
+        self.job = job
+        self.client = client
+        self.description = description
+        self.base = client.address.path.rstrip("/")
+        self.endpoints = {each.operation.label: each for each in endpoints}
+        self.taint = Taint()
+        self.steps: tuple[Step, ...] = ()  # that lead to the next request
+        self.earlier: tuple[Call, ...] = ()  # the requests of those steps
+        self.records: dict[tuple[Endpoint, str], tuple[Failure, tuple[Step, ...]]] = {}
+        self._meanings = Meanings(client.options)
+        self._judges: dict[Endpoint, ResponseJudge] = {}
+        self._rivals: dict[tuple[str, int], list[Operation]] = {}
+        for each in description.operations:
+            self._rivals.setdefault((each.method, each.path.count("/")), []).append(each)
+        self._control: Call | None = None
+        self._errors = 0
+
+    def of(self, operation: Operation) -> Endpoint:
+        return self.endpoints[operation.label]
+
+    def leads_to(self, operation: Operation, call: Call) -> bool:
+        """Whether a request reaches that operation, and no other."""
+        rivals = self._rivals[operation.method, operation.path.count("/")]
+        chosen = route(rivals, call.method, call.path.removeprefix(self.base))
+        return chosen is not None and shape(chosen.path) == shape(operation.path)
+
+    def verdict(self, operation: Operation, answer: Response | Crash | Unanswered) -> bool | None:
+        """Whether it accepts or refuses. A redirect accepts if no other success is described."""
+        if not isinstance(answer, Response):
+            return None
+        verdict = self._meanings.verdict(answer.status)
+        if verdict is None and answer.status // 100 == 3 and answer.status != 304:
+            has_success = any(key.startswith("2") for key in operation.responses)
+            return (str(answer.status) in operation.responses and not has_success) or None
+        return verdict
+
+    def send(
+        self, endpoint: Endpoint, call: Call, *, is_valid: bool = True, is_routed: bool = True
+    ) -> Response | Crash | Unanswered:
+        """`is_routed`: it is sure to reach the operation's own code."""
+        answer = self.exchange(call)
+        if isinstance(answer, Response):
+            endpoint.answers[self.client.describe(answer)[:100]] += 1
+            if answer.status >= 500 and self._meanings.verdict(answer.status) is None:
+                answer = Crash(answer.name, self.client.excerpt(answer))
+            else:
+                self._judge(endpoint, call, answer, is_valid, is_routed)
+        if isinstance(answer, Crash) and _origin(answer) not in endpoint.crashes:
+            failure = crashed(answer.summary, answer.detail)
+            endpoint.crashes[_origin(answer)] = self.shown(failure, call, RESPONSES), self.steps
+        return answer
+
+    def claim(self, endpoint: Endpoint, crash: Crash) -> None:
+        """A case has met this crash, so no script need report it."""
+        endpoint.crashes[_origin(crash)] = None
+        endpoint.crashes[crash.summary] = None
+
+    def report_crashes(self, endpoint: Endpoint) -> None:
+        for found in list(endpoint.crashes.values()):
+            if found and found[0].got.partition("\n")[0] not in endpoint.crashes:
+                self.record(endpoint, *found)
+
+    def report(self, endpoint: Endpoint, failure: Failure, call: Call, origin: str) -> None:
+        self.record(endpoint, self.shown(failure, call, origin), self.steps)
+
+    def record(self, endpoint: Endpoint, failure: Failure, steps: tuple[Step, ...]) -> None:
+        if self.job.selects(failure.case.id):
+            endpoint.task.recorder.selected += 1
+            endpoint.task.recorder.add(failure)
+            self.records.setdefault((endpoint, failure.cause.name), (failure, steps))
+
+    def shown(self, failure: Failure, call: Call, origin: str) -> Failure:
+        """With its requests. What follows a colon in its name only tells one cause from another."""
+        plain = replace(failure.cause, name=failure.cause.name.partition(":")[0])
+        shown = shown_by(replace(failure, cause=plain), self.client, call, origin)
+        assert shown.script
+        lines = "\n".join(curl(self.client, each) for each in (*self.earlier, call))
+        return replace(shown, cause=failure.cause, script=replace(shown.script, curl=lines))
+
+    def exchange(self, call: Call) -> Response | Crash | Unanswered:
+        """An outage, or a gateway's failure, is not put down to the request."""
+        client, control = self.client, self._control
+        answer = client.send(call)
+        if not isinstance(answer, Response) or is_doubtful(answer):
+            return settle(client, call, answer, control) if control else insist(client, call)
+        if answer.status < 500:
+            if _rank(call, answer.status) > (_rank(control, 200) if control else 0):
+                self._control = call
+        elif control:
+            self._errors += 1
+            if self._errors % _CHECK_EVERY == 1 and insist(client, control).status >= 500:
+                return self._outage(call, answer, control)
+        return answer
+
+    def _outage(self, call: Call, answer: Response, control: Call) -> Response | Unanswered:
+        if call.path == control.path:  # what we stored there may be the cause
+            self._control = None
+            return answer
+        self._errors = 0
+        return Unanswered(f"the service now answers {answer.name} to a request that it had taken")
+
+    def _judge(
+        self, endpoint: Endpoint, call: Call, response: Response, is_valid: bool, is_routed: bool
+    ) -> None:
+        operation, recorder = endpoint.operation, endpoint.task.recorder
+        if endpoint not in self._judges:
+            mask = self.client.credentials.secrets.masked
+            self._judges[endpoint] = ResponseJudge(self.description, operation, mask, self.taint)
+        judge = self._judges[endpoint]
+        # A service that takes an invalid document and writes it back has made one mistake.
+        is_echo = not is_valid and call.body is not None and response.status < 300
+        for failure in judge.failures(response, is_routed=is_routed, with_body=not is_echo):
+            self.report(endpoint, failure, call, RESPONSES)
+        recorder.cases.update([Invariant.TRANSPORT, *judge.invariants(response)])
+        if not endpoint.bodies:
+            recorder.cases.update([Invariant.VALIDATION, Invariant.ROBUSTNESS])
+        for reason in judge.gaps:
+            recorder.gap(reason, Invariant.VALIDATION)
+        if operation.response(response.status) is None and is_ambient(response.status):
+            recorder.note(f"{response.name} is not among the documented responses")
+
+
+def _origin(crash: Crash) -> str:
+    return f"{crash.summary}\n{re.sub('[^A-Za-z]+', '', crash.detail)[:30]}"
+
+
+def _rank(call: Call, status: int) -> int:
+    """A control is sent many times, so it must change nothing: a GET, or else a refused request."""
+    if call.anonymous or (status < 400 and call.method != "GET"):
+        return 0
+    return 1 if call.method != "GET" or status >= 400 else 2

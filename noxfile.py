@@ -35,7 +35,7 @@ def _install(session: nox.Session, extras: str = "[dev]", *, compiled: bool = Tr
 @nox.session
 def conformance(session: nox.Session) -> None:
     """Run `conformance run ARGS` in the caller's directory and environment."""
-    _install(session, extras="")
+    _install(session, extras="", compiled=False)
     interpreters = runpy.run_path(str(ROOT / "conformance" / "targets" / "interpreter.py"))
     program = str(Path(session.bin, "conformance").resolve())
     environment = os.environ | {

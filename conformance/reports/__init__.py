@@ -32,7 +32,7 @@ def writers(
 
     chosen: list[Writer] = []
     if terminal:
-        chosen += [ProgressWriter(), TerminalWriter(verbose=verbose), write_github]
+        chosen += [ProgressWriter(has_log=verbose), TerminalWriter(verbose=verbose), write_github]
     if report_dir is not None:
         own = formats()
         chosen.append(FileWriter(report_dir, own, announce=terminal))

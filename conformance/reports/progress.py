@@ -15,9 +15,11 @@ _CLEAR_LINE = "\r\x1b[K"
 class ProgressWriter:
     """A terminal gets one line that is redrawn; a log gets a plain line now and then."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, clock: Callable[[], float] = time.monotonic, *, has_log: bool = False
+    ) -> None:
         self._clock = clock
-        self._redraws = is_terminal(sys.stderr)
+        self._redraws = is_terminal(sys.stderr) and not has_log  # whose lines would run into ours
         self._due = clock() + (1 if self._redraws else 10)
         self._drawn = False
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from conformance.case import Invariant
 from tests.project.stage import blocks, furnish, serving
 from tests.support import ROOT
 
@@ -75,6 +76,14 @@ def test_the_tutorial_goes_from_a_bug_to_its_fix(tmp_path):
 def test_the_page_of_commands_is_current():
     script = runpy.run_path(str(ROOT / "scripts" / "commands.py"))
     assert script["PAGE"].read_text() == script["render"](), "run python scripts/commands.py"
+
+
+def test_the_invariants_are_listed_and_counted_once():
+    page = ROOT / "docs" / "concepts" / "invariants.md"
+    assert re.findall(r"^\| `(\w+)` \|", page.read_text(), re.M) == list(Invariant)
+    assert len(Invariant) == 10 and "There are ten." in page.read_text()
+    counts = r"\b(?:four|five|six|seven|eight|nine|ten|eleven) \[?invariants"
+    assert [page for page in PAGES if re.search(counts, page.read_text(), re.I)] == []
 
 
 def test_the_index_leads_to_every_page():

@@ -1,3 +1,4 @@
+import random
 import shlex
 import shutil
 import subprocess
@@ -115,3 +116,14 @@ def test_a_long_string_keeps_its_ends_and_gives_its_length():
 def test_the_place_of_a_described_value_is_still_marked():
     text = '{"a":1,"b":' + "[" * 30_000 + "]" * 30_000 + "}"
     assert excerpt(text, "/b", 400, indent=True).place == '"b": <arrays nested 30,000 deep>'
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_text_is_excerpted_within_its_limit_and_a_short_one_is_kept_whole(seed):
+    chance = random.Random(seed)
+    pieces = ["[", "]", "{", "}", '"', "\\", ",", ":", '{"a":', '"a"', "1", "\\u00e9", "<b>", " "]
+    for _ in range(100):
+        runs = (chance.choice(pieces) * chance.choice([1, 1, 2, 40, 300]) for _ in range(6))
+        text, pointer = "".join(runs), chance.choice(["", "/a", "/0", "/a/0"])
+        assert all(len(part) <= 140 for part in excerpt(text, pointer, 100))
+        assert "".join(excerpt(text[:25], pointer, 100)) == text[:25]

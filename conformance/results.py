@@ -190,6 +190,7 @@ class Run(Struct):
     complete: bool = True
     disagreements: list[Disagreement] = field(default_factory=list)
     stale_waivers: list[StaleWaiver] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # about no entry point in particular
     tolerances: tuple[str, ...] = ()  # the names given to --tolerate
 
     @property

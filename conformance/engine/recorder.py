@@ -83,6 +83,7 @@ class Recorder:
         self.left_out: Counter[str] = Counter()
         self.gaps: dict[tuple[Invariant | None, str], None] = {}
         self.notes: dict[str, None] = {}
+        self.run_notes: list[str] = []  # about more than this entry point
         self.problems: dict[str, None] = {}  # each alone leaves the run with no verdict
         self.error = ""  # why no invariant has a verdict here
         self.doubt = ""  # why the cases that were judged prove nothing

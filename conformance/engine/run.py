@@ -164,6 +164,7 @@ class _Scheduler:
             checked = self._baseline.settle(checked)
             self._selected += task.recorder.selected
             self._run.problems += task.recorder.problems
+            self._run.notes += task.recorder.run_notes
             self._run.subjects.append(checked.subject)
             self._run.results += checked.results
             log.info("%s: %s%s: %d cases", *task.key, task.recorder.selected)

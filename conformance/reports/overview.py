@@ -11,7 +11,7 @@ from conformance.generate.coverage import CoverageSummary
 from conformance.phrases import first_few
 from conformance.reports import wording
 from conformance.reports.targets import ability_advice, labels
-from conformance.reports.text import brief
+from conformance.reports.text import brief, counted
 from conformance.results import (
     JUDGED,
     Cause,
@@ -22,6 +22,9 @@ from conformance.results import (
     Status,
     Subject,
 )
+
+_POINTER = r"#/[^\s,]*"
+_POINTERS = re.compile(rf"(?<= at ){_POINTER}(?:, {_POINTER})*$")
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -52,6 +55,7 @@ class ScopedText(NamedTuple):
     text: str
     scope: str  # "decimals (verid on my-sdk)"; empty if it is about the whole run
     results: tuple[Result, ...] = ()
+    places: tuple[str, ...] = ()  # of the schema, where the text only counts them
 
     def __str__(self) -> str:
         return f"{self.scope}: {self.text}" if self.scope else self.text
@@ -127,11 +131,20 @@ class Overview:
 
     @cached_property
     def notes(self) -> list[ScopedText]:
-        pairs = ((note, each) for each in self.run.subjects for note in wording.notes(each))
-        return [
-            ScopedText(note, self._scope([subject for _, subject in own], self._checked))
-            for note, own in grouped(pairs, lambda pair: pair[0]).items()
-        ]
+        """Those about the whole run come first. Those that differ only in a pointer are one."""
+        notes = [ScopedText(brief(note, 1_000), "") for note in dict.fromkeys(self.run.notes)]
+        pairs = [(note, each) for each in self.run.subjects for note in wording.notes(each)]
+        for general, alike in grouped(pairs, lambda pair: _POINTERS.sub("\n", pair[0])).items():
+            texts = dict.fromkeys(note for note, _ in alike)
+            if len(texts) > 2:
+                places = dict.fromkeys(re.findall(_POINTER, " ".join(texts)))
+                text = general.replace("\n", counted(len(places), "place"))
+                notes.append(ScopedText(text, "", places=tuple(places)))
+                continue
+            for text in texts:
+                subjects = [subject for note, subject in alike if note == text]
+                notes.append(ScopedText(text, self._scope(subjects, self._checked)))
+        return notes
 
     @cached_property
     def coverages(self) -> list[tuple[str, CoverageSummary]]:

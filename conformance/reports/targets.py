@@ -15,14 +15,10 @@ _ABILITIES = {
     "rules": "enforces the contract's rules as well as its schema",
 }
 _ADAPTERS = "docs/how-to/adapters.md"
-# How a target of each kind comes by an ability.
-_REMEDIES = {
-    "http": "If the endpoint answers with the document, --echo or --echo-at gives it `emit`. "
-    f"For the rest, check its parser through an adapter ({_ADAPTERS}).",
-    "cmd": f"An adapter declares one by naming it in `can`, in its reply to `hello` ({_ADAPTERS}).",
-}
-_ANY_KIND = (
-    "To declare one, put the implementation behind an adapter. "
+_ECHO = "If the endpoint answers with the document, --echo or --echo-at gives it `emit`."
+_DECLARE = f"An adapter declares one by naming it in `can`, in its reply to `hello` ({_ADAPTERS})."
+_ADAPT = (
+    "To get that checked, put the implementation behind an adapter. "
     f"`conformance init SCHEMA` writes one to start from ({_ADAPTERS})."
 )
 
@@ -66,15 +62,22 @@ def _cut(name: str) -> str:
 
 def ability_advice(results: Iterable[Result]) -> list[str]:
     """Sentences that explain the abilities which these results ask for, if they ask for any."""
-    wanted = {
-        (ability, result.target.partition(":")[0].lower().removesuffix("s"))
+    wanted = [
+        (ability, result.target)
         for result in results
         for ability in _ABILITIES
         if f"`{ability}`" in result.reason
-    }
-    abilities, kinds = {ability for ability, _ in wanted}, sorted({kind for _, kind in wanted})
+    ]
+    abilities = {ability for ability, _ in wanted}
     meanings = [f"`{name}` {does}" for name, does in _ABILITIES.items() if name in abilities]
     if not meanings:
         return []
     meaning = f"Some checks need an ability of the target: {'; '.join(meanings)}."
-    return [meaning, *dict.fromkeys(_REMEDIES.get(kind, _ANY_KIND) for kind in kinds)]
+    return [meaning, *dict.fromkeys(_remedy(*each) for each in wanted)]
+
+
+def _remedy(ability: str, target: str) -> str:
+    kind = target.partition(":")[0].lower()
+    if kind in ("http", "https") and ability == "emit":
+        return _ECHO
+    return _DECLARE if kind == "cmd" else _ADAPT

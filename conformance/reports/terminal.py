@@ -53,6 +53,7 @@ class TerminalWriter:
             yield [first, *(_INDENT + line for line in lines)]
         if self._verbose:
             yield from _tables(overview)
+            yield [f"note: {brief(note, 1_000)}" for note in overview.run.notes]
         else:
             yield _contracts(overview)
             yield [*_remarks("not checked", overview.gaps), *_remarks("note", overview.notes)]

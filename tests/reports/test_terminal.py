@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from conformance.reports.progress import ProgressWriter
-from conformance.results import Finished, Progress, Run
+from conformance.results import Finished, Progress, Run, Subject
 from tests.reports.samples import (
     HOSTILE,
     NEWLINE,
@@ -101,6 +101,17 @@ def test_definitions_go_by_their_names_and_those_left_out_are_said_once(capsys):
         "not checked: canonical: it lacks the ability",
         "FAIL: 1 cause in 80 cases; 2 entry points not checked; 1 invariant not checked (seed 1)",
     ]
+
+
+def test_notes_on_the_whole_run_come_first_and_those_alike_but_for_a_pointer_are_one(capsys):
+    names = [f"POST /{number}" for number in range(20)]
+    subjects = [
+        Subject("t", name, "#", notes=(f"inferred at #/a, #/{name[6:]}",)) for name in names
+    ]
+    results = [replace(result(target="t"), contract=name) for name in names]
+    lines = lines_of(Run(1, results, subjects, notes=["7 resources stay"]), capsys)
+    notes = [line for line in lines if line.startswith("note")]
+    assert notes == ["note: 7 resources stay", "note: inferred at 21 places"]
 
 
 def test_a_contract_that_was_checked_in_part_is_not_shown_as_passed(capsys):

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
@@ -18,6 +19,7 @@ from conformance.phases.operations.readback import ReadBack
 from conformance.phases.operations.records import recorded_sequences, write_records
 from conformance.phases.operations.sequences import SEQUENCES, Player
 from conformance.phases.operations.service import Endpoint, Service, Step
+from conformance.reports.text import counted
 from conformance.targets.http.pacing import StoppedError
 
 log = logging.getLogger(__name__)
@@ -119,13 +121,13 @@ class Scripts:
         if is_this_api and self._job.config.record:
             write_records(service)
         self.clean_up()
-        first = self._endpoints[0].task.recorder
-        for note in (*self._checks_not_run(), *self._leftovers(), *service.client.take_repeats()):
-            first.note(note)
+        notes = self._endpoints[0].task.recorder.run_notes
+        notes += (*self._leftovers(), *service.client.take_repeats(), *self._checks_not_run())
+        left_out: Counter[str] = Counter()  # each reason is said once for the whole API
         for task in (task for each in self._endpoints for task in each.tasks):
-            if task.recorder is not first:  # each reason is then said once for the whole API
-                first.left_out += task.recorder.left_out
-                task.recorder.left_out.clear()
+            left_out += task.recorder.left_out
+            task.recorder.left_out.clear()
+        notes += (f"{counted(count, 'case')} left out: {why}" for why, count in left_out.items())
 
     def clean_up(self) -> None:
         with suppress(StoppedError):

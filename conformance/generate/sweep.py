@@ -29,7 +29,7 @@ from conformance.solve.translate import Clause
 
 _REASONS = {Miss.TOO_LARGE: Reason.TOO_LARGE, Miss.BEYOND_US: Reason.BEYOND_US}
 _SWEPT_INSIDE = ("properties", *ITEM_KEYWORDS, "format")
-_ON_REPEATS = 0.06  # of the budget, in each pass, on further uses of definitions
+_ON_REPEATS = 0.03  # of the budget, in each pass, on further uses of definitions
 _WORK_OF_A_CASE = 40
 
 

@@ -1,5 +1,6 @@
-"""Tagged unions: the few branches of a wide `anyOf` or `oneOf` that an object could match."""
+"""Tagged unions: the few branches of a wide `anyOf` or `oneOf` that a value could match."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
@@ -10,16 +11,22 @@ from conformance.regex.match import matcher
 from conformance.schema.node import Node, conjuncts
 
 _WIDE = 12  # branches, up to which trying each costs no more than looking one up
+_START = 40
+_LITERAL_START = re.compile(rf"\^([\w@:/-]{{1,{_START}}})(?![*?{{])", re.ASCII)
 
 
 class Tags:
-    """The branches by the member `name`, which most of them pin by a list or a pattern."""
+    """The branches by the member `name`, which most of them pin by a list or a pattern.
 
-    def __init__(self, name: str, union: Sequence[Node]) -> None:
+    Where `name` is None they pin the value itself, as in a `oneOf` of titled constants.
+    """
+
+    def __init__(self, name: str | None, union: Sequence[Node]) -> None:
         self.name = name
         self._all = range(len(union))
         self._listed: defaultdict[Hashable, list[int]] = defaultdict(list)
-        self._patterns: list[tuple[int, str]] = []
+        # By the text that a pattern must start with, so that most need not be tried.
+        self._patterns: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
         self._unpinned: list[int] = []
         self._optional: list[int] = []
         for index, branch in enumerate(union):
@@ -27,7 +34,7 @@ class Tags:
             if pin is None:
                 self._unpinned.append(index)
             elif isinstance(pin, str):
-                self._patterns.append((index, pin))
+                self._patterns[_start(pin)].append((index, pin))
             else:
                 for key in set(map(identity, pin)):
                     self._listed[key].append(index)
@@ -37,6 +44,8 @@ class Tags:
 
     def candidates(self, value: Json) -> Sequence[int]:
         """The positions of all branches but those that the value's tag rules out, in order."""
+        if self.name is None:
+            return self._with_tag(identity(value))
         if type(value) is not dict:
             return self._all
         if self.name not in value:
@@ -44,7 +53,12 @@ class Tags:
         return self._with_tag(identity(value[self.name]))
 
     def _find(self, tag: Hashable) -> list[int]:
-        matching = (at for at, each in self._patterns if type(tag) is not str or matcher(each)(tag))
+        if isinstance(tag, str):
+            starts = (tag[:length] for length in range(min(len(tag), _START) + 1))
+            tried = (each for start in starts for each in self._patterns.get(start, ()))
+            matching = [at for at, pattern in tried if matcher(pattern)(tag)]
+        else:  # a pattern says nothing of other types
+            matching = [at for each in self._patterns.values() for at, _ in each]
         return sorted([*self._unpinned, *self._listed.get(tag, ()), *matching])
 
 
@@ -71,11 +85,16 @@ def _tags(union: Sequence[Node]) -> Tags | None:
     return None
 
 
-def _pins(branch: Node) -> dict[str, Sequence[Json] | str]:
-    """For each member that has them, the listed values or else the pattern."""
-    pins: dict[str, Sequence[Json] | str] = {}
+def _start(pattern: str) -> str:
+    found = _LITERAL_START.match(pattern)
+    return found[1] if found and "|" not in pattern else ""
+
+
+def _pins(branch: Node) -> dict[str | None, Sequence[Json] | str]:
+    """For the value and each member that has them, the listed values or else the pattern."""
+    pins: dict[str | None, Sequence[Json] | str] = {}
     for node in conjuncts([branch]):
-        for name, member in node.properties.items():
+        for name, member in (*node.properties.items(), (None, node)):
             for each in conjuncts([member]):
                 if listed := each.const or each.enum:
                     pins[name] = listed

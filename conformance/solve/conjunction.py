@@ -58,7 +58,8 @@ class Conjunction:
             if isinstance(formula, All):
                 stack.extend((part, negated) for part in reversed(formula.parts))
             elif isinstance(formula, Derived) and formula.is_dear:
-                self.pending.append(Disjunction(AnyOf((Opened(formula),)), True))
+                negated |= isinstance(formula, Not)
+                self.pending.append(Disjunction(AnyOf((Opened(formula),)), negated))
             elif isinstance(formula, Derived):
                 stack.append((formula.body, negated or isinstance(formula, Not)))
             elif isinstance(formula, AnyOf):

@@ -72,7 +72,7 @@ class Hole:
                     return self.residual(then if met is TRUE else otherwise)
                 arms = self.residual(then), self.residual(otherwise)
                 return arms[0] if arms[0] is arms[1] else Conditional(met, *arms)
-            case Tagged(branches) | Rivals(branches) if self._step == branches.tag:
+            case Tagged(branches) | Rivals(branches) if branches.tag in (self._step, None):
                 return _AtTheTag(self, formula)
             case Tagged(branches, exclusive):
                 parts = tuple(branches.candidates(self._container))

@@ -17,7 +17,7 @@ class Branches:
 
     def __init__(self, parts: tuple[Formula, ...], tags: Tags) -> None:
         self.parts = parts
-        self.tag = tags.name
+        self.tag = tags.name  # None for the value itself
         self._tags = tags
         self._hash = hash(parts)
 
@@ -42,6 +42,7 @@ class Branches:
 class Tagged(Derived):
     """`oneOf` if it is `exclusive`, and otherwise `anyOf`."""
 
+    is_dear = True
     branches: Branches
     exclusive: bool
 

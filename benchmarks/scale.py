@@ -20,6 +20,18 @@ def wide_schema(members: int) -> object:
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
+def long_enum(values: int) -> object:
+    return {"properties": {"code": {"enum": [f"v{number}" for number in range(values)]}}}
+
+
+def tagged_union(branches: int) -> object:
+    def branch(number: int) -> object:
+        fields = {"kind": {"const": f"k{number}"}, f"v{number}": {"type": "string"}}
+        return {"type": "object", "properties": fields, "required": list(fields)}
+
+    return {"oneOf": [branch(number) for number in range(branches)]}
+
+
 def row(name: str, spent: Cost) -> tuple[str, ...]:
     megabytes = len(spent.output) / 1e6
     figures = megabytes, spent.cpu, spent.cpu / megabytes, spent.megabytes, spent.first_line
@@ -27,10 +39,15 @@ def row(name: str, spent: Cost) -> tuple[str, ...]:
 
 
 def rows(folder: str) -> Iterator[tuple[str, ...]]:
-    for members in (100, 1_000):
-        file = Path(folder, "wide.json")
-        file.write_text(json.dumps(wide_schema(members)))
-        yield row(f"sweep, {members:,} members", cost([*CONFORMANCE, "generate", file]))
+    file = Path(folder, "schema.json")
+    for make, sizes, noun in (
+        (wide_schema, (100, 1_000), "members"),
+        (long_enum, (1_000, 10_000), "listed values"),
+        (tagged_union, (20, 200), "branches"),
+    ):
+        for size in sizes:
+            file.write_text(json.dumps(make(size)))
+            yield row(f"sweep, {size:,} {noun}", cost([*CONFORMANCE, "generate", file]))
     for count in (5_000, 50_000):
         command = [*CONFORMANCE, "generate", "verid", "--random", count]
         yield row(f"Verid, {count:,} random cases", cost(command))

@@ -30,14 +30,14 @@ def main() -> None:
     run = run_targets()
     if run.problems or any(result.status is Status.ERROR for result in run.results):
         sys.exit("The matrix has no verdict for some target.")
-    if unproved := sorted(findings_of(run) - reproduced()):
+    if unproved := sorted(causes_of(run) - reproduced()):
         sys.exit("\n  ".join([f"Not reproduced by {ADAPTERS}/reproduce.*:", *unproved]))
     KEPT.mkdir(parents=True, exist_ok=True)
     (KEPT / "report.html").write_text(html.render(run), "utf-8")
     (KEPT / "report.md").write_text(markdown.render(run), "utf-8")
     summary = re.sub(r"\| On Verid .*\n(\|.*\n)+", lambda _: table(run), SUMMARY.read_text("utf-8"))
     SUMMARY.write_text(summary, "utf-8")
-    print(f"{table(run)}\nEvery finding was reproduced. The report is in {KEPT.relative_to(ROOT)}.")
+    print(f"{table(run)}\nEvery cause was reproduced. The report is in {KEPT.relative_to(ROOT)}.")
 
 
 def run_targets() -> Run:
@@ -59,9 +59,9 @@ def without_local_paths(text: str) -> str:
     return text
 
 
-def findings_of(run: Run) -> set[str]:
+def causes_of(run: Run) -> set[str]:
     names = {each.target: each.identity.name for each in run.subjects if each.identity}
-    return {f"{names[r.target]}: {each.message}" for r in run.results for each in r.findings}
+    return {f"{names[cause.target]}: {cause.code}" for cause in run.causes}
 
 
 def reproduced() -> set[str]:

@@ -14,12 +14,10 @@ _ABILITIES = {
     "canonical": "gives a document's canonical text",
     "rules": "enforces the contract's rules as well as its schema",
 }
-_ADAPTERS = "docs/how-to/adapters.md"
 _ECHO = "If the endpoint answers with the document, --echo or --echo-at gives it `emit`."
-_DECLARE = f"An adapter declares one by naming it in `can`, in its reply to `hello` ({_ADAPTERS})."
-_ADAPT = (
-    "To get that checked, put the implementation behind an adapter. "
-    f"`conformance init SCHEMA` writes one to start from ({_ADAPTERS})."
+_ADAPTER = (
+    "An adapter round the implementation can declare an ability, by naming it in `can`. "
+    "`conformance init SCHEMA` writes one to start from (docs/how-to/adapters.md)."
 )
 
 
@@ -77,7 +75,5 @@ def ability_advice(results: Iterable[Result]) -> list[str]:
 
 
 def _remedy(ability: str, target: str) -> str:
-    kind = target.partition(":")[0].lower()
-    if kind in ("http", "https") and ability == "emit":
-        return _ECHO
-    return _DECLARE if kind == "cmd" else _ADAPT
+    is_endpoint = target.lower().startswith(("http://", "https://"))
+    return _ECHO if is_endpoint and ability == "emit" else _ADAPTER

@@ -45,12 +45,14 @@ class TerminalWriter:
     def _blocks(self, overview: Overview) -> Iterator[Iterator[str] | list[str]]:
         if len(overview.causes) > 1:
             yield [wording.order_of_harm(overview.causes)]
+        firsts: dict[tuple[str, str], Cause] = {}
         for cause in overview.causes:
-            yield self._cause(cause, overview)
+            first = firsts.setdefault((cause.code, cause.findings[0].text), cause)
+            yield self._cause(cause, first, overview)
         for each in overview.run.disagreements:
-            first = f"{styled('DIFFER', 'cyan', bold=True)}  {disagreements.headline(each)}"
+            title = f"{styled('DIFFER', 'cyan', bold=True)}  {disagreements.headline(each)}"
             lines = disagreements.explanation(each, overview.labels)
-            yield [first, *(_INDENT + line for line in lines)]
+            yield [title, *(_INDENT + line for line in lines)]
         if self._verbose:
             yield from _tables(overview)
             yield [f"note: {brief(note, 1_000)}" for note in overview.run.notes]
@@ -60,7 +62,8 @@ class TerminalWriter:
         yield [f"hint: {sentence}" for sentence in overview.advice]
         yield _ending(overview)
 
-    def _cause(self, cause: Cause, overview: Overview) -> Iterator[str]:
+    def _cause(self, cause: Cause, first: Cause, overview: Overview) -> Iterator[str]:
+        """`first` is the earliest cause with the same code and document, in any target."""
         status = wording.status_of(cause)
         label = styled(status.upper(), _COLOURS[status], bold=True)
         headline = styled(wording.headline(cause), bold=True)
@@ -72,6 +75,9 @@ class TerminalWriter:
             yield from (f"{_INDENT}waived: {reason}" for reason in reasons)
             return
         lines = overview.explanation(cause)
+        if first.target != cause.target and not self._verbose:
+            own = [line for line in lines if line.startswith(("got:", "again:", "curl:"))]
+            lines = [f"the same document shows it as for {overview.labels[first.target]}", *own]
         if self._verbose:
             for at, finding in zip(cause.where[1:], cause.findings[1:], strict=True):
                 name = overview.name(at)

@@ -213,7 +213,8 @@ def explanation(finding: Finding, limit: int, more: Iterable[tuple[str, str]]) -
     place = offence(finding)
     expected, got = (brief_lines(condensed(text)) for text in (finding.expected, finding.got))
     first = f"{place}    expected: {expected[0]}    got: {got[0]}"
-    if len(first) <= 110 and len(expected) == len(got) == 1:
+    has_reason = ": " in expected[0]  # after which "got" would be hard to find
+    if len(first) <= 110 and len(expected) == len(got) == 1 and not has_reason:
         lines = [first]
     else:
         lines = [place, *_labelled("expected", expected), *_labelled("got", got)]

@@ -1,6 +1,7 @@
-"""Each finding of the matrix, with the Python library alone. Prints those that still show."""
+"""Each cause of the matrix, with the Python library alone. Prints the codes that still show."""
 
 import json
+from decimal import Decimal
 
 import fastjsonschema
 import jsonschema
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 DIGITS = r"^\d+$"  # in ECMA-262: ASCII digits, and nothing after them
 ARABIC_ZERO = "\u0660"
+LONG = "23456789012345678901.5"
 
 
 class Model(BaseModel):
@@ -41,40 +43,34 @@ def around(validate) -> dict[str, bool]:
     """What `json` and canonicaljson do on either side of a validator that lets the value by."""
     keeps_the_point = accepts(validate, {"type": "integer"}, 1.0) and canonical("1.0") != b"1"
     return {
-        "the canonical text differs from canonicaljson in the spelling of numbers": keeps_the_point,
-        "two spellings of one value differ in the spelling of numbers when canonical": (
-            canonical("100") != canonical("1e2")
-        ),
-        "the target crashes: RecursionError": overflows_the_stack("[" * 100_000 + "]" * 100_000),
+        "canonical-numbers": keeps_the_point and canonical("100") != canonical("1e2"),
+        "crash": overflows_the_stack("[" * 100_000 + "]" * 100_000),
+        "number-through-float": Decimal(json.dumps(json.loads(LONG))) != Decimal(LONG),
     }
 
 
 SHOWN = {
     "jsonschema": around(lambda schema, value: jsonschema.validate(value, schema))
     | {
-        "a trailing newline is accepted": accepts(jsonschema.validate, "1\n", {"pattern": DIGITS}),
-        "digits of other scripts are accepted": accepts(
-            jsonschema.validate, ARABIC_ZERO, {"pattern": DIGITS}
-        ),
+        "trailing-newline-accepted": accepts(jsonschema.validate, "1\n", {"pattern": DIGITS}),
+        "unicode-class-accepted": accepts(jsonschema.validate, ARABIC_ZERO, {"pattern": DIGITS}),
     },
     "fastjsonschema": around(fastjsonschema.validate)
     | {
-        "digits of other scripts are accepted": accepts(
+        "unicode-class-accepted": accepts(
             fastjsonschema.validate, {"pattern": DIGITS}, ARABIC_ZERO
         ),
     },
     "jsonschema-rs": around(jsonschema_rs.validate),
     "pydantic": {
-        "digits of other scripts are accepted": accepts(
+        "unicode-class-accepted": accepts(
             Model.model_validate_json, json.dumps({"digits": ARABIC_ZERO})
         ),
-        "a value that only converts to the right type is accepted": accepts(
-            Model.model_validate_json, '{"count": "0"}'
-        ),
+        "coercion-accepted": accepts(Model.model_validate_json, '{"count": "0"}'),
     },
 }
 
-for library, findings in SHOWN.items():
-    for message, shows in findings.items():
+for library, causes in SHOWN.items():
+    for code, shows in causes.items():
         if shows:
-            print(f"{library}: {message}")
+            print(f"{library}: {code}")

@@ -33,7 +33,7 @@ def test_long_names_that_differ_in_the_middle_stay_short_and_apart():
 
 @pytest.mark.parametrize(
     ("target", "remedy"),
-    [("cmd:./sdk", "`can`"), ("https://example.com", "--echo"), ("python:a:b", "an adapter")],
+    [("cmd:./sdk", "`can`"), ("https://example.com", "--echo"), ("python:a:b", "An adapter")],
 )
 def test_a_missing_ability_is_explained_with_how_to_get_it(target, remedy):
     meaning, how = ability_advice([result(target=target, reason="this needs `emit`")])

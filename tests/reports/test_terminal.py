@@ -61,6 +61,8 @@ def test_the_causes_come_first_and_then_a_line_for_each_contract_and_target(caps
     assert lines[start - 1].endswith("identifiers, decimals, robustness; not checked: canonical")
     assert lines[start + 1] == "pass verid on other 40 cases"
     assert {"also breaks: decimals", "also found in: acme-node", "not found in: other"} < set(lines)
+    assert "the same document shows it as for sdk.py:parse" in lines
+    assert lines.count("hint: `$` also matches before a final newline.") == 1
     assert "tolerated: defaults, timestamps" in lines
 
 

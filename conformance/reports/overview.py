@@ -102,12 +102,11 @@ class Overview:
     @cached_property
     def invariants(self) -> list[str]:
         """Those that apply somewhere. A target that was sent nothing says `not-checked` of all."""
-        found = grouped(self.run.results, lambda result: str(result.invariant))
-        return [
-            name
-            for name, results in found.items()
-            if {each.status for each in results} - {Status.NOT_CHECKED} != {Status.NOT_APPLICABLE}
-        ]
+        skipped, rest = wording.split_skipped(self.run.results)
+        apply = {each.invariant for each in rest or skipped if each.status != Status.NOT_APPLICABLE}
+        return list(
+            dict.fromkeys(str(r.invariant) for r in self.run.results if r.invariant in apply)
+        )
 
     @cached_property
     def gaps(self) -> list[ScopedText]:

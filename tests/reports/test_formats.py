@@ -141,6 +141,12 @@ def markdown_tokens(run):
     return [token for block in blocks for token in (block, *(block.children or ()))]
 
 
+def test_an_invariant_that_is_unchecked_wherever_it_applies_keeps_its_column():
+    unchecked = result("rules", "not-checked", cases=0, reason="it lacks the ability")
+    other = [result(target="other"), result("rules", "not-applicable", "other", 0)]
+    assert "| pass | not-checked | 40 |" in markdown.render(Run(1, [result(), unchecked, *other]))
+
+
 def test_markdown_tells_the_verdict_the_findings_and_what_was_left():
     text = markdown.render(compared_run())
     assert text.startswith("# Conformance: FAIL\n")

@@ -96,15 +96,21 @@ def _options(
 ) -> Iterator[tuple[tuple[bool, ...], Formula]]:
     """Which `contains` an item at `index` can count for, fewest first."""
     sides = [(False, True) if atom.start <= index else (False,) for atom in shape.contains]
+    hopeless: list[set[int]] = []  # to match more of those with no upper count is no easier
     for matches in product(*sides):
         search.spend()
+        wanted = {at for at, match in enumerate(matches) if match}
+        if any(each <= wanted for each in hopeless):
+            continue
         formula = all_of(
             atom.formula if match else TRUE if atom.high is None else atom.formula.opposite
             for atom, match in zip(shape.contains, matches, strict=True)
             if atom.start <= index
         )
-        if found(search.solve(formula := both(shape.at(index), formula))):
+        if found(item := search.solve(formula := both(shape.at(index), formula))):
             yield matches, formula
+        elif item is Miss.EMPTY and all(atom.high is None for atom in shape.contains):
+            hopeless.append(wanted)
 
 
 def _counted(

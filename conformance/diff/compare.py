@@ -29,7 +29,7 @@ from conformance.document.pointer import pointer
 from conformance.document.values import Json
 from conformance.schema import evaluate
 from conformance.schema.load import Schema, schema_from
-from conformance.schema.node import Node
+from conformance.schema.node import Node, reachable_from
 from conformance.solve.formula import TRUE, Formula, both
 from conformance.solve.search import Miss
 
@@ -68,7 +68,7 @@ def _roots(uses: Sequence[Use]) -> list[Node]:
 class _Comparer:
     def __init__(self, uses: list[Use], written: dict[Node, Node], terms: Terms) -> None:
         deadline = time.monotonic() + terms.budget * len(uses)
-        meant = alike([written[root] for root in _roots(uses)])
+        meant = alike([written[node] for node in reachable_from(_roots(uses))])
         meant = {node: meant.get(like, like) for node, like in written.items()}
         self._terms = terms
         self._prover = Prover(meant, terms.budget, deadline)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,13 +26,13 @@ from conformance.solve.atoms import Size, none_of
 from conformance.solve.formula import TRUE, Formula, both
 from conformance.solve.search import Miss, found
 from conformance.solve.solver import Solver
-from conformance.solve.translate import Clause, Translator
+from conformance.solve.translate import Clause, Subschema, Translator
 
 if TYPE_CHECKING:
     from conformance.schema.second import SecondOpinion
 
 _STEPS = 5_000  # for one question, before the whole budget is spent on it
-_MOST_RESPELT = 200
+_MOST_RESPELT, _MOST_REMEMBERED = 200, 50
 _NOT_AN_EMPTY_LIST = Size("array", 1, None)
 
 
@@ -76,8 +77,38 @@ class Use(Struct, frozen=True, eq=False):
     requests: Sequence[Callable[[Json], str]] = ()  # under OLD and NEW, the one for a value
 
 
+@dataclass(eq=False)
+class _Remembering(Subschema):
+    """The solver puts the same objects into one candidate after another."""
+
+    @cached_property
+    def _verdicts(self) -> dict[int, tuple[Json, bool]]:
+        return {}
+
+    def holds(self, value: Json, formats: bool = False) -> bool:
+        if not isinstance(value, dict):
+            return self.body.holds(value)
+        if (known := self._verdicts.get(id(value))) is None:
+            if len(self._verdicts) > _MOST_REMEMBERED:
+                self._verdicts.clear()
+            known = self._verdicts[id(value)] = value, self.body.holds(value)
+        return known[1]
+
+
 class _Formatless(Translator):
     """Subschemas that differ only in `format` share a formula, so it must not have either's."""
+
+    def __init__(self, alike: Mapping[Node, Node]) -> None:
+        super().__init__(alike)
+        self._remembering: dict[Node | None, Formula] = {}
+
+    def formula(self, node: Node | None) -> Formula:
+        if node not in self._remembering:
+            plain = super().formula(node)
+            self._remembering[node] = (
+                _Remembering(self, plain.node) if isinstance(plain, Subschema) else plain
+            )
+        return self._remembering[node]
 
     def clauses(self, node: Node) -> list[Clause]:
         clauses = super().clauses(node)
@@ -106,7 +137,7 @@ class Inclusion:
         self.use, self.source, self.target = use, source, target
         self._prover = prover
         translator = prover.translator
-        refused = refusal(translator, [source.root], [target.root])
+        refused = refusal(translator, [source.root], [target.root], sent)
         given = both(translator.formula(source.root), sent, use.possible)
         if use.as_text:
             writer, reader = (Side(translator, []).of(each.root) for each in (source, target))

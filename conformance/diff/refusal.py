@@ -9,23 +9,28 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from conformance.diff.writers import Sent
 from conformance.generate.descent import subschemas_at
 from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import IS, Contains, holding
-from conformance.solve.formula import FALSE, Derived, Formula, all_of, any_of, both
+from conformance.solve.formula import FALSE, TRUE, AnyOf, Derived, Formula, all_of, any_of, both
 from conformance.solve.translate import Clause, Translator
 
 _MOST_CASES = 200  # combinations of the source's branches at one place
 
 
 def refusal(
-    translator: Translator, source: Iterable[Node], target: Iterable[Node], cases: int = 1
+    translator: Translator,
+    source: Iterable[Node],
+    target: Iterable[Node],
+    sent: Formula = TRUE,
+    cases: int = 1,
 ) -> Formula:
-    """Of the values that are valid under `source`, it holds of those that `target` refuses."""
+    """Of the values that are valid under `source` and `sent`, those that `target` refuses."""
     given = tuple(conjuncts(source))
     known = set(map(translator.formula, given))
     asked = tuple(each for each in target if translator.formula(each) not in known)
-    return Refusal(translator, given, asked, cases) if asked else FALSE
+    return Refusal(translator, given, asked, sent, cases) if asked else FALSE
 
 
 @dataclass(eq=False)
@@ -33,6 +38,7 @@ class Refusal(Derived):
     translator: Translator
     source: tuple[Node, ...]  # closed under `$ref` and `allOf`
     target: tuple[Node, ...]
+    sent: Formula
     cases: int
 
     def expand(self) -> Formula:
@@ -46,34 +52,52 @@ class Refusal(Derived):
             for clause in clauses(node)
             if clause.keyword not in ("$ref", "allOf") and clause.formula not in known
         ]
-        for union in self._open_unions() if asked else ():
-            if (cases := self.cases * len(union)) <= _MOST_CASES:
-                return any_of(
-                    both(
-                        formula(each),
-                        refusal(self.translator, [*self.source, each], self.target, cases),
-                    )
-                    for each in union
+        if asked and (branches := self._branches()):
+            cases = self.cases * len(branches)
+            return any_of(
+                both(
+                    taken, refusal(self.translator, [*self.source, each], self.target, sent, cases)
                 )
+                for each, taken, sent in branches
+            )
         return any_of(way for clause in asked for way in self._ways(clause))
 
-    def _open_unions(self) -> Iterator[list[Node]]:
-        """Those of the source of which no branch is known to hold yet."""
-        unions = (union for node in self.source for union in (node.one_of, node.any_of))
-        return (union for union in unions if union and set(union).isdisjoint(self.source))
+    def _branches(self) -> list[tuple[Node, Formula, Formula]]:
+        """Those of a union of the source, each with what taking it means and what is then sent.
+
+        Where the writer splits the same union, its own cases are used, so that the solver
+        chooses a branch once and not twice.
+        """
+        formula, room = self.translator.formula, _MOST_CASES // self.cases
+        if isinstance(self.sent, Sent) and 0 < len(self.sent.branches) <= room:
+            return [(each, both(formula(each), sent), sent) for each, sent in self.sent.branches]
+        known = set(map(formula, self.source))
+        for union in (union for node in self.source for union in (node.one_of, node.any_of)):
+            if 0 < len(union) <= room and known.isdisjoint(map(formula, union)):
+                return [(each, formula(each), self.sent) for each in union]
+        return []
+
+    def _inside(self, step: str | int, target: Node) -> Formula:
+        sent = self.sent.at(step) if isinstance(self.sent, Sent) else TRUE
+        return refusal(self.translator, subschemas_at(list(self.source), step), [target], sent)
 
     def _ways(self, clause: Clause) -> Iterator[Formula]:
-        node, source = clause.node, list(self.source)
+        node = clause.node
         if clause.keyword == "properties":
             for name, member in node.properties.items():
-                yield holding(name, refusal(self.translator, subschemas_at(source, name), [member]))
-        elif clause.keyword == "items" and not any(n.prefix_items for n in (node, *source)):
+                yield holding(name, self._inside(name, member))
+        elif clause.keyword == "items" and not any(n.prefix_items for n in (node, *self.source)):
             assert node.items
-            refused = refusal(self.translator, subschemas_at(source, 0), [node.items])
-            yield FALSE if refused is FALSE else both(IS["array"], Contains(0, refused, 1, None))
+            if (refused := self._inside(0, node.items)) is not FALSE:
+                yield both(IS["array"], Contains(0, refused, 1, None))
         elif clause.keyword in ("anyOf", "oneOf"):
             union = node.any_of if clause.keyword == "anyOf" else node.one_of
-            yield all_of(refusal(self.translator, source, [each], _MOST_CASES) for each in union)
+            by_each = [
+                refusal(self.translator, self.source, [each], self.sent, _MOST_CASES)
+                for each in union
+            ]
+            # The solver starts from the last, and the likest branch is the quickest to rule out.
+            yield FALSE if FALSE in by_each else all_of(sorted(by_each, key=_width, reverse=True))
             yield from self._overlaps(union) if clause.keyword == "oneOf" else ()
         else:
             yield clause.formula.opposite
@@ -87,3 +111,9 @@ class Refusal(Derived):
             others = branches[:index] + branches[index + 1 :]
             if branch not in apart or branch in others:
                 yield both(branch, any_of(others))
+
+
+def _width(refused: Formula) -> int:
+    """In how many ways it can come about."""
+    body = refused.body if isinstance(refused, Refusal) else refused
+    return len(body.parts) if isinstance(body, AnyOf) else 1

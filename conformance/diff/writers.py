@@ -39,9 +39,10 @@ class Writer:
         self.declared = declared
         self._alike = alike
         self._withheld = withheld
+        self._closures: dict[tuple[Node, ...], tuple[Node, ...]] = {}
         self._structured: dict[Node, bool] = {}
 
-    def sends(self, nodes: Iterable[Node], others: Iterable[Node] = ()) -> Formula:
+    def sends(self, nodes: Iterable[Node], others: Iterable[tuple[Node, ...]] = ()) -> Formula:
         """Of the values that are valid under `nodes`, those that it writes.
 
         `others` may describe the value too, and then declare further members.
@@ -49,11 +50,14 @@ class Writer:
         nodes = self.closure(nodes)
         if not (self.declared or self._withheld) or not any(map(self.is_structured, nodes)):
             return TRUE
-        options = (Option(self.formula(each), self.closure([each])) for each in others)
+        further = (each for each in others if not set(each) <= set(nodes))
+        options = (Option(all_of(map(self.formula, each)), each) for each in further)
         return Sent(self, nodes, tuple(options), frozenset(), 1)
 
     def closure(self, nodes: Iterable[Node]) -> tuple[Node, ...]:
-        return tuple(dict.fromkeys(self._alike[each] for each in conjuncts(nodes)))
+        if (key := tuple(nodes)) not in self._closures:
+            self._closures[key] = tuple(dict.fromkeys(self._alike[n] for n in conjuncts(key)))
+        return self._closures[key]
 
     def is_structured(self, node: Node) -> bool:
         if node not in self._structured:
@@ -83,12 +87,30 @@ class Sent(Derived):
         return None if kind in ("object", "array") else True
 
     def expand(self) -> Formula:
-        if any(node.enum is not None or node.const for node in self.nodes):
+        if self._is_listed:
             return TRUE
-        for union in self._unions():
-            if self.cases * len(union) <= _MOST_CASES:
-                return any_of(self._taking(branch, union) for branch in union)
+        if self.branches:
+            return any_of(both(self.writer.formula(each), sent) for each, sent in self.branches)
         return both(self._undeclared(), *self._members(), *self._items())
+
+    @cached_property
+    def branches(self) -> list[tuple[Node, Sent]]:
+        """Those of the next union to be split, each with what is sent under it."""
+        unions = (each for each in self._unions() if self.cases * len(each) <= _MOST_CASES)
+        union = () if self._is_listed else next(unions, ())
+        return [(branch, self._taking(branch, union)) for branch in union]
+
+    def at(self, step: str | int) -> Formula:
+        """What is sent for a member or an item, if that is the same whatever else the value has."""
+        is_plain = not (self._is_listed or self.branches)
+        if isinstance(step, str):
+            is_plain = is_plain and any(step in node.properties for node in self.nodes)
+        ways = self._at(step) if is_plain else []
+        return ways[0][1] if len(ways) == 1 else TRUE
+
+    @property
+    def _is_listed(self) -> bool:
+        return any(node.enum is not None or node.const for node in self.nodes)
 
     def _unions(self) -> Iterator[tuple[Node, ...]]:
         for node in self.nodes:
@@ -96,7 +118,7 @@ class Sent(Derived):
                 if union not in self.split and any(map(self.writer.is_structured, union)):
                     yield union
 
-    def _taking(self, branch: Node, union: tuple[Node, ...]) -> Formula:
+    def _taking(self, branch: Node, union: tuple[Node, ...]) -> Sent:
         writer, options = self.writer, self.options
         if any(union == tuple(node.any_of) for node in self.nodes):  # several may fit at once
             others = (each for each in union if each is not branch and not _exclusive(each, branch))
@@ -104,10 +126,7 @@ class Sent(Derived):
                 Option(writer.formula(each), writer.closure([each])) for each in others
             )
         nodes = writer.closure([*self.nodes, branch])
-        cases = self.cases * len(union)
-        return both(
-            writer.formula(branch), Sent(writer, nodes, options, self.split | {union}, cases)
-        )
+        return Sent(writer, nodes, options, self.split | {union}, self.cases * len(union))
 
     @cached_property
     def _conditional(self) -> list[Option]:
@@ -179,16 +198,23 @@ class Sent(Derived):
 
     def _at(self, step: str | int) -> list[tuple[Formula, Formula]]:
         """What is sent for a member or an item, by which of the options describes it."""
-        own = subschemas_at(list(self.nodes), step)
-        options = [*self._conditional, *self.options]
-        more = [(o.condition, at) for o in options if (at := subschemas_at(list(o.nodes), step))]
-        others = [node for _, at in more for node in at]
-        others += [node.contains for node in self.nodes if node.contains and isinstance(step, int)]
-        none_applies = all_of(when.opposite for when, _ in more)
-        return [
-            (when, self.writer.sends([*own, *at], others))
-            for when, at in [(none_applies, []), *more]
-        ]
+        if step not in self._known:
+            writer, own = self.writer, self.writer.closure(subschemas_at(list(self.nodes), step))
+            more: dict[tuple[Node, ...], list[Formula]] = {}
+            for option in (*self._conditional, *self.options):
+                nodes = writer.closure(subschemas_at(list(option.nodes), step))
+                if any(each not in own and writer.is_structured(each) for each in nodes):
+                    more.setdefault(nodes, []).append(option.condition)
+            contained = (node.contains for node in self.nodes if isinstance(step, int))
+            others = [*more, *(writer.closure([each]) for each in contained if each)]
+            ways = [(any_of(when), writer.sends([*own, *n], others)) for n, when in more.items()]
+            none_applies = all_of(when.opposite for when, _ in ways)
+            self._known[step] = [(none_applies, writer.sends(own, others)), *ways]
+        return self._known[step]
+
+    @cached_property
+    def _known(self) -> dict[str | int, list[tuple[Formula, Formula]]]:
+        return {}
 
 
 def _lists(nodes: Iterable[Node]) -> bool:

@@ -7,13 +7,13 @@ from typing import Any
 
 from benchmarks._measure import SHARED, table
 from benchmarks._yardstick import mutants
-from conformance.diff.changes import Direction
+from conformance.diff.changes import DiffDirection
 from conformance.diff.compare import compare
 from conformance.document.parse import parse
 from conformance.schema.load import schema_from
 
 
-def row(name: str, pairs: Iterable[Any], directions: list[Direction]) -> tuple[object, ...]:
+def row(name: str, pairs: Iterable[Any], directions: list[DiffDirection]) -> tuple[object, ...]:
     verdicts: Counter[str] = Counter()
     slowest = 0.0
     for old, new, stated in pairs:
@@ -30,10 +30,10 @@ def rows() -> Iterator[tuple[object, ...]]:
     for name in ("made", "real"):
         lines = (SHARED / "schema-pairs" / f"{name}.jsonl").read_text("utf-8").splitlines()
         pairs = ((pair["old"], pair["new"], pair["verdict"]) for pair in map(parse, lines))
-        yield row(f"{name} pairs", pairs, [Direction.BACKWARD])
+        yield row(f"{name} pairs", pairs, [DiffDirection.BACKWARD])
     seeds = mutants.seeds().values()
     mutated = ((seed, mutant, None) for seed in seeds for _, _, mutant in mutants.mutants(seed))
-    yield row("mutants, both ways", mutated, list(Direction))
+    yield row("mutants, both ways", mutated, list(DiffDirection))
 
 
 if __name__ == "__main__":

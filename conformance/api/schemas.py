@@ -95,17 +95,17 @@ def _limited(
 
 def _diff_options(options: dict[str, Any]) -> DiffOptions:
     from conformance.config.keywords import references
-    from conformance.diff.changes import Direction
+    from conformance.diff.assumptions import DEFAULT_BUDGET, MemberPolicy
+    from conformance.diff.changes import DiffDirection
     from conformance.diff.result import BOTH
     from conformance.diff.run import DiffOptions
-    from conformance.diff.terms import DEFAULT_BUDGET, Members
 
-    for name, choices in (("direction", [*Direction, BOTH]), ("members", [*Members])):
+    for name, choices in (("direction", [*DiffDirection, BOTH]), ("members", [*MemberPolicy])):
         if options.get(name) not in (None, *choices):
             raise InputError(f"{name} is one of {', '.join(choices)}, not {options[name]!r}")
     return DiffOptions(
-        options.get("direction") or Direction.BACKWARD.value,
-        Members(options["members"]) if options.get("members") else None,
+        options.get("direction") or DiffDirection.BACKWARD.value,
+        MemberPolicy(options["members"]) if options.get("members") else None,
         _seconds(options, DEFAULT_BUDGET),
         references(options.get("ref") or {}),
         *_selection(options),

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.audit.finding import Finding, Standing
+from conformance.audit.finding import AuditFinding, Standing
 from conformance.contracts.contract import Contract
 
 
@@ -12,7 +12,7 @@ class Acknowledgement(Struct, frozen=True):
     check: str | None  # None for any
     reason: str
 
-    def covers(self, finding: Finding) -> bool:
+    def covers(self, finding: AuditFinding) -> bool:
         same_place = self.pointer.removeprefix("#") == finding.pointer.removeprefix("#")
         return same_place and self.check in (None, finding.check)
 
@@ -25,7 +25,7 @@ def listed_in(contract: Contract) -> list[Acknowledgement]:
     ]
 
 
-def acknowledged(finding: Finding, known: list[Acknowledgement]) -> Finding:
+def acknowledged(finding: AuditFinding, known: list[Acknowledgement]) -> AuditFinding:
     if finding.standing is Standing.NOTE:
         return finding
     return replace(finding, reason=next((k.reason for k in known if k.covers(finding)), None))

@@ -1,10 +1,10 @@
 """Telling a subschema that forbids on purpose from one that contradicts itself."""
 
-from conformance.audit.subject import Subject
+from conformance.audit.subject import AuditScope
 from conformance.schema.node import Node, conjuncts
 
 
-def is_meant_to_be_empty(subject: Subject, node: Node) -> bool:
+def is_meant_to_be_empty(subject: AuditScope, node: Node) -> bool:
     """`false`, or one of the ways in which drafts without it say so."""
     return any(
         each.never
@@ -14,5 +14,5 @@ def is_meant_to_be_empty(subject: Subject, node: Node) -> bool:
     )
 
 
-def is_empty_by_accident(subject: Subject, node: Node) -> bool:
+def is_empty_by_accident(subject: AuditScope, node: Node) -> bool:
     return not is_meant_to_be_empty(subject, node) and subject.is_empty(subject.formula(node))

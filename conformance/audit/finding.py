@@ -21,7 +21,7 @@ class Standing(IntEnum):
     FINDING = 2
 
 
-class Evidence(Struct, frozen=True):
+class Exhibit(Struct, frozen=True):
     """A document that a check offers as a witness, before the oracle has seen it."""
 
     contract: Contract
@@ -31,7 +31,7 @@ class Evidence(Struct, frozen=True):
     as_it_is: bool = False  # it must not be fitted to the contract's rules
 
 
-class Finding(Struct, frozen=True):
+class AuditFinding(Struct, frozen=True):
     check: str
     invariant: Invariant
     pointer: str  # into the schema
@@ -39,25 +39,27 @@ class Finding(Struct, frozen=True):
     standing: Standing = Standing.FINDING
     about: str = ""  # tells apart the findings of one check on one subschema
     places: tuple[str, ...] = ()  # in documents
-    evidence: Evidence | None = None
+    evidence: Exhibit | None = None
     witness: str | None = None  # the text of the evidence, once the oracle has accepted it
     sample: str | None = None  # the JSON text of the one value at issue, valid or not
     capacity: int | str | None = None  # characters, or "unbounded"
     reason: str | None = None  # why the manifest acknowledges it
 
 
-class Check(Struct, frozen=True):
+class AuditCheck(Struct, frozen=True):
     """One kind of finding."""
 
     name: str
     invariant: Invariant
     question: str  # completes "could not decide whether"
 
-    def at(self, pointer: str, message: str, *, binding: bool = True, about: str = "") -> Finding:
+    def at(
+        self, pointer: str, message: str, *, binding: bool = True, about: str = ""
+    ) -> AuditFinding:
         standing = Standing.FINDING if binding else Standing.NOTE
-        return Finding(self.name, self.invariant, pointer, message, standing, about)
+        return AuditFinding(self.name, self.invariant, pointer, message, standing, about)
 
-    def undecided(self, pointer: str, why: str, *, binding: bool = True) -> Finding:
+    def undecided(self, pointer: str, why: str, *, binding: bool = True) -> AuditFinding:
         unknown = self.at(pointer, f"could not decide whether {self.question}: {why}")
         return replace(unknown, standing=Standing.UNDECIDED if binding else Standing.NOTE)
 

@@ -11,8 +11,8 @@ from conformance.audit.acknowledgements import Acknowledgement, acknowledged, li
 from conformance.audit.budget import Budget
 from conformance.audit.checks.references import UNRESOLVED
 from conformance.audit.descriptions import is_fair, subjects_of
-from conformance.audit.finding import Finding, Standing
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditFinding, Standing
+from conformance.audit.subject import AuditScope
 from conformance.audit.survey import BUDGET, survey
 from conformance.audit.witness import witnessed
 from conformance.contracts.contract import Contract
@@ -21,9 +21,9 @@ from conformance.contracts.load import split_spec
 from conformance.contracts.manifest import FILE_NAME
 from conformance.diff.inputs import (
     Definitions,
-    Folder,
     Given,
     Release,
+    SchemaFolder,
     check_selection,
     read_release,
 )
@@ -37,9 +37,9 @@ from conformance.schema.place import Place
 
 class Audit(Struct, frozen=True):
     contract: str
-    findings: list[Finding]
-    undecided: list[Finding]
-    notes: list[Finding]
+    findings: list[AuditFinding]
+    undecided: list[AuditFinding]
+    notes: list[AuditFinding]
     stale: list[Acknowledgement]
 
     @property
@@ -72,7 +72,9 @@ def audit(
     is_whole = not entries and split_spec(release.spec)[1] in (None, "#")
     contracts = _contracts(release, entries)
     others = _root_and_definitions(contracts[0].schema) if is_whole else []
-    subject = Subject(contracts, others, budget, is_declared=not isinstance(content, Definitions))
+    subject = AuditScope(
+        contracts, others, budget, is_declared=not isinstance(content, Definitions)
+    )
     known = listed_in(contracts[0])
     found = [e if e.check == BUDGET.name else acknowledged(e, known) for e in _said(subject)]
     saw_all = is_whole and not any(each.check == BUDGET.name for each in found)
@@ -85,7 +87,7 @@ def audit(
 
 def _contracts(release: Release, entries: Sequence[str]) -> list[Contract]:
     content, contracts = release.content, release.contracts
-    if isinstance(content, Folder):
+    if isinstance(content, SchemaFolder):
         raise InputError(f"the folder {release.spec} holds no {FILE_NAME}")
     if isinstance(content, Definitions):
         places = (node.location.replace("%", "%25") for node in content.named.values())
@@ -97,11 +99,11 @@ def _contracts(release: Release, entries: Sequence[str]) -> list[Contract]:
     return [each for each in contracts if is_chosen(each.entry, entries)]
 
 
-def _said(subject: Subject) -> list[Finding]:
+def _said(subject: AuditScope) -> list[AuditFinding]:
     return [witnessed(subject, _placed(subject, each)) for each in _merged(survey(subject))]
 
 
-def _sorted(name: str, said: list[Finding], stale: list[Acknowledgement]) -> Audit:
+def _sorted(name: str, said: list[AuditFinding], stale: list[Acknowledgement]) -> Audit:
     findings, undecided, notes = (
         [each for each in said if each.standing is standing]
         for standing in (Standing.FINDING, Standing.UNDECIDED, Standing.NOTE)
@@ -122,9 +124,9 @@ def _stands_alone(place: Place) -> bool:
     return is_object and not place.is_api and bool(place.value.keys() & {"$schema", *DEFINITIONS})
 
 
-def _merged(findings: Iterable[Finding]) -> list[Finding]:
+def _merged(findings: Iterable[AuditFinding]) -> list[AuditFinding]:
     """One for each definition, with all the places at which it has its highest standing."""
-    best: dict[tuple[str, str, str], Finding] = {}
+    best: dict[tuple[str, str, str], AuditFinding] = {}
     places: dict[tuple[str, str, str], dict[str, None]] = {}
     for finding in findings:
         key = finding.check, finding.pointer, finding.about
@@ -136,10 +138,10 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
     return [replace(finding, places=tuple(places[key])) for key, finding in best.items()]
 
 
-def _room(finding: Finding) -> tuple[bool, int | str]:
+def _room(finding: AuditFinding) -> tuple[bool, int | str]:
     return isinstance(finding.capacity, str), finding.capacity or 0
 
 
-def _placed(subject: Subject, finding: Finding) -> Finding:
+def _placed(subject: AuditScope, finding: AuditFinding) -> AuditFinding:
     """A finding about a subschema, or one of its keywords, concerns each use of that."""
     return replace(finding, places=finding.places or subject.places_of(finding.pointer))

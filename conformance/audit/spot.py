@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.audit.budget import Budget
-from conformance.audit.finding import Check, Evidence, Finding
+from conformance.audit.finding import AuditCheck, AuditFinding, Exhibit
 from conformance.contracts.contract import Contract
 from conformance.document.values import Json
 from conformance.document.write import write
@@ -84,14 +84,14 @@ class Spot(Struct, frozen=True):
             return Miss(value)
         return frame
 
-    def shown(self, finding: Finding, frame: Frame) -> Finding:
+    def shown(self, finding: AuditFinding, frame: Frame) -> AuditFinding:
         """The finding, with the document that shows it."""
-        evidence = Evidence(self.contract, frame.document, frame.steps)
+        evidence = Exhibit(self.contract, frame.document, frame.steps)
         return replace(finding, places=(self.name,), evidence=evidence, sample=write(frame.value))
 
     def doubts(
-        self, check: Check, node: Node, miss: Miss, *, binding: bool = True
-    ) -> Iterator[Finding]:
+        self, check: AuditCheck, node: Node, miss: Miss, *, binding: bool = True
+    ) -> Iterator[AuditFinding]:
         """Nothing if the search proved that there is no such value."""
         if miss is not Miss.EMPTY:
             unknown = check.undecided(node.location, miss.value, binding=binding)

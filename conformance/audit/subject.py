@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _INDIRECT = ("$ref", "allOf", "anyOf", "oneOf", "if", "dependentSchemas", *UNEVALUATED)
 
 
-class Subject:
+class AuditScope:
     """`others` are subschemas that no entry point need lead to, such as unused definitions."""
 
     def __init__(

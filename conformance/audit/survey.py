@@ -9,9 +9,9 @@ from conformance import limits
 from conformance.audit import checks
 from conformance.audit.budget import OutOfTimeError
 from conformance.audit.claims import makes_a_claim
-from conformance.audit.finding import Check, Finding
+from conformance.audit.finding import AuditCheck, AuditFinding
 from conformance.audit.spot import Spot
-from conformance.audit.subject import Subject
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract
 from conformance.errors import LimitError
@@ -21,14 +21,14 @@ from conformance.generate.walk import Unvisited, sites
 from conformance.schema.node import Node
 from conformance.solve.search import Miss
 
-BUDGET = Check("budget", Invariant.VALIDATION, "the rest of the schema is sound")
-UNREACHED = Check("unreached", Invariant.VALIDATION, "the values here are sound")
-PAST_A_LIMIT = Check("limit", Invariant.VALIDATION, "this subschema is sound")
+BUDGET = AuditCheck("budget", Invariant.VALIDATION, "the rest of the schema is sound")
+UNREACHED = AuditCheck("unreached", Invariant.VALIDATION, "the values here are sound")
+PAST_A_LIMIT = AuditCheck("limit", Invariant.VALIDATION, "this subschema is sound")
 
-_Stage = tuple[str, Callable[[], Iterable[Finding]]]
+_Stage = tuple[str, Callable[[], Iterable[AuditFinding]]]
 
 
-def survey(subject: Subject) -> Iterator[Finding]:
+def survey(subject: AuditScope) -> Iterator[AuditFinding]:
     """What each check says of each place, with repeats."""
     stages = list(_stages(subject))
     for index, (_, stage) in enumerate(stages):
@@ -44,8 +44,10 @@ def survey(subject: Subject) -> Iterator[Finding]:
             return
 
 
-def _stages(subject: Subject) -> Iterator[_Stage]:
-    def of_nodes(check: Callable[[Subject, Node], Iterator[Finding]]) -> Iterator[Finding]:
+def _stages(subject: AuditScope) -> Iterator[_Stage]:
+    def of_nodes(
+        check: Callable[[AuditScope, Node], Iterator[AuditFinding]],
+    ) -> Iterator[AuditFinding]:
         for node in subject.nodes:
             yield from _asked(subject, node, partial(check, subject, node))
 
@@ -68,7 +70,9 @@ def _title(check: Callable[..., object]) -> str:
     return check.__module__.rpartition(".")[2]
 
 
-def _asked(subject: Subject, node: Node, ask: Callable[[], Iterable[Finding]]) -> list[Finding]:
+def _asked(
+    subject: AuditScope, node: Node, ask: Callable[[], Iterable[AuditFinding]]
+) -> list[AuditFinding]:
     subject.budget.check()
     try:
         return limits.roomy(lambda: list(ask()))()
@@ -76,7 +80,7 @@ def _asked(subject: Subject, node: Node, ask: Callable[[], Iterable[Finding]]) -
         return [PAST_A_LIMIT.undecided(node.location, str(error))]
 
 
-def _walked(subject: Subject, contract: Contract, has_a_claim: bool) -> Iterator[Finding]:
+def _walked(subject: AuditScope, contract: Contract, has_a_claim: bool) -> Iterator[AuditFinding]:
     """Once a release has proved large, what an earlier entry point has shown is only glanced at.
 
     A claim to exclude free text makes findings of what were notes there, so it is followed down.
@@ -115,7 +119,7 @@ def _walked(subject: Subject, contract: Contract, has_a_claim: bool) -> Iterator
             yield replace(UNREACHED.undecided(node.location, why), places=(place,))
 
 
-def _at(subject: Subject, spot: Spot) -> Iterator[Finding]:
+def _at(subject: AuditScope, spot: Spot) -> Iterator[AuditFinding]:
     site = spot.site
     for node in site.focus:
         subject.spots.setdefault(node, []).append(spot)

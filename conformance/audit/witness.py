@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from conformance.audit.finding import Evidence, Finding, Standing
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditFinding, Exhibit, Standing
+from conformance.audit.subject import AuditScope
 from conformance.choices import SeededChoices
 from conformance.document.pointer import at
 from conformance.document.values import Json, same
@@ -12,7 +12,7 @@ from conformance.errors import LimitError
 from conformance.schema.evaluate import applied, evaluate
 
 
-def witnessed(subject: Subject, finding: Finding) -> Finding:
+def witnessed(subject: AuditScope, finding: AuditFinding) -> AuditFinding:
     if not (evidence := finding.evidence):
         return finding
     try:
@@ -30,7 +30,7 @@ def witnessed(subject: Subject, finding: Finding) -> Finding:
     return replace(finding, message=message, standing=standing, evidence=None)
 
 
-def _fitted(evidence: Evidence) -> Json:
+def _fitted(evidence: Exhibit) -> Json:
     """The document with the contract's rules kept, so that the finding is all that is odd in it."""
     contract, document, steps = evidence.contract, evidence.document, evidence.steps
     if evidence.as_it_is or not contract.rulebook:

@@ -20,7 +20,7 @@ class Verdict(StrEnum):
     BREAKING = "breaking"
 
 
-class Direction(StrEnum):
+class DiffDirection(StrEnum):
     BACKWARD = "backward"  # new readers accept old documents; old clients can use a new server
     FORWARD = "forward"  # old readers accept new documents; new clients can use an old server
 
@@ -57,11 +57,11 @@ class Effect(Struct, frozen=True):
 BREAKS = Effect(Verdict.BREAKING)
 
 
-class Change(Struct, frozen=True):
+class ReleaseChange(Struct, frozen=True):
     code: ChangeCode
     location: str  # in the schema or the description
     message: str
-    effects: dict[Direction, Effect]
+    effects: dict[DiffDirection, Effect]
     detail: str = ""  # tells apart the changes of one code at one location
     place: str = ""  # in a document
     scope: Scope = Scope()
@@ -86,35 +86,38 @@ class Change(Struct, frozen=True):
         where = self.scope.operation if self.code.is_of_an_operation else self.full_location
         return ":".join(filter(None, (self.code, self.scope.side, where, detail)))
 
-    def verdict(self, *directions: Direction) -> Verdict:
+    def verdict(self, *directions: DiffDirection) -> Verdict:
         return worst(*(self.effects[each].verdict for each in directions))
 
 
 def effects(
     backward: Effect | None = None, forward: Effect | None = None
-) -> dict[Direction, Effect]:
+) -> dict[DiffDirection, Effect]:
     """A direction that is not given has no effect."""
-    return {Direction.BACKWARD: backward or Effect(), Direction.FORWARD: forward or Effect()}
+    return {
+        DiffDirection.BACKWARD: backward or Effect(),
+        DiffDirection.FORWARD: forward or Effect(),
+    }
 
 
-def once_each(changes: Iterable[Change]) -> list[Change]:
+def once_each(changes: Iterable[ReleaseChange]) -> list[ReleaseChange]:
     """A change that was met by several ways is listed once, with its gravest effects."""
 
     def gravity(effect: Effect) -> tuple[int, bool]:
         return list(Verdict).index(effect.verdict), not effect.only_if_open
 
-    listed: dict[tuple[str, ...], Change] = {}
+    listed: dict[tuple[str, ...], ReleaseChange] = {}
     for change in changes:
         key = change.code, change.scope.side, change.full_location, change.detail, change.message
         first = listed.get(key, change)
-        weights = {d: max(first.effects[d], change.effects[d], key=gravity) for d in Direction}
+        weights = {d: max(first.effects[d], change.effects[d], key=gravity) for d in DiffDirection}
         reaches = tuple(dict.fromkeys((*first.reaches, *change.reaches)))
         listed[key] = replace(first, effects=weights, reaches=reaches)
     return list(listed.values())
 
 
 class Comparison(Struct, frozen=True):
-    changes: tuple[Change, ...]
+    changes: tuple[ReleaseChange, ...]
 
-    def verdict(self, *directions: Direction) -> Verdict:
+    def verdict(self, *directions: DiffDirection) -> Verdict:
         return worst(*(change.verdict(*directions) for change in self.changes))

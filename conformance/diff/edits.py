@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.diff.codes import ChangeCode
-from conformance.diff.pairs import UNIONS, Pair, Side, for_members, is_open, name_of, union_of
+from conformance.diff.pairs import UNIONS, Conjuncts, Pair, for_members, is_open, name_of, union_of
 from conformance.document.pointer import pointer
 from conformance.document.values import TYPES, Json, identity
 from conformance.document.write import excerpt, write
@@ -121,7 +121,7 @@ def _notes(pair: Pair) -> Edits:
         yield Edit(ChangeCode.DEPRECATED, "now deprecated", f"{after[0].location}/deprecated")
 
 
-def _annotated(side: Side, keyword: str) -> list[Node]:
+def _annotated(side: Conjuncts, keyword: str) -> list[Node]:
     return [node for node in side.nodes if isinstance(node.source, dict) and keyword in node.source]
 
 
@@ -155,7 +155,7 @@ def _types(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
         )
 
 
-def _listed(side: Side) -> list[Json] | None:
+def _listed(side: Conjuncts) -> list[Json] | None:
     lists = [clause.formula for clause in side.clauses("enum", "const")]
     if not lists or not isinstance(lists[0], Among):
         return None
@@ -239,7 +239,7 @@ def _members(pair: Pair) -> Edits:
             yield Edit(code, message, at, old=was, new=becomes, inside=name)
 
 
-def _member_demand(side: Side, name: str) -> Formula:
+def _member_demand(side: Conjuncts, name: str) -> Formula:
     own = Properties(((name, side.at(name).formula),))
     if name in side.names:
         return own

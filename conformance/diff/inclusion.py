@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from conformance.diff import wire
 from conformance.diff.changes import Effect, Scope, Verdict
-from conformance.diff.pairs import Side
+from conformance.diff.pairs import Conjuncts
 from conformance.diff.refusal import refusal
 from conformance.diff.witness import PLAIN, polished
 from conformance.document.parse import parse
@@ -140,7 +140,7 @@ class Inclusion:
         refused = refusal(translator, [source.root], [target.root], sent)
         given = both(translator.formula(source.root), sent, use.possible)
         if use.as_text:
-            writer, reader = (Side(translator, []).of(each.root) for each in (source, target))
+            writer, reader = (Conjuncts(translator, []).of(each.root) for each in (source, target))
             given = both(given, wire.readable(writer, reader, prover.solver).opposite)
         self._lost = both(given, refused)
         # The same question, in the form in which the solver best sees a recursion come round.

@@ -37,7 +37,7 @@ class Definitions(Struct, frozen=True):
     named: dict[str, Node]
 
 
-class Folder(Struct, frozen=True):
+class SchemaFolder(Struct, frozen=True):
     schemas: dict[str, "Schema | Definitions"]  # by their paths in it
 
 
@@ -47,7 +47,7 @@ class EntryPoints(Struct, frozen=True):
     schemas: dict[str, Schema]
 
 
-Content: TypeAlias = Schema | Definitions | EntryPoints | Folder | Description
+Content: TypeAlias = Schema | Definitions | EntryPoints | SchemaFolder | Description
 
 
 class Release(Struct, frozen=True):
@@ -146,7 +146,7 @@ def _of_document(
     return Release(name, spec, description, path, None if version is None else str(version))
 
 
-def _folder(path: Path, refs: Refs) -> Folder:
+def _folder(path: Path, refs: Refs) -> SchemaFolder:
     names = sorted(
         each.relative_to(path)
         for each in path.rglob("*")
@@ -160,4 +160,4 @@ def _folder(path: Path, refs: Refs) -> Folder:
         schemas[name.as_posix()] = content
     if not schemas:
         raise InputError(f"the folder {path} holds no .json or .yaml file")
-    return Folder(schemas)
+    return SchemaFolder(schemas)

@@ -21,11 +21,11 @@ T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class Side:
+class Conjuncts:
     translator: Translator
     nodes: list[Node]  # closed under `$ref` and `allOf`
     taken: dict[Clause, Node] = field(default_factory=dict)  # unions, by the branch in `nodes`
-    outer: Side | None = None  # as it was before any branch was taken
+    outer: Conjuncts | None = None  # as it was before any branch was taken
 
     @cached_property
     def formula(self) -> Formula:
@@ -37,10 +37,10 @@ class Side:
         every = (clause for node in self.nodes for clause in self.translator.clauses(node))
         return [each for each in every if each.keyword in keywords and each not in self.taken]
 
-    def taking(self, union: Clause, branch: Node) -> Side:
+    def taking(self, union: Clause, branch: Node) -> Conjuncts:
         """With the keywords of one branch beside its own, and the same meaning as before."""
         nodes = conjuncts([*self.nodes, branch])
-        return Side(self.translator, nodes, {**self.taken, union: branch}, self.outer or self)
+        return Conjuncts(self.translator, nodes, {**self.taken, union: branch}, self.outer or self)
 
     @property
     def by_its_branches(self) -> Formula:
@@ -56,10 +56,10 @@ class Side:
     def demand(self, *keywords: str) -> Formula:
         return all_of(clause.formula for clause in self.clauses(*keywords))
 
-    def of(self, *nodes: Node | None) -> Side:
-        return Side(self.translator, conjuncts(filter(None, nodes)))
+    def of(self, *nodes: Node | None) -> Conjuncts:
+        return Conjuncts(self.translator, conjuncts(filter(None, nodes)))
 
-    def at(self, step: str | int) -> Side:
+    def at(self, step: str | int) -> Conjuncts:
         return self.of(*subschemas_at(self.nodes, step))
 
     @cached_property
@@ -71,14 +71,14 @@ class Side:
         return max((len(node.prefix_items) for node in self.nodes), default=0)
 
 
-class Way(NamedTuple):
+class Route(NamedTuple):
     """The way from a value to one inside it, or to a branch that judges it."""
 
     place: str = ""  # in a document; `*` stands for any item or undeclared member
     lifts: tuple[Lift, ...] = ()  # the innermost first
 
-    def within(self, outer: Way) -> Way:
-        return Way(outer.place + self.place, self.lifts + outer.lifts)
+    def within(self, outer: Route) -> Route:
+        return Route(outer.place + self.place, self.lifts + outer.lifts)
 
     def lift(self, goal: Formula) -> Formula:
         """A goal for the value at the end, as a goal for the value at the start."""
@@ -89,13 +89,13 @@ class Way(NamedTuple):
 
 @dataclass(eq=False)
 class Pair:
-    old: Side
-    new: Side
-    holders: list[tuple[Pair, Way]] = field(default_factory=list)
+    old: Conjuncts
+    new: Conjuncts
+    holders: list[tuple[Pair, Route]] = field(default_factory=list)
 
-    def outward(self) -> dict[Pair, Way]:
+    def outward(self) -> dict[Pair, Route]:
         """This pair and each that leads to it, nearest first, with the shortest way here."""
-        ways = {self: Way()}
+        ways = {self: Route()}
         queue = [self]
         for pair in queue:
             for holder, step in pair.holders:
@@ -170,7 +170,7 @@ class Pairs:
     """The pairs that are not written alike, each once however many entry points lead to it."""
 
     def __init__(self, translator: Translator, alike: Mapping[Node, Node]) -> None:
-        self._blank = Side(translator, [])
+        self._blank = Conjuncts(translator, [])
         self._alike = alike
         self._known: dict[tuple[tuple[Node, ...], ...], Pair] = {}
         self._unvisited: deque[Pair] = deque()
@@ -182,7 +182,9 @@ class Pairs:
         """Those that `of` has made, and then all below them, the shallowest first."""
         while self._unvisited:
             yield (pair := self._unvisited.popleft())
-            through = Way("", (partial(both, pair.old.by_its_branches, pair.new.by_its_branches),))
+            through = Route(
+                "", (partial(both, pair.old.by_its_branches, pair.new.by_its_branches),)
+            )
             for old, new, step in (*_inside(pair), *_in_place(pair)):
                 if self._classes(old.nodes) != self._classes(new.nodes):
                     self._pair(old, new).holders.append((pair, step.within(through)))
@@ -190,7 +192,7 @@ class Pairs:
     def _classes(self, nodes: Iterable[Node]) -> set[Node]:
         return {self._alike[node] for node in nodes}
 
-    def _pair(self, old: Side, new: Side) -> Pair:
+    def _pair(self, old: Conjuncts, new: Conjuncts) -> Pair:
         old, new = _unwrapped(old, new)
         key = tuple(tuple(filter(_says_something, side.nodes)) for side in (old, new))
         if key not in self._known:
@@ -208,7 +210,7 @@ def _says_something(node: Node) -> bool:
     return not is_bare_reference
 
 
-def _unwrapped(old: Side, new: Side) -> tuple[Side, Side]:
+def _unwrapped(old: Conjuncts, new: Conjuncts) -> tuple[Conjuncts, Conjuncts]:
     """Where one side has a union around the other, as for null, compare with that branch."""
     while True:
         old, new = _past_null(old), _past_null(new)
@@ -222,7 +224,7 @@ def _unwrapped(old: Side, new: Side) -> tuple[Side, Side]:
         old, new = (plain, merged) if plain is old else (merged, plain)
 
 
-def _past_null(side: Side) -> Side:
+def _past_null(side: Conjuncts) -> Conjuncts:
     for union in side.clauses(*UNIONS):
         branches = [each for each in union_of(union) if side.of(each).kinds != {"null"}]
         if len(branches) == 1:
@@ -230,7 +232,7 @@ def _past_null(side: Side) -> Side:
     return side
 
 
-def _likest(plain: Side, wrapped: Side, union: Clause) -> Node | None:
+def _likest(plain: Conjuncts, wrapped: Conjuncts, union: Clause) -> Node | None:
     """The branch that `plain` has become, or has come from."""
     own = set(map(plain.translator.formula, plain.nodes))
     kinds = plain.kinds - {"null"} or plain.kinds
@@ -247,20 +249,20 @@ def _likest(plain: Side, wrapped: Side, union: Clause) -> Node | None:
     return best if best and (len(like) == 1 or any(likeness(best))) else None
 
 
-def _inside(pair: Pair) -> Iterator[tuple[Side, Side, Way]]:
+def _inside(pair: Pair) -> Iterator[tuple[Conjuncts, Conjuncts, Route]]:
     old, new = pair.old, pair.new
     tail = max(old.prefix, new.prefix)
     steps: list[str | int] = [name for name in old.names if name in new.names]
     for step in (*steps, *range(tail + 1)):
         place = "/*" if step == tail else pointer((step,))
-        yield old.at(step), new.at(step), Way(place, (partial(holding, step),))
+        yield old.at(step), new.at(step), Route(place, (partial(holding, step),))
     for before, after in pair.matched("patternProperties") + pair.matched("additionalProperties"):
         if before and after and is_open(before) and is_open(after):
             assert isinstance(before.formula, Members)
             assert isinstance(after.formula, Members)
             names = both(before.formula.names, after.formula.names)
             sides = old.of(for_members(before)), new.of(for_members(after))
-            yield *sides, Way("/*", (partial(holding_some, names),))
+            yield *sides, Route("/*", (partial(holding_some, names),))
 
 
 def for_members(clause: Clause) -> Node | None:
@@ -275,7 +277,7 @@ def is_open(clause: Clause) -> bool:
     return node is not None and not node.never
 
 
-def _in_place(pair: Pair) -> Iterator[tuple[Side, Side, Way]]:
+def _in_place(pair: Pair) -> Iterator[tuple[Conjuncts, Conjuncts, Route]]:
     for keywords in (UNIONS, ("not",), ("if",), ("dependentSchemas",)):
         for before, after in pair.matched(*keywords):
             if before and after:
@@ -285,7 +287,7 @@ def _in_place(pair: Pair) -> Iterator[tuple[Side, Side, Way]]:
                 for old, new in _parts(pair, before, after):
                     sides = pair.old.of(old), pair.new.of(new)
                     own = differs(sides[0].formula, sides[1].formula)
-                    yield *sides, Way("", (partial(both, shows, own, when),))
+                    yield *sides, Route("", (partial(both, shows, own, when),))
 
 
 def _parts(pair: Pair, before: Clause, after: Clause) -> list[tuple[Node | None, Node | None]]:

@@ -30,11 +30,11 @@ def refusal(
     given = tuple(conjuncts(source))
     known = set(map(translator.formula, given))
     asked = tuple(each for each in target if translator.formula(each) not in known)
-    return Refusal(translator, given, asked, sent, cases) if asked else FALSE
+    return Rejection(translator, given, asked, sent, cases) if asked else FALSE
 
 
 @dataclass(eq=False)
-class Refusal(Derived):
+class Rejection(Derived):
     translator: Translator
     source: tuple[Node, ...]  # closed under `$ref` and `allOf`
     target: tuple[Node, ...]
@@ -115,5 +115,5 @@ class Refusal(Derived):
 
 def _width(refused: Formula) -> int:
     """In how many ways it can come about."""
-    body = refused.body if isinstance(refused, Refusal) else refused
+    body = refused.body if isinstance(refused, Rejection) else refused
     return len(body.parts) if isinstance(body, AnyOf) else 1

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.diff.changes import Change, Direction, Effect, Verdict, once_each, worst
+from conformance.diff.changes import DiffDirection, Effect, ReleaseChange, Verdict, once_each, worst
 from conformance.diff.codes import ChangeCode
 from conformance.errors import ExitStatus
 
@@ -41,15 +41,15 @@ class Diff(Struct, frozen=True):
     name: str  # of NEW, as waivers give it
     direction: str  # "backward", "forward" or "both"
     members: str
-    changes: tuple[Change, ...]
+    changes: tuple[ReleaseChange, ...]
     is_api: bool = False
     path: Path | None = None  # NEW's main file, or its folder
     versions: tuple[str | None, str | None] = None, None  # as the two releases state them
     notes: tuple[str, ...] = ()
 
     @property
-    def directions(self) -> list[Direction]:
-        return list(Direction) if self.direction == BOTH else [Direction(self.direction)]
+    def directions(self) -> list[DiffDirection]:
+        return list(DiffDirection) if self.direction == BOTH else [DiffDirection(self.direction)]
 
     @property
     def verdict(self) -> Verdict:
@@ -79,40 +79,40 @@ class Diff(Struct, frozen=True):
         return bool(failing) and all(each.only_if_open for each in failing)
 
     @property
-    def failing(self) -> list[Change]:
+    def failing(self) -> list[ReleaseChange]:
         """The changes that break or are undecided, waived or not, the gravest first."""
         return self._of_kinds(ChangeKind.BREAKING, ChangeKind.UNKNOWN)
 
     @property
-    def passing(self) -> list[Change]:
+    def passing(self) -> list[ReleaseChange]:
         return self._of_kinds(*list(ChangeKind)[2:])
 
-    def kind(self, change: Change) -> ChangeKind:
+    def kind(self, change: ReleaseChange) -> ChangeKind:
         if (verdict := change.verdict(*self.directions)) is not Verdict.COMPATIBLE:
             return ChangeKind(verdict)
-        if change.verdict(Direction.BACKWARD) is Verdict.BREAKING:
+        if change.verdict(DiffDirection.BACKWARD) is Verdict.BREAKING:
             return ChangeKind.NARROWING
-        if change.verdict(Direction.FORWARD) is Verdict.BREAKING or change.code.adds:
+        if change.verdict(DiffDirection.FORWARD) is Verdict.BREAKING or change.code.adds:
             return ChangeKind.ADDITION
         # Nothing is refused, but an old client may be ignored, or miss what it used to read.
         is_dropped = self.is_api and change.code.drops
         return ChangeKind.NOTE if change.code.is_note or is_dropped else ChangeKind.HARMLESS
 
-    def effect(self, change: Change) -> Effect:
+    def effect(self, change: ReleaseChange) -> Effect:
         """The gravest in the chosen directions."""
         effects = (change.effects[each] for each in self.directions)
         return max(effects, key=lambda each: list(Verdict).index(each.verdict))
 
-    def _of_kinds(self, *kinds: ChangeKind) -> list[Change]:
+    def _of_kinds(self, *kinds: ChangeKind) -> list[ReleaseChange]:
         return [each for kind in kinds for each in self.changes if self.kind(each) is kind]
 
-    def _verdict_of(self, changes: Iterable[Change]) -> Verdict:
+    def _verdict_of(self, changes: Iterable[ReleaseChange]) -> Verdict:
         return worst(*(change.verdict(*self.directions) for change in changes))
 
 
-def as_a_person_counts(changes: list[Change]) -> list[Change]:
+def as_a_person_counts(changes: list[ReleaseChange]) -> list[ReleaseChange]:
     """One type for another is one change, and so is a required member that comes or goes."""
-    twins: dict[tuple[str, ...], list[Change]] = {}
+    twins: dict[tuple[str, ...], list[ReleaseChange]] = {}
     branches = [each for each in changes if each.code.startswith("branch")]
     for change in changes:
         if not any(_is_due_to(change, branch) for branch in branches):
@@ -120,7 +120,7 @@ def as_a_person_counts(changes: list[Change]) -> list[Change]:
     return [each for group in twins.values() for each in _as_one(group)]
 
 
-def _is_due_to(change: Change, branch: Change) -> bool:
+def _is_due_to(change: ReleaseChange, branch: ReleaseChange) -> bool:
     """A type that comes or goes with a branch of a union says nothing more than that."""
     if change.code != branch.code.replace("branch", "type") or change.location.endswith("/type"):
         return False
@@ -128,7 +128,7 @@ def _is_due_to(change: Change, branch: Change) -> bool:
     return is_as_grave and (change.scope, change.place) == (branch.scope, branch.place)
 
 
-def _subject(change: Change) -> tuple[str, ...]:
+def _subject(change: ReleaseChange) -> tuple[str, ...]:
     where, side, code = change.full_location, change.scope.side, change.code
     fate = code.rpartition("-")[2]
     if code in (ChangeCode.TYPE_ADDED, ChangeCode.TYPE_REMOVED):
@@ -141,7 +141,7 @@ def _subject(change: Change) -> tuple[str, ...]:
     return (str(id(change)),)
 
 
-def _as_one(group: list[Change]) -> Iterator[Change]:
+def _as_one(group: list[ReleaseChange]) -> Iterator[ReleaseChange]:
     if len(group) != 2 or group[0].code is group[1].code:
         yield from group
         return

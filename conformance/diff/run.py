@@ -4,25 +4,25 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from conformance.diff.changes import Change
+from conformance.diff.assumptions import Assumptions, MemberPolicy
+from conformance.diff.changes import ReleaseChange
 from conformance.diff.inputs import (
-    Folder,
     Given,
     Refs,
     Release,
+    SchemaFolder,
     check_selection,
     is_a_copy,
     read_release,
 )
 from conformance.diff.result import Diff, as_a_person_counts
-from conformance.diff.terms import Members, Terms
 from conformance.errors import InputError
 from conformance.openapi.description import Description
 
 
 class DiffOptions(Struct, frozen=True):
     direction: str
-    members: Members | None  # None: declared for descriptions, and open for schemas
+    members: MemberPolicy | None  # None: declared for descriptions, and open for schemas
     budget: float
     refs: Refs
     entries: Sequence[str] = ()
@@ -42,26 +42,30 @@ def diff(old: Given, new: Given, options: DiffOptions) -> Diff:
 def compare_releases(old: Release, new: Release, options: DiffOptions) -> Diff:
     is_api = isinstance(new.content, Description)
     check_selection(new, options.entries, [*options.include, *options.exclude])
-    members = options.members or (Members.DECLARED if is_api else Members.OPEN)
+    members = options.members or (MemberPolicy.DECLARED if is_api else MemberPolicy.OPEN)
     is_chosen = options.entries or options.include or options.exclude  # a slip is worth a message
-    terms = Terms(members, options.budget)
-    found = [] if old is new and not is_chosen else _changes(old, new, terms, options)
+    assumed = Assumptions(members, options.budget)
+    found = [] if old is new and not is_chosen else _changes(old, new, assumed, options)
     changes, versions = tuple(as_a_person_counts(found)), (old.version, new.version)
     return Diff(new.name, options.direction, members, changes, is_api, new.path, versions)
 
 
-def _changes(old: Release, new: Release, terms: Terms, options: DiffOptions) -> list[Change]:
+def _changes(
+    old: Release, new: Release, assumed: Assumptions, options: DiffOptions
+) -> list[ReleaseChange]:
     # Imported here, so that a file which has not changed costs no more than reading it.
-    from conformance.diff.operations import compare_descriptions
+    from conformance.diff.descriptions.operations import compare_descriptions
     from conformance.diff.sets import compare_files, compare_folders
 
     before, after = old.content, new.content
     if isinstance(before, Description) and isinstance(after, Description):
-        return compare_descriptions(before, after, terms, options.include, options.exclude)
-    if isinstance(before, Folder) and isinstance(after, Folder):
-        return compare_folders(before, after, terms, options.entries)
-    if not isinstance(before, Description | Folder) and not isinstance(after, Description | Folder):
-        return compare_files(before, after, terms, options.entries)
-    odd, other = (old, new) if isinstance(before, Description | Folder) else (new, old)
-    what = "a folder of schemas" if isinstance(odd.content, Folder) else "an API description"
+        return compare_descriptions(before, after, assumed, options.include, options.exclude)
+    if isinstance(before, SchemaFolder) and isinstance(after, SchemaFolder):
+        return compare_folders(before, after, assumed, options.entries)
+    if not isinstance(before, Description | SchemaFolder) and not isinstance(
+        after, Description | SchemaFolder
+    ):
+        return compare_files(before, after, assumed, options.entries)
+    odd, other = (old, new) if isinstance(before, Description | SchemaFolder) else (new, old)
+    what = "a folder of schemas" if isinstance(odd.content, SchemaFolder) else "an API description"
     raise InputError(f"{odd.spec} is {what}, but {other.spec} is not")

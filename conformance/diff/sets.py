@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from conformance.contracts.definitions import check_globs, definitions_of, is_chosen
-from conformance.diff.changes import Change, Scope, effects, once_each
+from conformance.diff.assumptions import Assumptions
+from conformance.diff.changes import ReleaseChange, Scope, effects, once_each
 from conformance.diff.codes import ChangeCode
 from conformance.diff.compare import compare_uses, example_of
 from conformance.diff.inclusion import Entry, Files, Use
-from conformance.diff.inputs import ROOT, Definitions, EntryPoints, Folder, definitions_in
-from conformance.diff.terms import Terms
+from conformance.diff.inputs import ROOT, Definitions, EntryPoints, SchemaFolder, definitions_in
 from conformance.document.write import excerpt
 from conformance.schema.load import Schema
 from conformance.schema.node import Node, reachable_from
@@ -19,10 +19,12 @@ from conformance.solve.solver import Solver
 from conformance.solve.translate import Translator
 
 Single = Schema | Definitions | EntryPoints
-_Matched = Iterator[Use | Change]
+_Matched = Iterator[Use | ReleaseChange]
 
 
-def compare_folders(old: Folder, new: Folder, terms: Terms, globs: Sequence[str]) -> list[Change]:
+def compare_folders(
+    old: SchemaFolder, new: SchemaFolder, assumed: Assumptions, globs: Sequence[str]
+) -> list[ReleaseChange]:
     def matched() -> _Matched:
         for name in old.schemas | new.schemas:
             if not is_chosen(f"#/{name.replace('/', '~1')}", globs):
@@ -32,33 +34,39 @@ def compare_folders(old: Folder, new: Folder, terms: Terms, globs: Sequence[str]
                 content = old.schemas.get(name, after)
                 schema = content.schema if isinstance(content, Definitions) else content
                 assert schema
-                yield _one_sided(Entry.of(schema), Scope(name), terms, is_new=before is None)
+                yield _one_sided(Entry.of(schema), Scope(name), assumed, is_new=before is None)
             else:
-                yield from _matched(before, after, terms, (), name)
+                yield from _matched(before, after, assumed, (), name)
 
     check_globs(globs, (f"#/{name.replace('/', '~1')}" for name in old.schemas | new.schemas))
-    return _compared(list(matched()), terms)
+    return _compared(list(matched()), assumed)
 
 
-def compare_files(old: Single, new: Single, terms: Terms, globs: Sequence[str]) -> list[Change]:
-    changes = _compared(list(_matched(old, new, terms, globs, "")), terms)
+def compare_files(
+    old: Single, new: Single, assumed: Assumptions, globs: Sequence[str]
+) -> list[ReleaseChange]:
+    changes = _compared(list(_matched(old, new, assumed, globs, "")), assumed)
     if isinstance(new, Schema):
         refused = Translator().formula(new.root).opposite
         if Solver(formats=False).solve(refused) is Miss.EMPTY:
             message = "the new schema accepts everything"
-            changes.append(Change(ChangeCode.ACCEPTS_EVERYTHING, new.entry, message, effects()))
+            changes.append(
+                ReleaseChange(ChangeCode.ACCEPTS_EVERYTHING, new.entry, message, effects())
+            )
     return changes
 
 
-def _compared(matched: list[Use | Change], terms: Terms) -> list[Change]:
+def _compared(matched: list[Use | ReleaseChange], assumed: Assumptions) -> list[ReleaseChange]:
     uses = [each for each in matched if isinstance(each, Use)]
-    lone = (each for each in matched if isinstance(each, Change))
-    return once_each((*compare_uses(uses, terms), *lone))
+    lone = (each for each in matched if isinstance(each, ReleaseChange))
+    return once_each((*compare_uses(uses, assumed), *lone))
 
 
-def _matched(old: Single, new: Single, terms: Terms, globs: Sequence[str], file: str) -> _Matched:
+def _matched(
+    old: Single, new: Single, assumed: Assumptions, globs: Sequence[str], file: str
+) -> _Matched:
     if isinstance(old, EntryPoints) or isinstance(new, EntryPoints):
-        yield from _entry_points(old, new, terms, globs)
+        yield from _entry_points(old, new, assumed, globs)
     elif isinstance(old, Schema) and isinstance(new, Schema):
         check_globs(globs, [old.entry, new.entry])
         yield Use(Scope(file), Entry.of(old), Entry.of(new))
@@ -67,10 +75,10 @@ def _matched(old: Single, new: Single, terms: Terms, globs: Sequence[str], file:
         if not (globs or (definitions_of(olds.schema) and definitions_of(news.schema))):
             yield Use(Scope(file), Entry.of(olds.schema), Entry.of(news.schema))
         if olds.schema.entry == news.schema.entry == ROOT:
-            yield from _definitions(olds, news, terms, globs, file)
+            yield from _definitions(olds, news, assumed, globs, file)
 
 
-def _entry_points(old: Single, new: Single, terms: Terms, globs: Sequence[str]) -> _Matched:
+def _entry_points(old: Single, new: Single, assumed: Assumptions, globs: Sequence[str]) -> _Matched:
     """A bare file stands for the other side's entry points, as far as it has them."""
 
     def entries(own: Single, other: Single) -> dict[str, Schema]:
@@ -89,11 +97,11 @@ def _entry_points(old: Single, new: Single, terms: Terms, globs: Sequence[str]) 
             yield Use(Scope(name), Entry.of(olds[name]), Entry.of(news[name]))
         else:
             lone = Entry.of(olds.get(name) or news[name])
-            yield _one_sided(lone, Scope(name), terms, is_new=name in news)
+            yield _one_sided(lone, Scope(name), assumed, is_new=name in news)
 
 
 def _definitions(
-    old: Definitions, new: Definitions, terms: Terms, globs: Sequence[str], file: str
+    old: Definitions, new: Definitions, assumed: Assumptions, globs: Sequence[str], file: str
 ) -> _Matched:
     check_globs(globs, (node.location for each in (old, new) for node in each.named.values()))
     olds, news = (
@@ -114,9 +122,9 @@ def _definitions(
             message = f"the definition {excerpt(name)} {'is new' if is_new else 'was removed'}"
             if node in used:
                 message += "" if is_new else ", and counts only where others used it"
-                yield Change(code, node.location, message, effects(), scope=scope)
+                yield ReleaseChange(code, node.location, message, effects(), scope=scope)
             else:
-                change = _one_sided(Entry(files, node), scope, terms, is_new=is_new)
+                change = _one_sided(Entry(files, node), scope, assumed, is_new=is_new)
                 yield replace(change, code=code, message=message)
 
 
@@ -130,11 +138,11 @@ def _used(lone: list[Node], kept: list[Node]) -> set[Node]:
     return used
 
 
-def _one_sided(entry: Entry, scope: Scope, terms: Terms, *, is_new: bool) -> Change:
+def _one_sided(entry: Entry, scope: Scope, assumed: Assumptions, *, is_new: bool) -> ReleaseChange:
     """Where there is no schema, no document is accepted."""
-    effect, location = example_of(entry, scope, terms), entry.root.location
+    effect, location = example_of(entry, scope, assumed), entry.root.location
     if is_new:
         code, message, weights = ChangeCode.SCHEMA_ADDED, "is new", effects(forward=effect)
     else:
         code, message, weights = ChangeCode.SCHEMA_REMOVED, "was removed", effects(effect)
-    return Change(code, location, f"this schema {message}", weights, scope=scope)
+    return ReleaseChange(code, location, f"this schema {message}", weights, scope=scope)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from conformance.diff.pairs import Side
+from conformance.diff.pairs import Conjuncts
 from conformance.document.parse import parse
 from conformance.document.values import Json, type_of
 from conformance.document.write import write
@@ -35,7 +35,7 @@ def _spelt(pattern: str) -> Formula:
     return both(IS["string"], Matches(f"^{pattern}$", True))
 
 
-def readable(source: Side, target: Side, solver: Solver) -> Formula:
+def readable(source: Conjuncts, target: Conjuncts, solver: Solver) -> Formula:
     """Values of `source` whose text `target` takes, as that type or as another."""
     items = _as_scalar(source.at(0), target.at(0), solver)
     members = tuple((n, _as_flat(source.at(n), target.at(n), solver)) for n in target.names)
@@ -64,7 +64,7 @@ def _readings(value: Json) -> Iterator[Json]:
         yield from ([each] for each in (value, *_respelt(value)))
 
 
-def _but(side: Side, keyword: str) -> Formula:
+def _but(side: Conjuncts, keyword: str) -> Formula:
     """All that the subschemas demand, but for one keyword."""
     clauses = (clause for node in side.nodes for clause in side.translator.clauses(node))
     return both(
@@ -72,7 +72,7 @@ def _but(side: Side, keyword: str) -> Formula:
     )
 
 
-def _as_flat(source: Side, target: Side, solver: Solver) -> Formula:
+def _as_flat(source: Conjuncts, target: Conjuncts, solver: Solver) -> Formula:
     """Null is written by leaving the value out, and one value is also a list of one."""
     alone = _as_scalar(source, target, solver)
     if not _but(target, "items").holds(["one"]):
@@ -80,7 +80,7 @@ def _as_flat(source: Side, target: Side, solver: Solver) -> Formula:
     return any_of((IS["null"], alone, both(_SCALAR, _as_scalar(source, target.at(0), solver))))
 
 
-def _as_scalar(source: Side, target: Side, solver: Solver) -> Formula:
+def _as_scalar(source: Conjuncts, target: Conjuncts, solver: Solver) -> Formula:
     takes = target.formula
     if takes is source.formula:
         return takes
@@ -102,7 +102,7 @@ def _as_scalar(source: Side, target: Side, solver: Solver) -> Formula:
     return any_of(ways)
 
 
-def _listed(side: Side) -> list[Json]:
+def _listed(side: Conjuncts) -> list[Json]:
     return [value for node in side.nodes for value in node.enum or node.const or ()]
 
 

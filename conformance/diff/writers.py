@@ -29,7 +29,7 @@ class Option(NamedTuple):
     nodes: tuple[Node, ...]
 
 
-class Writer:
+class Sender:
     """`withheld` is the annotation of the members that it never sends."""
 
     def __init__(
@@ -74,7 +74,7 @@ class Writer:
 class Sent(Derived):
     """Each union is split into its branches, since the branch decides what is declared."""
 
-    writer: Writer
+    writer: Sender
     nodes: tuple[Node, ...]
     options: tuple[Option, ...]
     split: frozenset[tuple[Node, ...]]  # the unions whose branch is among `nodes`

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Mistake
 from conformance.contracts.contract import Contract
-from conformance.diff.changes import Direction, Verdict
+from conformance.diff.changes import DiffDirection, Verdict
 from conformance.diff.compare import compare
 from conformance.diff.releases import steps_that_must_add
 from conformance.document.values import Json
@@ -34,7 +34,7 @@ def cases(contract: Contract, context: Json) -> Iterator[Case]:
     for earlier, later in steps_that_must_add(contract):
         step = f"the step from version {earlier.name} to {later.name}"
         for number, change in enumerate(compare(earlier.schema, later.schema).changes):
-            effect = change.effects[Direction.BACKWARD]
+            effect = change.effects[DiffDirection.BACKWARD]
             if effect.verdict is Verdict.COMPATIBLE:
                 continue
             kind = _BREAKING if effect.witness else _UNPROVED

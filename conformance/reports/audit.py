@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
-from conformance.audit.finding import Finding, listed
+from conformance.audit.finding import AuditFinding, listed
 from conformance.audit.run import Audit
 from conformance.document.values import Json
 from conformance.reports.console import styled
@@ -26,7 +26,7 @@ def as_json(audit: Audit) -> Json:
     }
 
 
-def _item(finding: Finding) -> Json:
+def _item(finding: AuditFinding) -> Json:
     evidence = finding.evidence
     optional = {
         "reason": finding.reason,
@@ -71,12 +71,12 @@ def as_lines(audit: Audit, *, every_note: bool) -> Iterator[str]:
     yield "\n" + _summary(audit)
 
 
-def _heading(label: str, colour: str | None, finding: Finding) -> str:
+def _heading(label: str, colour: str | None, finding: AuditFinding) -> str:
     title = styled(label.ljust(5), colour, bold=colour is not None)
     return f"{title} {inert(finding.check)}  {brief(finding.pointer)}"
 
 
-def _block(label: str, colour: str, finding: Finding) -> Iterator[str]:
+def _block(label: str, colour: str, finding: AuditFinding) -> Iterator[str]:
     yield "\n" + _heading(label, colour, finding)
     yield _INDENT + brief(finding.message, 800)
     places = [place or "the root" for place in finding.places]

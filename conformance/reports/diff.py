@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from conformance.diff.changes import Change, Direction, Effect, Scope, Verdict
+from conformance.diff.changes import DiffDirection, Effect, ReleaseChange, Scope, Verdict
 from conformance.diff.result import BOTH, ChangeKind, Diff
 from conformance.document.parse import parse
 from conformance.document.pointer import at, pointer, steps_to
@@ -23,10 +23,10 @@ _LONG = 200  # characters of a witness
 _OTHERS_SHOWN, _USERS_NAMED = 30, 5
 _COLOURS = {ChangeKind.BREAKING: "red", ChangeKind.UNKNOWN: "yellow"}
 _CONSEQUENCES = {  # by whether it is about an API
-    (False, Direction.BACKWARD): "new readers refuse some old documents",
-    (False, Direction.FORWARD): "old readers refuse some new documents",
-    (True, Direction.BACKWARD): "old clients can fail on a new server",
-    (True, Direction.FORWARD): "new clients can fail on an old server",
+    (False, DiffDirection.BACKWARD): "new readers refuse some old documents",
+    (False, DiffDirection.FORWARD): "old readers refuse some new documents",
+    (True, DiffDirection.BACKWARD): "old clients can fail on a new server",
+    (True, DiffDirection.FORWARD): "new clients can fail on an old server",
 }
 _PROVED = {
     (False, "backward"): "every document that is {} under OLD is valid under NEW",
@@ -51,7 +51,7 @@ def as_json(diff: Diff) -> Json:
     }
 
 
-def _item(diff: Diff, change: Change) -> Json:
+def _item(diff: Diff, change: ReleaseChange) -> Json:
     effect, (scope, place) = diff.effect(change), shown_at(diff, change)
     optional = {
         "schema": scope.schema,
@@ -76,14 +76,14 @@ def _item(diff: Diff, change: Change) -> Json:
     }
 
 
-def shown_at(diff: Diff, change: Change) -> tuple[Scope, str]:
+def shown_at(diff: Diff, change: ReleaseChange) -> tuple[Scope, str]:
     """Where its witness applies, or else its nearest use."""
     effects = (diff.effect(change), *change.effects.values())
     shown = next((each for each in effects if each.scope), None)
     return (shown.scope, shown.place) if shown and shown.scope else (change.scope, change.place)
 
 
-def message(diff: Diff, change: Change) -> str:
+def message(diff: Diff, change: ReleaseChange) -> str:
     parts = [change.message]
     for direction, effect in change.effects.items():
         words = _CONSEQUENCES[diff.is_api, direction]
@@ -94,14 +94,14 @@ def message(diff: Diff, change: Change) -> str:
     return "; ".join(parts)
 
 
-def subject(diff: Diff, change: Change) -> str:
+def subject(diff: Diff, change: ReleaseChange) -> str:
     """As in `POST /orders request body application/json /sku`."""
     scope, place = shown_at(diff, change)
     part = f"{scope.side} {scope.part}" if scope.part else ""
     return " ".join(filter(None, (scope.name, part, place))) or "(the document)"
 
 
-def details(diff: Diff, change: Change) -> Iterator[str]:
+def details(diff: Diff, change: ReleaseChange) -> Iterator[str]:
     yield f"at {change.full_location}"
     if others := [name for name in change.reaches if name != shown_at(diff, change)[0].name]:
         yield f"also in {first_few(others, _USERS_NAMED)}"
@@ -114,12 +114,14 @@ def details(diff: Diff, change: Change) -> Iterator[str]:
         yield f"id: {change.id}"
 
 
-def _evidence(diff: Diff, change: Change, direction: Direction, effect: Effect) -> Iterator[str]:
+def _evidence(
+    diff: Diff, change: ReleaseChange, direction: DiffDirection, effect: Effect
+) -> Iterator[str]:
     if effect.request and (change.scope.side == "request" or effect.witness):
         yield f"request: {shortened(effect.request)}"
     if effect.witness and not (effect.request and "parameter" in change.scope.part):
         by_server = (change.scope.side == "response") != change.scope.inverted
-        is_old = (direction is Direction.BACKWARD) != (
+        is_old = (direction is DiffDirection.BACKWARD) != (
             by_server and not change.code.is_of_an_operation
         )
         text = shortened(effect.witness, 1_000)
@@ -177,7 +179,7 @@ def as_lines(diff: Diff, *, every_change: bool) -> Iterator[str]:
     yield from map(inert, conclusion(diff))
 
 
-def _block(diff: Diff, change: Change) -> Iterator[str]:
+def _block(diff: Diff, change: ReleaseChange) -> Iterator[str]:
     kind = diff.kind(change)
     colour = None if change.waiver else _COLOURS.get(kind)
     label = styled(f"{'waived' if change.waiver else kind:<10}", colour, bold=bool(colour))

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from conformance.diff.changes import Change, Verdict
+from conformance.diff.changes import ReleaseChange, Verdict
 from conformance.diff.history import History
 from conformance.diff.result import Diff
 from conformance.document.files import read_text
@@ -99,7 +99,7 @@ def annotations(result: Diff | History) -> Iterator[str]:
         yield annotation("notice" if change.waiver else "error", title, lines, **where)
 
 
-def _file_of(diff: Diff, change: Change) -> Path | None:
+def _file_of(diff: Diff, change: ReleaseChange) -> Path | None:
     name = change.full_location.partition("#")[0]
     if diff.path is None:
         return None

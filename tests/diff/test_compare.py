@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from conformance.diff.changes import Direction
+from conformance.diff.changes import DiffDirection
 from conformance.diff.compare import compare
 from conformance.document.parse import parse
 from conformance.schema.load import schema_from
@@ -14,7 +14,7 @@ from tests import random_schemas
 from tests.generate.support import documents, generator_for
 from tests.support import SHARED, needs_shared
 
-BACKWARD, FORWARD = Direction
+BACKWARD, FORWARD = DiffDirection
 
 
 def compared(old, new, **options):
@@ -120,5 +120,7 @@ def test_a_sample_of_the_yardstick_is_decided_both_ways(monkeypatch):
     for contract, schema in mutants.seeds().items():
         for name, _, mutant in list(mutants.mutants(schema))[::40]:
             comparison = compared(schema, mutant)
-            assert "unknown" not in map(comparison.verdict, Direction), name
-            assert comparison.verdict(*Direction) == "breaking" or name not in killable[contract]
+            assert "unknown" not in map(comparison.verdict, DiffDirection), name
+            assert (
+                comparison.verdict(*DiffDirection) == "breaking" or name not in killable[contract]
+            )

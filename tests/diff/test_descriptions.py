@@ -57,6 +57,10 @@ def secured(*options):
     return {"security": [*options]}
 
 
+def served(url):
+    return {"servers": [{"url": url}]}
+
+
 def calls_back(operation):
     return {"callbacks": {"done": {"{$request.query.url}": {"post": operation}}}}
 
@@ -98,6 +102,7 @@ def calls_back(operation):
             "{}",
         ),
         (statuses("201"), statuses("200"), "status-changed", None),
+        (served("https://a.example/v1"), served("/v2"), "base-path-changed", None),
         (statuses("200", "default"), statuses("200", "202", "default"), "status-added", None),
         (statuses("200", "404"), statuses("404"), "status-removed", None),
         (header(required=True), {}, "header-removed", None),
@@ -146,6 +151,8 @@ def test_what_stops_an_old_client(old, new, code, witness):
             gives(having(a=INTEGER | {"writeOnly": True})),
             gives(having(a=STRING | {"writeOnly": True})),
         ),
+        (served("https://a.example/v1/"), served("{scheme}://b.example/v1")),
+        (served("/v1"), {}),
         (statuses("200"), statuses("200", "404")),
         (statuses("200", "201"), statuses("200")),
         (statuses("2XX"), statuses("204")),

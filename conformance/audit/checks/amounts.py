@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from conformance.audit.finding import Check, Finding
+from conformance.audit.finding import AuditCheck, AuditFinding
 from conformance.audit.spot import Spot
 from conformance.case import Invariant, Role
 from conformance.document.write import excerpt
@@ -14,7 +14,7 @@ from conformance.solve.atoms import IS, Multiple
 from conformance.solve.formula import both
 from conformance.solve.search import Miss
 
-NUMERIC_AMOUNT = Check("numeric-amount", Invariant.DECIMALS, "this amount can have a fraction")
+NUMERIC_AMOUNT = AuditCheck("numeric-amount", Invariant.DECIMALS, "this amount can have a fraction")
 
 _MONEY = re.compile(
     "(?:amount|amt|price|cost|fee|balance|subtotal|total|salary|wage|payment|payout|tax|refund"
@@ -29,7 +29,7 @@ _WORD = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _INEXACT = both(IS["number"], Multiple(Fraction(1, 2**64), False))
 
 
-def amounts(spot: Spot) -> Iterator[Finding]:
+def amounts(spot: Spot) -> Iterator[AuditFinding]:
     if not spot.may_be("number"):
         return
     declared = spot.contract.roles is not None and spot.site.role is Role.DECIMAL

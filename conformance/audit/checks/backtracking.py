@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from conformance.audit.finding import Check, Finding
+from conformance.audit.finding import AuditCheck, AuditFinding
 from conformance.audit.patterns.ambiguity import ambiguous_text, lead_in, loops
 from conformance.audit.patterns.effort import steps_to_fail
 from conformance.audit.patterns.written import patterns_of
-from conformance.audit.subject import Subject
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.document.write import excerpt, write
 from conformance.regex.syntax import parse
 from conformance.schema.node import Node
 
-EXPONENTIAL = Check("exponential-pattern", Invariant.ROBUSTNESS, "the pattern backtracks badly")
+EXPONENTIAL = AuditCheck(
+    "exponential-pattern", Invariant.ROBUSTNESS, "the pattern backtracks badly"
+)
 
 _ROUNDS = 30
 _RUINOUS = 2**25  # steps; two ways in each round give more, and a mere polynomial far fewer
@@ -22,7 +24,7 @@ _RUINOUS = 2**25  # steps; two ways in each round give more, and a mere polynomi
 _ENDINGS = ("!", "\n", "", "\0", " ", "a", "0", "\xe9", "aA0!", "aA0!@._- \n")
 
 
-def backtracking(subject: Subject, node: Node) -> Iterator[Finding]:
+def backtracking(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     for pattern, pointer, _ in patterns_of(node):
         tree = parse(pattern).tree
         for loop in loops(tree):

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from conformance.audit.finding import Check, Finding
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditCheck, AuditFinding
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract
 from conformance.document.files import naming
 from conformance.document.parse import parse
 from conformance.document.write import write
 
-REFUSED = Check("refused-document", Invariant.VALIDATION, "the demanded documents are valid")
+REFUSED = AuditCheck("refused-document", Invariant.VALIDATION, "the demanded documents are valid")
 
 
-def demands(subject: Subject, contract: Contract) -> Iterator[Finding]:
+def demands(subject: AuditScope, contract: Contract) -> Iterator[AuditFinding]:
     for demand in contract.audit.get("must_accept", ()):
         with naming(f"{contract.name}: audit.must_accept"):
             document = parse(demand["document"])

@@ -6,10 +6,10 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.audit.finding import Check, Finding
+from conformance.audit.finding import AuditCheck, AuditFinding
 from conformance.audit.patterns.engines import DISPUTED, ENGINES, Engine
 from conformance.audit.patterns.written import patterns_of
-from conformance.audit.subject import Subject
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.document.values import Json
 from conformance.document.write import excerpt, write, write_ascii
@@ -21,25 +21,25 @@ from conformance.solve.atoms import IS, Has, Matches, equal_to, none_of
 from conformance.solve.formula import Formula, both
 from conformance.solve.search import Miss
 
-DIALECT = Check("pattern-dialect", Invariant.VALIDATION, "all engines read the pattern alike")
+DIALECT = AuditCheck("pattern-dialect", Invariant.VALIDATION, "all engines read the pattern alike")
 
 _EDITED_PLACES = 8
 
 
-class _Difference(Struct, frozen=True):
+class _EngineDifference(Struct, frozen=True):
     said: str
     text: str | None = None
     matches: bool = False  # whether ECMA-262 finds the pattern in the text
 
 
-def dialects(subject: Subject, node: Node) -> Iterator[Finding]:
+def dialects(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     for why in filter(None, map(node.gaps.get, ("pattern", "patternProperties"))):
         yield DIALECT.at(node.location, f"{why}. Python reads it", about=why)
     for pattern, pointer, of_names in patterns_of(node):
         strings = both(IS["string"], _other_demands(subject, node, of_names))
         for binding in (True, False):
             answers = [_differ(subject, each, pattern, strings, not binding) for each in ENGINES]
-            if differences := [each for each in answers if isinstance(each, _Difference)]:
+            if differences := [each for each in answers if isinstance(each, _EngineDifference)]:
                 said = "; ".join(each.said for each in differences)
                 where = "" if binding else ", though only at the end of a line"
                 message = f"engines differ on {excerpt(pattern)}{where}: {said}"
@@ -51,7 +51,7 @@ def dialects(subject: Subject, node: Node) -> Iterator[Finding]:
                     yield DIALECT.undecided(pointer, miss.value)
 
 
-def _other_demands(subject: Subject, node: Node, of_names: bool) -> Formula:
+def _other_demands(subject: AuditScope, node: Node, of_names: bool) -> Formula:
     """A difference counts only on strings that the rest of the schema lets through."""
     if of_names:
         return both(subject.formula(node.property_names), none_of(node.properties))
@@ -60,10 +60,10 @@ def _other_demands(subject: Subject, node: Node, of_names: bool) -> Formula:
 
 
 def _differ(
-    subject: Subject, engine: Engine, pattern: str, strings: Formula, line_ends: bool
-) -> _Difference | Miss:
+    subject: AuditScope, engine: Engine, pattern: str, strings: Formula, line_ends: bool
+) -> _EngineDifference | Miss:
     if why := engine.refusal(pattern):
-        return _Difference(f"{engine.name} cannot compile it ({why})")
+        return _EngineDifference(f"{engine.name} cannot compile it ({why})")
     if (reading := engine.reading(pattern, line_ends=line_ends)) == pattern:
         return Miss.EMPTY
     try:
@@ -81,12 +81,12 @@ def _differ(
             ours = matcher(pattern)(text)
             shown = write_ascii(text if len(text) <= 60 else text[:28] + "..." + text[-28:])
             verb = "does not match" if ours else "matches"
-            return _Difference(f"{engine.name} {verb} {shown}, unlike ECMA-262", text, ours)
+            return _EngineDifference(f"{engine.name} {verb} {shown}, unlike ECMA-262", text, ours)
         miss = miss if text is Miss.EMPTY else text
     return miss
 
 
-def _near_a_match(subject: Subject, pattern: str, strings: Formula) -> list[str]:
+def _near_a_match(subject: AuditScope, pattern: str, strings: Formula) -> list[str]:
     """A plain match, with each character that engines disagree on put at its end or inside."""
     plain = subject.solve(strings, Matches(pattern, True))
     if not isinstance(plain, str):
@@ -96,8 +96,12 @@ def _near_a_match(subject: Subject, pattern: str, strings: Formula) -> list[str]
 
 
 def _with_evidence(
-    subject: Subject, node: Node, finding: Finding, differences: list[_Difference], of_names: bool
-) -> Finding:
+    subject: AuditScope,
+    node: Node,
+    finding: AuditFinding,
+    differences: list[_EngineDifference],
+    of_names: bool,
+) -> AuditFinding:
     """A witness must be valid, so there is one only where the other engine is the stricter."""
     texts = [each for each in differences if each.text is not None]
     for text in (each.text or "" for each in texts if each.matches):

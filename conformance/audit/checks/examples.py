@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from conformance.audit.finding import Check, Finding
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditCheck, AuditFinding
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.document.pointer import Steps, pointer
 from conformance.document.values import Json
@@ -13,11 +13,11 @@ from conformance.document.write import excerpt, write
 from conformance.schema.evaluate import evaluate, violations
 from conformance.schema.node import Node
 
-INVALID_DEFAULT = Check("invalid-default", Invariant.VALIDATION, "the default is valid")
-INVALID_EXAMPLE = Check("invalid-example", Invariant.VALIDATION, "the examples are valid")
+INVALID_DEFAULT = AuditCheck("invalid-default", Invariant.VALIDATION, "the default is valid")
+INVALID_EXAMPLE = AuditCheck("invalid-example", Invariant.VALIDATION, "the examples are valid")
 
 
-def examples(subject: Subject, node: Node) -> Iterator[Finding]:
+def examples(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     if node in subject.unsure or not isinstance(node.source, dict):
         return
     for steps, value in _offered(node.source):

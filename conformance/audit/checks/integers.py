@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from conformance.audit.finding import Check, Finding
+from conformance.audit.finding import AuditCheck, AuditFinding
 from conformance.audit.spot import Spot
 from conformance.case import Invariant
 from conformance.solve.atoms import IS, WHOLE, Bound
 from conformance.solve.formula import both
 from conformance.solve.search import Miss
 
-BIG_INTEGER = Check("big-integer", Invariant.DECIMALS, "this integer can pass 2^53")
+BIG_INTEGER = AuditCheck("big-integer", Invariant.DECIMALS, "this integer can pass 2^53")
 
 _FIRST_LOST = 2**53 + 1
 _BEYOND = [
@@ -20,7 +20,7 @@ _BEYOND = [
 _SMALL_FORMATS = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32)}
 
 
-def integers(spot: Spot) -> Iterator[Finding]:
+def integers(spot: Spot) -> Iterator[AuditFinding]:
     if not spot.may_be("number") or not (home := spot.typed("integer")):
         return
     binding = not any(node.format in _SMALL_FORMATS for node in spot.site.nodes)

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
-from conformance.audit.finding import Check, Finding, listed
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditCheck, AuditFinding, listed
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.document.pointer import pointer
 from conformance.document.values import TYPES
 from conformance.schema.node import Node
 from conformance.schema.remarks import slips
 
-MISSPELT = Check("misspelt-keyword", Invariant.VALIDATION, "each keyword is known")
-IGNORED = Check("ignored-keyword", Invariant.VALIDATION, "each keyword has an effect")
+MISSPELT = AuditCheck("misspelt-keyword", Invariant.VALIDATION, "each keyword is known")
+IGNORED = AuditCheck("ignored-keyword", Invariant.VALIDATION, "each keyword has an effect")
 
 # Generators write these on values of any type, and no promise hangs on them there.
 _HARMLESS = ("additionalProperties", "uniqueItems")
 _PARTNERS = {"then": "if", "else": "if", "minContains": "contains", "maxContains": "contains"}
 
 
-def keywords(subject: Subject, node: Node) -> Iterator[Finding]:
+def keywords(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     place = subject.schema.place_of(node)
     for slip in slips(place):
         check = MISSPELT if slip.meant else IGNORED
@@ -34,7 +34,7 @@ def keywords(subject: Subject, node: Node) -> Iterator[Finding]:
     yield from _about_other_types(subject, node)
 
 
-def _about_other_types(subject: Subject, node: Node) -> Iterator[Finding]:
+def _about_other_types(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     allowed = {name.replace("integer", "number") for name in node.types or TYPES}
     for clause in subject.direct_clauses([node]):
         if clause.keyword in ("type", "enum", "const", "not", "false", "format"):
@@ -63,7 +63,7 @@ def _only_repeats(node: Node, keyword: str) -> bool:
     return False
 
 
-def _is_evaluated(subject: Subject, node: Node) -> bool:
+def _is_evaluated(subject: AuditScope, node: Node) -> bool:
     """A lone `if` still marks members and items as evaluated."""
     return any(
         each.unevaluated_properties or each.unevaluated_items for each in subject.around(node)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from conformance.audit.emptiness import is_empty_by_accident, is_meant_to_be_empty
-from conformance.audit.finding import Check, Finding, listed
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditCheck, AuditFinding, listed
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.document.write import excerpt
 from conformance.generate.descent import subschemas_at
@@ -12,12 +12,14 @@ from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import IS, Has
 from conformance.solve.translate import Clause
 
-FORBIDDEN_MEMBER = Check("forbidden-member", Invariant.VALIDATION, "each member can be present")
+FORBIDDEN_MEMBER = AuditCheck(
+    "forbidden-member", Invariant.VALIDATION, "each member can be present"
+)
 
 _FORBIDDING = ("additionalProperties", "propertyNames", "patternProperties", "properties", "not")
 
 
-def forbidden_members(subject: Subject, node: Node) -> Iterator[Finding]:
+def forbidden_members(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     around = subject.around(node)
     clauses = [
         clause
@@ -37,7 +39,7 @@ def forbidden_members(subject: Subject, node: Node) -> Iterator[Finding]:
                 yield FORBIDDEN_MEMBER.at(holder.location, message, about=name)
 
 
-def shut_out_members(subject: Subject, node: Node) -> Iterator[Finding]:
+def shut_out_members(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     """`additionalProperties` sees only the `properties` beside it, not those of an `allOf`."""
     offered = [
         name
@@ -56,7 +58,7 @@ def shut_out_members(subject: Subject, node: Node) -> Iterator[Finding]:
 
 
 def _forbidding(
-    subject: Subject, clauses: list[Clause], around: list[Node], name: str
+    subject: AuditScope, clauses: list[Clause], around: list[Node], name: str
 ) -> Clause | None:
     for clause in clauses:
         if subject.is_empty(IS["object"], Has(name), clause.formula):

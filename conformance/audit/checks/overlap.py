@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from conformance.audit.finding import Check, Finding
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditCheck, AuditFinding
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.document.write import excerpt, write
 from conformance.schema.node import Node, conjuncts
@@ -13,10 +13,12 @@ from conformance.solve.atoms import Types
 from conformance.solve.formula import TRUE, Formula, any_of
 from conformance.solve.search import Miss, found
 
-OVERLAP = Check("overlapping-branches", Invariant.VALIDATION, "the branches of `oneOf` overlap")
+OVERLAP = AuditCheck(
+    "overlapping-branches", Invariant.VALIDATION, "the branches of `oneOf` overlap"
+)
 
 
-def overlaps(subject: Subject, node: Node) -> Iterator[Finding]:
+def overlaps(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     branches = [branch for branch in node.one_of if branch not in subject.incomplete]
     if len(branches) < 2:
         return
@@ -57,7 +59,7 @@ def _exclude_on_purpose(one: set[Formula], other: set[Formula]) -> bool:
     return bool(one - other and other - one)
 
 
-def _asked_for(subject: Subject, branch: Node) -> set[Formula]:
+def _asked_for(subject: AuditScope, branch: Node) -> set[Formula]:
     """What a branch requires or forbids; nothing if it describes a kind of object of its own."""
     clauses = subject.direct_clauses(conjuncts([branch]))
     if {"type", "properties"} <= {clause.keyword for clause in clauses}:

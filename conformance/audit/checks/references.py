@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from conformance.audit.finding import Check, Finding
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditCheck, AuditFinding
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.schema.keywords import REFERENCES
 from conformance.schema.node import Node
 
-UNRESOLVED = Check("unresolved-ref", Invariant.VALIDATION, "the reference resolves")
+UNRESOLVED = AuditCheck("unresolved-ref", Invariant.VALIDATION, "the reference resolves")
 
 
-def references(subject: Subject, node: Node) -> Iterator[Finding]:
+def references(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     for why in filter(None, map(node.gaps.get, REFERENCES)):
         yield UNRESOLVED.at(node.location, why.replace(_where(subject, node), ""), about=why)
     for target in node.refs:
@@ -20,6 +20,6 @@ def references(subject: Subject, node: Node) -> Iterator[Finding]:
                 yield UNRESOLVED.at(node.location, remark)
 
 
-def _where(subject: Subject, node: Node) -> str:
+def _where(subject: AuditScope, node: Node) -> str:
     """The part of the loader's message that the pointer repeats."""
     return f" at {subject.schema.place_of(node).describe()}"

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from conformance.audit.finding import Check, Evidence, Finding
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditCheck, AuditFinding, Exhibit
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract
 from conformance.schema.node import Node
 from conformance.solve.search import Miss
 
-ACCEPTS_EVERYTHING = Check("accepts-everything", Invariant.VALIDATION, "any document is refused")
+ACCEPTS_EVERYTHING = AuditCheck(
+    "accepts-everything", Invariant.VALIDATION, "any document is refused"
+)
 
 
-def roots(subject: Subject, node: Node) -> Iterator[Finding]:
+def roots(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     entry = subject.by_root.get(node)
     if not entry and not (node.location == "#" and node in subject.roots):
         return
@@ -27,7 +29,7 @@ def roots(subject: Subject, node: Node) -> Iterator[Finding]:
             if defined
             else ""
         )
-        evidence = Evidence(contract, "anything at all", as_it_is=True)
+        evidence = Exhibit(contract, "anything at all", as_it_is=True)
         binding = subject.is_declared or not entry  # a definition of "any value" is no mistake
         finding = ACCEPTS_EVERYTHING.at(node.location, message, binding=binding)
         yield replace(finding, evidence=evidence)

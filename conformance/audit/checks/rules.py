@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from conformance.audit.finding import Check, Evidence, Finding
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditCheck, AuditFinding, Exhibit
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.choices import SeededChoices, pick
 from conformance.contracts.authoring import Example, Rule
@@ -18,7 +18,7 @@ from conformance.generate.cases import SIZES, Generator
 from conformance.solve.search import found
 
 
-def rules(subject: Subject, contract: Contract) -> Iterator[Finding]:
+def rules(subject: AuditScope, contract: Contract) -> Iterator[AuditFinding]:
     for note in contract.rulebook.notes:
         message = f"no keyword enforces this, and only a heuristic can tell: {note.source}"
         yield _check(note).at(contract.entry, message, binding=False)
@@ -35,11 +35,11 @@ def rules(subject: Subject, contract: Contract) -> Iterator[Finding]:
             yield _check(rule).undecided(contract.entry, why)
 
 
-def _check(rule: Rule) -> Check:
-    return Check(f"rule:{rule.name}", Invariant.RULES, "the schema enforces this rule")
+def _check(rule: Rule) -> AuditCheck:
+    return AuditCheck(f"rule:{rule.name}", Invariant.RULES, "the schema enforces this rule")
 
 
-def _first_examples(subject: Subject, contract: Contract) -> dict[str, tuple[Example, Breach]]:
+def _first_examples(subject: AuditScope, contract: Contract) -> dict[str, tuple[Example, Breach]]:
     generator, choices = Generator(contract), SeededChoices("audit")
 
     def draw() -> Json:
@@ -59,7 +59,7 @@ def _first_examples(subject: Subject, contract: Contract) -> dict[str, tuple[Exa
     return first
 
 
-def _unenforced(contract: Contract, rule: Rule, example: Example, breach: Breach) -> Finding:
+def _unenforced(contract: Contract, rule: Rule, example: Example, breach: Breach) -> AuditFinding:
     applied = list(contract.oracle.applied(example.document))
     on_the_way = (each for each in applied if each[0] == breach.steps[: len(each[0])])
     steps, node = max(on_the_way, key=lambda each: len(each[0]))
@@ -68,6 +68,6 @@ def _unenforced(contract: Contract, rule: Rule, example: Example, breach: Breach
     )
     return replace(
         _check(rule).at(node.location, message),
-        evidence=Evidence(contract, example.document, steps, example.context, as_it_is=True),
+        evidence=Exhibit(contract, example.document, steps, example.context, as_it_is=True),
         sample=write(at(example.document, steps)),
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from conformance.audit.finding import Check, Finding, listed
+from conformance.audit.finding import AuditCheck, AuditFinding, listed
 from conformance.audit.spot import Spot
 from conformance.case import Invariant, Role
 from conformance.document.write import excerpt
@@ -12,7 +12,7 @@ from conformance.solve.atoms import IS, Matches
 from conformance.solve.formula import both
 from conformance.solve.search import Miss
 
-TWO_SPELLINGS = Check("two-spellings", Invariant.DECIMALS, "one value has two spellings")
+TWO_SPELLINGS = AuditCheck("two-spellings", Invariant.DECIMALS, "one value has two spellings")
 
 _NUMERAL = r"^[+-]?\d*\.?\d*(?:[eE][+-]?\d+)?$"
 # The strings of each kind, and the edit that gives another spelling of the same value.
@@ -27,7 +27,7 @@ _ODD = (
 _SCALE = (r"^\d+\.\d*0$", r"\.?0$", "")
 
 
-def spellings(spot: Spot) -> Iterator[Finding]:
+def spellings(spot: Spot) -> Iterator[AuditFinding]:
     if not spot.may_be("string") or not _is_decimal(spot):
         return
     home = spot.home("string")

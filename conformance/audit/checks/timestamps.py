@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from conformance.audit.finding import Check, Finding, listed
+from conformance.audit.finding import AuditCheck, AuditFinding, listed
 from conformance.audit.spot import Spot
 from conformance.case import Invariant
 from conformance.generate.frame import Frame
@@ -10,7 +10,7 @@ from conformance.solve.atoms import IS, Matches
 from conformance.solve.formula import both
 from conformance.solve.search import Miss
 
-IMPOSSIBLE_DATE = Check("impossible-date", Invariant.VALIDATION, "an impossible date is valid")
+IMPOSSIBLE_DATE = AuditCheck("impossible-date", Invariant.VALIDATION, "an impossible date is valid")
 
 _SHAPE = r"\d{4}[-/]\d\d?[-/]\d|\d{8}T\d{4}"
 _REAL_DAY = r"2024[-/]?11[-/]?18"
@@ -48,7 +48,7 @@ _OTHER_FORMS = (
 )
 
 
-def timestamps(spot: Spot) -> Iterator[Finding]:
+def timestamps(spot: Spot) -> Iterator[AuditFinding]:
     if not spot.patterns or not spot.may_be("string"):
         return
     if spot.reach(both(IS["string"], Matches(".", True), Matches(_SHAPE, False))) is Miss.EMPTY:
@@ -61,7 +61,7 @@ def timestamps(spot: Spot) -> Iterator[Finding]:
             yield spot.shown(finding, spot.base.holding(impossible))
 
 
-def _of_dates_alone(spot: Spot) -> Iterator[Finding]:
+def _of_dates_alone(spot: Spot) -> Iterator[AuditFinding]:
     home = spot.home("string")
     real = spot.reach(*(both(IS["string"], Matches(pattern, True)) for pattern in _REAL))
     if isinstance(real, Miss):

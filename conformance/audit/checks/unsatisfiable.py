@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from conformance.audit.checks.members import forbidden_members
 from conformance.audit.emptiness import is_empty_by_accident, is_meant_to_be_empty
-from conformance.audit.finding import Check, Finding, listed
-from conformance.audit.subject import Subject
+from conformance.audit.finding import AuditCheck, AuditFinding, listed
+from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.document.write import excerpt
 from conformance.schema import keywords
@@ -15,14 +15,14 @@ from conformance.solve.formula import Formula, all_of
 from conformance.solve.search import Miss, found
 from conformance.solve.translate import Clause
 
-UNSATISFIABLE = Check("unsatisfiable", Invariant.VALIDATION, "any value is valid here")
-DEAD_BRANCH = Check("dead-branch", Invariant.VALIDATION, "any value can take this branch")
-DEAD_VALUE = Check("dead-value", Invariant.VALIDATION, "each listed type and value is valid")
+UNSATISFIABLE = AuditCheck("unsatisfiable", Invariant.VALIDATION, "any value is valid here")
+DEAD_BRANCH = AuditCheck("dead-branch", Invariant.VALIDATION, "any value can take this branch")
+DEAD_VALUE = AuditCheck("dead-value", Invariant.VALIDATION, "each listed type and value is valid")
 
 _LIMITS = (*keywords.BOUNDS, *keywords.COUNTS, "multipleOf", "pattern")
 
 
-def unsatisfiable(subject: Subject, node: Node) -> Iterator[Finding]:
+def unsatisfiable(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     is_entry = any(node is each.schema.root for each in subject.contracts)
     if node in subject.unsure or (is_meant_to_be_empty(subject, node) and not is_entry):
         return
@@ -51,13 +51,13 @@ def _own_parts(node: Node) -> Iterator[Node]:
     return (part for part in _parts(node) if part in node.refs or node not in part.reachable())
 
 
-def _has_another_cause(subject: Subject, node: Node) -> bool:
+def _has_another_cause(subject: AuditScope, node: Node) -> bool:
     if any(is_empty_by_accident(subject, part) for part in _own_parts(node)):
         return True
     return any(forbidden_members(subject, node))
 
 
-def _why(subject: Subject, node: Node) -> str:
+def _why(subject: AuditScope, node: Node) -> str:
     clauses = [
         clause
         for each in conjuncts([node])
@@ -72,7 +72,7 @@ def _why(subject: Subject, node: Node) -> str:
     return f"because of {_names(core)}"
 
 
-def _conflict(subject: Subject, clauses: list[Clause], *given: Formula) -> list[Clause]:
+def _conflict(subject: AuditScope, clauses: list[Clause], *given: Formula) -> list[Clause]:
     """Clauses that leave no value, none of which can be spared."""
     for clause in clauses:
         rest = [other for other in clauses if other is not clause]
@@ -85,7 +85,7 @@ def _names(clauses: list[Clause]) -> str:
     return listed(list(dict.fromkeys(f"`{clause.written}`" for clause in clauses)))
 
 
-def _dead_types(subject: Subject, node: Node) -> Iterator[Finding]:
+def _dead_types(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     clauses = subject.translator.clauses(node)
     limits = [clause for clause in clauses if clause.keyword in _LIMITS]
     if node.types is None:
@@ -100,7 +100,7 @@ def _dead_types(subject: Subject, node: Node) -> Iterator[Finding]:
             yield DEAD_VALUE.at(node.location, message, about=kind)
 
 
-def _dead_values(subject: Subject, node: Node) -> Iterator[Finding]:
+def _dead_values(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     clauses = subject.direct_clauses([node])
     others = [clause for clause in clauses if clause.keyword in ("type", *_LIMITS)]
     kept = all_of(clause.formula for clause in others)
@@ -110,7 +110,7 @@ def _dead_values(subject: Subject, node: Node) -> Iterator[Finding]:
         yield DEAD_VALUE.at(node.location, message)
 
 
-def _dead_branches(subject: Subject, node: Node) -> Iterator[Finding]:
+def _dead_branches(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     branches = [b for b in (*node.any_of, *node.one_of, node.if_, node.then, node.else_) if b]
     if not branches or not subject.unsure.isdisjoint(around := subject.around(node)):
         return

@@ -42,7 +42,7 @@ def loops(tree: Tree) -> Iterator[Quantified]:
 
 def ambiguous_text(loop: Quantified, spend: Callable[[], None]) -> str | None:
     """A shortest text that rounds of the loop match in two ways. Lookarounds count as passed."""
-    automaton = _Automaton()
+    automaton = _PositionAutomaton()
     body = automaton.looped(automaton.part(loop.body))
     follow = {**automaton.follow, _START: body.first}
     texts = {(_START, _START, False): ""}
@@ -103,7 +103,7 @@ def _times(ways: Counter[int], factor: int) -> Counter[int]:
     return Counter({state: min(count * factor, 2) for state, count in ways.items() if factor})
 
 
-class _Automaton:
+class _PositionAutomaton:
     def __init__(self) -> None:
         self.follow: dict[int, Counter[int]] = {}
         self._sets: list[CharSet] = []

@@ -11,11 +11,11 @@ Paths = Counter[int]  # how many lead to each position in the text
 
 def steps_to_fail(tree: Tree, text: str, spend: Callable[[], None]) -> int | None:
     """The steps of a match from the start of the text; None if that can succeed."""
-    walker = _Walker(text, spend)
+    walker = _StepCounter(text, spend)
     return None if walker.after(tree, Counter([0])) else walker.steps
 
 
-class _Walker:
+class _StepCounter:
     def __init__(self, text: str, spend: Callable[[], None]) -> None:
         self._text = text
         self._spend = spend

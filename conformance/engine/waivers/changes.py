@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from conformance.diff.changes import Change
+from conformance.diff.changes import ReleaseChange
 from conformance.diff.result import Diff
 from conformance.engine.waivers.file import rewrite
 from conformance.engine.waivers.waiver import Waiver, Waivers, matches
@@ -45,5 +45,5 @@ def with_waivers(diffs: list[Diff], waivers: Waivers) -> list[Diff]:
     return list(map(waived, diffs))
 
 
-def _covering(waivers: list[Waiver], change: Change) -> str | None:
+def _covering(waivers: list[Waiver], change: ReleaseChange) -> str | None:
     return next((each.grounds for each in waivers if matches(change.id, each.changes)), None)

@@ -7,13 +7,13 @@ from msgspec import Struct
 DEFAULT_BUDGET = 20.0  # seconds
 
 
-class Members(StrEnum):
+class MemberPolicy(StrEnum):
     OPEN = "open"  # a writer may add any member that its schema allows
     DECLARED = "declared"  # where an object lists its members, a writer sends only those
 
 
-class Terms(Struct, frozen=True):
-    members: Members = Members.OPEN
+class Assumptions(Struct, frozen=True):
+    members: MemberPolicy = MemberPolicy.OPEN
     budget: float = DEFAULT_BUDGET  # for each pair of schemas that differ
     withheld: str = ""  # the annotation of the members that a writer leaves out
     server_writes: bool = False  # so an old client needs old readers to accept new documents

@@ -1,0 +1,199 @@
+"""One release of an API, with its schemas loaded together and its requests written out."""
+
+import re
+from collections.abc import Iterator
+from typing import Self
+from urllib.parse import quote
+
+from msgspec import Struct
+
+from conformance.diff.assumptions import Assumptions
+from conformance.diff.changes import Scope
+from conformance.diff.compare import example_of
+from conformance.diff.inclusion import Entry, Files
+from conformance.document.parse import parse
+from conformance.document.pointer import Steps, at
+from conformance.document.values import Json
+from conformance.document.write import write
+from conformance.errors import InputError, LimitError
+from conformance.openapi.bundling import fragment_of, parts, target_of
+from conformance.openapi.description import Description
+from conformance.openapi.directions import Direction
+from conformance.openapi.operation import PLACEHOLDER, Content, Operation, Parameter
+from conformance.schema.load import Schema
+from conformance.schema.sources import UnresolvedError
+from conformance.solve.atoms import IS, Size
+from conformance.solve.formula import TRUE, any_of, both
+
+_AUTHORITY = re.compile(r"^(?:[^/]*//)?[^/]*")
+_FILLED = both(IS["null"].opposite, Size("array", 1, None))
+_SEVERAL = any_of(
+    both(IS[kind], Size(kind, low, None)) for kind, low in (("array", 2), ("object", 1))
+)
+
+
+class Api:
+    def __init__(self, description: Description, assumed: Assumptions) -> None:
+        self.description = description
+        self._assumed = assumed
+        self._anything = description.compose("anything", {})
+        self._entries: dict[Direction, dict[Steps, Entry | InputError]] = {}
+        self._examples: dict[tuple[Steps | None, Direction, bool], Json] = {}
+        own = [Endpoint(self, each, each.label) for each in description.operations]
+        callbacks = [
+            Endpoint(self, call, f"{each.label} callback {name} {call.method}")
+            for each in description.operations
+            for name, calls in each.callbacks.items()
+            for call in calls
+        ]
+        webhooks = [Endpoint(self, each, f"webhook {each.label}") for each in description.webhooks]
+        self.endpoints = [*own, *webhooks, *callbacks]
+
+    def blank(self, reading: Direction) -> Schema:
+        """A schema that takes anything, in the files from which all others are built."""
+        return self.description.schema(self._anything, reading, null_as_meant=True)
+
+    def entry(self, steps: Steps | None, reading: Direction) -> Entry | InputError:
+        """Where there is no schema, anything goes."""
+        return self._entries[reading][steps or self._anything]
+
+    def text_of(self, steps: Steps | None) -> str:
+        """A schema as it is written, with all that it refers to."""
+        document, found = self.description.document, [steps or self._anything]
+        for each in found:
+            references = (str(part.get("$ref")) for _, part in parts(at(document, each)))
+            targets = dict.fromkeys(target_of(document, each) for each in references)
+            found += [target for target in targets if target and target not in found]
+        return write([at(document, each) for each in found])
+
+    def example(
+        self, holder: Parameter | Content, reading: Direction, several: bool = False
+    ) -> Json:
+        """A valid value if one is known, and else a word. `several` asks for two items or more."""
+        key = holder.schema, reading, several
+        if key not in self._examples:
+            entry, text = self.entry(holder.schema, reading), None
+            for wanted in (_SEVERAL, _FILLED, TRUE)[not several :]:
+                if holder.schema and isinstance(entry, Entry) and text is None:
+                    text = example_of(
+                        entry, Scope(), self._assumed, holder.examples, wanted
+                    ).witness
+            self._examples[key] = "example" if text is None else parse(text)
+        return self._examples[key]
+
+    def loaded(self) -> Self:
+        """With every schema built, at once, which is much quicker than one at a time."""
+        wanted = {each: {self._anything: None} for each in Direction}
+        for end in self.endpoints:
+            for reading, _, steps in end.schemas():
+                wanted[reading][steps] = None
+        for reading, places in wanted.items():
+            self._entries[reading] = dict(_loaded(Files(self.blank(reading)), list(places)))
+        return self
+
+
+class Endpoint(Struct, frozen=True, eq=False):
+    """An operation in its release."""
+
+    api: Api
+    operation: Operation
+    label: str
+
+    @property
+    def is_inverted(self) -> bool:
+        """It is a webhook or a callback, so the server sends the request."""
+        return self.label != self.operation.label
+
+    @property
+    def base_paths(self) -> list[str]:
+        return [_AUTHORITY.sub("", url).rstrip("/") for url in self.operation.servers]
+
+    def schemas(self) -> Iterator[tuple[Direction, str, Steps]]:
+        """Each with its reading, and what it is the schema of."""
+        operation, (asks, answers) = self.operation, readings(inverted=self.is_inverted)
+        holders: list[tuple[Direction, str, Parameter | Content]] = [
+            (asks, f"{each.location} parameter {each.name}", each) for each in operation.parameters
+        ]
+        contents = operation.body.content.values() if operation.body else ()
+        holders += [(asks, "request", each) for each in contents]
+        for status, response in operation.responses.items():
+            holders += [(answers, f"response {status}", each) for each in response.content.values()]
+            holders += [(answers, f"header {x.name}", x) for x in response.headers.values()]
+        for reading, part, holder in holders:
+            item = holder.item_schema if isinstance(holder, Content) else None
+            yield from ((reading, part, steps) for steps in (holder.schema, item) if steps)
+
+    def required(self) -> list[tuple[Parameter, Json]]:
+        """The parameters of the plainest request."""
+        reading = readings(inverted=self.is_inverted)[0]
+        needed = (each for each in self.operation.parameters if each.required)
+        return [(each, self.api.example(each, reading)) for each in needed]
+
+    def request(self, parameter: Parameter | None = None, value: Json = None) -> str:
+        """The plainest request in one line, less its body. `parameter` has the given value."""
+        values = [each for each in self.required() if each[0] is not parameter]
+        values += [(parameter, value)] if parameter else []
+        return _line(self.operation, values)
+
+    def request_for_any_body(self, _: Json) -> str:
+        return self.request()
+
+
+def readings(*, inverted: bool) -> tuple[Direction, Direction]:
+    """Those of a request and of its responses. What a server sends has the read-only members."""
+    return (
+        (Direction.RESPONSE, Direction.REQUEST)
+        if inverted
+        else (Direction.REQUEST, Direction.RESPONSE)
+    )
+
+
+def _loaded(files: Files, wanted: list[Steps]) -> Iterator[tuple[Steps, Entry | InputError]]:
+    """All in one pass, or failing that each half: one invalid schema must not hide the others."""
+    try:
+        places = [files.schema.sources.entry(fragment_of(steps)[1:]) for steps in wanted]
+        nodes = files.schema.nodes_at(places)
+    except (UnresolvedError, LimitError):
+        raise
+    except InputError as error:
+        if len(wanted) == 1:
+            yield wanted[0], error
+            return
+        yield from _loaded(files, wanted[: len(wanted) // 2])
+        yield from _loaded(files, wanted[len(wanted) // 2 :])
+    else:
+        yield from ((steps, Entry(files, node)) for steps, node in zip(wanted, nodes, strict=True))
+
+
+def _line(operation: Operation, values: list[tuple[Parameter, Json]]) -> str:
+    in_path = {each.name: quote(_text(v), ",") for each, v in values if each.location == "path"}
+    path = PLACEHOLDER.sub(lambda match: in_path.get(match[1], match[0]), operation.path)
+    query = "&".join(
+        f"{quote(name, '[]')}={quote(text, ',:/@')}"
+        for each, v in values
+        if each.location == "query"
+        for name, text in _pairs(each, v)
+    )
+    others = (
+        f", {each.location} {each.name}: {_text(v)}"
+        for each, v in values
+        if each.location not in ("path", "query")
+    )
+    return f"{operation.method} {path}{'?' * bool(query)}{query}{''.join(others)}"
+
+
+def _pairs(parameter: Parameter, value: Json) -> list[tuple[str, str]]:
+    if parameter.media_type:
+        return [(parameter.name, write(value))]
+    if isinstance(value, dict) and parameter.style == "deepObject":
+        return [(f"{parameter.name}[{name}]", _text(each)) for name, each in value.items()]
+    if isinstance(value, dict) and parameter.explode:
+        return [(name, _text(each)) for name, each in value.items()]
+    values = value if isinstance(value, list) and parameter.explode else [value]
+    return [(parameter.name, _text(each)) for each in values]
+
+
+def _text(value: Json) -> str:
+    if isinstance(value, list):
+        return ",".join(map(_text, value))
+    return value if isinstance(value, str) else write(value)

@@ -28,9 +28,9 @@ def subjects_of(
 ) -> list[AuditScope]:
     """One for what clients write, and one for what the server does. A schema may be in both."""
     api = Api(description, Assumptions())
-    chosen = set(selected([end.operation for end in api.endpoints], include, exclude))
+    chosen = set(selected([end.operation for end in api.operations], include, exclude))
     named: dict[Direction, dict[Steps, str]] = {each: {} for each in Direction}
-    for end in api.endpoints:
+    for end in api.operations:
         for direction, part, steps in end.schemas() if end.operation in chosen else ():
             named[direction].setdefault(steps, f"{end.label} {part}")
     groups = () if include or exclude else _NAMED

@@ -138,6 +138,8 @@ def test_what_stops_an_old_client(old, new, code, witness):
         (asks(INTEGER | {"minimum": 1, "maximum": 20}), asks(STRING | {"maxLength": 2})),
         (asks(STRING | {"nullable": True}), asks(STRING)),
         (asks(STRING), asks(LIST)),
+        (asks(LIST), asks(LIST | {"minItems": 1})),
+        (asks(STRING, "header"), asks(STRING | {"pattern": "^.*$"}, "header")),
         (asks({"type": "array", "items": INTEGER}), asks(LIST)),
         (asks(STRING), asks(STRING, explode=False)),
         ({}, takes(STRING)),

@@ -9,8 +9,8 @@ from conformance.diff.assumptions import Assumptions
 from conformance.diff.changes import BREAKS, ReleaseChange, Scope, effects, once_each
 from conformance.diff.codes import ChangeCode
 from conformance.diff.compare import compare_uses
-from conformance.diff.descriptions.pair import REQUEST, Found, OperationPair, Question
-from conformance.diff.descriptions.release import Api, Endpoint
+from conformance.diff.descriptions.pair import REQUEST, Found, OperationPair, PendingUse
+from conformance.diff.descriptions.release import Api, ApiOperation
 from conformance.diff.descriptions.requests import compare_requests
 from conformance.diff.descriptions.responses import compare_responses
 from conformance.diff.inclusion import Use
@@ -29,7 +29,7 @@ def compare_descriptions(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
 ) -> list[ReleaseChange]:
-    olds, news = (Api(each, assumed).loaded().endpoints for each in (old, new))
+    olds, news = (Api(each, assumed).loaded().operations for each in (old, new))
     every = [each.operation for each in (*olds, *news)]
     chosen = set(selected(every, include, exclude) if include or exclude else every)
     changes: list[ReleaseChange] = []
@@ -37,7 +37,7 @@ def compare_descriptions(
     for before, after in pair_up(olds, news, _keys):
         if any(each and each.operation in chosen for each in (before, after)):
             for found in _compared(before, after):
-                if isinstance(found, Question):
+                if isinstance(found, PendingUse):
                     uses.setdefault((found.direction, found.use.scope.side), []).append(found.use)
                 else:
                     changes.append(found)
@@ -49,7 +49,7 @@ def compare_descriptions(
     return once_each(changes)
 
 
-def _keys(end: Endpoint) -> list[object]:
+def _keys(end: ApiOperation) -> list[object]:
     """The names of placeholders are not sent, and a prefix may move between server and path."""
     if end.is_inverted:
         return [end.label] * 3
@@ -57,7 +57,7 @@ def _keys(end: Endpoint) -> list[object]:
     return [end.label, (method, route), (method, end.base_paths[0] + route)]
 
 
-def _compared(old: Endpoint | None, new: Endpoint | None) -> Found:
+def _compared(old: ApiOperation | None, new: ApiOperation | None) -> Found:
     if old and new:
         pair = OperationPair(old, new)
         yield from chain(_notes(pair), _base(pair), compare_requests(pair), compare_responses(pair))

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from conformance.diff.changes import DiffDirection, Effect, ReleaseChange, Scope, Verdict, effects
 from conformance.diff.codes import ChangeCode
-from conformance.diff.descriptions.release import Endpoint, readings
+from conformance.diff.descriptions.release import ApiOperation, readings
 from conformance.diff.inclusion import Entry, Use
 from conformance.document.pointer import Steps, pointer
 from conformance.document.values import Json
@@ -18,14 +18,14 @@ from conformance.solve.formula import TRUE, Formula
 REQUEST, RESPONSE = "request", "response"
 
 
-class Question(NamedTuple):
+class PendingUse(NamedTuple):
     """Two schemas that are still to be compared, with all the others of their direction."""
 
     direction: Direction
     use: Use
 
 
-Found: TypeAlias = Iterator[ReleaseChange | Question]
+Found: TypeAlias = Iterator[ReleaseChange | PendingUse]
 
 
 class Omissible(Protocol):
@@ -34,7 +34,7 @@ class Omissible(Protocol):
 
 
 class OperationPair:
-    def __init__(self, old: Endpoint, new: Endpoint) -> None:
+    def __init__(self, old: ApiOperation, new: ApiOperation) -> None:
         self.old, self.new = old, new
         self.both = old, new
 
@@ -44,7 +44,7 @@ class OperationPair:
     def reading(self, side: str) -> Direction:
         return readings(inverted=self.new.is_inverted)[side == RESPONSE]
 
-    def depending_on(self, side: str, writer: Endpoint) -> DiffDirection:
+    def depending_on(self, side: str, writer: ApiOperation) -> DiffDirection:
         """The direction that fails if the other release refuses what `writer` describes."""
         by_client = self.reading(side) is Direction.REQUEST
         is_backward = by_client == (writer is self.old)
@@ -56,7 +56,7 @@ class OperationPair:
         scope: Scope,
         steps: Steps,
         message: str,
-        refused: Mapping[Endpoint, Effect | None] | None = None,
+        refused: Mapping[ApiOperation, Effect | None] | None = None,
     ) -> ReleaseChange:
         """`refused` shows, for either release, a message of its that the other does not take."""
         shown = {self.depending_on(scope.side, end): e for end, e in (refused or {}).items() if e}
@@ -72,7 +72,7 @@ class OperationPair:
         scope: Scope,
         steps: Steps,
         parts: tuple[Omissible | None, Omissible | None],
-        lacking: Callable[[Endpoint], Effect],
+        lacking: Callable[[ApiOperation], Effect],
     ) -> Iterator[ReleaseChange]:
         """Whether a parameter, a body or a header is there, and must be.
 
@@ -94,7 +94,7 @@ class OperationPair:
         }
         yield self.change(ChangeCode(f"{noun}-{fate}"), scope, steps, f"{subject} {words}", refused)
 
-    def body_of(self, end: Endpoint, scope: Scope, content: Content) -> Effect:
+    def body_of(self, end: ApiOperation, scope: Scope, content: Content) -> Effect:
         """A body that one release describes, in a media type that the other lacks."""
         witness = write(end.api.example(content, self.reading(scope.side)))
         return Effect(Verdict.BREAKING, witness, scope, request=end.request())
@@ -128,7 +128,7 @@ class OperationPair:
                     yield from self.schemas(scope, places, old.examples, requests, as_text=is_text)
 
     def _lone_type(
-        self, end: Endpoint, scope: Scope, steps: Steps, content: Content
+        self, end: ApiOperation, scope: Scope, steps: Steps, content: Content
     ) -> ReleaseChange:
         """The caller chooses the media type of the response too, so either kind is its loss."""
         is_new, name = end is self.new, content.media_type
@@ -151,7 +151,7 @@ class OperationPair:
         reading, (before, after) = self.reading(scope.side), places
         old, new = self.old.api.entry(before, reading), self.new.api.entry(after, reading)
         if isinstance(old, Entry) and isinstance(new, Entry):
-            yield Question(reading, Use(scope, old, new, as_text, possible, examples, requests))
+            yield PendingUse(reading, Use(scope, old, new, as_text, possible, examples, requests))
         elif self.old.api.text_of(before) != self.new.api.text_of(after):
             message = (
                 f"it changed, and cannot be read: {new if isinstance(new, InputError) else old}"

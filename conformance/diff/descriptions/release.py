@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Self
-from urllib.parse import quote
 
 from msgspec import Struct
 
@@ -16,6 +16,7 @@ from conformance.document.pointer import Steps, at
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.errors import InputError, LimitError
+from conformance.openapi import encoding
 from conformance.openapi.bundling import fragment_of, parts, target_of
 from conformance.openapi.description import Description
 from conformance.openapi.directions import Direction
@@ -26,6 +27,13 @@ from conformance.solve.atoms import IS, Size
 from conformance.solve.formula import TRUE, any_of, both
 
 _AUTHORITY = re.compile(r"^(?:[^/]*//)?[^/]*")
+_WRITERS = {
+    "path": encoding.path_of,
+    "query": encoding.query_of,
+    "querystring": encoding.query_of,
+    "header": encoding.header_of,
+    "cookie": encoding.cookie_of,
+}
 _FILLED = both(IS["null"].opposite, Size("array", 1, None))
 _SEVERAL = any_of(
     both(IS[kind], Size(kind, low, None)) for kind, low in (("array", 2), ("object", 1))
@@ -39,15 +47,17 @@ class Api:
         self._anything = description.compose("anything", {})
         self._entries: dict[Direction, dict[Steps, Entry | InputError]] = {}
         self._examples: dict[tuple[Steps | None, Direction, bool], Json] = {}
-        own = [Endpoint(self, each, each.label) for each in description.operations]
+        own = [ApiOperation(self, each, each.label) for each in description.operations]
         callbacks = [
-            Endpoint(self, call, f"{each.label} callback {name} {call.method}")
+            ApiOperation(self, call, f"{each.label} callback {name} {call.method}")
             for each in description.operations
             for name, calls in each.callbacks.items()
             for call in calls
         ]
-        webhooks = [Endpoint(self, each, f"webhook {each.label}") for each in description.webhooks]
-        self.endpoints = [*own, *webhooks, *callbacks]
+        webhooks = [
+            ApiOperation(self, each, f"webhook {each.label}") for each in description.webhooks
+        ]
+        self.operations = [*own, *webhooks, *callbacks]
 
     def blank(self, reading: Direction) -> Schema:
         """A schema that takes anything, in the files from which all others are built."""
@@ -84,7 +94,7 @@ class Api:
     def loaded(self) -> Self:
         """With every schema built, at once, which is much quicker than one at a time."""
         wanted = {each: {self._anything: None} for each in Direction}
-        for end in self.endpoints:
+        for end in self.operations:
             for reading, _, steps in end.schemas():
                 wanted[reading][steps] = None
         for reading, places in wanted.items():
@@ -92,7 +102,7 @@ class Api:
         return self
 
 
-class Endpoint(Struct, frozen=True, eq=False):
+class ApiOperation(Struct, frozen=True, eq=False):
     """An operation in its release."""
 
     api: Api
@@ -166,34 +176,12 @@ def _loaded(files: Files, wanted: list[Steps]) -> Iterator[tuple[Steps, Entry | 
 
 
 def _line(operation: Operation, values: list[tuple[Parameter, Json]]) -> str:
-    in_path = {each.name: quote(_text(v), ",") for each, v in values if each.location == "path"}
-    path = PLACEHOLDER.sub(lambda match: in_path.get(match[1], match[0]), operation.path)
-    query = "&".join(
-        f"{quote(name, '[]')}={quote(text, ',:/@')}"
-        for each, v in values
-        if each.location == "query"
-        for name, text in _pairs(each, v)
-    )
-    others = (
-        f", {each.location} {each.name}: {_text(v)}"
-        for each, v in values
-        if each.location not in ("path", "query")
-    )
-    return f"{operation.method} {path}{'?' * bool(query)}{query}{''.join(others)}"
-
-
-def _pairs(parameter: Parameter, value: Json) -> list[tuple[str, str]]:
-    if parameter.media_type:
-        return [(parameter.name, write(value))]
-    if isinstance(value, dict) and parameter.style == "deepObject":
-        return [(f"{parameter.name}[{name}]", _text(each)) for name, each in value.items()]
-    if isinstance(value, dict) and parameter.explode:
-        return [(name, _text(each)) for name, each in value.items()]
-    values = value if isinstance(value, list) and parameter.explode else [value]
-    return [(parameter.name, _text(each)) for each in values]
-
-
-def _text(value: Json) -> str:
-    if isinstance(value, list):
-        return ",".join(map(_text, value))
-    return value if isinstance(value, str) else write(value)
+    written: dict[str, dict[str, str]] = {location: {} for location in _WRITERS}
+    for each, value in values:
+        with suppress(encoding.UnsendableError):
+            written[each.location][each.name] = _WRITERS[each.location](each, value)
+    path = PLACEHOLDER.sub(lambda match: written["path"].get(match[1], match[0]), operation.path)
+    query = "&".join(filter(None, (*written["query"].values(), *written["querystring"].values())))
+    headers = [f"{name}: {text}" for name, text in written["header"].items()]
+    headers += [f"Cookie: {text}" for text in written["cookie"].values()]
+    return " with ".join((f"{operation.method} {path}{'?' * bool(query)}{query}", *headers))

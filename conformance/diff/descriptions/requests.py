@@ -8,14 +8,19 @@ from conformance.diff.changes import BREAKS, Effect, Scope, Verdict
 from conformance.diff.codes import ChangeCode
 from conformance.diff.descriptions import security
 from conformance.diff.descriptions.pair import REQUEST, Found, OperationPair
-from conformance.diff.descriptions.release import Endpoint
+from conformance.diff.descriptions.release import ApiOperation
 from conformance.document.write import excerpt, write
 from conformance.openapi.operation import Operation, Parameter, essence, is_json
-from conformance.solve.atoms import Size
-from conformance.solve.formula import TRUE
+from conformance.solve.atoms import Matches, Size
+from conformance.solve.formula import TRUE, both
 
 _PREFIXED = {"label", "matrix"}
-_NOT_EMPTY = Size("string", 1, None)
+# An empty list is written by leaving the parameter out.
+_SENDABLE = Size("array", 1, None)
+_SENDABLE_IN = {
+    "path": both(_SENDABLE, Size("string", 1, None)),
+    "header": both(_SENDABLE, Matches("[^ -~]|^ | $", False)),
+}
 
 
 def compare_requests(pair: OperationPair) -> Found:
@@ -56,7 +61,7 @@ def _parameter(pair: OperationPair, old: Parameter | None, new: Parameter | None
     scope = pair.scope(REQUEST, f"{own.location} parameter {own.name}")
     subject = f"the {own.location} parameter {excerpt(own.name)}"
 
-    def lacking(end: Endpoint) -> Effect:
+    def lacking(end: ApiOperation) -> Effect:
         others = {each.name: v for each, v in end.required() if each.location == own.location}
         return Effect(Verdict.BREAKING, write(others), scope, request=end.request())
 
@@ -67,14 +72,15 @@ def _parameter(pair: OperationPair, old: Parameter | None, new: Parameter | None
         message = f"{subject} is now deprecated"
         yield pair.change(ChangeCode.PARAMETER_DEPRECATED, scope, new.steps, message)
     yield from _style(pair, scope, subject, old, new)
+    as_text = not is_json(new.media_type or "")
     requests = partial(pair.old.request, old), partial(pair.new.request, new)
     yield from pair.schemas(
         scope,
         (old.schema, new.schema),
         old.examples,
         requests,
-        as_text=not is_json(new.media_type or ""),
-        possible=_NOT_EMPTY if own.location == "path" else TRUE,
+        as_text=as_text,
+        possible=_SENDABLE_IN.get(own.location, _SENDABLE) if as_text else TRUE,
     )
 
 
@@ -109,7 +115,7 @@ def _body(pair: OperationPair) -> Found:
     old, new = (end.operation.body for end in pair.both)
     scope, steps = pair.scope(REQUEST, "body"), (*pair.new.operation.steps, "requestBody")
 
-    def lacking(end: Endpoint) -> Effect:
+    def lacking(end: ApiOperation) -> Effect:
         return Effect(Verdict.BREAKING, "", scope, request=end.request())
 
     for change in pair.presence("body", "the body", scope, steps, (old, new), lacking):

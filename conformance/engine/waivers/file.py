@@ -66,9 +66,9 @@ def _waiver(entry: dict[str, Json], number: int, where: str) -> Waiver:
         raise InputError(
             f"{where} would waive everything; give it a `code`, `cases` or an `invariant`"
         )
-    for name in _LISTS:
-        value = entry.get(name, ())
-        entry[name] = (value,) if isinstance(value, str) else tuple(value)
+    for key in _LISTS:
+        value = entry.get(key, ())
+        entry[key] = (value,) if isinstance(value, str) else tuple(value)
     if (name := entry.get("invariant")) and name not in set(Invariant):
         known = [*Invariant, *(check.invariant for check in added_checks())]
         if name not in known:

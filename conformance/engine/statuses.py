@@ -75,6 +75,7 @@ def _notes(task: Task) -> Iterator[str]:
     if task.terms or recorder.cases:
         yield from task.contract.notes
     yield from recorder.notes
+    yield from task.target.take_notes()
     for why, count in recorder.left_out.items():
         yield f"{counted(count, 'case')} left out: {why}"
     yield from task.job.share.notes

@@ -112,6 +112,10 @@ class Target:
         """A shell command that sends it this document, if there is such a thing."""
         return None
 
+    def take_notes(self) -> list[str]:
+        """What a report must say of the way that cases were sent, since it was last asked."""
+        return []
+
     def interrupt(self) -> None:
         """The run has been cut short, so nothing must go on waiting."""
 

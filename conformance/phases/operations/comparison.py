@@ -14,8 +14,10 @@ from typing import NamedTuple
 
 from conformance.case import Invariant, Role
 from conformance.contracts.contract import Contract
+from conformance.document.parse import parse
 from conformance.document.pointer import Steps
 from conformance.document.values import Json, identity, is_whole, same
+from conformance.errors import InputError
 from conformance.invariants import diagnoses
 from conformance.invariants.diagnoses import ABSENT, Diagnosis, is_number, likely_cause
 from conformance.invariants.terms import OWNERS
@@ -121,7 +123,11 @@ class ViewCheck:
         """`shown` describe the place in the view. `before` is what it held before an update."""
         if sent is None or annotation(self._nodes[steps], "writeOnly"):
             return
-        if got is ABSENT or got is None:
+        is_text = isinstance(sent, str) and self._owner(steps) is Invariant.STATE
+        if is_text and got is not ABSENT and not isinstance(got, str) and _is_read_as(sent, got):
+            is_described = bool(shown) and not any(holds(node, sent) for node in shown)
+            yield from [Mismatch(steps, sent, got, diagnoses.RETYPED)] * (not is_described)
+        elif got is ABSENT or got is None:
             yield from self._lost(steps, sent, got, shown)
         elif isinstance(sent, dict) and isinstance(got, dict):
             for name, member in sent.items():
@@ -271,6 +277,13 @@ def _of_free_text(sent: str, got: Json) -> Diagnosis | None:
     diagnosis = likely_cause(sent, got)
     is_other = not got or (diagnosis is diagnoses.ROUNDED and not _is_near(sent, got))
     return diagnoses.CHANGED if is_other else diagnosis
+
+
+def _is_read_as(text: str, value: Json) -> bool:
+    """Whether a store has taken a string, such as `"0"` or `"null"`, for JSON."""
+    with suppress(InputError):
+        return same(parse(text), value)
+    return False
 
 
 def _letters(text: str) -> str:

@@ -96,6 +96,8 @@ class Driver:
         self._scratch: dict[Operation, Resource] = {}
         self._busy: set[ResourceType] = set()
         self._failures: Counter[object] = Counter()
+        self._tried: dict[Operation, set[str | None]] = defaultdict(set)  # with made-up ids
+        self._missed: dict[Operation, set[str | None]] = defaultdict(set)  # of those, not found
         self._ways: dict[Operation, object] = {}
         self._uniques: dict[object, Uniques] = defaultdict(Uniques)
         self._dangling: dict[tuple[Body, str], Json] = {}
@@ -137,7 +139,8 @@ class Driver:
             endpoint, attempt.call, is_valid=attempt.is_valid, is_routed=is_routed
         )
         attempt.accepted = self.service.verdict(operation, attempt.answer)
-        self._failures[operation, "made up"] += not attempt.is_real and attempt.status in GONE
+        if not attempt.is_real and attempt.status in GONE and operation.method not in SAFE_METHODS:
+            self._missed[operation].add(attempt.step.text)
         if attempt.accepted and isinstance(attempt.answer, Response):
             if operation.method == "DELETE":
                 self._note_deletion(attempt)
@@ -230,7 +233,8 @@ class Driver:
             return
         deleter = resource.kind.deleters[0]
         with suppress(UnsendableError):
-            resource.is_deleted |= self.perform(Step(deleter.label), resource).status in GONE
+            if self.perform(Step(deleter.label), resource).status in GONE:
+                resource.is_deleted = True
 
     def discard_if_spare(self, resource: Resource | None) -> None:
         """Lists then stay short, and show the next one."""
@@ -399,9 +403,13 @@ class Driver:
         is_made_up = not attempt.is_real and attempt.step.entry == PARAMETERS
         if operation.method != "DELETE":
             # Once so many made-up ids have named nothing, more would tell no more.
-            is_futile = self._failures[operation, "made up"] >= _MADE_UP_IDS
+            missed = self._missed[operation]
+            is_futile = (
+                len(missed) >= _MADE_UP_IDS and attempt.step.text not in self._tried[operation]
+            )
             if is_made_up and (is_futile or not self._is_vacant(attempt)):
                 raise WithheldError
+            self._tried[operation].update([attempt.step.text] * is_made_up)
         elif is_made_up:
             raise WithheldError
         elif needs:

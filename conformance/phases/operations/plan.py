@@ -17,6 +17,7 @@ from conformance.engine.job import Job
 from conformance.engine.task import REPEATS, Batch, Phase, Task
 from conformance.errors import InputError, NoVerdictError
 from conformance.generate.real_values import with_pins
+from conformance.invariants import all_checks
 from conformance.invariants.diagnoses import ABSENT
 from conformance.openapi.description import Description
 from conformance.openapi.encoding import UnsendableError
@@ -55,9 +56,7 @@ from conformance.targets.http.target import connect
 from conformance.targets.http.wire import Call
 
 _UNSWEPT = (Invariant.VALIDATION, Invariant.ROBUSTNESS, Invariant.TRANSPORT)
-_OF_OTHER_INPUTS = (
-    *(Invariant.VALIDATION, Invariant.IDENTIFIERS, Invariant.DECIMALS, Invariant.ROBUSTNESS),
-)
+_NOT_FOR_APIS = (Invariant.CANONICAL, Invariant.VERSIONING, Invariant.RULES)
 _SEQUENCE_SHARE = 0.15  # of the time budget
 _CLEAN_UP_SECONDS = 20
 _SET_BY_HTTP = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
@@ -192,12 +191,13 @@ def _task(
     if chosen is None:
         contract = Contract(operation.label, "", schema_from(True))
         target.task = Task(job, contract, target, phases, command, _UNSWEPT)
-    elif chosen.entry == "#":
-        is_echoed = ECHO in operation.source or job.options.http.echo_pointer is not None
-        phases += [REPEATS] if is_echoed and phases else []
-        target.task = Task(job, chosen.contract, target, phases, command)
     else:
-        target.task = Task(job, chosen.contract, target, phases, command, _OF_OTHER_INPUTS)
+        is_echoed = ECHO in operation.source or job.options.http.echo_pointer is not None
+        phases += [REPEATS] if is_echoed and phases and isinstance(chosen, Body) else []
+        invariants = [
+            each.invariant for each in all_checks() if each.invariant not in _NOT_FOR_APIS
+        ]
+        target.task = Task(job, chosen.contract, target, phases, command, invariants)
     return target.task
 
 

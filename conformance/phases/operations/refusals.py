@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from itertools import islice
 
-from conformance.document.pointer import Steps
+from conformance.document.pointer import Steps, walk
 from conformance.document.values import Json, identity, same
 from conformance.invariants.diagnoses import ABSENT
 from conformance.invariants.differences import differences, place_of
 from conformance.phases.operations.filling import Uniques
 from conformance.phases.operations.inputs import Body, Input
 from conformance.phases.operations.values import holds, member_of, value_at, with_value
+
+KNOWN = "they were refused for a reason that is known already, or by a usual guard"
 
 _BUDGET = 200  # further requests for one input
 _TRIES_AT_A_PLACE = 3
@@ -39,8 +41,12 @@ class Refusals:
         control = self._input.control
         changes = [(each.steps, each.got) for each in differences(control, document)]
         changes = [inner for change in changes for inner in self._narrowed(*change)]
-        if not changes or any(_key(*each) in self._blamed for each in changes):
+        if blamed := sum(_key(*each) in self._blamed for each in changes):
+            return KNOWN if blamed > 1 else ""  # two causes in one document would be mixed up
+        if not changes:
             return ""
+        if any(map(_is_guarded_against, walk(document))):
+            return KNOWN
         if known := [self._unstated[p] for s, _ in changes if (p := place_of(s)) in self._unstated]:
             return known[0]
         if len(changes) == 1:
@@ -84,7 +90,7 @@ class Refusals:
     def _free_value(self, steps: Steps, value: Json, document: Json) -> str:
         """A value may have to name something, or have a form that the schema leaves unsaid."""
         place, nodes = place_of(steps), self._input.branches_at(steps)
-        reason = f"the value at {place or 'the root'}, which may have to be a real one"
+        reason = f"the value at {place or 'the root'}"
         is_listed = any(node.enum is not None or node.const for node in nodes)
         if value is ABSENT or value is None or type(value) is bool or is_listed or not nodes:
             return ""
@@ -107,7 +113,7 @@ class Refusals:
             if self._accepts(changed := with_value(document, steps, other)):
                 if self._input.operation.method == "POST" and self._accepts(changed) is False:
                     self._uniques.names.add(member_of(steps))
-                    return f"the value at {place}, which must be unused"
+                    return KNOWN
                 self._takes_others.add(place)
                 return ""
         return "" if is_bounded and self._known_values(steps)[1:] else reason
@@ -163,6 +169,13 @@ class Refusals:
 
 def _key(steps: Steps, value: Json) -> tuple[str, object]:
     return place_of(steps), value if value is ABSENT else identity(value)
+
+
+def _is_guarded_against(place: tuple[Steps, Json]) -> bool:
+    """Frameworks refuse what pollutes a prototype, and the NUL that databases cannot hold."""
+    steps, value = place
+    is_nul = "\0" in member_of(steps) or (isinstance(value, str) and "\0" in value)
+    return is_nul or member_of(steps) in ("__proto__", "constructor")
 
 
 def _has_objects(value: Json) -> bool:

@@ -14,11 +14,12 @@ from conformance.openapi.resources import ResourceType, shape
 from conformance.phases.operations import probes
 from conformance.phases.operations.controls import Controls
 from conformance.phases.operations.driver import SAFE_METHODS, Driver
-from conformance.phases.operations.inputs import Body
+from conformance.phases.operations.inputs import PARAMETERS, Body
 from conformance.phases.operations.readback import ReadBack
 from conformance.phases.operations.records import recorded_sequences, write_records
 from conformance.phases.operations.sequences import SEQUENCES, Player
 from conformance.phases.operations.service import Endpoint, Service, Step
+from conformance.phrases import first_few
 from conformance.reports.text import counted
 from conformance.targets.http.pacing import StoppedError
 
@@ -191,12 +192,20 @@ class Scripts:
             search(moves, self._job.seed, count, play)
 
     def _weigh(self, endpoint: Endpoint) -> None:
-        """Record what has not been read back."""
+        """Record what has not been judged, or read back."""
         operation, recorder = endpoint.operation, endpoint.task.recorder
         compared = self.read_back.compared[endpoint]
         if endpoint.answers:
             answers = ", ".join(f"{n:,} {name}" for name, n in endpoint.answers.most_common(6))
             log.info("%s: %s", operation.label, answers)
+        for task in endpoint.tasks:
+            if reasons := list(endpoint.unstated.get(task.contract.entry, ())):
+                advice = "--param" if task.contract.entry == PARAMETERS else "--rules or --set"
+                task.recorder.gap(
+                    "valid requests are refused for a reason that the schema does not state, "
+                    f"which lies in {first_few(reasons, 3)}. {advice} can teach it",
+                    Invariant.VALIDATION,
+                )
         is_write = operation.method not in SAFE_METHODS and (
             endpoint.body or operation.method == "DELETE"
         )
@@ -223,7 +232,7 @@ class Scripts:
             "one user's access to another's resources, which takes two users": is_secured,
         }
         if names := [name for name, is_skipped in skipped.items() if is_skipped]:
-            yield f"checks that were not run: {'; '.join(names)}"
+            yield f"these checks were not run: {'; '.join(names)}"
 
     def _leftovers(self) -> Iterator[str]:
         if count := sum(each.is_alive for each in self.driver.made):

@@ -10,8 +10,8 @@ from conformance.document.pointer import Steps, pointer, walk
 from conformance.document.values import Json
 from conformance.document.write import excerpt, write
 from conformance.invariants.check import Script, observed
-from conformance.invariants.diagnoses import ABSENT
-from conformance.invariants.differences import place_of
+from conformance.invariants.diagnoses import ABSENT, CHANGED
+from conformance.invariants.differences import differences, place_of
 from conformance.openapi.encoding import UnsendableError
 from conformance.phases.operations.driver import Attempt, Driver
 from conformance.phases.operations.inventory import Resource
@@ -94,7 +94,24 @@ class Player:
         else:
             self._shrunk.append(first.key[1])
             may_shrink = self._shrunk.count(first.key[1]) <= _SHRUNK
-            self._record(*self._smallest(*shown, _PLAYS if may_shrink else 0), first.count)
+            best, calls = self._smallest(*shown, _PLAYS if may_shrink else 0)
+            if may_shrink and (source := self._derived_from(best)):
+                name = member_of(best.change.steps)
+                reason = f"`{name}` is taken to be worked out from `{source}`; --exempt says so"
+                best.endpoint.task.recorder.gap(reason, best.change.invariant)
+            else:
+                self._record(best, calls, first.count)
+
+    def _derived_from(self, found: Discrepancy) -> str:
+        """A member that the smallest write still needs, for another to be given a new value."""
+        step = found.steps[-1]
+        body = found.endpoint.input(step.entry)
+        if found.change.diagnosis is not CHANGED or body is None or step.text is None:
+            return ""
+        others = differences(body.control, body.label(step.text).value)
+        steps = found.change.steps
+        added = (each.steps for each in others if each.sent is ABSENT)
+        return next((member_of(each) for each in added if each != steps[: len(each)]), "")
 
     def _again(
         self, like: Discrepancy, steps: Sequence[Step]

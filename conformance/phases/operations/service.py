@@ -58,6 +58,7 @@ class Endpoint:
     is_withheld: bool = False  # no request to it was safe
     spends_its_subject: bool = False  # it works once on each resource, as `cancel` does
     answers: Counter[str] = field(default_factory=Counter)
+    unstated: dict[str, dict[str, None]] = field(default_factory=dict)  # reasons, by entry
     crashes: dict[str, tuple[Failure, tuple[Step, ...]] | None] = field(default_factory=dict)
 
     @property

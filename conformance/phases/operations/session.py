@@ -13,7 +13,7 @@ from conformance.openapi.wrapping import ECHO
 from conformance.phases.operations.driver import GONE, Attempt, Driver, WithheldError
 from conformance.phases.operations.inputs import Body, Input
 from conformance.phases.operations.readback import ReadBack
-from conformance.phases.operations.refusals import Refusals
+from conformance.phases.operations.refusals import KNOWN, Refusals
 from conformance.phases.operations.service import Step
 from conformance.phases.operations.values import leaves, member_of, value_at
 from conformance.schema.verdict import Expect, Label
@@ -181,12 +181,9 @@ class OperationSession:
             return refusal  # a rule leaves it open
         if not (reason := self._refusals.unstated_reason(label.value)):
             return refusal
-        advice = "--rules or --set" if isinstance(self._input, Body) else "--param"
-        self._recorder.gap(
-            f"valid requests are refused for a reason that the schema does not state: {reason}. "
-            f"{advice} can teach it",
-            Invariant.VALIDATION,
-        )
+        if reason is KNOWN:
+            return Inexpressible(reason)
+        self._endpoint.unstated.setdefault(self._input.entry, {})[reason] = None
         return Inexpressible("they were refused for a reason that the schema does not state")
 
     def _odd(self, answer: Response) -> Outcome:

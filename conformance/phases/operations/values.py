@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from random import Random
 
 from conformance.document.pointer import Steps, at, replaced
@@ -38,12 +39,12 @@ def with_value(document: Json, steps: Steps, value: Json) -> Json:
 
 
 def leaves(document: Json, steps: Steps = ()) -> Iterator[tuple[Steps, Json]]:
-    """The strings and whole numbers near the top: those that can name something."""
+    """The strings and numbers near the top: those that can name something."""
     if isinstance(document, dict | list):
         inside = document if isinstance(document, dict) else range(min(len(document), 20))
         for step in inside if len(steps) < 5 else ():
             yield from leaves(at(document, (step,)), (*steps, step))
-    elif type(document) in (str, int):
+    elif type(document) in (str, int, Decimal):
         yield steps, document
 
 

@@ -49,9 +49,8 @@ class Client:
         self._has_answered = False
         self._stalls = 0
         self.waits = 0  # that the server has asked for
-        self.requests = 0
-        self._repeats: Counter[str] = Counter()  # by method
-        self._sent: set[int] = set()
+        self._repeats: Counter[tuple[str, bool]] = Counter()
+        self._was_unclear: dict[int, bool] = {}  # the last answer, by the hash of a request
 
     def send(self, call: Call, ready: Callable[[], object] | None = None) -> Response | Silence:
         """A 429 is waited out, and a 401 earns one new token."""
@@ -122,9 +121,10 @@ class Client:
         """A note on the requests, since it was last asked, that may have taken effect twice."""
         repeats, self._repeats = self._repeats, Counter()
         return [
-            f"a {method} was sent again {count:,} time{'s' * (count > 1)}, after no clear answer "
-            "or to confirm one, and may have taken effect each time"
-            for method, count in repeats.items()
+            f"{count:,} {method} {'requests' if count > 1 else 'request'} repeated an earlier one, "
+            f"{repeats[method, True]:,} of them after no clear answer; each may have taken effect"
+            for method in dict.fromkeys(method for method, _ in repeats)
+            if (count := repeats[method, True] + repeats[method, False])
         ]
 
     def close(self) -> None:
@@ -153,11 +153,11 @@ class Client:
 
     def _counted(self, call: Call, answer: Response | Silence) -> Response | Silence:
         if not (isinstance(answer, Silence) and answer.fault is Breakdown.UNREACHABLE):
-            self.requests += 1
             is_refused = isinstance(answer, Response) and 400 <= answer.status < 500
             if not (call.is_idempotent or is_refused):
-                self._repeats.update([call.method] * (hash(call) in self._sent))
-                self._sent.add(hash(call))
+                if (was_unclear := self._was_unclear.get(hash(call))) is not None:
+                    self._repeats[call.method, was_unclear] += 1
+                self._was_unclear[hash(call)] = isinstance(answer, Silence) or answer.status > 501
         return answer
 
     def _count(self, silence: Silence, *, cut_short: bool) -> None:

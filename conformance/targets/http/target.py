@@ -41,6 +41,9 @@ class HttpTarget(Target):
     def curl(self, entry: str, text: str) -> str:
         return curl(self.client, self.template(entry).with_text(text))
 
+    def take_notes(self) -> list[str]:
+        return self.client.take_repeats()
+
     def interrupt(self) -> None:
         self.client.pace.stop("the run was cut short")
 

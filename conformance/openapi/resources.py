@@ -30,7 +30,8 @@ def words(name: str) -> list[str]:
 def _stem(word: str) -> str:
     """Alike for a singular and its plural, and not always a word: `boxes` and `box` are `box`."""
     word = _IRREGULAR.get(word, word)
-    return re.sub(r"(?<=..)(?:ies|ie|y)$", "i", word).rstrip("es") or word
+    stem = re.sub(r"(?<=..)(?:ies|ie|y)$", "i", word).rstrip("es") or word
+    return re.sub("v$", "f", stem)  # shelves
 
 
 KEY_WORDS = tuple(map(_stem, _KEY_WORDS))
@@ -63,6 +64,7 @@ class ResourceGraph:
         self.needs = {each: list(_placeholders(each)) for each in operations}
         self.by_key: dict[str, ResourceType] = {}
         self.made_by: dict[Operation, ResourceType] = {}
+        self.aliases: dict[str, ResourceType] = {}  # by a member, such as `owner_id`, as tried out
         self._at = {(each.method, shape(each.path)): each for each in operations}
         self._posts: dict[str, list[Operation]] = {}  # by the noun that they end in
         for each in operations:
@@ -97,8 +99,10 @@ class ResourceGraph:
 
     def referred_to(self, member: str) -> ResourceType | None:
         """The type whose id a name such as `account`, `accountId` or `to_account_ids` holds."""
+        if member in self.aliases:
+            return self.aliases[member]
         named = words(member)
-        is_key = len(named) > 1 and named[-1] in KEY_WORDS[:5]
+        is_key = is_id_of_another(member)
         stem = named[:-1] if is_key else named
         nouns = (tuple(stem[start:]) for start in range(len(stem) if is_key else 1))
         return next((self._by_noun[noun] for noun in nouns if noun in self._by_noun), None)
@@ -245,6 +249,11 @@ class ResourceGraph:
             kinds = [each for each in self.made_by.values() if noun and each.noun == noun]
         if len(kinds) == 1 and operation not in kinds[0].readers:
             kinds[0].lists.append(operation)
+
+
+def is_id_of_another(member: str) -> bool:
+    named = words(member)
+    return len(named) > 1 and named[-1] in KEY_WORDS[:5]
 
 
 def shape(path: str) -> str:

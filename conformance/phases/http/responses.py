@@ -244,5 +244,7 @@ def _told_apart(failure: Failure) -> Failure:
     member = next((name for name in reversed(names_in(failure.place)) if name != "*"), "")
     name = failure.cause.name
     detail = failure.got[:80] if name == "response-required" else member
+    if name == "response-type" and failure.script and failure.script.value == "null":
+        detail = "null"  # a habit of the writer, or of the description
     detail = "" if name in ("response-additionalProperties", "not-json") else detail
     return replace(failure, cause=replace(failure.cause, name=f"{name}:{detail}"))

@@ -19,7 +19,7 @@ from conformance.invariants.diagnoses import ABSENT
 from conformance.invariants.differences import Difference, differences
 from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.operation import Operation
-from conformance.openapi.resources import KEY_WORDS, words
+from conformance.openapi.resources import KEY_WORDS, is_id_of_another, words
 from conformance.phases.operations.driver import GONE, Attempt, Driver, WithheldError
 from conformance.phases.operations.inputs import Body, Input
 from conformance.phases.operations.service import Endpoint, Step
@@ -29,10 +29,11 @@ from conformance.targets.http.session import advice_for
 from conformance.targets.http.wire import Response
 
 _SAMPLES = 24
+_MOST_TYPES = 6  # that a member of unknown meaning is tried as the id of
 _GUESSES = 4  # at the parameters
 _PATIENCE = {
     "deaf": 2,
-    "missing": 6,
+    "missing": 12,
     "crashed": 5,
 }  # answers of a sort, after which no more is sent
 _MOST_MEMBERS = 12  # that are tried one at a time
@@ -91,6 +92,10 @@ class Controls:
             return
         self._learnt.add(endpoint)
         if self._accepts(Step(operation.label)):
+            return
+        kind = driver.graph.subject(operation)
+        if kind and operation in kind.makers and self._accepts(Step(operation.label, creates=True)):
+            endpoint.only_creates = True
             return
         control = endpoint.body.control if endpoint.body else None
         names = list(dict.fromkeys(member_of(steps) for steps, _ in leaves(control)))
@@ -174,9 +179,24 @@ class Controls:
             self._driver.by_bare_names.add(body)
             yield from ((each, False) for each in likely[:1])
         yield from ((each, True) for each in likely[:2])
+        yield from self._with_other_references(body, likely[:1])
         hinted = _with_examples(body)
         yield from ((each, renew) for each in hinted for renew in (False, True))
         yield from ((each, False) for each in body.samples(_SAMPLES))
+
+    def _with_other_references(self, body: Body, likely: list[Json]) -> Iterator[tuple[Json, bool]]:
+        """An `author_id` may be the id of a user. Each type is tried, and one that works is kept."""
+        graph = self._driver.graph
+        names = {member_of(steps) for steps, _ in leaves(body.plainest)}
+        names = {each for each in names if is_id_of_another(each) and not graph.referred_to(each)}
+        own = graph.made_by.get(body.operation)
+        kinds = [each for each in graph.made_by.values() if each is not own and each.readers]
+        for kind in kinds[:_MOST_TYPES] if names else ():
+            graph.aliases |= dict.fromkeys(names, kind)
+            yield from ((each, False) for each in likely)
+            graph.aliases = {
+                name: each for name, each in graph.aliases.items() if name not in names
+            }
 
     def _simplify(self, endpoint: Endpoint, chosen: Input) -> None:
         """Undo each difference from the plainest document that the service does not need."""

@@ -111,6 +111,8 @@ class Driver:
         """Raises `UnsendableError`. `renew` names members that get unused values."""
         endpoint = self.service.endpoints[step.operation]
         operation, chosen = endpoint.operation, endpoint.input(step.entry)
+        if endpoint.only_creates and subject is None:
+            step = replace(step, creates=True)
         if endpoint.parameters and not endpoint.arguments:
             endpoint.arguments = endpoint.parameters.guess(0)
         subject = subject or (None if step.creates else self.subject_for(operation))
@@ -136,7 +138,11 @@ class Driver:
         endpoint, operation = attempt.endpoint, attempt.endpoint.operation
         is_routed = attempt.is_real and (attempt.is_valid or attempt.step.entry != PARAMETERS)
         attempt.answer = self.service.send(
-            endpoint, attempt.call, is_valid=attempt.is_valid, is_routed=is_routed
+            endpoint,
+            attempt.call,
+            is_valid=attempt.is_valid,
+            is_real=attempt.is_real,
+            is_routed=is_routed,
         )
         attempt.accepted = self.service.verdict(operation, attempt.answer)
         if not attempt.is_real and attempt.status in GONE and operation.method not in SAFE_METHODS:

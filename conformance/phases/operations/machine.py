@@ -29,6 +29,7 @@ from conformance.phases.operations.values import leaves, value_at, with_value
 from conformance.schema.verdict import Expect
 
 _STEPS = 12  # in one sequence
+_FEWEST, _SAMPLES = 4, 24
 _MOST_MEMBERS = 8
 _LONGEST_VALUE = 40
 _WRONG_VALUES: tuple[Json, ...] = ([[]], "not a valid value \n")
@@ -45,14 +46,14 @@ class Moves:
     openings: list[list[Step]] = field(default_factory=list)  # the same on every run
 
     def add_maker(self, operation: Operation, body: Body | None) -> None:
-        steps = [_step(body, each) for each in (*_fullest(body), *body.accepted)] if body else []
+        steps = [_step(body, each) for each in (*_fullest(body), *_known(body))] if body else []
         steps = steps or [Step(operation.label)] * 2
         self.creations += [replace(each, creates=operation.method == "PUT") for each in steps]
 
     def add_updater(self, body: Body) -> None:
         """Each member is set alone, and refused alone, on a resource that differs in the others."""
         fullest = _fullest(body)
-        self.updates += [_step(body, each) for each in (*fullest, *body.accepted)]
+        self.updates += [_step(body, each) for each in (*fullest, *_known(body))]
         for creation, document in zip(self.creations, reversed(fullest), strict=False):
             refusals = [_step(body, each) for each in _spoilt(body, document)]
             alone = [_step(body, each) for each in _one_by_one(body, document)]
@@ -136,10 +137,17 @@ def _step(body: Body, document: Json) -> Step:
     return Step(body.operation.label, body.entry, write(document))
 
 
+def _known(body: Body) -> list[Json]:
+    """The documents that were accepted; or, if the sweep has not run, some that should be."""
+    if not body.accepted[_FEWEST:]:
+        body.accepted += body.samples(_SAMPLES)
+    return body.accepted
+
+
 def _fullest(body: Body) -> list[Json]:
     """Two documents with as many members as were accepted, and other values where there are any."""
     documents = [body.control, body.control]
-    for accepted in body.accepted:
+    for accepted in _known(body):
         for steps, _, value in islice(differences(body.control, accepted), 4):
             first, second = (value_at(each, steps) for each in documents)
             is_telling = type(value) is bool or (

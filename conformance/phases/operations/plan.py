@@ -56,7 +56,7 @@ from conformance.targets.http.target import connect
 from conformance.targets.http.wire import Call
 
 _UNSWEPT = (Invariant.VALIDATION, Invariant.ROBUSTNESS, Invariant.TRANSPORT)
-_NOT_FOR_APIS = (Invariant.CANONICAL, Invariant.VERSIONING, Invariant.RULES)
+_NOT_FOR_APIS = (Invariant.CANONICAL, Invariant.VERSIONING, Invariant.RULES, Invariant.INTEROP)
 _SEQUENCE_SHARE = 0.15  # of the time budget
 _CLEAN_UP_SECONDS = 20
 _SET_BY_HTTP = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")

@@ -14,7 +14,9 @@ from conformance.phases.operations.inputs import Body, Input
 from conformance.phases.operations.values import holds, member_of, value_at, with_value
 
 KNOWN = "they were refused for a reason that is known already, or by a usual guard"
+UNDECLARED = "they were refused, and have members that the description does not declare"
 
+_MOST_PLACES = 200
 _BUDGET = 200  # further requests for one input
 _TRIES_AT_A_PLACE = 3
 _HOSTS = 6
@@ -47,6 +49,8 @@ class Refusals:
             return ""
         if any(map(_is_guarded_against, walk(document))):
             return KNOWN
+        if any(self._is_undeclared(steps) for steps, _ in islice(walk(document), _MOST_PLACES)):
+            return UNDECLARED
         if known := [self._unstated[p] for s, _ in changes if (p := place_of(s)) in self._unstated]:
             return known[0]
         if len(changes) == 1:
@@ -57,6 +61,14 @@ class Refusals:
                 return self._of_one(steps, value, alone)
         names = " and ".join(dict.fromkeys(place_of(steps) for steps, _ in changes))
         return f"{names if len(changes) == 2 else _UNEXPLAINED} taken together"
+
+    def _is_undeclared(self, steps: Steps) -> bool:
+        """Where a description lists members and says nothing of others, clients send only those."""
+        if not (steps and isinstance(steps[-1], str)) or self._input.nodes_at(steps):
+            return False
+        holders = self._input.branches_at(steps[:-1])
+        is_listed = any(node.properties for node in holders)
+        return is_listed and not any(node.pattern_properties for node in holders)
 
     def _narrowed(self, steps: Steps, value: Json) -> Iterator[tuple[Steps, Json]]:
         """An object that is new, or an array that has grown, is taken member by member."""
@@ -92,6 +104,8 @@ class Refusals:
         place, nodes = place_of(steps), self._input.branches_at(steps)
         reason = f"the value at {place or 'the root'}"
         is_listed = any(node.enum is not None or node.const for node in nodes)
+        if not isinstance(self._input, Body) and self._input.operation.placeholders:
+            is_listed = False  # what may be asked of a resource depends on the resource
         if value is ABSENT or value is None or type(value) is bool or is_listed or not nodes:
             return ""
         is_bounded = (

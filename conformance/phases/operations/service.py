@@ -1,9 +1,9 @@
 """The API under test: its operations, and how each request is sent and its reply judged."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,6 +29,7 @@ from conformance.targets.http.wire import Call, Response
 # Stored waivers name the checks of a response by the tool that first made them.
 RESPONSES = "schemathesis"
 
+_NO_BODY, _MADE_UP = "The request has no body.", "An id in the request names nothing."
 _CHECK_EVERY = 10  # server errors
 
 
@@ -41,6 +42,9 @@ class Step(Struct, frozen=True, omit_defaults=True):
     creates: bool = False  # a PUT goes to an id that is not in use
     name: int = 0  # in a sequence, of what it makes
     on: int | None = None  # the name of the resource that it is about
+
+
+Shown: TypeAlias = tuple[Failure, tuple[Step, ...]]  # with the steps that lead to it
 
 
 @dataclass(eq=False)
@@ -57,9 +61,10 @@ class Endpoint:
     why_not: str = ""
     is_withheld: bool = False  # no request to it was safe
     spends_its_subject: bool = False  # it works once on each resource, as `cancel` does
+    only_creates: bool = False  # it is a PUT whose control is refused for a resource that exists
     answers: Counter[str] = field(default_factory=Counter)
     unstated: dict[str, dict[str, None]] = field(default_factory=dict)  # reasons, by entry
-    crashes: dict[str, tuple[Failure, tuple[Step, ...]] | None] = field(default_factory=dict)
+    crashes: dict[tuple[str, str], Shown | None] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
@@ -84,7 +89,7 @@ class Service:
         self.taint = Taint()
         self.steps: tuple[Step, ...] = ()  # that lead to the next request
         self.earlier: tuple[Call, ...] = ()  # the requests of those steps
-        self.records: dict[tuple[Endpoint, str], tuple[Failure, tuple[Step, ...]]] = {}
+        self.records: dict[tuple[Endpoint, str], Shown] = {}
         self._meanings = Meanings(client.options)
         self._judges: dict[Endpoint, ResponseJudge] = {}
         self._rivals: dict[tuple[str, int], list[Operation]] = {}
@@ -113,9 +118,9 @@ class Service:
         return verdict
 
     def send(
-        self, endpoint: Endpoint, call: Call, *, is_valid: bool = True, is_routed: bool = True
+        self, endpoint: Endpoint, call: Call, *, is_valid: bool, is_real: bool, is_routed: bool
     ) -> Response | Crash | Unanswered:
-        """`is_routed`: it is sure to reach the operation's own code."""
+        """`is_real`: no id in it is made up. `is_routed`: it will reach the operation's code."""
         answer = self.exchange(call)
         if isinstance(answer, Response):
             endpoint.answers[self.client.describe(answer)[:100]] += 1
@@ -123,20 +128,28 @@ class Service:
                 answer = Crash(answer.name, self.client.excerpt(answer))
             else:
                 self._judge(endpoint, call, answer, is_valid, is_routed)
-        if isinstance(answer, Crash) and _origin(answer) not in endpoint.crashes:
-            failure = crashed(answer.summary, answer.detail)
-            endpoint.crashes[_origin(answer)] = self.shown(failure, call, RESPONSES), self.steps
+        if isinstance(answer, Crash):
+            is_bare = call.body is None and bool(endpoint.bodies)
+            occasion = _NO_BODY if is_bare else "" if is_real else _MADE_UP
+            self._note_crash(endpoint, call, answer, occasion)
         return answer
+
+    def _note_crash(self, endpoint: Endpoint, call: Call, crash: Crash, occasion: str) -> None:
+        """One that has an occasion is the same cause in every operation."""
+        if (key := (crash.summary, occasion)) not in endpoint.crashes:
+            failure = crashed(crash.summary, crash.detail)
+            name = f"{failure.cause.name}:{occasion or endpoint.operation.label}"
+            hint = f"{occasion} {failure.cause.hint}".strip()
+            failure = replace(failure, cause=replace(failure.cause, name=name, hint=hint))
+            endpoint.crashes[key] = self.shown(failure, call, RESPONSES), self.steps
 
     def claim(self, endpoint: Endpoint, crash: Crash) -> None:
         """A case has met this crash, so no script need report it."""
-        endpoint.crashes[_origin(crash)] = None
-        endpoint.crashes[crash.summary] = None
+        endpoint.crashes[crash.summary, ""] = None
 
     def report_crashes(self, endpoint: Endpoint) -> None:
-        for found in list(endpoint.crashes.values()):
-            if found and found[0].got.partition("\n")[0] not in endpoint.crashes:
-                self.record(endpoint, *found)
+        for found in filter(None, endpoint.crashes.values()):
+            self.record(endpoint, *found)
 
     def report(self, endpoint: Endpoint, failure: Failure, call: Call, origin: str) -> None:
         self.record(endpoint, self.shown(failure, call, origin), self.steps)
@@ -196,10 +209,6 @@ class Service:
             recorder.gap(reason, Invariant.VALIDATION)
         if operation.response(response.status) is None and is_ambient(response.status):
             recorder.note(f"{response.name} is not among the documented responses")
-
-
-def _origin(crash: Crash) -> str:
-    return f"{crash.summary}\n{re.sub('[^A-Za-z]+', '', crash.detail)[:30]}"
 
 
 def _rank(call: Call, status: int) -> int:

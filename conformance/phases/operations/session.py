@@ -13,7 +13,7 @@ from conformance.openapi.wrapping import ECHO
 from conformance.phases.operations.driver import GONE, Attempt, Driver, WithheldError
 from conformance.phases.operations.inputs import Body, Input
 from conformance.phases.operations.readback import ReadBack
-from conformance.phases.operations.refusals import KNOWN, Refusals
+from conformance.phases.operations.refusals import KNOWN, UNDECLARED, Refusals
 from conformance.phases.operations.service import Step
 from conformance.phases.operations.values import leaves, member_of, value_at
 from conformance.schema.verdict import Expect, Label
@@ -37,7 +37,9 @@ _NOT_OURS = Inexpressible(
 )
 _OPEN = Inexpressible("servers may read them in more than one way, so only a crash would count")
 _NAMES_NOTHING = Inexpressible("their ids are made up, and name nothing")
+_ONE_CRASH = Inexpressible("their made-up ids crash the service, which is reported once")
 _TAKEN = Inexpressible("their values were in use already")
+_CONDITIONAL = (304, 406, 412, 416)
 _KEPT = 200  # accepted documents
 _LONGEST_KEPT = 600
 _MOST_CALLS = 2_000
@@ -116,6 +118,8 @@ class OperationSession:
             # `"0"` and `0` are one request. Such a crash is reported only if no other case has it.
             if isinstance(answer, Crash) and not self._input.is_decisive(text, label):
                 return _OPEN
+            if isinstance(answer, Crash) and not attempt.is_real:
+                return _ONE_CRASH
             if isinstance(answer, Crash):
                 self._service.claim(self._endpoint, answer)
                 return answer
@@ -173,6 +177,8 @@ class OperationSession:
             return refusal if is_client_error and (is_about_it or is_lookup) else self._odd(answer)
         if not attempt.is_real and answer.status < 500:
             return _NAMES_NOTHING
+        if answer.status in _CONDITIONAL and not isinstance(self._input, Body):
+            return Inexpressible("their headers set a condition that was not met")
         if attempt.accepted is None:
             return self._odd(answer)
         if not self._control_passes(every=10):
@@ -181,7 +187,7 @@ class OperationSession:
             return refusal  # a rule leaves it open
         if not (reason := self._refusals.unstated_reason(label.value)):
             return refusal
-        if reason is KNOWN:
+        if reason in (KNOWN, UNDECLARED):
             return Inexpressible(reason)
         self._endpoint.unstated.setdefault(self._input.entry, {})[reason] = None
         return Inexpressible("they were refused for a reason that the schema does not state")

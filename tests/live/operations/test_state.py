@@ -1,0 +1,126 @@
+"""Write, then read back."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from conformance import api
+from tests.live.http.kit import serving
+from tests.live.operations.library import Library, description
+
+SEQUENCES = ["*:sequence:*", "state:*"]  # with no sweep, which is most of the cost
+SHELVES = {"exclude": ["/loan*"]}
+
+
+def fuzz(library, command=api.fuzz, **flags):
+    Path("api.json").write_text(json.dumps(description()))
+    usual = {"seed": 1, "examples": 0} if command is api.fuzz else {}
+    with serving(library) as server:
+        flags = {"allow_delete": True, **usual, **flags}
+        return command(openapi="api.json", url=server.url, **flags), server
+
+
+def causes(report):
+    return [(cause.code, cause.invariant) for cause in report.causes]
+
+
+def results(report, contract):
+    return {r.invariant: r for r in report.results if (r.contract, r.entry) == (contract, "#")}
+
+
+def test_a_correct_store_passes_and_is_left_as_it_was():
+    library = Library()
+    theirs = dict(library.shelves[1])
+    only = [*SEQUENCES, "*:/fee:plain", "*:/code:plain", "*:/until:*", "*:/parameters/path/key:*"]
+    report, server = fuzz(library, examples=10, only=only)
+    assert (report.exit_status, causes(report)) == (0, [])
+    assert library.shelves == {1: theirs}
+    assert not [each for each in server.seen if each.method != "GET" and each.path == "/shelves/1"]
+    shelves, loans = results(report, "POST /shelves"), results(report, "POST /loans")
+    assert {shelves[name].status for name in ("state", "decimals", "identifiers")} == {"pass"}
+    assert loans["validation"].status == "partial"
+    assert "/from and /until taken together" in loans["validation"].reason
+    assert any("POST requests repeated" in note for note in report.notes)
+
+
+@pytest.mark.parametrize(
+    ("fault", "only", "code", "invariant", "requests"),
+    [
+        ("fee-normalised", "*:/fee:*zero*", "decimal-respelt", "decimals", 2),
+        ("code-cut", "*:/code:*long*", "string-truncated", "identifiers", 2),
+        ("note-lost", "", "member-lost", "state", 2),
+        ("fee-not-patched", "", "update-ignored", "state", 3),
+        ("reopened", "", "patch-changes-more", "state", 3),
+        ("half-applied", "", "refused-write-applied", "state", 3),
+        ("still-listed", "", "deleted-resource-served", "state", 3),
+        ("all-patched", "", "other-resource-changed", "state", 4),
+    ],
+)
+def test_each_slip_of_a_store_is_one_cause_with_the_fewest_requests(
+    fault, only, code, invariant, requests
+):
+    report, _ = fuzz(Library(fault), only=[*SEQUENCES, only or "none"], **SHELVES)
+    assert causes(report) == [(code, invariant)]
+    assert min(len(each.curl.splitlines()) for each in report.causes[0].findings) == requests
+
+
+def test_a_resource_that_is_answered_and_not_stored_is_missing():
+    report, _ = fuzz(Library("loan-not-stored"), only=["state:*", "*:/until:*"], exclude=["PATCH"])
+    assert causes(report) == [("created-resource-missing", "state")]
+
+
+def test_the_curl_lines_of_a_sequence_show_it():
+    Path("api.json").write_text(json.dumps(description()))
+    with serving(Library("note-lost")) as server:
+        flags = {"seed": 1, "examples": 0, "only": SEQUENCES, **SHELVES}
+        report = api.fuzz(openapi="api.json", url=server.url, **flags)
+        finding = report.causes[0].findings[0]
+        shown = subprocess.check_output(finding.curl.splitlines()[-1], shell=True, text=True)
+    assert '"note"' in finding.text
+    assert ('"code"' in shown, '"note"' in shown) == (True, False)
+    assert not [each for each in server.seen if each.method == "DELETE"]
+
+
+def test_a_member_can_be_exempt():
+    report, _ = fuzz(Library("note-lost"), only=SEQUENCES, exempt=["note"], **SHELVES)
+    assert report.exit_status == 0
+
+
+def test_a_store_that_lags_is_waited_for():
+    flags = {
+        "only": ["state:*", "*:/open:*true*", "*:/fee:plain"],
+        "include": ["POST /s*", "GET /s*"],
+    }
+    hasty, _ = fuzz(Library(lag=0.2), **flags)
+    patient, _ = fuzz(Library(lag=0.2), read_lag=20, **flags)
+    assert causes(hasty) == [("created-resource-missing", "state")]
+    assert (patient.exit_status, results(patient, "POST /shelves")["state"].status) == (0, "pass")
+
+
+def test_what_cannot_be_read_back_is_partial():
+    report, _ = fuzz(Library(), include=["POST /shelves"], only=["*:/fee:plain", "*:/code:plain"])
+    found = results(report, "POST /shelves")
+    assert {found[name].status for name in ("state", "decimals", "identifiers")} == {"partial"}
+
+
+def test_a_module_of_rules_teaches_what_the_schema_does_not_state():
+    Path("loans.py").write_text(
+        "from conformance import broken, rule\n"
+        "@rule('A loan ends after it starts')\n"
+        "def in_order(loan):\n"
+        "    if loan['until'] <= loan['from']:\n"
+        "        yield broken(('until',), 'it is not after `from`')\n"
+    )
+    flags = {"only": ["*:/until:*", "*:/from:*"], "exclude": ["PATCH"]}
+    report, _ = fuzz(Library(), rules=["POST /loans=loans.py"], **flags)
+    assert (report.exit_status, results(report, "POST /loans")["validation"].status) == (0, "pass")
+
+
+def test_a_sequence_is_recorded_and_replayed():
+    fuzz(Library("reopened"), only=SEQUENCES, record=True, corpus="kept", **SHELVES)
+    failing, server = fuzz(Library("reopened"), api.replay, corpus="kept")
+    assert causes(failing) == [("patch-changes-more", "state")]
+    assert len(server.seen) < 60
+    assert fuzz(Library(), api.replay, corpus="kept")[0].exit_status == 0

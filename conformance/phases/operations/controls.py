@@ -185,7 +185,7 @@ class Controls:
         yield from ((each, False) for each in body.samples(_SAMPLES))
 
     def _with_other_references(self, body: Body, likely: list[Json]) -> Iterator[tuple[Json, bool]]:
-        """An `author_id` may be the id of a user. Each type is tried, and one that works is kept."""
+        """An `author_id` may be the id of a user. Each type is tried, until one works."""
         graph = self._driver.graph
         names = {member_of(steps) for steps, _ in leaves(body.plainest)}
         names = {each for each in names if is_id_of_another(each) and not graph.referred_to(each)}

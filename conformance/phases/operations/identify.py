@@ -57,7 +57,7 @@ def in_members(kind: ResourceType, reply: Json, sent: Json = None) -> Iterator[G
         unlikely += rank >= _UNLIKELY
         if unlikely <= _MOST_GUESSES:
             values = dict.fromkeys(kind.names, value) | named
-            yield Guess((source, steps), values, rank == 0 and not source, rank < _UNLIKELY)
+            yield Guess((source, steps), values, rank < 2 and not source, rank < _UNLIKELY)
 
 
 def member_holding(document: Json, value: Json) -> str | None:
@@ -84,11 +84,14 @@ def _is_id(value: Json) -> bool:
 def _rank(kind: ResourceType, member: str) -> int:
     named = words(member)
     wanted = [words(name) for names in kind.names.values() for name in names]
-    if named in wanted or (named == ["id"] and [*kind.noun, "id"] in wanted):
+    usual = [[*noun, word] for noun in ([], kind.noun) for word in KEY_WORDS[:6]]
+    if named in wanted:
         return 0
-    if any(named == each[-1:] for each in wanted):
+    if named == ["id"] and any(each in usual for each in wanted):
         return 1
-    return 2 + _key_rank(named[len(kind.noun) :] if named[: len(kind.noun)] == kind.noun else named)
+    if any(named == each[-1:] for each in wanted):
+        return 2
+    return 3 + _key_rank(named[len(kind.noun) :] if named[: len(kind.noun)] == kind.noun else named)
 
 
 def _key_rank(named: list[str]) -> int:

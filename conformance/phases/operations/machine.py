@@ -67,6 +67,9 @@ class Moves:
     def fixed_sequences(self) -> Iterator[list[Step]]:
         for first, *rest in self.openings:
             yield [first, *(replace(each, name=n, on=0) for n, each in enumerate(rest, 1))]
+        for step in (*self.updates[:1], *self.deletions):  # the first resource only looks on
+            bystander, subject = self.creations[1], replace(self.creations[0], name=1)
+            yield [bystander, subject, replace(step, name=2, on=1)]
 
 
 def search(moves: Moves, seed: int, count: int, play: Callable[[list[Step]], None]) -> None:

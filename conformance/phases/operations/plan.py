@@ -16,6 +16,7 @@ from conformance.engine.commands import Reproducer
 from conformance.engine.job import Job
 from conformance.engine.task import REPEATS, Batch, Phase, Task
 from conformance.errors import InputError, NoVerdictError
+from conformance.generate import mistakes
 from conformance.generate.real_values import with_pins
 from conformance.invariants import all_checks
 from conformance.invariants.diagnoses import ABSENT
@@ -118,6 +119,9 @@ class OperationTarget(Target):
         if not is_reached or why_not:
             task.recorder.why_idle = (endpoint.why_not or why_not).partition("\n")[0]
             return None
+        if self.input and not task.recorder.accepted.cases:
+            control = task.generator.case(":control", self.input.control, mistakes.RANDOM)
+            task.recorder.accepted.add(control)
         return phase.run(task)
 
 

@@ -158,6 +158,8 @@ class Scripts:
                 endpoint.task.recorder.problem(str(stop), "the service stopped answering")
 
     def _play(self, steps: list[Step]) -> None:
+        for step in steps[-1:]:
+            self.service.endpoints[step.operation].task.recorder.selected += 1
         self.read_back.note([found for found, _ in self._player.play(steps)])
 
     def _search(self, kind: ResourceType, deadline: float | None) -> None:

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from conformance import api
+from conformance.phases.operations.machine import Moves, search
+from conformance.phases.operations.service import Step
 from tests.live.http.kit import serving
 from tests.live.operations.library import Library, description
 
@@ -33,8 +35,8 @@ def results(report, contract):
 def test_a_correct_store_passes_and_is_left_as_it_was():
     library = Library()
     theirs = dict(library.shelves[1])
-    only = [*SEQUENCES, "*:/fee:plain", "*:/code:plain", "*:/until:*", "*:/parameters/path/key:*"]
-    report, server = fuzz(library, examples=10, only=only)
+    only = [*SEQUENCES, "*::plain", "*:/until:*", "*:real-*"]
+    report, server = fuzz(library, examples=0, only=only)
     assert (report.exit_status, causes(report)) == (0, [])
     assert library.shelves == {1: theirs}
     assert not [each for each in server.seen if each.method != "GET" and each.path == "/shelves/1"]
@@ -66,6 +68,25 @@ def test_each_slip_of_a_store_is_one_cause_with_the_fewest_requests(
     assert min(len(each.curl.splitlines()) for each in report.causes[0].findings) == requests
 
 
+def test_the_state_machine_chooses_the_same_lives_for_one_seed():
+    moves = Moves([Step("POST /a")], [Step("PATCH /a")], deletions=[Step("DELETE /a")])
+    first, second = [], []
+    for lives in (first, second):
+        search(moves, 1, 8, lives.append)
+    assert first == second
+    assert {step.operation for steps in first for step in steps} == {
+        "POST /a",
+        "PATCH /a",
+        "DELETE /a",
+    }
+    for steps in first:
+        for step in (each for each in steps if each.on is not None):
+            earlier = [
+                each.operation for each in steps[: step.name] if step.on in (each.name, each.on)
+            ]
+            assert (earlier[0], "DELETE /a" in earlier) == ("POST /a", False)
+
+
 def test_a_resource_that_is_answered_and_not_stored_is_missing():
     report, _ = fuzz(Library("loan-not-stored"), only=["state:*", "*:/until:*"], exclude=["PATCH"])
     assert causes(report) == [("created-resource-missing", "state")]
@@ -90,7 +111,7 @@ def test_a_member_can_be_exempt():
 
 def test_a_store_that_lags_is_waited_for():
     flags = {
-        "only": ["state:*", "*:/open:*true*", "*:/fee:plain"],
+        "only": ["state:*", "*::plain"],
         "include": ["POST /s*", "GET /s*"],
     }
     hasty, _ = fuzz(Library(lag=0.2), **flags)
@@ -100,7 +121,7 @@ def test_a_store_that_lags_is_waited_for():
 
 
 def test_what_cannot_be_read_back_is_partial():
-    report, _ = fuzz(Library(), include=["POST /shelves"], only=["*:/fee:plain", "*:/code:plain"])
+    report, _ = fuzz(Library(), include=["POST /shelves"], only=["*::plain", "*:as-null"])
     found = results(report, "POST /shelves")
     assert {found[name].status for name in ("state", "decimals", "identifiers")} == {"partial"}
 

@@ -126,12 +126,14 @@ def _cause(alike: list[_Found]) -> Cause:
     result, first = alike[0]
     # A finding's message may name a member or a keyword that the others do not share.
     messages = {each.message for r, each in alike if r.invariant is result.invariant}
-    is_shared = len(messages) == 1 or code_named(first.code).harm is Harm.CRASH
+    code = code_named(first.code)
+    has_one_root = code.is_local and len({each.roots for _, each in alike}) == 1
+    is_shared = len(messages) == 1 or has_one_root or code.harm is Harm.CRASH
     return Cause(
         code=first.code,
         invariant=result.invariant,
         target=result.target,
-        message=first.message if is_shared else code_named(first.code).meaning or first.message,
+        message=first.message if is_shared else code.meaning or first.message,
         where=tuple(Occurrence(r.contract, r.entry, f.id, r.invariant) for r, f in alike),
         findings=tuple(finding for _, finding in alike),
     )

@@ -17,12 +17,13 @@ from conformance.reports.text import counted
 from conformance.results import Finding
 from conformance.triage import Triage
 from conformance.triage.evidence import Replay
+from conformance.triage.experiments import MOST_EXPERIMENTS, Experiments
 from conformance.triage.group import Group, grouped, identities, root
 from conformance.triage.neighbours import Neighbours
 from conformance.triage.shrink import Example
 
 _EXAMPLES = 3  # of one cause are shrunk, however many entry points show it
-_NEIGHBOURS, _NEIGHBOURS_IF_DEPLOYED = 1_500, 200
+_MOST_IF_DEPLOYED = 400  # experiments
 _MAY_WANT_DATA = " If the endpoint wants a real value there, give one with --set or --context."
 
 
@@ -43,12 +44,17 @@ class Findings:
         self._effort = effort
         self._control = control
         self._evidence = evidence_in(task.recorder)
-        self._triage = Triage(task.terms, replay, task.generator.shrink, seconds)
+        # Each request to a deployed service may store something there.
+        self._most = _MOST_IF_DEPLOYED if task.target.is_deployed else MOST_EXPERIMENTS
+        experiments = None
+        if replay:
+            smaller = task.generator.shrink
+            experiments = Experiments(task.terms, replay, smaller, most=self._most, seconds=seconds)
+        self._triage = Triage(task.terms, experiments)
 
     def record(self, waiving: Waiving) -> None:
         task, recorder, share = self._task, self._task.recorder, self._task.job.share
-        most = _NEIGHBOURS_IF_DEPLOYED if task.target.is_deployed else _NEIGHBOURS
-        neighbours = None if task.job.is_whole else Neighbours(self._sweep, most)
+        neighbours = None if task.job.is_whole else Neighbours(self._sweep, self._most // 2)
         groups = self._triage.groups(self._evidence, neighbours)
         recorder.unjudged.update(self._triage.unjudged)
         findings, disputed = [], 0

@@ -1,5 +1,6 @@
 """What an invariant is made of, and what it may say about a reply."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum, auto
 from typing import TypeAlias
@@ -15,6 +16,8 @@ from conformance.invariants.form import Form
 from conformance.invariants.terms import Terms
 from conformance.results import Status
 from conformance.schema.verdict import Expect
+
+_ODD_NAME = re.compile(r"/(\W[^/]*)?\Z")  # which would look as if it were to blame
 
 
 class Symptom(Enum):
@@ -60,7 +63,8 @@ class Failure(Struct, frozen=True):
         """Least for the one to show. An id that needs no seed is the easier to come back to."""
         origin = self.origin
         indirect = origin.invariant is not self.invariant or bool(origin.latitude)
-        return origin.is_random, origin.is_recorded, indirect, len(self.case.text)
+        odd = _ODD_NAME.search(self.pointer) is not None
+        return origin.is_random, origin.is_recorded, indirect, odd, len(self.case.text)
 
 
 def failure(

@@ -55,7 +55,8 @@ _REFUSED = {
     "null-refused": "null",
     "fraction-refused": "fraction",
     "unknown-member-refused": "extra-member member-of-another-branch member-name-case",
-    "member-name-refused": "member-name fragile-names runtime-name",
+    "member-name-refused": "member-name fragile-names escaped-name",
+    "runtime-name-mishandled": "runtime-name",
     "empty-string-refused": "empty-string",
     "unusual-text-refused": "special-characters unicode-normalisation text-as-code",
     "format-variant-refused": "format timestamp-form timestamp-range",
@@ -72,6 +73,15 @@ _REFUSED = {
     "json-spelling-refused": "json-spelling",
     "member-order-refused": "member-order",
 }
+
+
+RUNTIME_NAME = Diagnosis(
+    "runtime-name",
+    "a member whose name the runtime uses, such as `__proto__`, is not treated as data",
+    "Keep members in a `Map` or a dict, and look names up with `Object.hasOwn`: an ordinary "
+    "object has some names already.",
+    code="runtime-name-mishandled",
+)
 
 
 def _inverted(table: dict[str, str]) -> dict[str, str]:

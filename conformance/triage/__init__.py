@@ -14,12 +14,11 @@ from conformance.invariants.check import Failure, Symptom, Unjudged
 from conformance.invariants.duplicates import GETS_THROUGH
 from conformance.invariants.terms import Terms
 from conformance.results import Finding
-from conformance.triage.evidence import Evidence, Replay
-from conformance.triage.experiments import Experiments, Smaller
+from conformance.triage.evidence import Evidence
+from conformance.triage.experiments import Experiments
 from conformance.triage.explain import explain
-from conformance.triage.group import Group, group
+from conformance.triage.group import Group, group, is_aimed
 from conformance.triage.localise import localise
-from conformance.triage.localise.culprits import is_aimed
 from conformance.triage.neighbours import Neighbours
 from conformance.triage.shrink import Example, Shrinker, confirmed
 
@@ -28,19 +27,13 @@ _ROUNDS = 2  # the first may show that a refusal is about another place
 
 
 class Triage:
-    """Of one target on one entry point. Without `replay`, it goes by the evidence alone."""
+    """Of one target on one entry point. Without `experiments`, it goes by the evidence alone."""
 
-    def __init__(
-        self,
-        terms: Terms,
-        replay: Replay | None = None,
-        smaller: Smaller | None = None,
-        seconds: float | None = None,
-    ) -> None:
+    def __init__(self, terms: Terms, experiments: Experiments | None = None) -> None:
         self.unjudged: Counter[Unjudged] = Counter()  # cases that turn out to have shown nothing
         self._terms = terms
-        self._experiments = Experiments(terms, replay, smaller) if replay else None
-        self._shrinker = Shrinker(self._experiments, seconds) if self._experiments else None
+        self._experiments = experiments
+        self._shrinker = Shrinker(experiments) if experiments else None
 
     def groups(self, evidence: Evidence, neighbours: Neighbours | None = None) -> list[Group]:
         """One for each cause and invariant. Give `neighbours` where the run was narrowed.

@@ -1,5 +1,6 @@
 """The questions that the stages put to a target, each as a call of `Replay`."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
@@ -19,15 +20,39 @@ from conformance.invariants.terms import Terms
 from conformance.schema.verdict import Expect
 from conformance.triage.evidence import Evidence, Replay
 
+# For one entry point.
+MOST_EXPERIMENTS = 3_000
+_SECONDS = 60.0
 # Tries ever smaller forms of a case on a function that tells whether one still fails.
 Smaller: TypeAlias = Callable[[Case, Callable[[Case], bool]], Case]
 
 
+class SpentError(Exception):
+    """The effort that may go into a search is spent."""
+
+
 class Experiments:
-    def __init__(self, terms: Terms, replay: Replay, smaller: Smaller | None = None) -> None:
+    def __init__(
+        self,
+        terms: Terms,
+        replay: Replay,
+        smaller: Smaller | None = None,
+        *,
+        most: int = MOST_EXPERIMENTS,
+        seconds: float | None = None,
+    ) -> None:
+        self._deadline = time.monotonic() + (
+            _SECONDS if seconds is None else min(seconds, _SECONDS)
+        )
+        self._left = most
+        self._answers: dict[str, bool | None] = {}
         self.smaller = smaller or partial(shrink, terms.contract)
         self.terms = terms
         self.replay = replay
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() > self._deadline
 
     def fails_alone(self, failure: Failure) -> bool | None:
         """Does a fresh target fail on that case? None where that is not known."""
@@ -47,6 +72,18 @@ class Experiments:
         seen = self.replay([relabelled(self.terms.contract, like, text)])
         return seen is not None and any(f.symptom is Symptom.ACCEPTED for f in seen.failures)
 
+    def accepts(self, like: Case, document: Json) -> bool | None:
+        """None if the target may refuse the document, or gives no answer."""
+        text = write(document)
+        if text not in self._answers:
+            case = relabelled(self.terms.contract, like, text)
+            if case.expect is Expect.ACCEPT:
+                self._left -= 1
+                if self._left < 0 or self.is_out_of_time:
+                    raise SpentError
+            self._answers[text] = self._verdict(case)
+        return self._answers[text]
+
     def refuses(self, like: Case, document: Json, keep: Steps) -> bool | None:
         """Is the document refused once it is fitted to the rules? None if that proves nothing."""
         contract = self.terms.contract
@@ -56,10 +93,14 @@ class Experiments:
             document, keep=keep, choices=SeededChoices(like.id), context=given
         )
         case = relabelled(contract, replace(like, context=context), write(document))
+        verdict = self._verdict(case)
+        return None if verdict is None else not verdict
+
+    def _verdict(self, case: Case) -> bool | None:
         seen = self.replay([case]) if case.expect is Expect.ACCEPT else None
         if seen is None or seen.accepted:
-            return None if seen is None else False
-        return any(each.symptom is Symptom.REFUSED for each in seen.failures) or None
+            return None if seen is None else True
+        return False if any(each.symptom is Symptom.REFUSED for each in seen.failures) else None
 
 
 def its_like(failure: Failure, seen: Evidence | None) -> Failure | None:

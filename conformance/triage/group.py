@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from conformance.case import Case, Invariant
 from conformance.clusters import linked
 from conformance.codes import code_named
+from conformance.generate.mistakes import RANDOM
 from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.phrases import first_few
@@ -26,6 +27,7 @@ class Group(Struct):
     diagnosis: Diagnosis
     failures: list[Failure]  # the best to show comes first
     roots: tuple[str, ...] = ()  # what is to blame: see `root`
+    is_settled: bool = False  # by experiments of its own, so that no other case would add to it
     # False of a smaller document that would fail for another cause.
     keeps_its_cause: Callable[[Case], bool] = lambda case: True
 
@@ -37,7 +39,8 @@ class Group(Struct):
     @property
     def places(self) -> tuple[str, ...]:
         """Those of the sweep, if it has any: a random case only names them in other ways."""
-        places = {each.place for each in swept([f for f in self.failures if f.place])}
+        placed = [each for each in self.failures if each.place]
+        places = {each.place for each in list(filter(is_aimed, placed)) or swept(placed)}
         # The examples of a rule name no branch, where the sweep does.
         unbranched = {without_branches(place) for place in places if _BRANCH.search(place)}
         return tuple(sorted(places - unbranched))
@@ -45,6 +48,11 @@ class Group(Struct):
 
 def without_branches(place: str) -> str:
     return _BRANCH.sub("", place)
+
+
+def is_aimed(failure: Failure) -> bool:
+    """Is its case about one place, rather than a mix of many or a respelling?"""
+    return not (failure.origin.is_random or failure.origin.mistake == RANDOM or failure.repeat)
 
 
 def swept(failures: list[Failure]) -> list[Failure]:

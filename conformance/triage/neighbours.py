@@ -33,7 +33,7 @@ class Neighbours:
         answered = (*seen.accepted, *seen.refused, *(each.origin for each in seen.failures))
         self._sent.update(case.id for case in answered)
         wanted: dict[str, Case] = {}
-        for group in groups:
+        for group in (each for each in groups if not each.is_settled):
             placed = {each.place: each for each in reversed(group.failures) if _needs_more(each)}
             for failure in islice(reversed(placed.values()), _PLACES):
                 wanted |= {c.id: c for c in self._near(failure, group) if c.id not in self._sent}

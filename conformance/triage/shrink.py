@@ -1,6 +1,5 @@
 """The third stage: the one document that shows a group, confirmed and made small."""
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -12,13 +11,12 @@ from conformance.contracts.contract import Contract
 from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.exchange import Repeat
 from conformance.schema.verdict import Expect
-from conformance.triage.experiments import Experiments, its_like
+from conformance.triage.experiments import Experiments, SpentError, its_like
 from conformance.triage.group import Group
 
 _CONFIRMATIONS = 8  # the second validator is slow
 _ATTEMPTS = 300  # to shrink one failure
 _CRASH_COST = 40  # in attempts
-_SECONDS = 30.0  # to shrink all the failures of one entry point
 _LONGEST_HISTORY = 4
 _BREAKDOWNS = (Symptom.CRASHED, Symptom.HUNG)
 
@@ -29,14 +27,9 @@ class Example(Struct, frozen=True):
     alone: bool | None = None
 
 
-class _EnoughError(Exception):
-    """The effort for one failure is spent."""
-
-
 class Shrinker:
-    def __init__(self, experiments: Experiments, seconds: float | None = None) -> None:
+    def __init__(self, experiments: Experiments) -> None:
         self._experiments = experiments
-        self._seconds_left = _SECONDS if seconds is None else min(seconds, _SECONDS)
 
     def example(self, group: Group, failure: Failure) -> Example:
         """`failure` is a confirmed one of the group."""
@@ -51,12 +44,12 @@ class Shrinker:
         slow = failure.symptom is Symptom.HUNG or failure.repeat is Repeat.RESTART
         if slow or failure.symptom is Symptom.UNSTEADY:
             return failure
-        best, attempts, began = failure, 0, time.monotonic()
+        best, attempts = failure, 0
 
         def still_fails(case: Case) -> bool:
             nonlocal best, attempts
-            if attempts >= _ATTEMPTS or time.monotonic() - began > self._seconds_left:
-                raise _EnoughError
+            if attempts >= _ATTEMPTS or self._experiments.is_out_of_time:
+                raise SpentError
             if group and not group.keeps_its_cause(case):
                 return False
             seen = self._experiments.replay([case], repeat=failure.repeat)
@@ -67,9 +60,8 @@ class Shrinker:
                 best = found
             return found is not None
 
-        with suppress(_EnoughError):
+        with suppress(SpentError):
             self._experiments.smaller(_unpinned(failure), still_fails)
-        self._seconds_left -= time.monotonic() - began
         return replace(best, more=failure.more)
 
     def history(self, failure: Failure, accepted: Sequence[Case]) -> list[Case]:

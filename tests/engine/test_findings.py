@@ -158,7 +158,9 @@ def test_an_optional_member_that_is_demanded_is_one_finding_that_names_it():
         return Shop.read(self, order)
 
     run = examine(shop_with(read=read), examples=9)
-    assert messages(run) == [("validation", "a document without an optional member is refused")]
+    assert messages(run) == [
+        ("validation", 'a document without the optional member "price" is refused')
+    ]
     assert findings(run)[0].places == ("/price",)
 
 
@@ -173,7 +175,7 @@ def test_a_declared_member_that_is_unknown_is_not_blamed_on_a_kind_of_value():
     note = {"note": {"type": "string"}}
     schema = SCHEMA | {"properties": SCHEMA["properties"] | note}
     run = examine(Shop, contract=Contract("shop", "shop.json", schema_from(schema)))
-    assert messages(run) == [("validation", "every value is refused at this place")]
+    assert messages(run) == [("validation", 'every value of the member "note" is refused')]
     assert findings(run)[0].places == ("/note",)
 
 

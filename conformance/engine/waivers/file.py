@@ -69,10 +69,10 @@ def _waiver(entry: dict[str, Json], number: int, where: str) -> Waiver:
     for key in _LISTS:
         value = entry.get(key, ())
         entry[key] = (value,) if isinstance(value, str) else tuple(value)
-    if (name := entry.get("invariant")) and name not in set(Invariant):
+    if (named := entry.get("invariant")) and named not in set(Invariant):
         known = [*Invariant, *(check.invariant for check in added_checks())]
-        if name not in known:
-            raise InputError(f"{where}: there is no invariant {name!r}{suggestion(name, known)}")
+        if named not in known:
+            raise InputError(f"{where}: there is no invariant {named!r}{suggestion(named, known)}")
     # Another package's invariant may bring codes of its own, so only a near miss is a slip.
     code = entry.get("code", ANY)
     if code not in CODES and not is_glob(code) and (near := get_close_matches(code, CODES, 1, 0.9)):

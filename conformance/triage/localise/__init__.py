@@ -18,7 +18,8 @@ from conformance.triage.localise.acceptance import unindexed
 from conformance.triage.localise.accepted import localise_acceptances
 from conformance.triage.localise.changes import localise_changes, lost
 from conformance.triage.localise.crashes import localise_crashes
-from conformance.triage.localise.refused import BRANCH, localise_refusals
+from conformance.triage.localise.refusals import BRANCH
+from conformance.triage.localise.refused import localise_refusals
 from conformance.triage.localise.telltales import sharpened
 
 ERRATIC = Diagnosis(
@@ -43,7 +44,7 @@ def localise(evidence: Evidence, terms: Terms, experiments: Experiments | None) 
 
     if experiments and having(Symptom.ACCEPTED):
         failures = [each for each in failures if not _has_plainer_cause(each, experiments)]
-    changes = localise_changes(having(Symptom.WRONG, Symptom.UNSTEADY), terms)
+    changes = localise_changes(having(Symptom.WRONG, Symptom.UNSTEADY), terms, experiments)
     if having(Symptom.UNSTEADY):
         wrong = having(Symptom.ACCEPTED, Symptom.REFUSED)
         groups = [grouped(each, ERRATIC) for each in by_key(wrong, lambda f: f.invariant)]
@@ -61,7 +62,9 @@ def localise(evidence: Evidence, terms: Terms, experiments: Experiments | None) 
 
 def _with_overlaps_explained(groups: list[Group]) -> list[Group]:
     """A target that lacks a branch of a `oneOf` also takes what matches that one and another."""
-    lacking = {unindexed(g.failures[0].pointer): g for g in groups if g.diagnosis is BRANCH}
+    lacking = {
+        unindexed(g.failures[0].pointer): g for g in groups if g.diagnosis.code == BRANCH.code
+    }
     kept = []
     for group in groups:
         home = lacking.get(unindexed(group.failures[0].pointer))

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from conformance.case import Case
 from conformance.clusters import by_key
-from conformance.document.pointer import pointer
+from conformance.document.pointer import names_in, pointer
 from conformance.document.values import type_of
 from conformance.document.write import excerpt, write
 from conformance.generate import mistakes
+from conformance.generate.probes.names import RUNTIME_NAMES
 from conformance.generate.strings.mistakes import (
     END_ANCHOR,
     MAX_LENGTH,
@@ -21,7 +22,7 @@ from conformance.generate.strings.mistakes import (
 )
 from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import Diagnosis
-from conformance.invariants.probed import accepted, code_of_keyword
+from conformance.invariants.probed import RUNTIME_NAME, accepted, code_of_keyword
 from conformance.invariants.terms import Terms
 from conformance.phrases import first_few
 from conformance.schema.node import Node, conjuncts
@@ -121,6 +122,11 @@ class _Localiser:
         faultless = [failure for failure in failures if not self._read(failure)]
         found = list(self._found.values())
         unknown, found = unknown_members(found, self._guards, lost)
+        # Where a member of any name gets in, it means nothing that `__proto__` does.
+        lax = {key for each in found if not _has_runtime_name(each) for key in self._edges(each)}
+        named = [a for a in found if _has_runtime_name(a) and lax.isdisjoint(self._edges(a))]
+        unknown += _by_invariant([each.failure for each in named], RUNTIME_NAME)
+        found = [each for each in found if each not in named]
         aimed = [each for each in found if not each.failure.origin.is_random]
         groups, rest = self._skipped_subschemas(aimed)
         if () in self._skipped:
@@ -239,7 +245,7 @@ class _Localiser:
                 elif each.fault.value is None and is_null_coerced and found in coercing:
                     types[each] = mistyped.COERCED
             for alike in by_key(found, lambda each: (each.failure.invariant, types[each])):
-                yield _group(alike, types[alike[0]])
+                yield _group(alike, mistyped.naming_the_type(types[alike[0]], alike))
 
     def _of_strings(self, found: list[Acceptance]) -> Iterator[Group]:
         places = by_key(found, lambda each: (each.failure.invariant, each.failure.place))
@@ -351,6 +357,11 @@ def _check(found: Acceptance) -> tuple[Hashable, ...]:
     fault = found.fault
     path = (*fault.path[:-1], _has_default(fault)) if fault.keyword == "required" else fault.path
     return found.failure.invariant, path
+
+
+def _has_runtime_name(found: Acceptance) -> bool:
+    steps = (*found.fault.steps, *names_in(found.failure.pointer)[-1:])
+    return any(step in RUNTIME_NAMES for step in steps)
 
 
 def _probe(case: Case) -> Hashable:

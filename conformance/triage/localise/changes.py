@@ -1,14 +1,18 @@
 """Failures whose reply shows what is wrong, such as a value that came back changed."""
 
 from collections.abc import Hashable
+from itertools import islice
 
 from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.clusters import by_key
 from conformance.codes import Harm, code_named
-from conformance.document.pointer import names_in
-from conformance.document.write import excerpt
+from conformance.document.parse import parse
+from conformance.document.pointer import at, names_in, replaced, steps_to
+from conformance.document.write import excerpt, write
+from conformance.generate.labels import relabelled
+from conformance.generate.probes.names import RUNTIME_NAMES
 from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import (
     ADDED,
@@ -30,11 +34,14 @@ from conformance.invariants.members import (
     RENAMED,
     UNKNOWN_LOST,
 )
+from conformance.invariants.probed import RUNTIME_NAME
 from conformance.invariants.terms import Terms
 from conformance.schema.oracle import Oracle
-from conformance.schema.verdict import DUPLICATE_KEY
+from conformance.schema.verdict import DUPLICATE_KEY, Expect
+from conformance.triage.experiments import Experiments
 from conformance.triage.group import Group, grouped, root
 from conformance.triage.localise.acceptance import unindexed
+from conformance.triage.localise.specimens import Outline, Specimens
 from conformance.triage.localise.subschemas import roots_of, subschemas_of
 
 _OF_ONE_MEMBER = (ADDED.code, LOST.code)
@@ -54,12 +61,19 @@ _ENTRY_LOST = Diagnosis(
     "The members of this object are data. Read it as a map, not as a class with fixed fields.",
     code="entry-lost",
 )
+_OF_UNDECLARED = (UNKNOWN_LOST, _ENTRY_LOST)
+_MOST_TRIED = 40
 _MANY_MEMBERS = 5  # that are lost or invented alike show a habit of the writer
 
 
-def localise_changes(failures: list[Failure], terms: Terms) -> list[Group]:
+def localise_changes(
+    failures: list[Failure], terms: Terms, experiments: Experiments | None
+) -> list[Group]:
     """Where one diagnosis looks like another at a place that both have, the deeper takes both."""
-    failures = _reconciled([_in_view_of_schema(each, terms.contract.oracle) for each in failures])
+    failures = [_in_view_of_schema(each, terms.contract.oracle) for each in failures]
+    if experiments:
+        failures = _always_lost(failures, experiments)
+    failures = _reconciled(_with_runtime_names_apart(failures))
     # The value of a duplicate key changes as any other does, and shows less of how.
     plain = {(f.invariant, f.cause.name) for f in failures if not _has_duplicate_key(f)}
     echoes = [f for f in failures if _has_duplicate_key(f) and (f.invariant, f.cause.name) in plain]
@@ -93,13 +107,61 @@ def lost(groups: list[Group]) -> set[str]:
 def _in_view_of_schema(failure: Failure, oracle: Oracle) -> Failure:
     """A URI that changes is rewritten whatever the change, and a map has no members to declare."""
     code = failure.cause.code
-    if code == LOST.code and not subschemas_of(failure, oracle).is_declared:
-        return replace(failure, cause=_ENTRY_LOST)
+    if code in (LOST.code, NULL_LOST.code, EMPTY_LOST.code):
+        holder = replace(failure, pointer=failure.pointer.rpartition("/")[0])
+        if subschemas_of(failure, oracle).is_declared:
+            return failure
+        if any(node.properties for node in subschemas_of(holder, oracle).nodes):
+            return replace(failure, cause=UNKNOWN_LOST)
+        return replace(failure, cause=_ENTRY_LOST) if code == LOST.code else failure
     if code in _OF_STRINGS:
         formats = {node.format for node in subschemas_of(failure, oracle).nodes}
         if formats & _URI_FORMATS:
             return replace(failure, cause=replace(_URI, name=failure.cause.name))
     return failure
+
+
+def _with_runtime_names_apart(failures: list[Failure]) -> list[Failure]:
+    """Where any undeclared member is lost, it means nothing that `__proto__` is."""
+    losses = [each for each in failures if each.cause.name == LOST.name]
+    wider = {
+        f.place: f.cause for f in losses if f.cause in _OF_UNDECLARED and not _is_of_runtime(f)
+    }
+    cause = replace(RUNTIME_NAME, name=LOST.name)
+    apart = {id(each) for each in losses if _is_of_runtime(each)}
+    return [replace(f, cause=wider.get(f.place, cause)) if id(f) in apart else f for f in failures]
+
+
+def _is_of_runtime(failure: Failure) -> bool:
+    return _member(failure) in RUNTIME_NAMES and failure.cause.code != LOST.code
+
+
+def _always_lost(failures: list[Failure], experiments: Experiments) -> list[Failure]:
+    """A member that was only ever sent empty is tried with a value that is not."""
+    specimens, contract = Specimens(experiments.terms.contract), experiments.terms.contract
+    doubtful = [each for each in failures if each.cause.code in _OF_SOME_VALUES[:3]]
+    certain = {_spot(each) for each in failures if each.cause.code == LOST.code}
+    for first, *_ in by_key(doubtful, _spot)[:_MOST_TRIED]:
+        document = parse(first.case.text)
+        if _spot(first) in certain or (steps := steps_to(document, first.pointer)) is None:
+            continue
+        declared = Outline(document, contract).declared(steps)
+        others = (v for _, v in specimens.of(declared) if v and v != at(document, steps))
+        for value in islice(others if declared else (), 1):
+            case = relabelled(contract, first.case, write(replaced(document, steps, value)))
+            seen = experiments.replay([case]) if case.expect is Expect.ACCEPT else None
+            again = (
+                each for each in (seen.failures if seen else ()) if each.cause.code == LOST.code
+            )
+            certain |= {_spot(first)} & set(map(_spot, again))
+    return [
+        replace(f, cause=LOST) if f.cause.code in _OF_SOME_VALUES[:3] and _spot(f) in certain else f
+        for f in failures
+    ]
+
+
+def _spot(failure: Failure) -> Hashable:
+    return failure.invariant, failure.place, _member(failure)
 
 
 def _reconciled(failures: list[Failure]) -> list[Failure]:

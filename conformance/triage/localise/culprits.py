@@ -1,4 +1,4 @@
-"""Tracing refused documents to their root causes.
+"""Tracing refused documents by what they share, where experiments cannot isolate the cause.
 
 A refusal does not say which part of the document was to blame, and it need not be the part that
 the case is about. What many refused documents share, and no accepted one has, is the likelier.
@@ -12,35 +12,16 @@ from msgspec.structs import replace
 
 from conformance.case import Invariant, Role
 from conformance.document.pointer import Steps, pointer
-from conformance.generate.mistakes import NAME, PLAIN, RANDOM
+from conformance.generate.mistakes import NAME, PLAIN
 from conformance.invariants.check import Failure
-from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.terms import OWNERS
 from conformance.invariants.versioning import NEW, OLD
-from conformance.triage.group import Group
+from conformance.triage.group import Group, is_aimed
 from conformance.triage.localise.features import Feature, Lacking, Position, Suspects
+from conformance.triage.localise.refusals import ANY_VALUE, DEMANDED, VALID_VALUE
 
 _COMMONEST = 60
 _SHRUNK = 5  # random refusals that are traced to their cause; the rest join those
-VALID_VALUE = Diagnosis(
-    "valid-value",
-    "a valid value is refused",
-    "The check at this place is stricter than the schema.",
-    code="valid-value-refused",
-)
-DEMANDED = Diagnosis(
-    "demanded-member",
-    "a document without an optional member is refused",
-    "Require exactly the members that `required` lists.",
-    code="optional-member-required",
-)
-ANY_VALUE = Diagnosis(
-    "any-value",
-    "every value is refused at this place",
-    "The schema allows a value here. Is the member unknown to the implementation, or does that "
-    "ask for a form that the schema does not state?",
-    code="every-value-refused",
-)
 INFERRED = (VALID_VALUE, DEMANDED, ANY_VALUE)  # whatever each case was about
 
 
@@ -125,10 +106,6 @@ def _join_or_add(refusal: _Refused, candidates: list[Blame], causes: list[Blame]
         known.failures.append(replace(refusal.failure, place=""))
     else:
         causes.append(_own_cause(refusal))
-
-
-def is_aimed(failure: Failure) -> bool:
-    return not (failure.origin.is_random or failure.origin.mistake == RANDOM or failure.repeat)
 
 
 def _shared_causes(

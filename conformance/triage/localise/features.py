@@ -83,14 +83,6 @@ class Suspects:
         """Those of its suspects that a smaller document could come to have."""
         return {feature for feature in self.of(case) if feature.is_trait}
 
-    def has_accepted(self, steps: Steps) -> bool:
-        return (self.place_of(steps), None) in self._holders
-
-    def accepted_at(self, steps: Steps) -> list[str]:
-        """The texts of the scalars that were accepted at a place."""
-        place = self.place_of(steps)
-        return [mark for where, mark in self._holders if where == place and isinstance(mark, str)]
-
     def try_out(self, case: Case, feature: Feature) -> None:
         """Put a suspect of `case` into a document that was accepted, and ask the target."""
         anything = Feature(feature.position, None)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from conformance.case import Invariant
 from conformance.document.parse import parse
 from conformance.document.pointer import at, replaced
@@ -18,7 +20,9 @@ from conformance.triage.localise.faults import OF_THE_VALUE, UNIONS, types_of
 
 COERCED = accepted(mistakes.COERCION)
 NULL = accepted(mistakes.NULL)
-FRACTION = accepted(mistakes.FRACTION)
+FRACTION = replace(
+    accepted(mistakes.FRACTION), message="a number with a fraction is accepted for an integer"
+)
 ANY_TYPE = accepted(mistakes.OTHER_TYPE, "type")
 NULL_FOR_ABSENT = Diagnosis(
     NULL.name,
@@ -43,6 +47,15 @@ def mistyping(found: Acceptance, oracle: Oracle) -> Diagnosis | None:
     if kind == "number" and found.failure.invariant is Invariant.DECIMALS:
         return BARE_NUMBER
     return ANY_TYPE if allowed.isdisjoint(_conversions(value)) else COERCED
+
+
+def naming_the_type(diagnosis: Diagnosis, found: list[Acceptance]) -> Diagnosis:
+    kinds = {type_of(each.fault.value) for each in found}
+    if diagnosis is not ANY_TYPE or len(kinds) > 1:
+        return diagnosis
+    (kind,) = kinds
+    article = "an" if kind in ("array", "object") else "a"
+    return replace(diagnosis, message=f"{article} {kind} is accepted where `type` forbids one")
 
 
 def _conversions(value: Json) -> Iterator[str]:

@@ -5,58 +5,32 @@ from msgspec.structs import replace
 from conformance.case import Invariant
 from conformance.clusters import by_key, linked
 from conformance.document.parse import parse
-from conformance.document.pointer import at, steps_to
 from conformance.document.values import identity
 from conformance.generate.mistakes import (
-    LISTED,
-    MISSING,
-    NULL,
-    OPTIONAL,
-    OTHER_TYPE,
-    PLAIN,
-    RANDOM,
     WHITESPACE,
     WHOLE_SPELLING,
 )
 from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import Diagnosis
-from conformance.invariants.probed import refused
 from conformance.invariants.terms import Terms
 from conformance.invariants.versioning import OLD
 from conformance.schema.oracle import Oracle
 from conformance.triage.evidence import Evidence
 from conformance.triage.experiments import Experiments
-from conformance.triage.group import Group, grouped, root
-from conformance.triage.localise.combinations import Combinations
+from conformance.triage.group import Group, grouped, is_aimed
 from conformance.triage.localise.culprits import (
-    ANY_VALUE,
-    DEMANDED,
     INFERRED,
     blames,
     guarded,
-    is_aimed,
     is_of_version,
 )
 from conformance.triage.localise.features import Suspects
-from conformance.triage.localise.subschemas import roots_of, subschemas_of
+from conformance.triage.localise.isolate import Isolator
+from conformance.triage.localise.refusals import ANY_VALUE, DEMANDED, probe_roots
+from conformance.triage.localise.subschemas import roots_of
 from conformance.triage.shrink import Shrinker
 
 _FEW = 3
-_ORDINARY = (PLAIN, RANDOM, LISTED, OPTIONAL, MISSING, OTHER_TYPE, NULL)
-_MANY_PROBES = 5  # kinds that are refused at one place have a reason in common
-BRANCH = Diagnosis(
-    "branch",
-    "every value of one branch of a union is refused",
-    "Other values are accepted at this place. Does the implementation lack this alternative?",
-    code="branch-refused",
-)
-_SOME_STRINGS = Diagnosis(
-    "some-strings",
-    "only some of the strings that the schema allows are accepted",
-    "The target asks for a form that the schema does not state, and its reason may say which. "
-    "Drop that check, or put it in the schema as a `pattern` or a `format`.",
-    code="unstated-constraint",
-)
 _EVERYTHING = Diagnosis(
     "everything",
     "every valid document is refused",
@@ -68,21 +42,22 @@ _EVERYTHING = Diagnosis(
 def localise_refusals(
     failures: list[Failure], evidence: Evidence, terms: Terms, experiments: Experiments | None
 ) -> list[Group]:
-    if len(failures) > _FEW and not evidence.accepted:
+    suspects, contract = Suspects(evidence.accepted, terms, experiments), terms.contract
+    groups: list[Group] = []
+    # Under rules, a value cannot be changed alone; and a version is about whole documents.
+    if experiments and not (contract.rulebook or contract.versions):
+        groups, failures = Isolator(experiments, suspects).groups(failures)
+    if len(failures) > _FEW and not (evidence.accepted or groups):
         return [grouped(each, _EVERYTHING) for each in by_key(failures, lambda f: f.invariant)]
     if len(failures) > _FEW and _refuses_old_version(failures, evidence, terms):
         return [_group(Invariant.VERSIONING, failures)]
-    suspects = Suspects(evidence.accepted, terms, experiments)
     shrink = Shrinker(experiments).shrunk if experiments else None
     found = blames(_without_respellings(failures), suspects, shrink)
-    combinations = Combinations(experiments, suspects) if experiments else None
-    oracle, groups = terms.contract.oracle, []
     for related in linked(found, lambda blame: blame.ties):
         family = []
         for alike in linked(related, lambda blame: [(blame.invariant, t) for t in blame.ties]):
             blamed = [failure for blame in alike for failure in blame.failures]
-            group = _rooted(_named(_group(alike[0].invariant, blamed), suspects, oracle), oracle)
-            family.append(combinations.examined(group) if combinations else group)
+            family.append(_rooted(_group(alike[0].invariant, blamed), contract.oracle))
         groups += _as_one_cause(family)
     return [guarded(group, suspects) for group in _with_strays(groups)]
 
@@ -101,50 +76,20 @@ def _rooted(group: Group, oracle: Oracle) -> Group:
     diagnosis = group.diagnosis
     of_value = diagnosis.code not in (ANY_VALUE.code, DEMANDED.code)
     roots = roots_of(group.failures, oracle, of_value=of_value)
-    # One kind of probe that is refused at several places meets one mistake there.
-    probe = group.failures[0].case.mistake
-    if diagnosis.name == probe.name and probe not in _ORDINARY:
-        roots.append(root(probe.name))
-    return replace(group, roots=tuple(roots))
+    return replace(group, roots=(*roots, *probe_roots(diagnosis)))
 
 
 def _with_strays(groups: list[Group]) -> list[Group]:
     """A random document may meet a definition at a place where the sweep did not."""
-    homes = {each: g for g in groups if is_aimed(g.failures[0]) for each in g.roots}
+    homes = {each: g for g in groups if g.is_settled or is_aimed(g.failures[0]) for each in g.roots}
     kept = []
     for group in groups:
         home = next(filter(None, map(homes.get, group.roots)), None)
-        if home and not any(map(is_aimed, group.failures)):
+        if home and not group.is_settled and not any(map(is_aimed, group.failures)):
             home.failures += (replace(each, place="") for each in group.failures)
         else:
             kept.append(group)
     return kept
-
-
-def _named(group: Group, suspects: Suspects, oracle: Oracle) -> Group:
-    """A probe is to blame only if plainer values at its place are accepted."""
-    shown = group.failures[0]
-    document = parse(shown.case.text)
-    steps = steps_to(document, shown.pointer)
-    if not steps or shown.repeat or is_of_version(shown) or group.invariant is Invariant.RULES:
-        return group
-    nodes, is_declared = subschemas_of(shown, oracle)
-    value, diagnosis = at(document, steps), group.diagnosis
-    here = [each for each in group.failures if is_aimed(each) and each.pointer == shown.pointer]
-    is_listed = any(node.enum or node.const for node in nodes)
-    if not suspects.has_accepted(steps):
-        diagnosis = ANY_VALUE if is_declared else diagnosis
-    elif diagnosis is ANY_VALUE:
-        diagnosis = BRANCH
-    elif is_listed:
-        diagnosis = refused(LISTED)
-    elif isinstance(value, str) and len({each.case.mistake for each in here}) >= _MANY_PROBES:
-        diagnosis = _SOME_STRINGS
-    if diagnosis in (ANY_VALUE, _SOME_STRINGS):
-        group.failures.sort(
-            key=lambda f: f.case.mistake != PLAIN or f.case.pointer != shown.pointer
-        )
-    return replace(group, diagnosis=diagnosis)
 
 
 def _without_respellings(failures: list[Failure]) -> list[Failure]:

@@ -1,6 +1,6 @@
 """The root of a failure on a valid document: the subschema of the value that it is about."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from conformance.document.parse import parse
@@ -47,9 +47,15 @@ def subschemas_of(failure: Failure, oracle: Oracle) -> Subschemas:
     return Subschemas(declared + own, bool(declared))
 
 
-def _roots(failure: Failure, oracle: Oracle, *, of_value: bool) -> Iterator[str]:
-    nodes, is_declared = subschemas_of(failure, oracle)
+def roots_at(name: str | None, nodes: Sequence[Node], *, of_value: bool) -> list[str]:
+    """Of one place. `name` is that of a declared member."""
     demands = content(nodes)
-    yield root(names_in(failure.pointer)[-1] if is_declared else None, demands)
-    if of_value and any(node.pattern or node.enum or node.format for node in conjuncts(nodes)):
-        yield root(None, demands)
+    is_specific = any(node.pattern or node.enum or node.format for node in conjuncts(nodes))
+    return [root(name, demands), *([root(None, demands)] if of_value and is_specific else [])]
+
+
+def _roots(failure: Failure, oracle: Oracle, *, of_value: bool) -> list[str]:
+    nodes, is_declared = subschemas_of(failure, oracle)
+    return roots_at(
+        names_in(failure.pointer)[-1] if is_declared else None, nodes, of_value=of_value
+    )

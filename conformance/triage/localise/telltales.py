@@ -19,7 +19,6 @@ from conformance.triage.group import Group
 from conformance.triage.localise.theories import NEWLINE
 
 _LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
-_INHERITED_NAMES = ("__proto__", "constructor", "hasOwnProperty", "toString", "valueOf")
 _FLOAT_DIVISION = Diagnosis(
     "float-division",
     "an exact multiple is refused",
@@ -55,12 +54,6 @@ _UNICODE_IN_NAME = Diagnosis(
     UNICODE_CLASS.hint,
     code="member-name-mismatched",
 )
-_INHERITED = Diagnosis(
-    "inherited-name",
-    "an undeclared member with a name that every JavaScript object has is accepted",
-    "Look names up with `Object.hasOwn` or in a `Set`: a plain object inherits this one.",
-    code="inherited-name-accepted",
-)
 
 
 def sharpened(group: Group, oracle: Oracle) -> Group:
@@ -90,15 +83,17 @@ def _of_name(group: Group) -> Diagnosis | None:
     accepted = group.failures[0].symptom is Symptom.ACCEPTED
     if not kinds or not kinds <= {mistakes.NAME, mistakes.EXTRA}:
         return None
-    if accepted and all(name in _INHERITED_NAMES for name in names):
-        return _INHERITED
     if accepted and all(name.endswith("\n") for name in names):
         return _NAME_NEWLINE
-    if all(map(_LINE_BREAK.search, names)):
+    alike = set(map(of_matched_name, names)) if mistakes.NAME in kinds else set()
+    return alike.pop() if len(alike) == 1 else None
+
+
+def of_matched_name(name: str) -> Diagnosis | None:
+    """Of a name on which a pattern gives the wrong verdict."""
+    if _LINE_BREAK.search(name):
         return _LINE_BREAK_IN_NAME
-    if kinds == {mistakes.NAME} and not any(name.isascii() for name in names):
-        return _UNICODE_IN_NAME
-    return None
+    return None if name.isascii() else _UNICODE_IN_NAME
 
 
 def _of_refused_number(

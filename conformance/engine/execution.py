@@ -205,7 +205,7 @@ class Execution:
         """Record what the cases, taken together, leave unproved."""
         task, recorder, control = self.task, self.task.recorder, self._control
         rulebook = task.contract.rulebook
-        if terms.can("rules") and task.job.is_whole:
+        if terms.can("rules") and task.job.is_whole and not self.has_work(Stage.JOINT):
             names = (rule.name for rule in rulebook.rules)
             if untried := [name for name in names if name not in recorder.rules_broken]:
                 recorder.gap(f"no case breaks {', '.join(untried)}", Invariant.RULES)

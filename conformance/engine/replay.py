@@ -1,5 +1,6 @@
 """Sending cases again on triage's behalf. Their answers count towards no result."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from conformance.errors import NoVerdictError
 from conformance.invariants.exchange import Repeat
 from conformance.targets.base import Session
 from conformance.triage.evidence import Evidence
+
+_QUICK_START = 0.5  # seconds
 
 
 @dataclass
@@ -41,7 +44,10 @@ class Replayer:
         if session is None:
             return None
         executor = self._executor = Executor(session, old.terms, old.spare_context)
+        began = time.monotonic()
         list(executor.ask(cases, recorder, anchors))
+        if fresh:  # a large SDK takes seconds to import, and gets fewer
+            self._effort.restarts -= (time.monotonic() - began) // _QUICK_START
         if repeat:
             list(executor.follow_up(anchors.exchanges, recorder, [repeat]))
         self._has_crashed |= executor.breaker.has_crashed

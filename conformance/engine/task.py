@@ -14,13 +14,13 @@ from conformance.engine.commands import Reproducer
 from conformance.engine.job import Job
 from conformance.engine.recorder import Recorder
 from conformance.engine.share import SubjectKey
+from conformance.engine.sweeps import SharedSweeps
 from conformance.generate.cases import Generator
 from conformance.generate.coverage import CoverageSummary
 from conformance.invariants import all_checks
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.results import Disagreement
-from conformance.schema.node import Node
 from conformance.targets.base import Target
 
 
@@ -65,8 +65,7 @@ class Task:
         ]
     )
     observers: list[Callable[[Exchange], None]] = field(default_factory=list)
-    # The definitions that this target has been swept on in full. Its tasks share the one set.
-    swept: set[Node] | None = None
+    sweeps: SharedSweeps | None = None  # of a file of definitions
 
     def __post_init__(self) -> None:
         self.recorder = Recorder()
@@ -85,13 +84,9 @@ class Task:
         return self.generator_for(self.contract)
 
     def generator_for(self, contract: Contract) -> Generator:
-        """Ask once the target is known to support the entry point, whose sweep then counts."""
-        if self.swept is None:
-            return Generator(contract, self.job.context)
-        root = contract.schema.root
-        elsewhere = self.swept - {root}
-        self.swept.update([root], *(node.refs for node in root.reachable()))
-        return Generator(contract, self.job.context, elsewhere)
+        if self.sweeps:
+            return self.sweeps.generator(self.target.name, contract)
+        return Generator(contract, self.job.context)
 
     @property
     def is_out_of_time(self) -> bool:

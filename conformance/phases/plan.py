@@ -9,11 +9,11 @@ from conformance.contracts.modules import import_named
 from conformance.engine.commands import Reproducer
 from conformance.engine.job import Job, Pair
 from conformance.engine.run import run
+from conformance.engine.sweeps import SharedSweeps
 from conformance.engine.task import Batch, Task
 from conformance.errors import InputError
 from conformance.phases.documents import usual_phases, with_feedback
 from conformance.results import Run, Writer
-from conformance.schema.node import Node
 from conformance.targets.base import Target
 from conformance.targets.channel import Server
 
@@ -36,8 +36,7 @@ def plan(job: Job) -> list[Batch]:
     plain = [pair for pair in job.pairs if not _has_own_phases(*pair)]
     by_entry = (list(pairs) for _, pairs in groupby(plain, lambda pair: id(pair[0])))
     batches = [_entry_batch(job, pairs) for pairs in sorted(by_entry, key=_parts_first)]
-    if not job.config.only:  # an id that is asked for may be one that a light sweep lacks
-        _share_definitions(batches)
+    _share_definitions(job, batches)
     return [*batches, *_own_batches(job, live)]
 
 
@@ -47,12 +46,13 @@ def _parts_first(pairs: list[Pair]) -> tuple[int, int]:
     return (1, len(contract.schema.root.reachable())) if contract.is_definition else (0, 0)
 
 
-def _share_definitions(batches: list[Batch]) -> None:
-    tasks = (task for batch in batches for task in batch.tasks if task.contract.is_definition)
-    for of_one_target in by_key(tasks, lambda task: task.target.name):
-        swept: set[Node] = set()
-        for task in of_one_target:
-            task.swept = swept
+def _share_definitions(job: Job, batches: list[Batch]) -> None:
+    # An id that is asked for may be one that a light sweep lacks. A whole invariant names none.
+    if any(wanted.rpartition(":")[2] != "*" or wanted.count(":") > 1 for wanted in job.config.only):
+        return
+    sweeps = SharedSweeps(job.context, many_targets=len(job.config.target) > 1)
+    for task in (task for batch in batches for task in batch.tasks):
+        task.sweeps = sweeps if task.contract.is_definition else None
 
 
 def can_be_shared(job: Job) -> bool:

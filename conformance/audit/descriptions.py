@@ -1,16 +1,21 @@
 """The requests and responses of a description, as entry points to audit."""
 
+import re
 from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from conformance.audit.budget import Budget
 from conformance.audit.checks.examples import INVALID_DEFAULT, INVALID_EXAMPLE
-from conformance.audit.finding import AuditFinding
+from conformance.audit.finding import AuditCheck, AuditFinding
 from conformance.audit.subject import AuditScope
+from conformance.case import Invariant
 from conformance.contracts.contract import Contract
 from conformance.diff.assumptions import Assumptions
-from conformance.diff.descriptions.release import Api
+from conformance.diff.descriptions.release import Api, load_together
+from conformance.diff.inclusion import Entry, Files
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps
+from conformance.document.pointer import Steps, pointer
 from conformance.errors import InputError
 from conformance.openapi.bundling import fragment_of
 from conformance.openapi.description import Description
@@ -21,27 +26,53 @@ from conformance.schema.evaluate import evaluate
 from conformance.schema.load import Schema
 
 _NAMED = (("components", "schemas"), ("definitions",))
+INVALID_SCHEMA = AuditCheck("invalid-schema", Invariant.VALIDATION, "this is a schema")
 
 
 def subjects_of(
     description: Description, budget: Budget, include: Sequence[str], exclude: Sequence[str]
-) -> list[AuditScope]:
-    """One for what clients write, and one for what the server does. A schema may be in both."""
+) -> tuple[list[AuditScope], list[AuditFinding]]:
+    """One for what the server writes and one for what clients do, and the schemas left out."""
     api = Api(description, Assumptions())
-    chosen = set(selected([end.operation for end in api.operations], include, exclude))
-    named: dict[Direction, dict[Steps, str]] = {each: {} for each in Direction}
+    every = [end.operation for end in api.operations]
+    chosen = set(selected(every, include, exclude) if include or exclude else every)
+    named: dict[Direction, dict[Steps, str]] = {Direction.RESPONSE: {}, Direction.REQUEST: {}}
     for end in api.operations:
         for direction, part, steps in end.schemas() if end.operation in chosen else ():
             named[direction].setdefault(steps, f"{end.label} {part}")
     groups = () if include or exclude else _NAMED
     unused = [(*group, name) for group in groups for name in description.resolved(group)[1]]
-    subjects: list[AuditScope] = []
-    for direction, names in reversed(named.items()):
-        if names := names or ({} if subjects else dict.fromkeys(unused[:1], "")):
-            subjects.append(_subject(api, direction, names, [] if subjects else unused, budget))
-    if not subjects:
+    if not any(named.values()):  # a library of components
+        named[Direction.RESPONSE] = {steps: str(steps[-1]) for steps in unused}
+    subjects, invalid = [], []
+    for direction, names in named.items():
+        blank = api.blank(direction)
+        files = Files(Schema(Graph(blank.sources, tolerant=True), blank.entry[1:], directed=True))
+        loaded = dict(load_together(files, [*names, *unused] if names else []))
+        for steps, error in loaded.items():
+            if isinstance(error, InputError):
+                invalid.append(_invalid(steps, str(error), names.get(steps)))
+        roots = {steps: each.root for steps, each in loaded.items() if isinstance(each, Entry)}
+        contracts = [
+            Contract(name, name, files.schema.at(fragment_of(steps)))
+            for steps, name in names.items()
+            if steps in roots
+        ]
+        if contracts:
+            others = [root for steps, root in roots.items() if steps not in names]
+            subjects.append(AuditScope(contracts, others, budget, is_declared=False))
+            unused = []
+    if not (subjects or invalid):
         raise InputError(f"{description.name} has no schema to audit")
-    return subjects
+    return subjects, invalid
+
+
+def _invalid(steps: Steps, error: str, user: str | None) -> AuditFinding:
+    """One for each fault, however many schemas refer to the one that has it."""
+    named = re.match(r"invalid schema at .*?(#\S*): (.*)", error)
+    where, why = named.groups() if named else ("#" + pointer(steps), error)
+    finding = INVALID_SCHEMA.at(where, f"what uses this cannot be audited: {why}")
+    return replace(finding, places=(user,) if user else ())
 
 
 def is_fair(finding: AuditFinding, subjects: list[AuditScope]) -> bool:
@@ -50,16 +81,3 @@ def is_fair(finding: AuditFinding, subjects: list[AuditScope]) -> bool:
         return True
     nodes = (subject.node_at(finding.pointer) for subject in subjects)
     return not any(node and evaluate(node, parse(finding.sample)).valid for node in nodes)
-
-
-def _subject(
-    api: Api, direction: Direction, names: dict[Steps, str], others: list[Steps], budget: Budget
-) -> AuditScope:
-    graph = Graph(api.blank(direction).sources, tolerant=True)
-    places = [graph.sources.entry(fragment_of(steps)[1:]) for steps in (*names, *others)]
-    nodes = graph.roots(places)
-    contracts = [
-        Contract(name, name, Schema(graph, fragment_of(steps)[1:], directed=True))
-        for steps, name in names.items()
-    ]
-    return AuditScope(contracts, nodes[len(names) :], budget, is_declared=False)

@@ -66,9 +66,9 @@ def audit(
     content = release.content
     check_selection(release, entries, [*include, *exclude])
     if isinstance(content, Description):
-        subjects = subjects_of(content, budget, include, exclude)
+        subjects, invalid = subjects_of(content, budget, include, exclude)
         said = (each for subject in subjects for each in _said(subject) if is_fair(each, subjects))
-        return _sorted(release.name, _merged(said), [])
+        return _sorted(release.name, _merged((*invalid, *said)), [])
     is_whole = not entries and split_spec(release.spec)[1] in (None, "#")
     contracts = _contracts(release, entries)
     others = _root_and_definitions(contracts[0].schema) if is_whole else []

@@ -98,19 +98,19 @@ def has_manifest(spec: str) -> bool:
 
 
 def is_a_copy(given: Given, release: Release) -> bool:
-    """Whether it is the same text as a release that refers to no other file, or that release."""
-    if not isinstance(given, str | os.PathLike) or release.path is None or release.spec == "-":
-        return False
-    if os.fspath(given) == release.spec:
-        return True
+    """Whether it is that release, or the same text as one that refers to no other file."""
     content = release.content
     schema = content.schema if isinstance(content, Definitions) else content
-    if not isinstance(schema, Schema) or len(set(schema.sources.roots.values())) > 1:
+    if isinstance(given, str | os.PathLike) and os.fspath(given) == release.spec != "-":
+        return release.path is not None
+    if release.contracts or not isinstance(schema, Schema) or len(schema.sources.roots) > 1:
         return False
-    both = Path(given), Path(release.spec)
-    is_comparable = all(map(os.path.isfile, both)) and both[0].suffix == both[1].suffix
-    is_own_file = both[1].resolve() == release.path.resolve()
-    return is_comparable and is_own_file and len(set(map(files.read_bytes, both))) == 1
+    if isinstance(given, Mapping):
+        return _text_of(given) == write_ascii(schema.document)
+    if not (isinstance(given, str | os.PathLike) and release.path and release.path.is_file()):
+        return False
+    is_comparable = os.path.isfile(given) and Path(given).suffix == release.path.suffix
+    return is_comparable and files.read_bytes(Path(given)) == files.read_bytes(release.path)
 
 
 def definitions_in(schema: Schema) -> Definitions:

@@ -46,3 +46,10 @@ def test_an_example_may_be_of_either_direction():
 
     assert checks({"id": 1}) == checks({"name": "x"}) == []
     assert checks({"name": 1}) == ["invalid-example"]
+
+
+def test_an_invalid_schema_hides_no_other():
+    operation = takes(having(a=ref("Odd"))) | gives(ref("Odd")) | asks(INTEGER)
+    odd, other = api.audit(described(operation, Odd={"type": "text"})).findings
+    assert (odd.check, odd.pointer) == ("invalid-schema", "#/components/schemas/Odd/type")
+    assert (len(odd.places), other.check) == (2, "big-integer")

@@ -244,3 +244,8 @@ def test_an_invalid_schema_is_undecided_only_if_it_changed():
     assert api.diff(release("text", 1), release("word", 1)).exit_status == 3
     with pytest.raises(ConformanceError, match="cannot resolve"):
         api.diff(described({}), described(takes(ref("Nothing"))))
+
+
+def test_a_misspelt_location_is_not_passed_over():
+    with pytest.raises(ConformanceError, match="did you mean 'query'"):
+        api.diff(described({}), described(asks(STRING, "Query", required=True)))

@@ -12,15 +12,16 @@ from conformance.diff.changes import Scope
 from conformance.diff.compare import example_of
 from conformance.diff.inclusion import Entry, Files
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps, at
+from conformance.document.pointer import Steps, at, pointer
 from conformance.document.values import Json
-from conformance.document.write import write
+from conformance.document.write import printable, write
 from conformance.errors import InputError, LimitError
 from conformance.openapi import encoding
 from conformance.openapi.bundling import fragment_of, parts, target_of
 from conformance.openapi.description import Description
 from conformance.openapi.directions import Direction
-from conformance.openapi.operation import PLACEHOLDER, Content, Operation, Parameter
+from conformance.openapi.operation import LOCATIONS, PLACEHOLDER, Content, Operation, Parameter
+from conformance.phrases import suggestion
 from conformance.schema.load import Schema
 from conformance.schema.sources import UnresolvedError
 from conformance.solve.atoms import IS, Size
@@ -95,10 +96,11 @@ class Api:
         """With every schema built, at once, which is much quicker than one at a time."""
         wanted = {each: {self._anything: None} for each in Direction}
         for end in self.operations:
+            _check_locations(self.description, end.operation)
             for reading, _, steps in end.schemas():
                 wanted[reading][steps] = None
         for reading, places in wanted.items():
-            self._entries[reading] = dict(_loaded(Files(self.blank(reading)), list(places)))
+            self._entries[reading] = dict(load_together(Files(self.blank(reading)), list(places)))
         return self
 
 
@@ -158,7 +160,24 @@ def readings(*, inverted: bool) -> tuple[Direction, Direction]:
     )
 
 
-def _loaded(files: Files, wanted: list[Steps]) -> Iterator[tuple[Steps, Entry | InputError]]:
+def _check_locations(description: Description, operation: Operation) -> None:
+    """A parameter whose `in` is misspelt would be left out, and its changes with it."""
+    for holder in (operation.steps, operation.steps[:-1]):
+        listed = description.resolved(holder)[1].get("parameters")
+        for index in range(len(listed) if isinstance(listed, list) else 0):
+            steps, parameter = description.resolved((*holder, "parameters", index))
+            known = (*LOCATIONS, "body", "formData")
+            if parameter.get("in") not in known or not isinstance(parameter.get("name"), str):
+                where = printable(f"{description.name}#{pointer(steps)}")
+                advice = suggestion(str(parameter.get("in")), known) * (
+                    parameter.get("in") not in known
+                )
+                raise InputError(
+                    f"the parameter at {where} needs a `name` and a known `in`{advice}"
+                )
+
+
+def load_together(files: Files, wanted: list[Steps]) -> Iterator[tuple[Steps, Entry | InputError]]:
     """All in one pass, or failing that each half: one invalid schema must not hide the others."""
     try:
         places = [files.schema.sources.entry(fragment_of(steps)[1:]) for steps in wanted]
@@ -169,8 +188,8 @@ def _loaded(files: Files, wanted: list[Steps]) -> Iterator[tuple[Steps, Entry | 
         if len(wanted) == 1:
             yield wanted[0], error
             return
-        yield from _loaded(files, wanted[: len(wanted) // 2])
-        yield from _loaded(files, wanted[len(wanted) // 2 :])
+        yield from load_together(files, wanted[: len(wanted) // 2])
+        yield from load_together(files, wanted[len(wanted) // 2 :])
     else:
         yield from ((steps, Entry(files, node)) for steps, node in zip(wanted, nodes, strict=True))
 

@@ -1,4 +1,10 @@
-"""How many findings one mistake gives, whether they name it, and whether a narrowed run agrees."""
+"""How many findings one mistake gives, and whether their code survives a narrowed run.
+
+    python -m benchmarks.single_mistakes [SEED [SCHEMA ...]]
+
+Each target is jsonschema-rs on a schema with one edit: a mutant of the yardstick, or a keyword
+that is left out.
+"""
 
 import copy
 import json
@@ -6,115 +12,132 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 from typing import Any
+from unittest.mock import patch
 
-from benchmarks._measure import SHARED
+from benchmarks._measure import SHARED, table
 from benchmarks._yardstick import mutants
+from conformance import api
+from conformance.case import Case
+from conformance.clusters import by_key
 from conformance.contracts.contract import Contract
 from conformance.document.parse import parse
+from conformance.errors import ConformanceError
+from conformance.generate.cases import Generator
+from conformance.invariants.probed import code_of_keyword
 from conformance.schema.load import schema_from
-from tests.engine.harness import examine
 
 DRAFT = "https://json-schema.org/draft/2020-12/schema"
-_LARGEST = 3_500
-_NOT_DROPPED = ("properties", "prefixItems", "patternProperties", "then", "else", "minContains")
+_LARGEST = 2_500  # bytes with references inlined: each mutant costs two runs
+_KINDS = 6  # of mistake for each schema, with one mutant of each
+_IGNORED = "ignores "
+# To leave one of these out changes what its neighbours mean, which is more than one mistake.
+_KEPT = ("properties", "patternProperties", "prefixItems", "minContains")
 
 
 def schemas() -> Iterator[tuple[str, Any]]:
-    for file in sorted(SHARED.glob("hard-schemas/*.json")) + sorted(
-        SHARED.glob("schemastore/*.json")
-    ):
+    for file in sorted([*SHARED.glob("hard-schemas/*.json"), *SHARED.glob("schemastore/*.json")]):
         original = json.loads(file.read_text())
-        try:
+        with suppress(RecursionError, KeyError, TypeError, ValueError):
             schema = mutants.inline(original, original)
             mutants.judge(schema)
-        except (RecursionError, KeyError, TypeError, ValueError):
-            continue
-        if 60 < len(json.dumps(schema)) < _LARGEST and "$ref" not in json.dumps(schema):
-            yield file.stem, schema
-    yield from mutants.seeds().items()
+            if len(json.dumps(schema)) < _LARGEST:
+                yield file.stem, schema
 
 
-def mistakes(schema: Any) -> Iterator[tuple[str, Any]]:
-    for name, _, mutant in mutants.mutants(schema):
-        yield name, mutant
-    keywords = set()
+def mistakes(schema: Any) -> Iterator[tuple[str, str, Any]]:
+    """The kind, the name and the schema of each."""
+    for name, family, mutant in mutants.mutants(schema):
+        yield family, name, mutant
     for path, node in mutants.sites(schema):
-        for keyword in node:
-            keywords.add(keyword)
-            mutant = copy.deepcopy(schema)
-            held = mutant
+        for keyword in (each for each in node if each not in _KEPT):
+            mutant = part = copy.deepcopy(schema)
             for step in path:
-                held = held[step]
-            del held[keyword]
-            if keyword not in _NOT_DROPPED:
-                yield f"{'/'.join(map(str, path))}: ignores {keyword}", mutant
+                part = part[step]
+            del part[keyword]
+            yield _IGNORED + keyword, "/".join(map(str, path)), mutant
 
 
-def target(schema: Any) -> type:
+def validator(schema: Any) -> Any:
     is_valid = mutants.judge(schema)
 
-    class Mutant:
-        def hello(self, request: Any) -> Any:
-            return {"name": "mutant"}
+    def validate(text: str) -> None:
+        try:
+            parse(text)
+            holds = is_valid(json.loads(text, parse_float=Decimal))
+        except (ConformanceError, RecursionError):
+            holds = False
+        if not holds:
+            raise ValueError
 
-        def check(self, request: Any) -> Any:
-            try:
-                text = request["text"]
-                parse(text)
-                return {"accepted": is_valid(json.loads(text, parse_float=Decimal))}
-            except Exception:
-                return {"accepted": False}
+    return validate
 
-    return Mutant
+
+class _Remembering(Generator):
+    def sweep(self) -> Iterator[Case]:
+        return iter(_sweep(self.contract))
+
+
+@cache
+def _sweep(contract: Contract) -> list[Case]:
+    return list(Generator(contract).sweep())
+
+
+def scores(name: str, schema: Any, seed: int) -> Iterator[dict[str, bool]]:
+    contract = Contract(name, name, schema_from(parse(json.dumps({"$schema": DRAFT, **schema}))))
+    if api.run(contract, target=validator(schema), examples=0).exit_status:
+        return  # the validator has mistakes of its own here
+    choices = random.Random(seed)
+    kinds = by_key(mistakes(schema), lambda each: each[0])
+    for kind, place, mutant in map(choices.choice, choices.sample(kinds, min(len(kinds), _KINDS))):
+        try:
+            target = validator(mutant)
+        except ValueError:
+            continue
+        run = api.run(contract, target=target, examples=0)
+        if not (found := [finding for result in run.results for finding in result.findings]):
+            continue
+        again = api.run(contract, target=target, examples=0, only=found[0].id)
+        score = {
+            "Give one finding": len(found) == 1,
+            "Give one cause": len(run.causes) == 1,
+            "Keep their code under `--only`": [c.code for c in again.causes] == [found[0].code],
+        }
+        # A keyword that only holds subschemas has no code of its own.
+        code = code_of_keyword(kind.removeprefix(_IGNORED))
+        if kind.startswith(_IGNORED) and code != code_of_keyword(None):
+            codes = {code, *_ALSO.get(code, ())}
+            score["Of ignored keywords, get its code"] = run.causes[0].code in codes
+        if not all(score.values()):
+            shown = [(each.code, each.id) for each in found], [each.code for each in again.causes]
+            print(f"{name}: {place} ({kind}):", *shown, file=sys.stderr)
+        yield score
+
+
+# The narrower codes that a keyword has where a place allows only one kind of near miss.
+_ALSO = {
+    "type-not-enforced": ("fraction-accepted", "null-accepted", "null-as-absent-accepted"),
+    "pattern-not-enforced": ("any-string-accepted",),
+    "enum-not-enforced": ("any-string-accepted",),
+    "required-not-enforced": ("required-member-defaulted",),
+}
 
 
 def main() -> None:
-    each, seed = int(sys.argv[1]), int(sys.argv[2])
-    counts: Counter[str] = Counter()
-    for name, schema in schemas():
-        if sys.argv[3:] and not any(w.startswith(name + " ") or w == name for w in sys.argv[3:]):
-            continue
-        try:
-            contract = Contract(
-                name, name, schema_from(parse(json.dumps({"$schema": DRAFT, **schema})))
-            )
-        except Exception:
-            continue
-        if examine(target(schema), contract=contract, examples=0).causes:
-            print("unclean", name)
-            continue
-        every = list(mistakes(schema))
-        if wanted := [w.partition(" ")[2] for w in sys.argv[3:] if w.startswith(name + " ")]:
-            every = [e for e in every if e[0].endswith(tuple(wanted))]
-        for label, mutant in random.Random(seed).sample(every, min(each, len(every))):
-            try:
-                build = target(mutant)
-            except ValueError:
-                continue
-            run = examine(build, contract=contract, examples=0)
-            found = [f for r in run.results for f in r.findings]
-            if not found:
-                continue
-            counts["seen"] += 1
-            counts["one"] += len(found) == 1
-            counts["one cause"] += len(run.causes) == 1
-            again = examine(build, contract=contract, examples=0, only=(found[0].id,))
-            same = [c.code for c in again.causes] == [found[0].code]
-            counts["same"] += same
-            print(
-                "ok " if len(found) == 1 else "TWO",
-                "" if same else f"NARROW {[c.code for c in again.causes]}",
-                name,
-                label[-70:],
-                "=>",
-                [
-                    (f.code, f.message[:60]) + ((f.id[-50:],) if len(found) > 1 or not same else ())
-                    for f in found
-                ],
-            )
-    print(counts)
+    seed, chosen = int(sys.argv[1]) if sys.argv[1:] else 0, sys.argv[2:]
+    right: Counter[str] = Counter()
+    asked: Counter[str] = Counter()
+    with patch("conformance.engine.task.Generator", _Remembering):
+        for name, schema in schemas():
+            with suppress(ConformanceError):  # it is no draft 2020-12 schema
+                for score in scores(name, schema, seed) if name in chosen or not chosen else ():
+                    right.update(score)
+                    asked.update(list(score))
+    rows = [(key, right[key], asked[key], f"{right[key] / asked[key]:.1%}") for key in asked]
+    table("Single mistakes", ("Mistakes that", "Count", "Of", "Share"), rows)
 
 
 if __name__ == "__main__":

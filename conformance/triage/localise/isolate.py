@@ -196,6 +196,9 @@ class Isolator:
             if pointer(steps) == failure.pointer and steps not in scalars:
                 whole = self._by_value(outline, steps, failure)
                 yield from [(steps, whole)] if whole and len(at(document, steps)) > 1 else []
+        for steps in sorted(places, key=lambda steps: -len(steps)):
+            if culprit := self._by_name(outline, steps):
+                yield steps, culprit
         for steps in scalars:
             is_likely = steps in novel or pointer(steps) == failure.pointer
             if culprit := self._by_value(outline, steps, failure, is_likely=is_likely):
@@ -297,36 +300,50 @@ class Isolator:
         roots = roots_at(str(steps[-1]), declared, of_value=False)
         return Culprit(refusals.DEMANDED, roots, Invariant.VALIDATION, cure)
 
-    def _by_presence(self, outline: Outline, steps: Steps) -> Culprit | None:
-        document, nodes = outline.document, outline.nodes[steps]
-        # Where thinning has left several items or entries, it is their number that counts.
+    def _is_cured_without(self, outline: Outline, steps: Steps) -> bool:
+        """Where thinning has left several items or entries, it is their number that counts."""
         peers = (each for each in outline.nodes if each and each[:-1] == steps[:-1])
         if not outline.declared(steps) and sum(not outline.declared(each) for each in peers) > 1:
+            return False
+        return bool(steps and self._accepts(_edited(outline.document, {steps: ABSENT})))
+
+    def _by_name(self, outline: Outline, steps: Steps) -> Culprit | None:
+        if not (outline.is_undeclared(steps) and self._is_cured_without(outline, steps)):
             return None
-        if not (steps and self._accepts(thinner := _edited(document, {steps: ABSENT}))):
+        value, holder = at(outline.document, steps), steps[:-1]
+        diagnosis = refusals.of_name(str(steps[-1]), outline.nodes[holder])
+        renamed = ({steps: ABSENT, (*holder, name): value} for name in "ab" if name != steps[-1])
+        verdicts = [self._accepts(_edited(outline.document, edits)) for edits in renamed]
+        # Under a pattern, no plain name may be valid with this value.
+        is_telltale = diagnosis.name != mistakes.NAME.name and False not in verdicts
+        if not (any(verdicts) or is_telltale):
             return None
-        diagnosis, owner = refusals.ANY_VALUE, self._owner(nodes)
 
-        def places(found: Outline) -> Iterator[Steps]:
-            return _like(found, outline, steps)
+        def cure(found: Outline) -> Edits:
+            return {
+                where: ABSENT
+                for where in filter(found.is_undeclared, found.nodes)
+                if where[-1] == steps[-1]
+                or (
+                    is_telltale
+                    and refusals.of_name(str(where[-1]), found.nodes[where[:-1]]) == diagnosis
+                )
+            }
 
-        if outline.is_undeclared(steps):
-            renamed = (replaced(thinner, (*steps[:-1], n), at(document, steps)) for n in "ab")
-            if False not in map(self._accepts, renamed):
-                diagnosis = refusals.of_name(str(steps[-1]), outline.nodes[steps[:-1]])
+        return Culprit(diagnosis, [], Invariant.VALIDATION, cure)
 
-                def places(found: Outline) -> Iterator[Steps]:
-                    return (where for where in found.nodes if where[-1:] == steps[-1:])
+    def _by_presence(self, outline: Outline, steps: Steps) -> Culprit | None:
+        if not self._is_cured_without(outline, steps):
+            return None
+        nodes = outline.nodes[steps]
+        if _is_unknown(outline, steps):
+            return Culprit(refused(mistakes.EXTRA), [], Invariant.VALIDATION, _without_unknown)
 
-            elif all(map(allows_anything, nodes)):
-                diagnosis = refused(mistakes.EXTRA)
-
-                def places(found: Outline) -> Iterator[Steps]:
-                    free = (w for w, its in found.nodes.items() if all(map(allows_anything, its)))
-                    return (w for w in free if found.is_undeclared(w) and found.nodes[w[:-1]])
+        def cure(found: Outline) -> Edits:
+            return dict.fromkeys(_like(found, outline, steps), ABSENT)
 
         roots = roots_at(_name(outline, steps), outline.declared(steps) or nodes, of_value=False)
-        return Culprit(diagnosis, roots, owner, lambda found: dict.fromkeys(places(found), ABSENT))
+        return Culprit(refusals.ANY_VALUE, roots, self._owner(nodes), cure)
 
     def _combination(self, outline: Outline, steps: Steps, culprit: Culprit) -> Culprit | None:
         """If a change of a member beside the culprit cures the document too."""
@@ -380,6 +397,16 @@ def _of_pair(outline: Outline, values: dict[str | int, Json], steps: Steps) -> C
 
     diagnosis = refusals.unstated_rule(sorted(place_of((*holder, name)) for name in values))
     return Culprit(diagnosis, [root(sorted(values))], Invariant.VALIDATION, cure)
+
+
+def _is_unknown(outline: Outline, steps: Steps) -> bool:
+    """Is it an undeclared member that may hold anything, of an object that the schema describes?"""
+    is_free = outline.is_undeclared(steps) and all(map(allows_anything, outline.nodes[steps]))
+    return is_free and bool(outline.nodes[steps[:-1]])
+
+
+def _without_unknown(outline: Outline) -> Edits:
+    return {steps: ABSENT for steps in outline.nodes if _is_unknown(outline, steps)}
 
 
 def _is_named(steps: Steps, failure: Failure) -> bool:

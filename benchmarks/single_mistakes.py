@@ -106,10 +106,12 @@ def scores(name: str, schema: Any, seed: int) -> Iterator[dict[str, bool]]:
             "Give one cause": len(run.causes) == 1,
             "Keep their code under `--only`": [c.code for c in again.causes] == [found[0].code],
         }
-        # A keyword that only holds subschemas has no code of its own.
         code = code_of_keyword(kind.removeprefix(_IGNORED))
-        if kind.startswith(_IGNORED) and code != code_of_keyword(None):
-            codes = {code, *_ALSO.get(code, ())}
+        if kind.startswith(_IGNORED) and code not in _OF_SUBSCHEMAS:
+            holders = map(
+                code_of_keyword, {"contains", "propertyNames", "not"} & {*place.split("/")}
+            )
+            codes = {code, *_ALSO.get(code, ()), *holders}
             score["Of ignored keywords, get its code"] = run.causes[0].code in codes
         if not all(score.values()):
             shown = [(each.code, each.id) for each in found], [each.code for each in again.causes]
@@ -117,6 +119,8 @@ def scores(name: str, schema: Any, seed: int) -> Iterator[dict[str, bool]]:
         yield score
 
 
+# A keyword that hands a value on is rightly named by what its subschema then fails to check.
+_OF_SUBSCHEMAS = set(map(code_of_keyword, (None, "items", "additionalProperties", "if")))
 # The narrower codes that a keyword has where a place allows only one kind of near miss.
 _ALSO = {
     "type-not-enforced": ("fraction-accepted", "null-accepted", "null-as-absent-accepted"),

@@ -6,7 +6,7 @@ from itertools import islice
 
 from conformance.case import Case
 from conformance.codes import Harm, code_named
-from conformance.generate.mistakes import OPTIONAL, PLAIN
+from conformance.generate.mistakes import PLAIN
 from conformance.invariants.check import Failure, Symptom
 from conformance.schema.verdict import Expect
 from conformance.triage.evidence import Evidence
@@ -16,8 +16,6 @@ from conformance.triage.localise.acceptance import unindexed
 _PLACES = 6  # of one group
 _ELSEWHERE = 12  # cases like a failing one, at other places
 _AROUND = 60  # cases from the part of the document that holds a place
-# The endings of the codes that a whole part of the document may turn out to share.
-_MAY_BE_WIDER = ("-not-enforced", "-unchecked", "any-string-accepted", "everything-accepted")
 
 
 class Neighbours:
@@ -36,7 +34,7 @@ class Neighbours:
         for group in (each for each in groups if not each.is_settled):
             placed = {each.place: each for each in reversed(group.failures) if _needs_more(each)}
             for failure in islice(reversed(placed.values()), _PLACES):
-                wanted |= {c.id: c for c in self._near(failure, group) if c.id not in self._sent}
+                wanted |= {c.id: c for c in self._near(failure) if c.id not in self._sent}
         cases = list(wanted.values())[: self._room]
         self._room -= len(cases)
         self._sent.update(wanted)
@@ -46,7 +44,7 @@ class Neighbours:
     def _sweep(self) -> list[tuple[Case, str]]:
         return [(case, unindexed(case.pointer)) for case in self._make_sweep()]
 
-    def _near(self, failure: Failure, group: Group) -> Iterator[Case]:
+    def _near(self, failure: Failure) -> Iterator[Case]:
         case, where = failure.case, unindexed(failure.pointer)
         expect = Expect.REJECT if failure.symptom is Symptom.ACCEPTED else Expect.ACCEPT
         sweep = [(each, at) for each, at in self._sweep if each.expect is expect]
@@ -58,15 +56,17 @@ class Neighbours:
         alike = (case.mistake.name, PLAIN.name)
         for name in alike:
             yield from islice((c for c, _ in sweep if c.mistake.name == name), _ELSEWHERE)
-        if expect is Expect.ACCEPT or group.diagnosis.code.endswith(_MAY_BE_WIDER):
-            while where:
-                where = where.rpartition("/")[0]
-                inside = [each for each, at in sweep if at.startswith(where)]
-                yield from _spread([c for c in inside if c.mistake in (PLAIN, OPTIONAL)] or inside)
-
-
-def _spread(cases: list[Case]) -> list[Case]:
-    return cases[:: len(cases) // _AROUND + 1]
+        # Nothing may be checked in a larger part of the document, or nothing accepted.
+        while True:
+            where = where.rpartition("/")[0]
+            checks = {
+                (c.place, c.keyword, c.location): c
+                for c, at in reversed(sweep)
+                if at.startswith(where)
+            }
+            yield from list(checks.values())[:: len(checks) // _AROUND + 1]
+            if not where:
+                return
 
 
 def _needs_more(failure: Failure) -> bool:

@@ -6,10 +6,8 @@ Such a waiver goes on covering its finding, whatever the finding says today.
 import re
 from fnmatch import fnmatchcase
 
-from conformance.codes import Harm, code_named
 from conformance.results import Finding
 
-_INVALID_PARAMETER = "schema-violating request accepted"
 # `*` stands for any words, and `{}` for what must also be true of today's finding.
 _CODES = {
     "the server sends what is not one JSON message": "frame-garbled",
@@ -49,8 +47,6 @@ _CODES = {
     "the same key, sent at once, redeems more than once": "key-spends-in-race",
     "a request that was refused has spent all the same": "refusal-spends",
     # The titles of schemathesis's checks.
-    _INVALID_PARAMETER: "invalid-document-accepted",
-    "missing required header accepted": "required-header-not-enforced",
     "undocumented Content-Type": "response-media-type",
     "missing Content-Type header": "response-media-type",
     "malformed media type": "response-media-type",
@@ -66,8 +62,6 @@ def is_meant(written: str, finding: Finding) -> bool:
     """Was a waiver's `message`, which may be a glob, written for a finding like this one?"""
     if written == finding.message or fnmatchcase(finding.message, written):
         return True
-    if written == _INVALID_PARAMETER and ":parameters" in finding.id:  # now named more closely
-        return code_named(finding.code).harm is Harm.INVALID_ACCEPTED
     said = f"{finding.id} {finding.message} {finding.expected} {finding.got}"
     for template, code in _CODES.items():
         if code != finding.code:

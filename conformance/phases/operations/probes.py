@@ -24,8 +24,12 @@ _OTHER_METHODS = ("GET", "POST", "PUT", "PATCH", "TRACE")
 _NOT_ABOUT_THE_METHOD = (401, 403, 429, 501)
 
 _GUARD = "Check the credentials before anything else is done, or take `security` off the operation."
-_NONE = Diagnosis("no-credentials", "a request with no credentials is accepted", _GUARD)
-_NONE = replace(_NONE, code="credentials-ignored")
+_NONE = Diagnosis(
+    "no-credentials",
+    "a request with no credentials is accepted",
+    _GUARD,
+    code="credentials-ignored",
+)
 _FORGED = replace(_NONE, name="wrong-credentials", message="wrong credentials are accepted")
 _BODY_DEMANDED = Diagnosis(
     "optional-body-required",

@@ -18,7 +18,7 @@ from conformance.triage.localise.acceptance import unindexed
 from conformance.triage.localise.accepted import localise_acceptances
 from conformance.triage.localise.changes import localise_changes, lost
 from conformance.triage.localise.crashes import localise_crashes
-from conformance.triage.localise.refusals import BRANCH
+from conformance.triage.localise.refusals import ANY_VALUE, BRANCH
 from conformance.triage.localise.refused import localise_refusals
 from conformance.triage.localise.telltales import sharpened
 
@@ -62,9 +62,8 @@ def localise(evidence: Evidence, terms: Terms, experiments: Experiments | None) 
 
 def _with_overlaps_explained(groups: list[Group]) -> list[Group]:
     """A target that lacks a branch of a `oneOf` also takes what matches that one and another."""
-    lacking = {
-        unindexed(g.failures[0].pointer): g for g in groups if g.diagnosis.code == BRANCH.code
-    }
+    refusals = [each for each in groups if each.diagnosis.code in (BRANCH.code, ANY_VALUE.code)]
+    lacking = {unindexed(each.failures[0].pointer): each for each in refusals}
     kept = []
     for group in groups:
         home = lacking.get(unindexed(group.failures[0].pointer))

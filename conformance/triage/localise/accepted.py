@@ -60,6 +60,13 @@ _FEATURES = (
     *("anyOf", "oneOf", "if", "contains"),
     *("dependencies", "dependentSchemas", "dependentRequired"),
 )
+_OF_EACH_PART = (
+    "items",
+    "prefixItems",
+    "additionalItems",
+    "patternProperties",
+    "additionalProperties",
+)
 # Lenient libraries let these in at every place, so they do not show that nothing is checked.
 _HABITS = (mistyped.COERCED, mistyped.NULL_FOR_ABSENT, mistyped.FRACTION)
 _MEMBERS_NAMED = 3
@@ -116,10 +123,12 @@ class _Localiser:
         self._root = terms.contract.schema.root
         self._guards = Guards(evidence, self._root)
         self._found: dict[int, Acceptance] = {}  # by the identity of the failure
+        self._takes_any_text = False
         self._skipped: dict[Path, list[Group]] = {}
 
     def groups(self, failures: list[Failure], lost: Collection[str]) -> list[Group]:
         faultless = [failure for failure in failures if not self._read(failure)]
+        self._takes_any_text = any(each.case.mistake == mistakes.NOT_JSON for each in faultless)
         found = list(self._found.values())
         unknown, found = unknown_members(found, self._guards, lost)
         # Where a member of any name gets in, it means nothing that `__proto__` does.
@@ -158,7 +167,9 @@ class _Localiser:
                 continue
             roots = [_root_of_link(shared[-1])] if shared else []
             found_here = _by_invariant([each.failure for each in alike], diagnosis, roots)
-            self._skipped[() if diagnosis is _EVERYTHING else start] = found_here
+            self._skipped[() if diagnosis is _EVERYTHING else start or alike[0].fault.path[:1]] = (
+                found_here
+            )
             groups += found_here
         return groups, rest
 
@@ -168,8 +179,11 @@ class _Localiser:
         is_wide = len({each.fault.path for each in found}) > 1
         if not is_wide or last.keyword == "required":
             return None
-        if last.keyword in _FEATURES and last.detail is None:
-            return _unenforced(last.keyword)
+        if not start and self._takes_any_text:
+            return _EVERYTHING
+        checks = common(tuple(n for n in each.fault.path if n.keyword != INSIDE) for each in found)
+        if checks and checks[-1].keyword in _FEATURES and checks[-1].detail is None:
+            return _unenforced(checks[-1].keyword)
         if len({each.position for each in found}) == 1 and all(map(self._type, found)):
             return None
         if all(map(self._is_habitual, found)) or all(probed_string(a.failure.case) for a in found):
@@ -185,6 +199,8 @@ class _Localiser:
             message = f"a subschema under `{outermost.keyword}` is not applied"
         elif any(len(each.fault.steps) == depth and self._type(each) for each in found):
             message = f"nothing is checked at {place or 'the top'}"
+            if outermost.keyword in _OF_EACH_PART:
+                message = f"`{outermost.keyword}` is not enforced: {message}"
         else:
             holder = pointer(found[0].fault.steps[: last.depth])
             message = f"nothing is checked inside {holder or 'the document'}"
@@ -200,6 +216,9 @@ class _Localiser:
     def _lax_checks(self, found: list[Acceptance]) -> list[Group]:
         in_settings = [each for each in found if each.failure.case.mistake in _OF_A_SETTING]
         plain = [each for each in found if each.failure.case.mistake not in _OF_A_SETTING]
+        # A list or a union that is not applied lets in every type, and other values too.
+        ignored = [a for a in by_key(plain, _check) if self._lets_in_everything(a)]
+        plain = [each for each in plain if not any(each in alike for alike in ignored)]
         types = {each: kind for each in plain if (kind := self._type(each))}
         strings = [
             each
@@ -210,7 +229,11 @@ class _Localiser:
             and probed_string(each.failure.case)
         ]
         others = set(plain).difference(types, strings)
-        groups = [*self._of_types(types), *self._of_strings(strings)]
+        groups = [
+            *map(self._of_keyword, ignored),
+            *self._of_types(types),
+            *self._of_strings(strings),
+        ]
         for alike in by_key(filter(others.__contains__, plain), _check):
             groups.append(self._of_keyword(alike))
         homes = self._homes(groups, self._edges)
@@ -224,6 +247,12 @@ class _Localiser:
                 apart.append(each)
         by_probe = by_key(apart, lambda each: (*_check(each), each.failure.cause.name))
         return groups + list(map(self._of_keyword, by_probe))
+
+    def _lets_in_everything(self, found: list[Acceptance]) -> bool:
+        kinds = set(map(self._type, found))
+        return {None, mistyped.ANY_TYPE} <= kinds and self._guards.skipped(
+            found[0].fault
+        ) is not None
 
     def _of_types(self, types: dict[Acceptance, Diagnosis]) -> Iterator[Group]:
         places = by_key(types, lambda each: each.position)
@@ -248,11 +277,11 @@ class _Localiser:
                 yield _group(alike, mistyped.naming_the_type(types[alike[0]], alike))
 
     def _of_strings(self, found: list[Acceptance]) -> Iterator[Group]:
-        places = by_key(found, lambda each: (each.failure.invariant, each.failure.place))
-        checks = [
-            StringCheck(failures, self._guards.at.get(failures[0].place, []), self._oracle)
-            for failures in ([each.failure for each in place] for place in places)
-        ]
+        checks = []
+        for alike in by_key(found, lambda each: (each.failure.invariant, each.position)):
+            places = dict.fromkeys(each.failure.place for each in alike)
+            refused = [case for place in places for case in self._guards.at.get(place, ())]
+            checks.append(StringCheck([each.failure for each in alike], refused, self._oracle))
         known = [theory for check in checks for theory, _ in check.explain() if theory]
         for check in checks:
             for theory, failures in check.explain(known):
@@ -360,8 +389,12 @@ def _check(found: Acceptance) -> tuple[Hashable, ...]:
 
 
 def _has_runtime_name(found: Acceptance) -> bool:
-    steps = (*found.fault.steps, *names_in(found.failure.pointer)[-1:])
-    return any(step in RUNTIME_NAMES for step in steps)
+    """Is its fault in or under an undeclared member with such a name?"""
+    declared = {link.depth for link in found.fault.path if link.keyword == "properties"}
+    names = [step for depth, step in enumerate(found.fault.steps) if depth not in declared]
+    if found.failure.case.mistake in (mistakes.EXTRA, mistakes.RUNTIME_NAME):
+        names += names_in(found.failure.pointer)[-1:]
+    return any(name in RUNTIME_NAMES for name in names)
 
 
 def _probe(case: Case) -> Hashable:

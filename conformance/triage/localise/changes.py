@@ -73,7 +73,7 @@ def localise_changes(
     failures = [_in_view_of_schema(each, terms.contract.oracle) for each in failures]
     if experiments:
         failures = _always_lost(failures, experiments)
-    failures = _reconciled(_with_runtime_names_apart(failures))
+    failures = _reconciled(_with_runtime_names_apart(failures, terms.contract.oracle))
     # The value of a duplicate key changes as any other does, and shows less of how.
     plain = {(f.invariant, f.cause.name) for f in failures if not _has_duplicate_key(f)}
     echoes = [f for f in failures if _has_duplicate_key(f) and (f.invariant, f.cause.name) in plain]
@@ -121,19 +121,17 @@ def _in_view_of_schema(failure: Failure, oracle: Oracle) -> Failure:
     return failure
 
 
-def _with_runtime_names_apart(failures: list[Failure]) -> list[Failure]:
+def _with_runtime_names_apart(failures: list[Failure], oracle: Oracle) -> list[Failure]:
     """Where any undeclared member is lost, it means nothing that `__proto__` is."""
     losses = [each for each in failures if each.cause.name == LOST.name]
-    wider = {
-        f.place: f.cause for f in losses if f.cause in _OF_UNDECLARED and not _is_of_runtime(f)
-    }
+    apart = {id(each) for each in losses if _is_of_runtime(each, oracle)}
+    wider = {f.place: f.cause for f in losses if f.cause in _OF_UNDECLARED and id(f) not in apart}
     cause = replace(RUNTIME_NAME, name=LOST.name)
-    apart = {id(each) for each in losses if _is_of_runtime(each)}
     return [replace(f, cause=wider.get(f.place, cause)) if id(f) in apart else f for f in failures]
 
 
-def _is_of_runtime(failure: Failure) -> bool:
-    return _member(failure) in RUNTIME_NAMES and failure.cause.code != LOST.code
+def _is_of_runtime(failure: Failure, oracle: Oracle) -> bool:
+    return _member(failure) in RUNTIME_NAMES and not subschemas_of(failure, oracle).is_declared
 
 
 def _always_lost(failures: list[Failure], experiments: Experiments) -> list[Failure]:

@@ -35,7 +35,7 @@ def localise_crashes(failures: list[Failure], evidence: Evidence, terms: Terms) 
         if _says_why(alike[0]) or (len(alike) > _MOST_KINDS and not evidence.accepted):
             parts.append(grouped(alike, roots=[root(_signature(alike[0]))]))
         else:
-            parts += _by_trigger(alike, suspects, terms)
+            parts += _by_trigger(alike, suspects, terms, ever_refuses=bool(evidence.refused))
     return [_joined(alike, suspects) for alike in linked(parts, _ties)]
 
 
@@ -63,7 +63,9 @@ def _says_why(crash: Failure) -> bool:
     return bool(is_named or _innermost_frame(crash.got)) and crash.symptom is Symptom.CRASHED
 
 
-def _by_trigger(crashes: list[Failure], suspects: Suspects, terms: Terms) -> list[Group]:
+def _by_trigger(
+    crashes: list[Failure], suspects: Suspects, terms: Terms, *, ever_refuses: bool
+) -> list[Group]:
     """A bare 500 does not say what went wrong, so each thing that sets one off is a cause."""
     signature = _signature(crashes[0])
     valid = [each for each in crashes if each.case.expect is Expect.ACCEPT]
@@ -77,7 +79,7 @@ def _by_trigger(crashes: list[Failure], suspects: Suspects, terms: Terms) -> lis
             yield fault.node, fault.keyword
 
     kinds = linked(filter(is_aimed, others), triggers)
-    if sum(any(map(_edge, kind)) for kind in kinds) > _MOST_KINDS:
+    if sum(any(map(_edge, kind)) for kind in kinds) > (_MOST_KINDS if ever_refuses else 1):
         kinds = [[each for kind in kinds for each in kind]]
     for kind in kinds:
         # A near miss may only happen to hold a value that crashes in valid documents too.

@@ -111,7 +111,7 @@ class Isolator:
             if may_search and self._search(document, failure):
                 return True
         if held:
-            self._charge(failure, *held[0])
+            self._charge(failure, *held[0], is_alone=len(held) == 1)
         return bool(held)
 
     def _held(self, document: Json) -> list[tuple[Culprit, Edits]]:
@@ -134,8 +134,8 @@ class Isolator:
             document = cured if self._contract.oracle.is_valid(cured) else document
         return document
 
-    def _charge(self, failure: Failure, culprit: Culprit, edits: Edits) -> None:
-        is_own = is_aimed(failure) and failure.pointer in map(pointer, edits)
+    def _charge(self, failure: Failure, culprit: Culprit, edits: Edits, *, is_alone: bool) -> None:
+        is_own = is_alone and is_aimed(failure) and failure.pointer in map(pointer, edits)
         (culprit.own if is_own else culprit.others).append(failure)
 
     def _accepts(self, document: Json) -> bool | None:
@@ -153,7 +153,8 @@ class Isolator:
                 failure, case=case, origin=case, pointer=case.pointer, place=place
             )
             edits = culprit.cure(Outline(document, self._contract))
-            if is_aimed(failure) and failure.pointer in map(pointer, edits):
+            is_alone = write(document) == failure.case.text
+            if is_alone and is_aimed(failure) and failure.pointer in map(pointer, edits):
                 culprit.own.append(failure)
             elif not edits:  # thinning has led to another mistake than the one that it met
                 return self._explain(failure, may_search=len(self._culprits) < _CULPRITS) or False
@@ -363,6 +364,16 @@ class Isolator:
                     Outline(changed, self._contract).declared(steps)
                 ):
                     return _of_pair(outline, {steps[-1]: mine, other[-1]: value}, steps)
+        # The other member may be at the end of its range. Then both are moved away from there.
+        good = culprit.cure(outline).get(steps, ABSENT)
+        for other in siblings[:_MEMBERS] if is_number(good) or isinstance(good, str) else ():
+            level = _edited(document, {steps: good, other: good})
+            if type(present.get(other[-1])) is type(good) and self._accepts(level) is False:
+                values = self._beside(good, outline, steps)
+                if any(self._accepts(_edited(level, {steps: each})) for each in values):
+                    return _of_pair(
+                        outline, {steps[-1]: good, other[-1]: present[other[-1]]}, steps
+                    )
         return None
 
     def _beside(self, partner: Json, outline: Outline, steps: Steps) -> list[Json]:

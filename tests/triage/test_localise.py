@@ -1,0 +1,172 @@
+"""Each mistake is traced to its own keyword or member, once."""
+
+import pytest
+
+from conformance.targets.base import Crash, Reply
+from tests.triage.kit import TEXT, WHOLE, Bench, codes, holds, like, record, said
+
+DRAFT7 = {"$schema": "http://json-schema.org/draft-07/schema#"}
+COUNT = WHOLE | {"minimum": 0, "maximum": 50}
+FLAG = {"type": "boolean"}
+PAIR = record("start", "end", start=COUNT, end=COUNT)
+
+
+def without(schema, keyword):
+    return {name: value for name, value in schema.items() if name != keyword}
+
+
+@pytest.mark.parametrize(
+    ("schema", "keyword", "code"),
+    [
+        (DRAFT7 | {"dependencies": {"a": ["b"], "c": {"required": ["d"]}}}, "dependencies", None),
+        (DRAFT7 | {"dependencies": {"a": ["b"]}}, "dependencies", None),
+        ({"contains": WHOLE | {"minimum": 3}, "type": "array"}, "contains", "contains"),
+        ({"anyOf": [record("a", a=FLAG), record("b", b=FLAG)]}, "anyOf", "union"),
+        ({"not": FLAG}, "not", "not"),
+        (COUNT, "maximum", "range"),
+        ({"type": "array", "items": FLAG, "uniqueItems": True}, "uniqueItems", "unique-items"),
+    ],
+)
+def test_a_keyword_that_is_ignored_is_named_as_the_schema_spells_it(schema, keyword, code):
+    ((found, message),) = said(schema, like(without(schema, keyword)))
+    assert found == f"{code or 'dependency'}-not-enforced"
+    assert f"`{keyword}`" in message
+
+
+def test_a_condition_that_is_ignored_is_one_mistake_however_much_it_asks():
+    schema = record(on=FLAG) | {"if": record("on"), "then": record("a", a=FLAG)}
+    assert said(schema, like(record(on=FLAG))) == [
+        ("condition-not-enforced", "`if` is not enforced")
+    ]
+
+
+def test_a_false_subschema_is_not_called_a_keyword():
+    assert said(record(a=False), like(record())) == [
+        ("forbidden-value-accepted", "a value is accepted where the schema allows none")
+    ]
+
+
+def test_a_member_that_is_not_required_is_not_blamed_on_its_letter_case():
+    assert said(record("name", name=FLAG), like(record(name=FLAG))) == [
+        ("required-not-enforced", 'the member "name" is not required')
+    ]
+
+
+def test_folded_names_are_blamed_where_the_member_is_required():
+    schema = record("name", name=FLAG)
+
+    def takes(value):
+        folded = {k.lower(): v for k, v in value.items()} if isinstance(value, dict) else value
+        return holds(schema, folded)
+
+    assert codes(schema, takes) == ["member-name-case-accepted"]
+
+
+def test_coercion_and_null_at_one_place_are_two_habits_but_no_check_at_all_is_one_slip():
+    lax = record(on={"enum": [True, False, None, 0, 1, "true"]})
+    assert codes(record(on=FLAG), like(lax)) == ["coercion-accepted", "null-as-absent-accepted"]
+    assert codes(record(on=FLAG), like(record())) == ["type-not-enforced"]
+
+
+def test_only_an_undeclared_member_is_blamed_for_having_a_name_of_the_runtime():
+    closed = record(items=COUNT) | {"additionalProperties": False}
+    lax = closed | record(items=WHOLE | {"minimum": 0}, __proto__=True)
+    assert codes(closed, like(lax)) == ["range-not-enforced", "runtime-name-mishandled"]
+
+
+def test_a_list_that_is_ignored_is_not_also_blamed_on_type():
+    assert codes(record(a={"enum": ["x", "y"]}), like(record())) == ["enum-not-enforced"]
+
+
+def test_a_member_that_the_target_lacks_is_one_mistake():
+    schema, known = record("id", id=COUNT, on=FLAG), record(on=FLAG)
+    assert codes(schema, like(known)) == ["member-unchecked"]
+    assert said(schema, like(known), lambda value: without(value, "id")) == [
+        ("member-lost", 'the member "id" is lost, and is not checked')
+    ]
+
+
+def test_a_lost_member_and_an_invented_one_are_two_mistakes():
+    schema = {"properties": {"a": FLAG | {"default": False}}}
+
+    def writes(value):
+        return {"a": value.get("a", True)} if isinstance(value, dict) else value
+
+    assert codes(schema, like(schema), writes) == ["member-invented", "unknown-member-lost"]
+
+
+@pytest.mark.parametrize(
+    ("writes", "code"),
+    [
+        (lambda value: {"on": False} | value, "default-added"),
+        (lambda value: {"on": None} | value, "null-added"),
+        (lambda value: without(value, "on"), "member-lost"),
+        (lambda value: {k: v for k, v in value.items() if (k, v) != ("on", False)}, "default-lost"),
+        (lambda value: {"_on" if k == "on" else k: v for k, v in value.items()}, "member-renamed"),
+    ],
+)
+def test_each_way_to_lose_or_add_a_member_has_its_code(writes, code):
+    schema = record(on=FLAG | {"default": False}) | {"additionalProperties": False}
+    assert codes(schema, like(schema), writes) == [code]
+
+
+@pytest.mark.parametrize("is_after", [int.__ge__, int.__gt__])
+def test_a_rule_between_two_members_is_not_blamed_on_a_keyword(is_after):
+    ((code, message),) = said(PAIR, lambda v: holds(PAIR, v) and is_after(v["end"], v["start"]))
+    assert code == "unstated-rule"
+    assert "between /end and /start" in message
+
+
+def test_a_bound_that_is_too_tight_is_no_rule_between_members():
+    tight = record("start", "end", start=COUNT, end=COUNT | {"maximum": 49})
+    assert codes(PAIR, like(tight)) == ["valid-value-refused"]
+
+
+def test_a_form_that_the_schema_does_not_state_is_not_blamed_on_a_probe():
+    def takes(value):
+        if not holds(record("to", to=TEXT), value):
+            return False
+        return Reply(value["to"].startswith("file:"), 'to: must start with "file:"')
+
+    (group,) = Bench(record("to", to=TEXT), takes).groups()
+    assert group.diagnosis.code == "unstated-constraint"
+    assert 'It accepts "file:"' in group.diagnosis.hint
+
+
+def test_one_refused_member_does_not_hide_another():
+    schema = record(a=FLAG, b=FLAG, c={"anyOf": [FLAG, record()]})
+    assert said(schema, like(record(a=False, b=False, c=FLAG))) == [
+        ("branch-refused", 'every value of one branch of the member "c" is refused'),
+        ("every-value-refused", 'every value of the member "a" is refused'),
+        ("every-value-refused", 'every value of the member "b" is refused'),
+    ]
+
+
+def crashing(*crashes):
+    """On valid documents, by the first of the tests that is true."""
+
+    def takes(value):
+        valid = holds(PAIR, value)
+        return next((crash for test, crash in crashes if valid and test(value)), valid)
+
+    return codes(PAIR, takes)
+
+
+def trace(line):
+    return Crash("KeyError", f'File "/app/store.py", line {line}, in save\nKeyError')
+
+
+BARE = Crash("HTTP 500", "Internal Server Error")
+AT_START, AT_END = (lambda value: value["start"] == 50), (lambda value: value["end"] == 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [(BARE, BARE, 2), (trace(3), trace(9), 2), (trace(3), trace(3), 1)],
+)
+def test_crashes_are_told_apart_by_their_trace_or_else_by_their_trigger(first, second, count):
+    assert crashing((AT_START, first), (AT_END, second)) == ["crash"] * count
+
+
+def test_a_target_that_crashes_on_every_near_miss_has_one_mistake():
+    assert codes(PAIR, lambda value: holds(PAIR, value) or BARE) == ["crash"]

@@ -7,26 +7,11 @@ from msgspec import Struct
 
 from conformance.regex import charset
 from conformance.regex.charset import CharSet
+from conformance.regex.dialects import POSIX_CLASSES
 from conformance.regex.python import python_refusal
 from conformance.regex.syntax import parse
 from conformance.regex.tree import Backreference, Look, Quantified, Tree, children, walk
 
-_POSIX_CLASSES = {
-    "alnum": "0-9A-Za-z",
-    "alpha": "A-Za-z",
-    "ascii": r"\x00-\x7f",
-    "blank": r"\t\x20",
-    "cntrl": r"\x00-\x1f\x7f",
-    "digit": "0-9",
-    "graph": "!-~",
-    "lower": "a-z",
-    "print": " -~",
-    "punct": r"!-/:-@\[-`{-~",
-    "space": r"\t-\r\x20",
-    "upper": "A-Z",
-    "word": "0-9A-Za-z_",
-    "xdigit": "0-9A-Fa-f",
-}
 _POSIX = r"\[:[a-z]+:\]"
 _RE2_MOST_ROUNDS = 1_000
 _RE2_ESCAPE = re.compile(
@@ -65,7 +50,7 @@ class Engine(Struct, frozen=True):
     def _member(self, found: re.Match[str]) -> str:
         token = found[0]
         if token[0] == "[":
-            return _POSIX_CLASSES.get(token[2:-2], token)
+            return POSIX_CLASSES.get(token[2:-2], token)
         if token[0] == "\\" and (chars := self.classes.get(token[1].lower())):
             return _ranges(chars if token[1].islower() else charset.complement(chars))
         return {"]": r"\]", r"\a": r"\x07"}.get(token, token)

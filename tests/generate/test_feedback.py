@@ -1,13 +1,18 @@
 """The search that takes what is left of a time budget, on a clock that each document moves on."""
 
 import json
+from itertools import islice
 from types import SimpleNamespace
 
 import jsonschema_rs
 import pytest
 
 from conformance import api
+from conformance.contracts.load import BUILT_IN, load_contract
 from conformance.engine import run, task
+from conformance.generate.cases import Generator
+from conformance.generate.feedback import Feedback
+from tests.generate.support import generator_for
 
 SCHEMA = {
     "type": "object",
@@ -80,3 +85,19 @@ def test_it_uses_the_time_and_accuses_no_correct_target(searched):
     findings, seconds = searched(correct, time_budget=1_000)
     assert findings == []
     assert 850 < seconds < 1_000
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_its_cases_suit_the_rules_and_have_the_right_labels(name):
+    contract = load_contract(name)[0]
+    feedback = Feedback(Generator(contract), 1)
+    labels = set()
+    for number, case in enumerate(islice(feedback.cases(), 200)):
+        feedback.learn(case, "", number % 7 == 0, [f"word{number}", number, "-1", "."])
+        labels.add(case.expect)
+        assert number % 10 or contract.oracle.confirms(case.text, case.expect)
+    assert labels >= {"accept", "reject"}
+
+
+def test_it_ends_when_the_schema_has_no_more_documents():
+    assert len(list(Feedback(generator_for({"const": None}), 1).cases())) < 20

@@ -1,6 +1,5 @@
 """What an invariant is made of, and what it may say about a reply."""
 
-import re
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum, auto
 from typing import TypeAlias
@@ -10,14 +9,13 @@ from msgspec import Struct
 from conformance.case import Case, Invariant, Mistake
 from conformance.contracts.contract import Contract
 from conformance.document.values import Json
+from conformance.generate.mistakes import EXTRA
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form
 from conformance.invariants.terms import Terms
 from conformance.results import Status
 from conformance.schema.verdict import Expect
-
-_ODD_NAME = re.compile(r"/(\W[^/]*)?\Z")  # which would look as if it were to blame
 
 
 class Symptom(Enum):
@@ -63,7 +61,8 @@ class Failure(Struct, frozen=True):
         """Least for the one to show. An id that needs no seed is the easier to come back to."""
         origin = self.origin
         indirect = origin.invariant is not self.invariant or bool(origin.latitude)
-        odd = _ODD_NAME.search(self.pointer) is not None
+        # An odd name would look as if it were to blame.
+        odd = origin.mistake == EXTRA and not self.pointer.rpartition("/")[2].isalpha()
         return origin.is_random, origin.is_recorded, indirect, odd, len(self.case.text)
 
 

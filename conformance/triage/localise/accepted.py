@@ -356,10 +356,13 @@ class _Localiser:
 
     def _of_novel(self, found: list[Acceptance]) -> Iterator[Group]:
         refused = {_probe(case) for case in self._evidence.refused}
-        by_setting = [each for each in found if _probe(each.failure.case) in refused]
+        # Its like may have been refused for something else, so a known habit is the likelier.
+        by_setting = [
+            a for a in found if _probe(a.failure.case) in refused and not self._is_habitual(a)
+        ]
         for alike in by_key(by_setting, lambda each: each.failure.invariant):
             yield _group(alike, _AMONG_OTHERS)
-        unmet = [each for each in found if _probe(each.failure.case) not in refused]
+        unmet = [each for each in found if each not in by_setting]
         for alike in by_key(unmet, lambda a: (*_check(a), self._type(a), a.failure.cause.code)):
             fault = alike[0].fault
             diagnosis = (

@@ -57,9 +57,13 @@ class Culprit:
     # What would cure a document of it. Empty if the document does not hold it.
     cure: Cure
     is_curable: bool = True  # if not, `cure` only points at it
+    is_at_cure: bool = True  # if not, it lies somewhere inside what `cure` removes
     shown: Failure | None = None  # on the small document in which it was found
     own: list[Failure] = field(default_factory=list)  # of cases that are about it
     others: list[Failure] = field(default_factory=list)
+
+    def is_about(self, failure: Failure, edits: Edits) -> bool:
+        return self.is_at_cure and is_aimed(failure) and failure.pointer in map(pointer, edits)
 
     def group(self) -> Group:
         assert self.shown
@@ -135,7 +139,7 @@ class Isolator:
         return document
 
     def _charge(self, failure: Failure, culprit: Culprit, edits: Edits, *, is_alone: bool) -> None:
-        is_own = is_alone and is_aimed(failure) and failure.pointer in map(pointer, edits)
+        is_own = is_alone and culprit.is_about(failure, edits)
         (culprit.own if is_own else culprit.others).append(failure)
 
     def _accepts(self, document: Json) -> bool | None:
@@ -154,7 +158,7 @@ class Isolator:
             )
             edits = culprit.cure(Outline(document, self._contract))
             is_alone = write(document) == failure.case.text
-            if is_alone and is_aimed(failure) and failure.pointer in map(pointer, edits):
+            if is_alone and culprit.is_about(failure, edits):
                 culprit.own.append(failure)
             elif not edits:  # thinning has led to another mistake than the one that it met
                 return self._explain(failure, may_search=len(self._culprits) < _CULPRITS) or False
@@ -233,7 +237,12 @@ class Isolator:
         roots = roots_at(str(steps[-1]), declared, of_value=False)
         owner = self._owner(declared)
         return steps, Culprit(
-            refusals.ANY_VALUE, roots, owner, cure or places, is_curable=bool(cure)
+            refusals.ANY_VALUE,
+            roots,
+            owner,
+            cure or places,
+            is_curable=bool(cure),
+            is_at_cure=not cure,
         )
 
     def _by_value(

@@ -40,7 +40,10 @@ def mistyping(found: Acceptance, oracle: Oracle) -> Diagnosis | None:
         return None
     value, kind, allowed = fault.value, type_of(fault.value), types_of(fault.node)
     if kind in allowed:
-        is_fraction = kind == "number" and fault.keyword == "type" and not is_whole(value)
+        is_probed = fault.keyword in UNIONS and found.failure.case.mistake == mistakes.FRACTION
+        is_fraction = (
+            kind == "number" and (fault.keyword == "type" or is_probed) and not is_whole(value)
+        )
         return FRACTION if is_fraction else None
     if kind == "null":
         return NULL_FOR_ABSENT if _is_optional(found, oracle) else NULL

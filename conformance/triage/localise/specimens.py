@@ -22,6 +22,7 @@ _MOST = 80  # values of one subschema
 _SHARE_OF_WORK = 40
 _USUAL_FORMS = (
     "https://example.com/a",
+    "file:///a",
     "a@example.com",
     "123e4567-e89b-42d3-a456-426614174000",
     "2024-01-02T03:04:05Z",

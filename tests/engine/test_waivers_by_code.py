@@ -1,0 +1,95 @@
+"""Waivers that name the code of a cause, and those that an earlier release wrote by message."""
+
+import json
+
+import pytest
+
+from conformance import api
+from conformance.engine.waivers.file import read_waivers
+from conformance.engine.waivers.messages import is_meant
+from conformance.errors import InputError
+from conformance.results import Finding
+
+SCHEMA = {"type": "integer", "maximum": 5}
+
+
+def taking(test):
+    def validate(text):
+        value = json.loads(text, parse_constant=int)
+        if isinstance(value, bool) or not isinstance(value, int | float | str) or not test(value):
+            raise ValueError
+
+    return validate
+
+
+def is_whole(value):
+    return not isinstance(value, str) and value % 1 == 0
+
+
+CORRECT = taking(lambda value: is_whole(value) and value <= 5)
+UNBOUNDED = taking(is_whole)
+ALSO_COERCING = taking(lambda value: is_whole(value) or value == "0")
+
+
+def run(tmp_path, target, waiver=None, **flags):
+    file = tmp_path / "waivers.toml"
+    if waiver:
+        file.write_text(f'[[waiver]]\nreason = "known"\n{waiver}\n')
+    refuses = "RecursionError"
+    return api.run(SCHEMA, target=target, examples=0, waivers=file, refuses=refuses, **flags)
+
+
+def by_code(code, contract="schema"):
+    return f'contract = "{contract}"\ncode = "{code}"'
+
+
+@pytest.mark.parametrize("waiver", [by_code("range-not-enforced"), by_code("range-*", "*")])
+def test_a_code_waives_its_cause_and_no_other(tmp_path, waiver):
+    assert run(tmp_path, UNBOUNDED, waiver).exit_status == 0
+    report = run(tmp_path, ALSO_COERCING, waiver)
+    assert report.exit_status == 1
+    assert [(each.code, each.waived) for each in report.causes] == [
+        ("coercion-accepted", False),
+        ("range-not-enforced", True),
+    ]
+
+
+def test_a_code_holds_when_the_run_is_narrowed(tmp_path):
+    waiver = by_code("range-not-enforced")
+    assert run(tmp_path, UNBOUNDED, waiver, only="*:far-past-*").causes[0].waived
+
+
+def test_a_code_that_no_longer_shows_fails_the_run_if_it_could_have_shown(tmp_path):
+    assert run(tmp_path, CORRECT, by_code("range-not-enforced")).stale_waivers
+    assert not run(tmp_path, CORRECT, by_code("range-not-enforced"), only="*:plain").stale_waivers
+    assert not run(tmp_path, CORRECT, by_code("range-not-enforced", "*")).stale_waivers
+    assert not run(tmp_path, CORRECT, by_code("member-lost")).stale_waivers  # it does not emit
+
+
+def test_waive_writes_the_code(tmp_path):
+    assert run(tmp_path, ALSO_COERCING, waive="known").exit_status == 0
+    written = {each.code for each in read_waivers(tmp_path / "waivers.toml")}
+    assert written == {"coercion-accepted", "range-not-enforced"}
+    assert run(tmp_path, ALSO_COERCING).exit_status == 0
+
+
+def test_a_misspelt_code_is_an_error(tmp_path):
+    with pytest.raises(InputError, match="did you mean range-not-enforced"):
+        run(tmp_path, CORRECT, by_code("range-not-enforce"))
+
+
+@pytest.mark.parametrize(
+    ("written", "code", "got", "meant"),
+    [
+        ("a request is answered twice", "request-answered-twice", "", True),
+        ("*answered twice", "request-answered-twice", "", True),
+        ("a request is answered twice", "notification-answered", "", False),
+        ("the 200 response breaks its schema's `type`", "response-breaks-schema", "type", True),
+        ("the 200 response breaks its schema's `type`", "response-breaks-schema", "enum", False),
+        ("the target crashes: HTTP 500", "crash", "HTTP 500", True),
+        ("the target crashes: HTTP 500", "crash", "HTTP 502", False),
+    ],
+)
+def test_an_old_message_covers_its_finding_in_any_new_wording(written, code, got, meant):
+    finding = Finding("id", "", "other words", "", None, "", got, "", "", (), 1, code=code)
+    assert is_meant(written, finding) is meant

@@ -15,8 +15,8 @@ from conformance.contracts.contract import Contract
 from conformance.engine.commands import Reproducer
 from conformance.engine.job import Job
 from conformance.errors import InputError
+from conformance.invariants.disagreements import Aspect, answers_of, diagnosis_of
 from conformance.invariants.exchange import Exchange, Repeat
-from conformance.invariants.liberties import Aspect, answers_of, cause_of
 from conformance.results import Disagreement, Side, Witness
 
 _TABLES = """
@@ -75,7 +75,7 @@ class Disagreements:
                 sides.setdefault(text, []).append(self._targets[target])
             found = self._store.execute("SELECT pickled FROM cases WHERE key = ?", (key,))
             case = pickle.loads(found.fetchone()[0])
-            cause = cause_of(Aspect(aspect), case, list(sides))
+            cause = diagnosis_of(Aspect(aspect), case, list(sides))
             witness = self._witness(case, tuple(Side(a, tuple(t)) for a, t in sides.items()))
             name, entry = self._contract.name, self._contract.entry
             yield Disagreement(name, entry, cause.message, cause.hint, 1, (witness,))

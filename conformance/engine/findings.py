@@ -124,7 +124,12 @@ class Findings:
         """The merge has no target, and may show a finding by the plainest failure of any kind."""
 
         def kind(failure: Failure) -> Hashable:
-            return failure.invariant, failure.symptom, failure.cause.name, failure.origin.is_random
+            return (
+                failure.invariant,
+                failure.symptom,
+                failure.diagnosis.name,
+                failure.origin.is_random,
+            )
 
         task = self._task
         for alike in by_key(self._evidence.failures, kind):
@@ -134,7 +139,7 @@ class Findings:
 
 def finding_of_script(task: Task, alike: Scripted) -> Finding:
     failure, command = alike.shown, task.command
-    script, diagnosis = failure.script, failure.cause
+    script, diagnosis = failure.script, failure.diagnosis
     assert script
     if script.other_target:
         command = command.of(task.job, task.contract.spec, script.other_target, task.target.name)

@@ -116,14 +116,14 @@ class Recorder:
         if isinstance(remark, Unjudged):
             self.unjudged[remark] += 1
         elif isinstance(remark, Alibi):
-            self.alibis[remark.invariant, remark.cause] = remark
+            self.alibis[remark.invariant, remark.diagnosis] = remark
         elif remark.script:
-            alike = remark.invariant, remark.cause.name
+            alike = remark.invariant, remark.diagnosis.name
             self.scripted.setdefault(alike, Scripted(remark)).add(remark)
         else:
             place = remark.place if len(self._kinds) < _KINDS else None
             remark = self.mark(remark)
-            cause = remark.cause.name, remark.cause.code
+            cause = remark.diagnosis.name, remark.diagnosis.code
             key = (remark.invariant, remark.symptom, cause, place, remark.mark)
             self._kinds.setdefault(key, _Alike()).add(remark)
 

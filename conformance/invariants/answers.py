@@ -25,13 +25,15 @@ def wrong_answer(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
     if exchange.owner is not invariant or reply is None:
         return
     if reply.accepted and exchange.expected is Expect.REJECT:
-        cause = of_acceptance(exchange.case)
-        wrong = failure(exchange, invariant, cause, "refused", "accepted", symptom=Symptom.ACCEPTED)
+        diagnosis = of_acceptance(exchange.case)
+        wrong = failure(
+            exchange, invariant, diagnosis, "refused", "accepted", symptom=Symptom.ACCEPTED
+        )
         yield replace(wrong, tolerable=exchange.tolerable)
     elif exchange.is_wrongly_refused and exchange.repeat in (None, Repeat.SPELLING):
-        cause = refused(exchange.case.mistake)
+        diagnosis = refused(exchange.case.mistake)
         yield failure(
-            exchange, invariant, cause, "accepted", answer(reply), symptom=Symptom.REFUSED
+            exchange, invariant, diagnosis, "accepted", answer(reply), symptom=Symptom.REFUSED
         )
 
 
@@ -55,12 +57,12 @@ def changes_owned(exchange: Exchange, invariant: Invariant) -> Iterator[Failure 
 
 def changed(exchange: Exchange, invariant: Invariant, change: Change) -> Failure:
     steps, sent, got = change.difference
-    place = place_of(steps[:-1] if change.cause in (ADDED, LOST) else steps)
+    place = place_of(steps[:-1] if change.diagnosis in (ADDED, LOST) else steps)
     expected, came = _shown(sent), f"{_shown(got)} in `{change.field}`"
-    cause = of_member(change, exchange.changes) or change.cause
+    diagnosis = of_member(change, exchange.changes) or change.diagnosis
     if invariant is Invariant.CANONICAL:
-        cause = replace(cause, message=f"in the canonical text, {cause.message}")
-    wrong = failure(exchange, invariant, cause, expected, came, at=(pointer(steps), place))
+        diagnosis = replace(diagnosis, message=f"in the canonical text, {diagnosis.message}")
+    wrong = failure(exchange, invariant, diagnosis, expected, came, at=(pointer(steps), place))
     return replace(wrong, tolerable=change.tolerable)
 
 

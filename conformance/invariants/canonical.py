@@ -67,8 +67,8 @@ def judge(exchange: Exchange) -> Iterator[Failure]:
     elif first is None:
         yield from bytes_of_profile(exchange, Invariant.CANONICAL)
     elif (earlier := first.faithful_canonical) not in (None, output.shown):
-        cause = _why_it_varies(exchange, str(earlier), output.shown)
-        yield _failure(exchange, cause, f"{earlier}, as before", output.shown)
+        diagnosis = _why_it_varies(exchange, str(earlier), output.shown)
+        yield _failure(exchange, diagnosis, f"{earlier}, as before", output.shown)
 
 
 def bytes_of_profile(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
@@ -77,8 +77,8 @@ def bytes_of_profile(exchange: Exchange, invariant: Invariant) -> Iterator[Failu
     if got is not None and (expected := exchange.profile_text) is not None and got != expected:
         form = form_difference(expected, got)
         message = f"the canonical text differs from {exchange.terms.identity.profile} in {form}"
-        cause = Diagnosis(form, message, _HINTS[form], code=_CODES[form])
-        yield failure(exchange, invariant, cause, expected, got, at=_WHOLE)
+        diagnosis = Diagnosis(form, message, _HINTS[form], code=_CODES[form])
+        yield failure(exchange, invariant, diagnosis, expected, got, at=_WHOLE)
 
 
 def _why_it_varies(exchange: Exchange, earlier: str, later: str) -> Diagnosis:
@@ -97,8 +97,8 @@ def _why_it_varies(exchange: Exchange, earlier: str, later: str) -> Diagnosis:
     )
 
 
-def _failure(exchange: Exchange, cause: Diagnosis, expected: str, got: str) -> Failure:
-    return failure(exchange, Invariant.CANONICAL, cause, expected, got, at=_WHOLE)
+def _failure(exchange: Exchange, diagnosis: Diagnosis, expected: str, got: str) -> Failure:
+    return failure(exchange, Invariant.CANONICAL, diagnosis, expected, got, at=_WHOLE)
 
 
 def follow_ups(exchange: Exchange) -> Iterator[FollowUp]:

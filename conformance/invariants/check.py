@@ -42,7 +42,7 @@ class Script(Struct, frozen=True):
 class Failure(Struct, frozen=True):
     invariant: Invariant
     symptom: Symptom
-    cause: Diagnosis
+    diagnosis: Diagnosis
     case: Case  # as it was sent
     origin: Case  # the case that leads to it: another one if `case` was a follow-up
     repeat: Repeat | None
@@ -69,7 +69,7 @@ class Failure(Struct, frozen=True):
 def failure(
     exchange: Exchange,
     invariant: Invariant,
-    cause: Diagnosis,
+    diagnosis: Diagnosis,
     expected: str,
     got: str,
     *,
@@ -84,7 +84,7 @@ def failure(
     return Failure(
         invariant=invariant,
         symptom=symptom,
-        cause=cause,
+        diagnosis=diagnosis,
         case=case,
         origin=origin,
         repeat=exchange.repeat,
@@ -115,7 +115,7 @@ def observed(
     return Failure(
         invariant=invariant,
         symptom=Symptom.WRONG,
-        cause=diagnosis,
+        diagnosis=diagnosis,
         case=case,
         origin=case,
         repeat=None,
@@ -139,7 +139,7 @@ class Alibi(Struct, frozen=True):
     """Clears an invariant of its failures with one cause, which turned out to be another's."""
 
     invariant: Invariant
-    cause: str
+    diagnosis: str
     unjudged: str = ""  # why those cases then prove nothing, if so
 
 

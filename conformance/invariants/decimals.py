@@ -23,7 +23,7 @@ BARE_NUMBER = Diagnosis(
 
 def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
     for wrong in wrong_answer(exchange, Invariant.DECIMALS):
-        yield replace(wrong, cause=BARE_NUMBER) if _is_bare_number(exchange) else wrong
+        yield replace(wrong, diagnosis=BARE_NUMBER) if _is_bare_number(exchange) else wrong
     yield from changes_owned(exchange, Invariant.DECIMALS)
 
 

@@ -178,9 +178,9 @@ def _of_strings(sent: str, got: str) -> Diagnosis:
     if sent.isdigit() and got == (sent.lstrip("0") or "0"):
         return UNPADDED
     if _NUMERAL.fullmatch(sent) and _NUMERAL.fullmatch(got):
-        cause = _of_numbers(Decimal(sent), Decimal(got))
-        if cause is not ROUNDED or "." in sent or not sent.startswith(got):
-            return FLOATED_STRING if cause is FLOATED else cause
+        diagnosis = _of_numbers(Decimal(sent), Decimal(got))
+        if diagnosis is not ROUNDED or "." in sent or not sent.startswith(got):
+            return FLOATED_STRING if diagnosis is FLOATED else diagnosis
     if _DATE.match(sent) and _DATE.match(got):
         return RETIMED
     if "".join(sent.split()) == "".join(got.split()):

@@ -113,10 +113,10 @@ def _neither_value(
                 causes = [_cause_of_change(value, got) for value in alike or values]
                 # A default that is filled in makes one value look as if it had lost or changed.
                 causes.sort(key=lambda each: (each is not ADDED, each is CHANGED))
-                cause = causes[0]
+                diagnosis = causes[0]
                 invariant = exchange.owner if output.field == "emitted" else Invariant.CANONICAL
                 expected, place = "one of the key's values", (pointer(steps), place_of(steps))
-                wrong = failure(exchange, invariant, cause, expected, output.shown, at=place)
+                wrong = failure(exchange, invariant, diagnosis, expected, output.shown, at=place)
                 yield replace(wrong, tolerable=_tolerable(exchange, output.value, duplicates))
 
 

@@ -35,7 +35,7 @@ class Repeat(Enum):
 class Change(NamedTuple):
     field: str
     difference: Difference
-    cause: Diagnosis
+    diagnosis: Diagnosis
     owner: Invariant | None  # by the role of the place
     tolerable: Needed = ()
 

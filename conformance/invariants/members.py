@@ -56,12 +56,12 @@ _RENAMED = Diagnosis(
 def of_member(change: Change, changes: Sequence[Change]) -> Diagnosis | None:
     """None if no member is lost or added, or if nothing tells why."""
     _, sent, got = change.difference
-    if change.cause not in (ADDED, LOST):
+    if change.diagnosis not in (ADDED, LOST):
         return None
     if any(_is_same_value_moved(change, other) for other in changes):
-        return replace(_RENAMED, name=change.cause.name)
+        return replace(_RENAMED, name=change.diagnosis.name)
     is_default = Tolerance.DEFAULTS in change.tolerable
-    if change.cause is ADDED:
+    if change.diagnosis is ADDED:
         return NULL_ADDED if got is None else DEFAULT_ADDED if is_default else None
     if Tolerance.UNKNOWN_MEMBERS in change.tolerable:
         return UNKNOWN_LOST
@@ -71,7 +71,7 @@ def of_member(change: Change, changes: Sequence[Change]) -> Diagnosis | None:
 
 
 def _is_same_value_moved(change: Change, other: Change) -> bool:
-    lost, added = (change, other) if change.cause is LOST else (other, change)
+    lost, added = (change, other) if change.diagnosis is LOST else (other, change)
     gone, come = lost.difference, added.difference
     return (
         gone.got is come.sent is ABSENT

@@ -57,7 +57,7 @@ def judge(exchange: Exchange) -> Iterator[Remark]:
         before, after = (Oracle(each.schema).label(case.text) for each in (earlier, later))
         if before.valid and not after.valid:
             message = f"a document of version {earlier.name} is lost in {case.mistake.subject}"
-            cause = Diagnosis(case.mistake.subject, message, _HINT, code="breaking-release")
+            diagnosis = Diagnosis(case.mistake.subject, message, _HINT, code="breaking-release")
             expected, got = f"valid under version {later.name}", "invalid"
-            yield failure(exchange, Invariant.VERSIONING, cause, expected, got)
+            yield failure(exchange, Invariant.VERSIONING, diagnosis, expected, got)
             return

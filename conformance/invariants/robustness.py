@@ -38,7 +38,7 @@ def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
 def _crashed(exchange: Exchange, crash: Crash) -> Failure:
     if crash.hung:
         hint = "Look for a pattern that backtracks, or work that grows with a number's value."
-        cause = Diagnosis("hang", f"the target hangs: {crash.summary}", hint)
+        diagnosis = Diagnosis("hang", f"the target hangs: {crash.summary}", hint)
     else:
         # Most runtimes end with one status whatever went wrong; the exception tells causes apart.
         named = [
@@ -48,10 +48,10 @@ def _crashed(exchange: Exchange, crash: Crash) -> Failure:
         hint = "Answer every text, however malformed: turn this error into a refusal, or avoid it."
         if exchange.expected is Expect.ACCEPT:
             hint = "This document is valid, and must be accepted."
-        cause = Diagnosis(summary, f"the target crashes: {summary}", hint, code="crash")
+        diagnosis = Diagnosis(summary, f"the target crashes: {summary}", hint, code="crash")
     got = f"{crash.summary}\n{crash.detail}".strip()
     symptom = Symptom.HUNG if crash.hung else Symptom.CRASHED
-    return failure(exchange, Invariant.ROBUSTNESS, cause, "an answer", got, symptom=symptom)
+    return failure(exchange, Invariant.ROBUSTNESS, diagnosis, "an answer", got, symptom=symptom)
 
 
 CHECK = Check(

@@ -42,9 +42,9 @@ def _wrong_fields(exchange: Exchange) -> Iterator[Failure]:
     fields = exchange.reply.fields if exchange.reply else {}
     for name, expected in exchange.promised_fields.items():
         if not same(fields.get(name), expected):
-            cause = _why_wrong(exchange, name, name in fields)
+            diagnosis = _why_wrong(exchange, name, name in fields)
             got = _shown(fields, name)
-            yield failure(exchange, Invariant.RULES, cause, f"{name} {write(expected)}", got)
+            yield failure(exchange, Invariant.RULES, diagnosis, f"{name} {write(expected)}", got)
 
 
 def _why_wrong(exchange: Exchange, name: str, present: bool) -> Diagnosis:

@@ -55,11 +55,13 @@ def _treated_apart(exchange: Exchange) -> Iterator[Remark]:
     ]
     wrongs += [("canonical", each) for each in bytes_of_profile(exchange, Invariant.VERSIONING)]
     for field, wrong in wrongs:
-        name = wrong.cause.name
+        name = wrong.diagnosis.name
         if side.name == NEW or field == "canonical":
-            message = f"in {side.subject}, {wrong.cause.message}"
-            apart = replace(wrong.cause, name=f"{side.name}:{name}", message=message, explains=())
-            yield replace(wrong, cause=apart)
+            message = f"in {side.subject}, {wrong.diagnosis.message}"
+            apart = replace(
+                wrong.diagnosis, name=f"{side.name}:{name}", message=message, explains=()
+            )
+            yield replace(wrong, diagnosis=apart)
         # A default in old bytes is the very way in which a release breaks them.
         if other == NEW or name != ADDED.name:
             reason = "`canonical` is wrong for every version" if other == OLD else ""

@@ -153,13 +153,13 @@ class _Peer:
         blamed, diagnosis = self, _unlike_bytes(texts[0], texts[1])
         for peer, exchange in sides:
             for own in bytes_of_profile(exchange, Invariant.CANONICAL):
-                blamed, diagnosis = peer, own.cause
+                blamed, diagnosis = peer, own.diagnosis
         diagnosis = replace(diagnosis, message=_named(diagnosis.message, output, self.name))
         other = output.writer if blamed is self else self
         blamed.note(_failure(output, other, diagnosis, texts[0], texts[1]), other)
 
     def note(self, failure: Failure, other: "_Peer") -> None:
-        code = failure.cause.code
+        code = failure.diagnosis.code
         alike = other.name, code, failure.place if code == _INVALID else ""
         scripted = self._faults.setdefault(alike, Scripted(failure))
         scripted.add(failure)
@@ -190,7 +190,7 @@ class _Peer:
     def _of_fault(self, scripted: Scripted, own: list[Finding]) -> Finding:
         """It joins the cause of the target's own finding, if that is the change that is refused."""
         finding, failure = finding_of_script(self.task, scripted), scripted.shown
-        if failure.cause.code not in (_NULL, _INVALID):
+        if failure.diagnosis.code not in (_NULL, _INVALID):
             return finding
         for each in own:
             is_there = failure.place in (*each.places, each.pointer)

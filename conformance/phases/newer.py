@@ -114,7 +114,7 @@ class _OldReader:
         if accepted and not accepted[0].terms.can("emit"):
             task.recorder.gap("that what is new comes back needs `emit`", Invariant.VERSIONING)
         failures = [*self._refusals(answered), *chain.from_iterable(map(self._damage, accepted))]
-        for alike in by_key(failures, lambda found: (found[1].cause.code, found[0].location)):
+        for alike in by_key(failures, lambda found: (found[1].diagnosis.code, found[0].location)):
             scripted = Scripted(alike[0][1])
             for _, failure in alike:
                 scripted.add(failure)

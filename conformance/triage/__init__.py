@@ -71,16 +71,16 @@ class Triage:
         return self._shrinker.history(example.failure, evidence.accepted) if self._shrinker else []
 
     def _localised(self, evidence: Evidence) -> list[Group]:
-        cleared = {(alibi.invariant, alibi.cause) for alibi in evidence.alibis}
-        kept = [f for f in evidence.failures if (f.invariant, f.cause.name) not in cleared]
+        cleared = {(alibi.invariant, alibi.diagnosis) for alibi in evidence.alibis}
+        kept = [f for f in evidence.failures if (f.invariant, f.diagnosis.name) not in cleared]
         # What another target wrote is a document like any other, and shows the same mistakes.
         kept = [replace(f, invariant=Invariant.VALIDATION) if _is_interop(f) else f for f in kept]
         return localise(replace(evidence, failures=kept), self._terms, self._experiments)
 
     def _note_the_unjudged(self, groups: list[Group], evidence: Evidence, own: set[Key]) -> None:
-        doubts = {(each.invariant, each.cause): each.unjudged for each in evidence.alibis}
+        doubts = {(each.invariant, each.diagnosis): each.unjudged for each in evidence.alibis}
         for failure in evidence.failures:
-            if (why := doubts.get((failure.invariant, failure.cause.name))) and _key(
+            if (why := doubts.get((failure.invariant, failure.diagnosis.name))) and _key(
                 failure
             ) in own:
                 self.unjudged[Unjudged(failure.invariant, why)] += 1 + failure.more

@@ -117,6 +117,6 @@ def _outline(failure: Failure) -> tuple[object, ...]:
 
 
 def _kind(failure: Failure) -> tuple[str, ...]:
-    is_of_member = failure.cause.name in (ADDED.name, LOST.name)
+    is_of_member = failure.diagnosis.name in (ADDED.name, LOST.name)
     member = failure.pointer.rpartition("/")[2] if is_of_member else ""
-    return failure.cause.name, member
+    return failure.diagnosis.name, member

@@ -70,10 +70,10 @@ def grouped(
 ) -> Group:
     """Shown by the plainest failure with that diagnosis, or with the commonest."""
     ordered = sorted(failures, key=Failure.plainness)
-    names = Counter(each.cause.name for each in swept(ordered))
+    names = Counter(each.diagnosis.name for each in swept(ordered))
     leading = diagnosis.name if diagnosis else names.most_common(1)[0][0]
-    ordered.sort(key=lambda each: each.cause.name != leading)
-    return Group(ordered[0].invariant, diagnosis or ordered[0].cause, ordered, tuple(roots))
+    ordered.sort(key=lambda each: each.diagnosis.name != leading)
+    return Group(ordered[0].invariant, diagnosis or ordered[0].diagnosis, ordered, tuple(roots))
 
 
 def group(parts: Iterable[Group]) -> list[Group]:
@@ -104,7 +104,9 @@ def _with_its_like(found: Group) -> Group:
     shown, diagnosis = found.failures[0].case.mistake, found.diagnosis
     if diagnosis.name != shown.name:
         return found
-    probes = (each for each in swept(found.failures) if each.cause.name == each.case.mistake.name)
+    probes = (
+        each for each in swept(found.failures) if each.diagnosis.name == each.case.mistake.name
+    )
     subjects = dict.fromkeys(each.case.mistake.subject for each in probes if each.place)
     if others := [subject for subject in subjects if subject != shown.subject]:
         hint = f"{diagnosis.hint} The same goes for {first_few(others, _PROBES_NAMED, '; ')}."

@@ -72,5 +72,7 @@ class Neighbours:
 def _needs_more(failure: Failure) -> bool:
     """A crash, a broken rule and a wrong text as a whole are what they are."""
     if failure.symptom is Symptom.WRONG:
-        return bool(failure.pointer) and code_named(failure.cause.code).harm is Harm.DATA_CHANGED
+        return (
+            bool(failure.pointer) and code_named(failure.diagnosis.code).harm is Harm.DATA_CHANGED
+        )
     return failure.symptom in (Symptom.ACCEPTED, Symptom.REFUSED) and not failure.case.rule

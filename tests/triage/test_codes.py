@@ -10,7 +10,7 @@ from conformance.invariants import probed
 
 ROOT = Path(__file__).parents[2]
 # The first two only list codes, and a disagreement is no cause.
-OTHERS = ("codes.py", "messages.py", "liberties.py")
+OTHERS = ("codes.py", "messages.py", "disagreements.py")
 TREES = [
     ast.parse(file.read_text("utf-8"))
     for file in (ROOT / "conformance").rglob("*.py")

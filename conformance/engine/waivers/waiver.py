@@ -119,9 +119,9 @@ def symptom_of(failure: Failure) -> str:
         Symptom.ACCEPTED: ACCEPTED,
         Symptom.REFUSED: REFUSED,
         Symptom.HUNG: HANG,
-        Symptom.CRASHED: f"{CRASH}:{failure.cause.name}",
+        Symptom.CRASHED: f"{CRASH}:{failure.diagnosis.name}",
     }
-    return plain.get(failure.symptom, f"{failure.invariant}:{failure.cause.name}")
+    return plain.get(failure.symptom, f"{failure.invariant}:{failure.diagnosis.name}")
 
 
 def is_by_chance(case: Case) -> bool:

@@ -15,7 +15,7 @@ def shown_by(failure: Failure, client: Client, call: Call, origin: str) -> Failu
     assert failure.script
     line = f"{call.method} {call.path}?{call.query}".removesuffix("?")
     body = line if call.body is None else call.body.decode(errors="replace")
-    name = f"{failure.invariant}:{origin}:{failure.cause.name}"
+    name = f"{failure.invariant}:{origin}:{failure.diagnosis.name}"
     case = replace(failure.case, id=name, text=failure.case.text or body)
     script = replace(failure.script, curl=curl(client, call))
     return replace(failure, case=case, origin=case, script=script)

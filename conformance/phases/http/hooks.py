@@ -46,7 +46,7 @@ def conformance_response(context: Any, response: Any, case: Any) -> None:
         operation = _operation_of(case)
         judge = _judge(_description(case), operation) if operation else None
         for flaw in judge.of_body(_ours(response)) if judge else ():
-            _fail(flaw.cause.message, f"{flaw.pointer}: {flaw.got}", flaw.cause.hint)
+            _fail(flaw.diagnosis.message, f"{flaw.pointer}: {flaw.got}", flaw.diagnosis.hint)
 
 
 @schemathesis.check

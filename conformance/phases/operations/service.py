@@ -138,9 +138,9 @@ class Service:
         """One that has an occasion is the same cause in every operation."""
         if (key := (crash.summary, occasion)) not in endpoint.crashes:
             failure = crashed(crash.summary, crash.detail)
-            name = f"{failure.cause.name}:{occasion or endpoint.operation.label}"
-            hint = f"{occasion} {failure.cause.hint}".strip()
-            failure = replace(failure, cause=replace(failure.cause, name=name, hint=hint))
+            name = f"{failure.diagnosis.name}:{occasion or endpoint.operation.label}"
+            hint = f"{occasion} {failure.diagnosis.hint}".strip()
+            failure = replace(failure, diagnosis=replace(failure.diagnosis, name=name, hint=hint))
             endpoint.crashes[key] = self.shown(failure, call, RESPONSES), self.steps
 
     def claim(self, endpoint: Endpoint, crash: Crash) -> None:
@@ -158,15 +158,15 @@ class Service:
         if self.job.selects(failure.case.id):
             endpoint.task.recorder.selected += 1
             endpoint.task.recorder.add(failure)
-            self.records.setdefault((endpoint, failure.cause.name), (failure, steps))
+            self.records.setdefault((endpoint, failure.diagnosis.name), (failure, steps))
 
     def shown(self, failure: Failure, call: Call, origin: str) -> Failure:
         """With its requests. What follows a colon in its name only tells one cause from another."""
-        plain = replace(failure.cause, name=failure.cause.name.partition(":")[0])
-        shown = shown_by(replace(failure, cause=plain), self.client, call, origin)
+        plain = replace(failure.diagnosis, name=failure.diagnosis.name.partition(":")[0])
+        shown = shown_by(replace(failure, diagnosis=plain), self.client, call, origin)
         assert shown.script
         lines = "\n".join(curl(self.client, each) for each in (*self.earlier, call))
-        return replace(shown, cause=failure.cause, script=replace(shown.script, curl=lines))
+        return replace(shown, diagnosis=failure.diagnosis, script=replace(shown.script, curl=lines))
 
     def exchange(self, call: Call) -> Response | Crash | Unanswered:
         """An outage, or a gateway's failure, is not put down to the request."""

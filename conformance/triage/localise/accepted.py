@@ -145,8 +145,8 @@ class _Localiser:
         groups += self._of_novel(novel)
         self._mark_keywords_never_enforced(groups)
         # Broken rules, and text that is not JSON.
-        for alike in by_key(faultless, lambda each: (each.invariant, each.cause.name)):
-            groups.append(grouped(alike, roots=[root(alike[0].cause.name)]))
+        for alike in by_key(faultless, lambda each: (each.invariant, each.diagnosis.name)):
+            groups.append(grouped(alike, roots=[root(alike[0].diagnosis.name)]))
         return groups + unknown
 
     def _read(self, failure: Failure) -> bool:
@@ -245,7 +245,7 @@ class _Localiser:
                 home.failures.append(replace(each.failure, place=""))
             else:
                 apart.append(each)
-        by_probe = by_key(apart, lambda each: (*_check(each), each.failure.cause.name))
+        by_probe = by_key(apart, lambda each: (*_check(each), each.failure.diagnosis.name))
         return groups + list(map(self._of_keyword, by_probe))
 
     def _lets_in_everything(self, found: list[Acceptance]) -> bool:
@@ -312,9 +312,9 @@ class _Localiser:
             if each.failure.case.keyword == each.fault.keyword
             and each.failure.case.mistake not in _OF_AN_EDGE
         ]
-        if len({each.failure.cause.code for each in found}) > 1:
+        if len({each.failure.diagnosis.code for each in found}) > 1:
             code = code_of_keyword(fault.keyword)
-            telling = [each for each in telling if each.cause.code == code]
+            telling = [each for each in telling if each.diagnosis.code == code]
         telling = [each for each in telling if each.case.mistake not in _INDISTINCT] or telling
         if not telling or fault.keyword == "false":
             return _group(found, _unenforced(fault.keyword, in_full=False))
@@ -333,7 +333,7 @@ class _Localiser:
     def _kinship(self, found: Acceptance) -> list[Hashable]:
         """What a random failure may share with one of the sweep, most telling first."""
         edges = self._edges(found)
-        return [*((edge, found.failure.cause.name) for edge in edges), *edges]
+        return [*((edge, found.failure.diagnosis.name) for edge in edges), *edges]
 
     def _edges(self, found: Acceptance) -> list[Hashable]:
         kind = self._type(found)
@@ -363,7 +363,7 @@ class _Localiser:
         for alike in by_key(by_setting, lambda each: each.failure.invariant):
             yield _group(alike, _AMONG_OTHERS)
         unmet = [each for each in found if each not in by_setting]
-        for alike in by_key(unmet, lambda a: (*_check(a), self._type(a), a.failure.cause.code)):
+        for alike in by_key(unmet, lambda a: (*_check(a), self._type(a), a.failure.diagnosis.code)):
             fault = alike[0].fault
             diagnosis = (
                 _not_required(alike) if fault.keyword == "required" else self._type(alike[0])

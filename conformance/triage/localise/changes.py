@@ -75,10 +75,12 @@ def localise_changes(
         failures = _always_lost(failures, experiments)
     failures = _reconciled(_with_runtime_names_apart(failures, terms.contract.oracle))
     # The value of a duplicate key changes as any other does, and shows less of how.
-    plain = {(f.invariant, f.cause.name) for f in failures if not _has_duplicate_key(f)}
-    echoes = [f for f in failures if _has_duplicate_key(f) and (f.invariant, f.cause.name) in plain]
+    plain = {(f.invariant, f.diagnosis.name) for f in failures if not _has_duplicate_key(f)}
+    echoes = [
+        f for f in failures if _has_duplicate_key(f) and (f.invariant, f.diagnosis.name) in plain
+    ]
     failures = [each for each in failures if not any(each is echo for echo in echoes)]
-    kinds = by_key(failures, lambda f: (f.invariant, f.cause.name, f.cause.code))
+    kinds = by_key(failures, lambda f: (f.invariant, f.diagnosis.name, f.diagnosis.code))
     groups = [grouped(part) for kind in kinds for part in _by_member(kind)]
     groups.sort(key=lambda group: -len(group.diagnosis.explains))
     kept: list[Group] = []
@@ -88,9 +90,11 @@ def localise_changes(
         else:
             group.roots, group.diagnosis = _roots(group, terms), _naming_the_member(group)
             kept.append(group)
-    homes = {(g.invariant, f.cause.name): g for g in reversed(kept) for f in g.failures}
+    homes = {(g.invariant, f.diagnosis.name): g for g in reversed(kept) for f in g.failures}
     for echo in echoes:
-        homes[echo.invariant, echo.cause.name].failures.append(replace(echo, place="", pointer=""))
+        homes[echo.invariant, echo.diagnosis.name].failures.append(
+            replace(echo, place="", pointer="")
+        )
     return _with_duplicates_as_one(kept)
 
 
@@ -106,28 +110,32 @@ def lost(groups: list[Group]) -> set[str]:
 
 def _in_view_of_schema(failure: Failure, oracle: Oracle) -> Failure:
     """A URI that changes is rewritten whatever the change, and a map has no members to declare."""
-    code = failure.cause.code
+    code = failure.diagnosis.code
     if code in (LOST.code, NULL_LOST.code, EMPTY_LOST.code):
         holder = replace(failure, pointer=failure.pointer.rpartition("/")[0])
         if subschemas_of(failure, oracle).is_declared:
             return failure
         if any(node.properties for node in subschemas_of(holder, oracle).nodes):
-            return replace(failure, cause=UNKNOWN_LOST)
-        return replace(failure, cause=_ENTRY_LOST) if code == LOST.code else failure
+            return replace(failure, diagnosis=UNKNOWN_LOST)
+        return replace(failure, diagnosis=_ENTRY_LOST) if code == LOST.code else failure
     if code in _OF_STRINGS:
         formats = {node.format for node in subschemas_of(failure, oracle).nodes}
         if formats & _URI_FORMATS:
-            return replace(failure, cause=replace(_URI, name=failure.cause.name))
+            return replace(failure, diagnosis=replace(_URI, name=failure.diagnosis.name))
     return failure
 
 
 def _with_runtime_names_apart(failures: list[Failure], oracle: Oracle) -> list[Failure]:
     """Where any undeclared member is lost, it means nothing that `__proto__` is."""
-    losses = [each for each in failures if each.cause.name == LOST.name]
+    losses = [each for each in failures if each.diagnosis.name == LOST.name]
     apart = {id(each) for each in losses if _is_of_runtime(each, oracle)}
-    wider = {f.place: f.cause for f in losses if f.cause in _OF_UNDECLARED and id(f) not in apart}
+    wider = {
+        f.place: f.diagnosis for f in losses if f.diagnosis in _OF_UNDECLARED and id(f) not in apart
+    }
     cause = replace(RUNTIME_NAME, name=LOST.name)
-    return [replace(f, cause=wider.get(f.place, cause)) if id(f) in apart else f for f in failures]
+    return [
+        replace(f, diagnosis=wider.get(f.place, cause)) if id(f) in apart else f for f in failures
+    ]
 
 
 def _is_of_runtime(failure: Failure, oracle: Oracle) -> bool:
@@ -137,8 +145,8 @@ def _is_of_runtime(failure: Failure, oracle: Oracle) -> bool:
 def _always_lost(failures: list[Failure], experiments: Experiments) -> list[Failure]:
     """A member that was only ever sent empty is tried with a value that is not."""
     specimens, contract = Specimens(experiments.terms.contract), experiments.terms.contract
-    doubtful = [each for each in failures if each.cause.code in _OF_SOME_VALUES[:3]]
-    certain = {_spot(each) for each in failures if each.cause.code == LOST.code}
+    doubtful = [each for each in failures if each.diagnosis.code in _OF_SOME_VALUES[:3]]
+    certain = {_spot(each) for each in failures if each.diagnosis.code == LOST.code}
     for first, *_ in by_key(doubtful, _spot)[:_MOST_TRIED]:
         document = parse(first.case.text)
         if _spot(first) in certain or (steps := steps_to(document, first.pointer)) is None:
@@ -149,11 +157,13 @@ def _always_lost(failures: list[Failure], experiments: Experiments) -> list[Fail
             case = relabelled(contract, first.case, write(replaced(document, steps, value)))
             seen = experiments.replay([case]) if case.expect is Expect.ACCEPT else None
             again = (
-                each for each in (seen.failures if seen else ()) if each.cause.code == LOST.code
+                each for each in (seen.failures if seen else ()) if each.diagnosis.code == LOST.code
             )
             certain |= {_spot(first)} & set(map(_spot, again))
     return [
-        replace(f, cause=LOST) if f.cause.code in _OF_SOME_VALUES[:3] and _spot(f) in certain else f
+        replace(f, diagnosis=LOST)
+        if f.diagnosis.code in _OF_SOME_VALUES[:3] and _spot(f) in certain
+        else f
         for f in failures
     ]
 
@@ -166,22 +176,24 @@ def _reconciled(failures: list[Failure]) -> list[Failure]:
     """A member that is always lost is lost when it is null too, and that says nothing more."""
 
     def key(failure: Failure, member: str | None = None) -> Hashable:
-        return failure.invariant, failure.cause.name, failure.place, member or _member(failure)
+        return failure.invariant, failure.diagnosis.name, failure.place, member or _member(failure)
 
-    plain = {key(f): f.cause for f in failures if f.cause.code in _OF_ONE_MEMBER}
-    plain |= {key(f): f.cause for f in failures if f.cause.code in _OF_ABSENT_MEMBERS}
-    plain |= {key(f, "/"): f.cause for f in failures if f.cause is _ENTRY_LOST}
+    plain = {key(f): f.diagnosis for f in failures if f.diagnosis.code in _OF_ONE_MEMBER}
+    plain |= {key(f): f.diagnosis for f in failures if f.diagnosis.code in _OF_ABSENT_MEMBERS}
+    plain |= {key(f, "/"): f.diagnosis for f in failures if f.diagnosis is _ENTRY_LOST}
     failures = [
-        replace(f, cause=plain.get(key(f)) or plain.get(key(f, "/")) or f.cause)
-        if f.cause.code in _OF_SOME_VALUES
+        replace(f, diagnosis=plain.get(key(f)) or plain.get(key(f, "/")) or f.diagnosis)
+        if f.diagnosis.code in _OF_SOME_VALUES
         else f
         for f in failures
     ]
     # A member that is dropped is not renamed, though one that is filled in has the same value.
-    arrivals = {f.place for f in failures if (f.cause.name, f.cause.code) == (ADDED.name, RENAMED)}
+    arrivals = {
+        f.place for f in failures if (f.diagnosis.name, f.diagnosis.code) == (ADDED.name, RENAMED)
+    }
     return [
-        replace(f, cause=UNKNOWN_LOST if f.tolerable else LOST)
-        if f.cause.code == RENAMED and f.place not in arrivals
+        replace(f, diagnosis=UNKNOWN_LOST if f.tolerable else LOST)
+        if f.diagnosis.code == RENAMED and f.place not in arrivals
         else f
         for f in failures
     ]
@@ -192,7 +204,7 @@ def _member(failure: Failure) -> str:
 
 
 def _by_member(failures: list[Failure]) -> list[list[Failure]]:
-    if failures[0].cause.code not in _OF_ONE_MEMBER:
+    if failures[0].diagnosis.code not in _OF_ONE_MEMBER:
         return [failures]
     members = by_key(failures, _member)
     return members if len(members) < _MANY_MEMBERS else [failures]

@@ -42,15 +42,15 @@ def localise_crashes(failures: list[Failure], evidence: Evidence, terms: Terms) 
 def _signature(crash: Failure) -> Hashable:
     """What the target said, without the parts that vary from one document to the next."""
     if crash.symptom is Symptom.HUNG or _OUT_OF_STACK.search(crash.got):
-        return crash.cause.name
+        return crash.diagnosis.name
     if frame := _innermost_frame(crash.got):
-        return crash.cause.name, frame
-    if crash.cause.name.startswith("HTTP"):
+        return crash.diagnosis.name, frame
+    if crash.diagnosis.name.startswith("HTTP"):
         # The last lines of a process's standard error may be about any earlier document.
         echoed = set(_WORD.findall(crash.case.text))
         words = _WORD.findall(_QUOTED.sub("", crash.got))
-        return crash.cause.name, *(word for word in words if word not in echoed)
-    return crash.cause.name
+        return crash.diagnosis.name, *(word for word in words if word not in echoed)
+    return crash.diagnosis.name
 
 
 def _innermost_frame(trace: str) -> tuple[str, str] | None:
@@ -59,7 +59,7 @@ def _innermost_frame(trace: str) -> tuple[str, str] | None:
 
 
 def _says_why(crash: Failure) -> bool:
-    is_named = _NAMED_ERROR.search(crash.cause.name) or _OUT_OF_STACK.search(crash.got)
+    is_named = _NAMED_ERROR.search(crash.diagnosis.name) or _OUT_OF_STACK.search(crash.got)
     return bool(is_named or _innermost_frame(crash.got)) and crash.symptom is Symptom.CRASHED
 
 
@@ -102,7 +102,7 @@ def _of_valid(crashes: list[Failure], suspects: Suspects, terms: Terms) -> Itera
     """They are traced as refusals are, with no experiments: each would cost a restart."""
     for found in linked(blames(crashes, suspects, None), lambda blame: blame.ties):
         blamed = (failure for blame in found for failure in blame.failures)
-        group = grouped(replace(each, cause=crashes[0].cause) for each in blamed)
+        group = grouped(replace(each, diagnosis=crashes[0].diagnosis) for each in blamed)
         group.failures.sort(key=lambda each: not (each.place or each.pointer))
         probes = {each.case.mistake.name: each.case for each in swept(group.failures) if each.place}
         # Such as a large number, which crashes one parser wherever it stands.

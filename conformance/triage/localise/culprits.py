@@ -156,7 +156,7 @@ def _blame(culprit: Feature, found: list[_Refused]) -> Iterator[Blame]:
         found = [each for each in found if not is_of_version(each.failure)]
     failures = [each.failure if each.is_own(culprit) else _pointed(each, culprit) for each in found]
     if invariant is Invariant.VALIDATION and culprit.is_place and direct:
-        failures, direct = [replace(_pointed(e, culprit), cause=ANY_VALUE) for e in found], []
+        failures, direct = [replace(_pointed(e, culprit), diagnosis=ANY_VALUE) for e in found], []
     ties: list[Hashable] = [culprit.position, culprit.position.kin]
     ties += (("at", each.place) for each in direct)
     if failures:
@@ -164,16 +164,16 @@ def _blame(culprit: Feature, found: list[_Refused]) -> Iterator[Blame]:
 
 
 def is_of_version(failure: Failure) -> bool:
-    return failure.cause.name in (OLD, NEW)
+    return failure.diagnosis.name in (OLD, NEW)
 
 
 def _pointed(refusal: _Refused, culprit: Feature) -> Failure:
     failure = refusal.failure
     member = (culprit.mark.name,) if isinstance(culprit.mark, Lacking) else ()
-    cause = failure.cause if is_of_version(failure) else DEMANDED if member else VALID_VALUE
+    cause = failure.diagnosis if is_of_version(failure) else DEMANDED if member else VALID_VALUE
     place = pointer((*refusal.suspects[culprit], *member))
     return replace(
-        failure, cause=cause, pointer=place, place=culprit.position.place + pointer(member)
+        failure, diagnosis=cause, pointer=place, place=culprit.position.place + pointer(member)
     )
 
 
@@ -186,9 +186,9 @@ def _own_cause(refusal: _Refused) -> Blame:
         owners = [position.owner for position in positions if position.owner]
         if owners:
             return Blame(owners[0], [failure], [*positions], positions)
-    ties: list[Hashable] = [("at", failure.place or failure.cause.name), *positions]
+    ties: list[Hashable] = [("at", failure.place or failure.diagnosis.name), *positions]
     if failure.invariant is Invariant.RULES or is_of_version(failure):
-        ties.append(failure.cause.name)
+        ties.append(failure.diagnosis.name)
     return Blame(failure.invariant, [failure], ties, positions)
 
 
@@ -227,7 +227,7 @@ def _trace(
         if known:
             known.failures.append(replace(failure, place=""))
         else:
-            causes.append(Blame(failure.invariant, [failure], [failure.cause.name]))
+            causes.append(Blame(failure.invariant, [failure], [failure.diagnosis.name]))
 
 
 def _cause_of(refusal: _Refused, causes: list[Blame]) -> Blame | None:

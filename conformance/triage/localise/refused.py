@@ -108,7 +108,7 @@ def _without_respellings(failures: list[Failure]) -> list[Failure]:
 
 
 def _refuses_old_version(failures: list[Failure], evidence: Evidence, terms: Terms) -> bool:
-    if not any(failure.cause.name == OLD for failure in failures):
+    if not any(failure.diagnosis.name == OLD for failure in failures):
         return False
     oldest = Oracle(terms.contract.versions[0].schema)
     return not any(oldest.is_valid(parse(case.text)) for case in evidence.accepted)
@@ -117,8 +117,8 @@ def _refuses_old_version(failures: list[Failure], evidence: Evidence, terms: Ter
 def _group(invariant: Invariant, failures: list[Failure]) -> Group:
     """Shown by a case of the invariant itself, and about the very place, if there is one."""
     mine = [each for each in failures if each.invariant is invariant]
-    direct = [each for each in mine if each.cause not in INFERRED and is_aimed(each)]
-    blamed = [each for each in failures if each.cause in INFERRED]
+    direct = [each for each in mine if each.diagnosis not in INFERRED and is_aimed(each)]
+    blamed = [each for each in failures if each.diagnosis in INFERRED]
     if blamed:  # the number is refused in its plain spelling too
         direct = [each for each in direct if each.case.mistake != WHOLE_SPELLING]
     best = [each for each in direct if is_of_version(each)] or direct or blamed or mine or failures

@@ -78,7 +78,7 @@ def _kept_value(text: str, output: str) -> str | None:
     return "keeps the first value" if same(kept, values[0]) else None
 
 
-def cause_of(aspect: Aspect, case: Case, answers: list[str]) -> Diagnosis:
+def diagnosis_of(aspect: Aspect, case: Case, answers: list[str]) -> Diagnosis:
     if aspect is Aspect.KEPT_VALUE:
         return _KEPT_VALUE
     if aspect is Aspect.CANONICAL:

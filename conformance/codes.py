@@ -94,6 +94,7 @@ _TABLE = {
         "default-lost": "a member whose value is its default is lost",
         "null-added": "an absent member is written as null",
         "default-added": "an absent member is written with its default",
+        "lesser-branch-chosen*": "a value loses members, being read as a lesser branch of a union",
         "new-member-lost": "a member that a newer release adds is lost",
         "new-value-changed*": "a value that a newer release adds is changed",
         "update-ignored*": "an accepted update leaves a member that it names as it was",

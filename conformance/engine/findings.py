@@ -50,7 +50,7 @@ class Findings:
         if replay:
             smaller = task.generator.shrink
             experiments = Experiments(task.terms, replay, smaller, most=self._most, seconds=seconds)
-        self._triage = Triage(task.terms, experiments)
+        self._triage = Triage(task.terms, experiments, effort.known)
 
     def record(self, waiving: Waiving) -> None:
         task, recorder, share = self._task, self._task.recorder, self._task.job.share

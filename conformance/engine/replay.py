@@ -12,6 +12,7 @@ from conformance.errors import NoVerdictError
 from conformance.invariants.exchange import Repeat
 from conformance.targets.base import Session
 from conformance.triage.evidence import Evidence
+from conformance.triage.known import Known
 
 _QUICK_START = 0.5  # seconds
 
@@ -22,6 +23,7 @@ class Effort:
 
     restarts: float = 12  # later findings are tried again on the process as it is
     shrunk: Counter[Hashable] = field(default_factory=Counter)  # the examples of each cause
+    known: Known = field(default_factory=Known)  # the causes that need no localising again
 
 
 class Replayer:

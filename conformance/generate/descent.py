@@ -6,7 +6,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from conformance.document.pointer import pointer
+from conformance.document.pointer import Steps, pointer
+from conformance.document.values import Json
 from conformance.generate.frame import Frame
 from conformance.generate.site import UNEVALUATED, Site, Way
 from conformance.regex.match import matcher
@@ -59,6 +60,19 @@ def subschemas_at(nodes: list[Node], step: str | int) -> list[Node]:
         named += [child for each, child in node.pattern_properties.items() if matcher(each)(step)]
         found += named or [node.additional_properties]
     return [node for node in found if node]
+
+
+def possible_subschemas(root: Node, document: Json) -> Iterator[tuple[Steps, list[Node], Json]]:
+    """Each value, outermost first, with the subschemas that judge it on any branch."""
+    pending: list[tuple[Steps, list[Node], Json]] = [((), [root], document)]
+    for steps, nodes, value in pending:
+        for node in nodes:
+            nodes += [part for part in node.in_place() if part not in nodes]
+        yield steps, nodes, value
+        if isinstance(value, dict | list):
+            for step in value if isinstance(value, dict) else range(len(value)):
+                if inside := subschemas_at(nodes, step):
+                    pending.append(((*steps, step), inside, value[step]))
 
 
 def undeclared_names(site: Site, clause: Clause) -> Formula:

@@ -13,7 +13,7 @@ from conformance.document.pointer import Steps, at, names_in, pointer, replaced,
 from conformance.document.values import Json, type_of
 from conformance.document.write import write
 from conformance.errors import LimitError
-from conformance.generate.descent import subschemas_at
+from conformance.generate.descent import possible_subschemas
 from conformance.generate.labels import relabelled
 from conformance.schema.implementation_defined import doubt
 from conformance.schema.node import Node
@@ -72,18 +72,8 @@ def _ill_formed(root: Node, document: Json) -> Counter[Node]:
 
     The label of an invalid document does not show that, yet a target may refuse it for that alone.
     """
-    broken: Counter[Node] = Counter()
-    pending = [([root], document)]
-    for nodes, value in pending:
-        for node in nodes:
-            nodes += [part for part in node.in_place() if part not in nodes]
-        if isinstance(value, dict | list):
-            steps = value if isinstance(value, dict) else range(len(value))
-            inside = ((subschemas_at(nodes, step), value[step]) for step in steps)
-            pending += [pair for pair in inside if pair[0]]
-        else:
-            broken.update(node for node in nodes if doubt(node, value))
-    return broken
+    places = possible_subschemas(root, document)
+    return Counter(node for _, nodes, value in places for node in nodes if doubt(node, value))
 
 
 def _has_cure(schema: Formula, document: Json, focus: Steps) -> bool:

@@ -18,6 +18,7 @@ from conformance.triage.evidence import Evidence
 from conformance.triage.experiments import Experiments
 from conformance.triage.explain import explain
 from conformance.triage.group import Group, group, is_aimed
+from conformance.triage.known import Known
 from conformance.triage.localise import localise
 from conformance.triage.neighbours import Neighbours
 from conformance.triage.shrink import Example, Shrinker, confirmed
@@ -29,7 +30,11 @@ _ROUNDS = 2  # the first may show that a refusal is about another place
 class Triage:
     """Of one target on one entry point. Without `experiments`, it goes by the evidence alone."""
 
-    def __init__(self, terms: Terms, experiments: Experiments | None = None) -> None:
+    def __init__(
+        self, terms: Terms, experiments: Experiments | None = None, known: Known | None = None
+    ) -> None:
+        """`known` has the causes of the target's earlier definitions, and gains those of this."""
+        self._known = known or Known()
         self.unjudged: Counter[Unjudged] = Counter()  # cases that turn out to have shown nothing
         self._terms = terms
         self._experiments = experiments
@@ -52,6 +57,8 @@ class Triage:
                 parts = self._localised(evidence)
         groups = [each for found in _reported(group(parts), own) for each in _interop_apart(found)]
         self._note_the_unjudged(groups, evidence, own)
+        if self._terms.contract.is_definition:
+            self._known.learn(self._terms.contract.schema.root, parts, evidence)
         return groups
 
     def example(self, found: Group, *, shrink: bool = True) -> Example | None:
@@ -75,7 +82,8 @@ class Triage:
         kept = [f for f in evidence.failures if (f.invariant, f.diagnosis.name) not in cleared]
         # What another target wrote is a document like any other, and shows the same mistakes.
         kept = [replace(f, invariant=Invariant.VALIDATION) if _is_interop(f) else f for f in kept]
-        return localise(replace(evidence, failures=kept), self._terms, self._experiments)
+        known, rest = self._known.explained(self._terms.contract.schema.root, kept)
+        return known + localise(replace(evidence, failures=rest), self._terms, self._experiments)
 
     def _note_the_unjudged(self, groups: list[Group], evidence: Evidence, own: set[Key]) -> None:
         doubts = {(each.invariant, each.diagnosis): each.unjudged for each in evidence.alibis}

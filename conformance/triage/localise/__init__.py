@@ -18,6 +18,7 @@ from conformance.triage.localise.acceptance import unindexed
 from conformance.triage.localise.accepted import localise_acceptances
 from conformance.triage.localise.changes import localise_changes, lost
 from conformance.triage.localise.crashes import localise_crashes
+from conformance.triage.localise.models import joined, lesser_branches
 from conformance.triage.localise.refusals import ANY_VALUE, BRANCH
 from conformance.triage.localise.refused import localise_refusals
 from conformance.triage.localise.telltales import sharpened
@@ -44,7 +45,9 @@ def localise(evidence: Evidence, terms: Terms, experiments: Experiments | None) 
 
     if experiments and having(Symptom.ACCEPTED):
         failures = [each for each in failures if not _has_plainer_cause(each, experiments)]
-    changes = localise_changes(having(Symptom.WRONG, Symptom.UNSTEADY), terms, experiments)
+    oracle = terms.contract.oracle
+    misread, changed = lesser_branches(having(Symptom.WRONG, Symptom.UNSTEADY), oracle)
+    changes = localise_changes(changed, terms, experiments) + misread
     if having(Symptom.UNSTEADY):
         wrong = having(Symptom.ACCEPTED, Symptom.REFUSED)
         groups = [grouped(each, ERRATIC) for each in by_key(wrong, lambda f: f.invariant)]
@@ -55,7 +58,7 @@ def localise(evidence: Evidence, terms: Terms, experiments: Experiments | None) 
             groups.append(replace(grouped(refusals, _KEPT_CONTEXT), invariant=Invariant.RULES))
         else:
             groups += localise_refusals(refusals, evidence, terms, experiments)
-        groups = [sharpened(group, terms.contract.oracle) for group in groups]
+        groups = joined([sharpened(group, oracle) for group in groups], oracle)
     groups = _with_overlaps_explained(groups) + changes
     return groups + localise_crashes(having(Symptom.CRASHED, Symptom.HUNG), evidence, terms)
 

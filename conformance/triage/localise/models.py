@@ -1,0 +1,91 @@
+"""Mistakes in a typed model that show as several failures, though one edit mends them all."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from conformance.clusters import by_key
+from conformance.document.parse import parse
+from conformance.document.pointer import at, pointer, steps_to
+from conformance.invariants.check import Failure
+from conformance.invariants.diagnoses import LOST, Diagnosis
+from conformance.invariants.shapes import Shape, holds
+from conformance.schema.node import Node
+from conformance.schema.oracle import Oracle
+from conformance.triage.group import Group, grouped, root
+from conformance.triage.localise.acceptance import unindexed
+from conformance.triage.localise.faults import content, faults_of
+
+_LESSER_BRANCH = Diagnosis(
+    LOST.name,
+    "a value is read as a lesser branch of its union, and loses its other members",
+    "The first branch that matches wins. Try those with more members first, or keep unknown ones.",
+    code="lesser-branch-chosen",
+)
+
+
+def lesser_branches(changes: list[Failure], oracle: Oracle) -> tuple[list[Group], list[Failure]]:
+    """The losses that come of reading a value as the wrong branch, and the other changes.
+
+    It takes two members, since one alone may simply be missing from its class.
+    """
+    if not (changes and any(node.any_of for node in oracle.schema.root.reachable())):
+        return [], changes
+    losses = (each for each in changes if each.diagnosis.name == LOST.name and not each.tolerable)
+    found = [(loss, union) for loss in losses if (union := _union_without(loss, oracle))]
+    groups = [
+        grouped((loss for loss, _ in alike), _LESSER_BRANCH, [root(content([alike[0][1]]))])
+        for alike in by_key(found, lambda pair: (pair[0].invariant, pair[1]))
+        if len({loss.pointer.rpartition("/")[2] for loss, _ in alike}) > 1
+    ]
+    taken = {id(loss) for group in groups for loss in group.failures}
+    return groups, [each for each in changes if id(each) not in taken]
+
+
+def _union_without(loss: Failure, oracle: Oracle) -> Node | None:
+    """An `anyOf` around a lost member, of whose holding branches only some declare it."""
+    for union, holder, name in _unions_around(loss, oracle):
+        holding = (each for each in union.any_of if holds([each], holder))
+        if len({Shape([each]).lists(name) for each in holding}) > 1:
+            return union
+    return None
+
+
+def _unions_around(failure: Failure, oracle: Oracle) -> Iterator[tuple[Node, object, str]]:
+    """Those of the object that holds a failure's member, with that object and the name."""
+    document = parse(failure.case.text)
+    steps = steps_to(document, failure.pointer)
+    if steps and isinstance(name := steps[-1], str):
+        for where, node in oracle.applied(document):
+            if where == steps[:-1] and (node.any_of or node.one_of):
+                yield node, at(document, where), name
+
+
+def joined(groups: list[Group], oracle: Oracle) -> list[Group]:
+    """The same groups, where those that are one cause share a diagnosis and a root."""
+    not_required = {
+        unindexed(pointer((*fault.steps, *fault.names))): group
+        for group in groups
+        if group.diagnosis.code == "required-not-enforced"
+        for failure in group.failures
+        for fault in faults_of(failure.case, oracle.schema.root)[1][:1]
+    }
+
+    def of_one_cause(group: Group) -> Group:
+        places = {unindexed(each.pointer) for each in group.failures}
+        if group.diagnosis.code == "null-accepted" and places <= not_required.keys():
+            home = not_required[min(places)]  # an optional field takes both
+            return replace(group, diagnosis=home.diagnosis, roots=home.roots)
+        if group.diagnosis.code == "listed-value-refused":  # the tags that one union lacks
+            unions = (union for union, *_ in _unions_around(group.failures[0], oracle))
+            tagged = [root(content([each])) for each in unions if _is_tag(group.failures[0], each)]
+            return replace(group, roots=(*group.roots, *tagged))
+        return group
+
+    return list(map(of_one_cause, groups))
+
+
+def _is_tag(refusal: Failure, union: Node) -> bool:
+    name = refusal.pointer.rpartition("/")[2]
+    members = (Shape(Shape([each]).inside(name)) for each in (*union.any_of, *union.one_of))
+    return sum(any(node.const for node in member.nodes) for member in members) > 1

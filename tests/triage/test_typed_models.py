@@ -1,0 +1,87 @@
+"""A mistake in one type is one cause, in whatever types and unions that one is used."""
+
+import json
+
+import pytest
+
+from conformance import api
+from conformance.schema.load import schema_from
+from conformance.schema.oracle import Oracle
+
+
+def record(*required, **members):
+    return {"type": "object", "properties": members, "required": list(required)}
+
+
+def ref(name):
+    return {"$ref": f"#/$defs/{name}"}
+
+
+FLAG = {"type": "boolean"}
+TYPES = {
+    "Ping": record("kind", kind={"const": "ping"}),
+    "Stop": record("kind", "now", kind={"const": "stop"}, now=FLAG),
+    "Quit": record("kind", kind={"const": "quit"}),
+    "Message": {"anyOf": [ref("Ping"), ref("Stop"), ref("Quit")]},
+}
+
+
+class Sdk:
+    """It validates by its own idea of the types, and writes back `written(document)`."""
+
+    def __init__(self, types, written=lambda document: document):
+        self.types, self.written = types, written
+
+    def hello(self, request):
+        self.oracle = Oracle(schema_from({"$defs": self.types}).at(request["entry"]))
+        return {"can": ["emit"]}
+
+    def check(self, request):
+        label = self.oracle.label(request["text"])
+        if label.latitude or not label.valid:
+            return {"accepted": False}
+        kept = self.written(label.value)
+        emitted = request["text"] if kept == label.value else json.dumps(kept, default=float)
+        return {"accepted": True, "emitted": emitted}
+
+
+def codes(schema, sdk, tmp_path):
+    (tmp_path / "types.json").write_text(json.dumps({"$defs": schema}))
+    flags = {"examples": 0, "tolerate": "unknown-members"}
+    return [each.code for each in api.run(str(tmp_path / "types.json"), target=sdk, **flags).causes]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "code"),
+    [
+        ({"Ping": record(kind={"const": "ping"})}, "required-member-defaulted"),
+        ({"Ping": TYPES["Ping"] | {"additionalProperties": False}}, "unknown-member-refused"),
+        ({"Message": ref("Ping")}, "branch-refused"),
+        (
+            {"Stop": record("kind", kind={"const": "stop"}, now={"type": ["boolean", "null"]})},
+            "required-not-enforced",
+        ),
+    ],
+)
+def test_one_mistake_is_one_cause(mistake, code, tmp_path):
+    assert codes(TYPES, Sdk(TYPES | mistake), tmp_path) == [code]
+
+
+def test_a_known_cause_hides_no_other(tmp_path):
+    mistakes = {
+        "Ping": record(kind={"const": "ping"}),
+        "Message": {"anyOf": [ref("Ping"), ref("Stop")]},
+    }
+    assert len(codes(TYPES, Sdk(TYPES | mistakes), tmp_path)) == 2
+
+
+def test_a_union_whose_first_match_wins_is_one_cause(tmp_path):
+    types = {"Result": {"anyOf": [record(a=FLAG), record("b", a=FLAG, b=FLAG, c=FLAG)]}}
+    sdk = Sdk(types, lambda document: {name: document[name] for name in document if name == "a"})
+    assert codes(types, sdk, tmp_path) == ["lesser-branch-chosen"]
+
+
+def test_the_tags_that_one_union_lacks_are_one_cause(tmp_path):
+    branches = [record("kind", kind={"const": tag}) for tag in ("a", "b", "c", "d")]
+    sdk = Sdk({"Message": {"anyOf": branches[:2]}})
+    assert len(codes({"Message": {"anyOf": branches}}, sdk, tmp_path)) == 1

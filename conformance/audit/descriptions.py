@@ -32,11 +32,11 @@ INVALID_SCHEMA = AuditCheck("invalid-schema", Invariant.VALIDATION, "this is a s
 def subjects_of(
     description: Description, budget: Budget, include: Sequence[str], exclude: Sequence[str]
 ) -> tuple[list[AuditScope], list[AuditFinding]]:
-    """One for what the server writes and one for what clients do, and the schemas left out."""
+    """One for what clients write and one for what the server does, and the schemas left out."""
     api = Api(description, Assumptions())
     every = [end.operation for end in api.operations]
     chosen = set(selected(every, include, exclude) if include or exclude else every)
-    named: dict[Direction, dict[Steps, str]] = {Direction.RESPONSE: {}, Direction.REQUEST: {}}
+    named: dict[Direction, dict[Steps, str]] = {each: {} for each in Direction}
     for end in api.operations:
         for direction, part, steps in end.schemas() if end.operation in chosen else ():
             named[direction].setdefault(steps, f"{end.label} {part}")
@@ -45,10 +45,11 @@ def subjects_of(
     if not any(named.values()):  # a library of components
         named[Direction.RESPONSE] = {steps: str(steps[-1]) for steps in unused}
     subjects, invalid = [], []
+    last = [direction for direction, names in named.items() if names][-1:]
     for direction, names in named.items():
         blank = api.blank(direction)
         files = Files(Schema(Graph(blank.sources, tolerant=True), blank.entry[1:], directed=True))
-        loaded = dict(load_together(files, [*names, *unused] if names else []))
+        loaded = dict(load_together(files, [*names, *(unused if direction in last else ())]))
         for steps, error in loaded.items():
             if isinstance(error, InputError):
                 invalid.append(_invalid(steps, str(error), names.get(steps)))
@@ -61,7 +62,6 @@ def subjects_of(
         if contracts:
             others = [root for steps, root in roots.items() if steps not in names]
             subjects.append(AuditScope(contracts, others, budget, is_declared=False))
-            unused = []
     if not (subjects or invalid):
         raise InputError(f"{description.name} has no schema to audit")
     return subjects, invalid

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from conformance.audit.budget import Budget
 from conformance.contracts.contract import Contract
+from conformance.diff.likeness import alike
 from conformance.document.values import Json
 from conformance.generate.site import UNEVALUATED
 from conformance.schema.node import Node, conjuncts, reachable_from
@@ -40,9 +41,10 @@ class AuditScope:
         self.budget = budget
         self.roots = list(dict.fromkeys((*(each.schema.root for each in contracts), *others)))
         self.by_root = {each.schema.root: each for each in reversed(contracts)}
+        self.stand_ins = {at: why for each in contracts for at, why in each.stand_ins.items()}
         self.nodes = reachable_from(self.roots)
         self.spots: dict[Node, list[Spot]] = {}  # where each subschema judges a value
-        self.translator = Translator()
+        self.translator = Translator(alike(self.roots))
         self.formula = self.translator.formula
         self._solver = Solver(formats=False, steps=budget.steps, deadline=budget.deadline)
 

@@ -18,7 +18,7 @@ from conformance.errors import LimitError
 from conformance.generate.frame import Frame
 from conformance.generate.site import Logic, Site
 from conformance.generate.walk import Unvisited, sites
-from conformance.schema.node import Node
+from conformance.schema.node import Node, reachable_from
 from conformance.solve.search import Miss
 
 BUDGET = AuditCheck("budget", Invariant.VALIDATION, "the rest of the schema is sound")
@@ -40,26 +40,31 @@ def survey(subject: AuditScope) -> Iterator[AuditFinding]:
                 f"the budget of {subject.budget.seconds:g} seconds ran out, and --budget raises "
                 f"it. Unfinished: {left}"
             )
-            yield BUDGET.undecided(subject.contracts[0].entry, why)
+            yield BUDGET.undecided(subject.contracts[0].entry if subject.is_declared else "#", why)
             return
 
 
 def _stages(subject: AuditScope) -> Iterator[_Stage]:
     def of_nodes(
-        check: Callable[[AuditScope, Node], Iterator[AuditFinding]],
+        check: Callable[[AuditScope, Node], Iterator[AuditFinding]], nodes: list[Node]
     ) -> Iterator[AuditFinding]:
-        for node in subject.nodes:
+        for node in nodes:
             yield from _asked(subject, node, partial(check, subject, node))
 
+    # The unused components of a description can be most of it, and matter least.
+    is_api = subject.schema.sources.main.is_api
+    used = dict.fromkeys(reachable_from(list(subject.by_root)) if is_api else subject.nodes)
     for check in checks.OF_NODES:
-        yield _title(check), partial(of_nodes, check)
+        yield _title(check), partial(of_nodes, check, list(used))
     claims = (node for node in subject.nodes if makes_a_claim(node.source))
     claiming = subject.leading_to(claims)
     for contract in subject.contracts:
         values = ", ".join(dict.fromkeys(map(_title, checks.OF_SPOTS)))
         yield values, partial(_walked, subject, contract, contract.schema.root in claiming)
+    for check in checks.OF_NODES:
+        yield _title(check), partial(of_nodes, check, [n for n in subject.nodes if n not in used])
     for check in checks.OF_PLACED_NODES:
-        yield _title(check), partial(of_nodes, check)
+        yield _title(check), partial(of_nodes, check, subject.nodes)
     for contract in subject.contracts:
         for each in checks.OF_CONTRACTS:
             question = partial(each, subject, contract)

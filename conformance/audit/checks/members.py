@@ -61,7 +61,9 @@ def _forbidding(
     subject: AuditScope, clauses: list[Clause], around: list[Node], name: str
 ) -> Clause | None:
     for clause in clauses:
-        if subject.is_empty(IS["object"], Has(name), clause.formula):
+        if clause.keyword != "required" and subject.is_empty(
+            IS["object"], Has(name), clause.formula
+        ):
             broken = (is_empty_by_accident(subject, each) for each in subschemas_at(around, name))
             return None if any(broken) or subject.is_empty(IS["object"], clause.formula) else clause
     return None

@@ -15,9 +15,8 @@ def references(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
     for why in filter(None, map(node.gaps.get, REFERENCES)):
         yield UNRESOLVED.at(node.location, why.replace(_where(subject, node), ""), about=why)
     for target in node.refs:
-        for contract in subject.contracts:
-            if remark := contract.stand_ins.get(target.location):
-                yield UNRESOLVED.at(node.location, remark)
+        if remark := subject.stand_ins.get(target.location):
+            yield UNRESOLVED.at(node.location, remark)
 
 
 def _where(subject: AuditScope, node: Node) -> str:

@@ -23,7 +23,7 @@ _LIMITS = (*keywords.BOUNDS, *keywords.COUNTS, "multipleOf", "pattern")
 
 
 def unsatisfiable(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
-    is_entry = any(node is each.schema.root for each in subject.contracts)
+    is_entry = node in subject.by_root
     if node in subject.unsure or (is_meant_to_be_empty(subject, node) and not is_entry):
         return
     answer = subject.solve(subject.formula(node))

@@ -20,7 +20,7 @@ from conformance.triage.evidence import Replay
 from conformance.triage.experiments import MOST_EXPERIMENTS, Experiments
 from conformance.triage.group import Group, grouped, identities, root
 from conformance.triage.neighbours import Neighbours
-from conformance.triage.shrink import Example
+from conformance.triage.shrink import Counterexample
 
 _EXAMPLES = 3  # of one cause are shrunk, however many entry points show it
 _MOST_IF_DEPLOYED = 400  # experiments
@@ -85,7 +85,7 @@ class Findings:
             cases = check.extend(cases, task.contract, task.job.context)
         return cases
 
-    def _example(self, group: Group) -> Example | None:
+    def _example(self, group: Group) -> Counterexample | None:
         shrunk, keys = self._effort.shrunk, identities(group)
         is_known = any(shrunk[key] >= _EXAMPLES for key in keys)
         example = self._triage.example(group, shrink=self._task.job.config.record or not is_known)
@@ -93,7 +93,7 @@ class Findings:
             shrunk.update(keys)
         return example
 
-    def _shown(self, group: Group, example: Example) -> Finding:
+    def _shown(self, group: Group, example: Counterexample) -> Finding:
         task = self._task
         if task.job.config.record and not any(each.origin.is_recorded for each in group.failures):
             self._keep(group, example)
@@ -105,7 +105,7 @@ class Findings:
             hint=finding.hint + _MAY_WANT_DATA * may_want_data,
         )
 
-    def _keep(self, group: Group, example: Example) -> None:
+    def _keep(self, group: Group, example: Counterexample) -> None:
         task, failure, earlier = self._task, example.failure, []
         assert task.job.corpus
         if example.alone is False and not task.target.is_deployed:

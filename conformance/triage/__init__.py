@@ -21,7 +21,7 @@ from conformance.triage.group import Group, group, is_aimed
 from conformance.triage.known import Known
 from conformance.triage.localise import localise
 from conformance.triage.neighbours import Neighbours
-from conformance.triage.shrink import Example, Shrinker, confirmed
+from conformance.triage.shrink import Counterexample, Reducer, confirmed
 
 Key = tuple[str, Symptom]
 _ROUNDS = 2  # the first may show that a refusal is about another place
@@ -38,7 +38,7 @@ class Triage:
         self.unjudged: Counter[Unjudged] = Counter()  # cases that turn out to have shown nothing
         self._terms = terms
         self._experiments = experiments
-        self._shrinker = Shrinker(experiments) if experiments else None
+        self._shrinker = Reducer(experiments) if experiments else None
 
     def groups(self, evidence: Evidence, neighbours: Neighbours | None = None) -> list[Group]:
         """One for each cause and invariant. Give `neighbours` where the run was narrowed.
@@ -61,19 +61,19 @@ class Triage:
             self._known.learn(self._terms.contract.schema.root, parts, evidence)
         return groups
 
-    def example(self, found: Group, *, shrink: bool = True) -> Example | None:
+    def example(self, found: Group, *, shrink: bool = True) -> Counterexample | None:
         """None if a second validator doubts the answer that the group's cases expect."""
         failure = confirmed(found.failures, self._terms.contract)
         if failure and shrink and self._shrinker and not _is_interop(failure):
             return self._shrinker.example(found, failure)
-        return Example(failure) if failure else None
+        return Counterexample(failure) if failure else None
 
     def finding(
-        self, found: Group, example: Example, command: Callable[[str | None], str]
+        self, found: Group, example: Counterexample, command: Callable[[str | None], str]
     ) -> Finding:
         return explain(found, example, self._terms, command)
 
-    def history(self, example: Example, evidence: Evidence) -> list[Case]:
+    def history(self, example: Counterexample, evidence: Evidence) -> list[Case]:
         """The few earlier documents without which an example does not fail, if there are such."""
         return self._shrinker.history(example.failure, evidence.accepted) if self._shrinker else []
 

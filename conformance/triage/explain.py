@@ -14,7 +14,7 @@ from conformance.schema.verdict import Expect
 from conformance.triage.group import Group, swept
 from conformance.triage.localise import ERRATIC
 from conformance.triage.localise.faults import faults_of
-from conformance.triage.shrink import Example
+from conformance.triage.shrink import Counterexample
 
 _NEEDS_HISTORY = (
     "This document did not fail when it was sent alone, so the answer depends on earlier ones, "
@@ -23,7 +23,7 @@ _NEEDS_HISTORY = (
 
 
 def explain(
-    group: Group, example: Example, terms: Terms, command: Callable[[str | None], str]
+    group: Group, example: Counterexample, terms: Terms, command: Callable[[str | None], str]
 ) -> Finding:
     """`command` gives the command that runs one case, or for None the whole run."""
     failure, diagnosis = example.failure, group.diagnosis
@@ -56,7 +56,7 @@ def explain(
     )
 
 
-def _expected(example: Example, terms: Terms) -> str:
+def _expected(example: Counterexample, terms: Terms) -> str:
     """Of an invalid document, also what the schema has against it."""
     failure = example.failure
     if failure.symptom is Symptom.ACCEPTED:

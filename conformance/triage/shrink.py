@@ -21,23 +21,23 @@ _LONGEST_HISTORY = 4
 _BREAKDOWNS = (Symptom.CRASHED, Symptom.HUNG)
 
 
-class Example(Struct, frozen=True):
+class Counterexample(Struct, frozen=True):
     failure: Failure
     # Does it fail as the first document that a target sees? None where that was not tried.
     alone: bool | None = None
 
 
-class Shrinker:
+class Reducer:
     def __init__(self, experiments: Experiments) -> None:
         self._experiments = experiments
 
-    def example(self, group: Group, failure: Failure) -> Example:
+    def example(self, group: Group, failure: Failure) -> Counterexample:
         """`failure` is a confirmed one of the group."""
         alone = self._experiments.fails_alone(failure)
         if alone:
             small = self.shrunk(failure, group)
             failure = confirmed([small], self._experiments.terms.contract) or failure
-        return Example(failure, alone)
+        return Counterexample(failure, alone)
 
     def shrunk(self, failure: Failure, group: Group | None = None) -> Failure:
         """The same failure on the smallest document that bounded effort finds."""

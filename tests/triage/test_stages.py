@@ -12,7 +12,7 @@ from conformance.invariants.diagnoses import Diagnosis
 from conformance.triage import Triage
 from conformance.triage.experiments import Experiments
 from conformance.triage.group import group, grouped
-from conformance.triage.shrink import Example
+from conformance.triage.shrink import Counterexample
 from tests.triage.kit import TEXT, WHOLE, Bench, causes, holds, like, record
 
 FLAG = {"type": "boolean"}
@@ -118,7 +118,7 @@ def test_a_finding_gives_the_schemas_reason_and_the_tolerance_that_would_allow_i
 def test_a_failure_that_does_not_show_alone_is_reproduced_by_the_whole_run():
     bench = Bench(COUNT, like(WHOLE))
     (found,) = bench.groups()
-    example = Example(found.failures[0], alone=False)
+    example = Counterexample(found.failures[0], alone=False)
     finding = bench.triage.finding(found, example, lambda case: f"run {case}")
     assert finding.reproduce == "run None"
     assert "depends on earlier ones" in finding.hint

@@ -28,7 +28,7 @@ from conformance.triage.localise.features import Suspects
 from conformance.triage.localise.isolate import Isolator
 from conformance.triage.localise.refusals import ANY_VALUE, DEMANDED, probe_roots
 from conformance.triage.localise.subschemas import roots_of
-from conformance.triage.shrink import Shrinker
+from conformance.triage.shrink import Reducer
 
 _FEW = 3
 _EVERYTHING = Diagnosis(
@@ -51,7 +51,7 @@ def localise_refusals(
         return [grouped(each, _EVERYTHING) for each in by_key(failures, lambda f: f.invariant)]
     if len(failures) > _FEW and _refuses_old_version(failures, evidence, terms):
         return [_group(Invariant.VERSIONING, failures)]
-    shrink = Shrinker(experiments).shrunk if experiments else None
+    shrink = Reducer(experiments).shrunk if experiments else None
     found = blames(_without_respellings(failures), suspects, shrink)
     for related in linked(found, lambda blame: blame.ties):
         family = []

@@ -2,35 +2,117 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
 from functools import cached_property
 
 from conformance.case import Case
+from conformance.clusters import by_key
 from conformance.document.values import Json
+from conformance.document.write import write
 from conformance.invariants.check import Failure
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.differences import place_of
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
+from conformance.schema.oracle import Oracle
 from conformance.triage.evidence import Evidence
-from conformance.triage.group import without_branches
-from conformance.triage.localise.faults import Fault, Path, common, faults_of
+from conformance.triage.group import Group, grouped, root, without_branches
+from conformance.triage.localise import mistyped
+from conformance.triage.localise.faults import (
+    UNIONS,
+    Fault,
+    Link,
+    Path,
+    common,
+    content,
+    faults_of,
+)
 
 _INDEX = re.compile(r"/[0-9]+(?=/|\Z)")
 
 
-@dataclass(eq=False)
+CLOSING = ("additionalProperties", "unevaluatedProperties")
+# Lenient libraries let these in at every place, so they do not show that nothing is checked.
+_HABITS = (mistyped.COERCED, mistyped.NULL_FOR_ABSENT, mistyped.FRACTION)
+
+
 class Acceptance:
-    failure: Failure
-    document: Json
-    faults: list[Fault]  # at least one
+    def __init__(
+        self, failure: Failure, document: Json, faults: list[Fault], oracle: Oracle
+    ) -> None:
+        self.failure = failure
+        self.fault = fault = faults[0]
+        self.mistyping = mistyped.mistyping(failure, document, fault, oracle)
+        # What it has in common with the same fault at another use of the subschema.
+        self.edges: list[Hashable] = [(f.node, f.keyword, f.names, self.mistyping) for f in faults]
+        # The way to the faulty value, whichever of its own checks it fails.
+        self.position = tuple(link for link in fault.path if link.depth < len(fault.steps))
 
     @property
-    def fault(self) -> Fault:
-        return self.faults[0]
+    def check(self) -> tuple[Hashable, ...]:
+        """The check that it gets past. The members that one object does not require are one."""
+        path = self.fault.path
+        is_of_member = self.fault.keyword == "required"
+        return self.failure.invariant, (*path[:-1], self.has_default) if is_of_member else path
 
     @property
-    def position(self) -> Path:
-        """The way to the faulty value, whichever of its own checks it fails."""
-        return tuple(link for link in self.fault.path if link.depth < len(self.fault.steps))
+    def has_default(self) -> bool:
+        """Does it lack a required member that has a default or only one value?"""
+        if self.fault.keyword != "required":
+            return False
+        members = (
+            each.properties.get(self.fault.names[0]) for each in conjuncts([self.fault.node])
+        )
+        return any(
+            node.const or len(node.enum or ()) == 1 or "default" in node.source
+            for node in conjuncts(filter(None, members))
+            if isinstance(node.source, dict)
+        )
+
+    @property
+    def is_habitual(self) -> bool:
+        return self.mistyping in _HABITS or self.fault.keyword in CLOSING or self.has_default
+
+
+def as_group(found: list[Acceptance], diagnosis: Diagnosis) -> Group:
+    roots = {key for each in found for key in _roots(each.fault)}
+    return grouped((each.failure for each in found), diagnosis, sorted(roots))
+
+
+def by_invariant(
+    failures: list[Failure], diagnosis: Diagnosis, roots: list[str] | None = None
+) -> list[Group]:
+    parts = by_key(failures, lambda failure: failure.invariant)
+    return [grouped(part, diagnosis, roots or ()) for part in parts]
+
+
+def _roots(fault: Fault) -> list[str]:
+    """The keyword with its value, and the subschema, where two keywords are one check."""
+    source = fault.node.source if isinstance(fault.node.source, dict) else {}
+    if fault.names:
+        return [root(fault.keyword, fault.names)]
+    roots = [root(fault.keyword, write(source.get(fault.keyword))), root(content([fault.node]))]
+    if fault.keyword == "const":  # an unknown tag is one mistake, whichever branch it is tried on
+        unions = (link for link in fault.path if link.keyword in UNIONS and link.node)
+        roots += [root_of_link(link._replace(detail=None)) for link in unions][-1:]
+    return roots
+
+
+def root_of_link(link: Link) -> str:
+    node = link.detail if isinstance(link.detail, Node) else link.node
+    return root(content([node])) if node else root(link.depth, link.keyword)
+
+
+def homes_of(
+    groups: list[Group], found: list[Acceptance], keys: Callable[[Acceptance], list[Hashable]]
+) -> dict[Hashable, Group]:
+    """The group that a further failure belongs to, by each key of the failures in it."""
+    known = {id(each.failure): each for each in found}
+    homes: dict[Hashable, Group] = {}
+    for group in groups:
+        for each in filter(None, (known.get(id(failure)) for failure in group.failures)):
+            for key in keys(each):
+                homes.setdefault(key, group)
+    return homes
 
 
 def unindexed(pointer: str) -> str:

@@ -41,7 +41,8 @@ from conformance.schema.verdict import DUPLICATE_KEY, Expect
 from conformance.triage.experiments import Experiments
 from conformance.triage.group import Group, grouped, root
 from conformance.triage.localise.acceptance import unindexed
-from conformance.triage.localise.specimens import Outline, Specimens
+from conformance.triage.localise.outline import Outline
+from conformance.triage.localise.specimens import Specimens
 from conformance.triage.localise.subschemas import roots_of, subschemas_of
 
 _OF_ONE_MEMBER = (ADDED.code, LOST.code)

@@ -7,16 +7,16 @@ from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.parse import parse
-from conformance.document.pointer import at, replaced
+from conformance.document.pointer import Steps, at, replaced
 from conformance.document.values import Json, is_whole, type_of
 from conformance.errors import InputError
 from conformance.generate import mistakes
+from conformance.invariants.check import Failure
 from conformance.invariants.decimals import BARE_NUMBER
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.probed import accepted
 from conformance.schema.oracle import Oracle
-from conformance.triage.localise.acceptance import Acceptance
-from conformance.triage.localise.faults import OF_THE_VALUE, UNIONS, types_of
+from conformance.triage.localise.faults import OF_THE_VALUE, UNIONS, Fault, types_of
 
 COERCED = accepted(mistakes.COERCION)
 NULL = accepted(mistakes.NULL)
@@ -33,27 +33,26 @@ NULL_FOR_ABSENT = Diagnosis(
 _SCALARS = frozenset(("boolean", "number", "string"))
 
 
-def mistyping(found: Acceptance, oracle: Oracle) -> Diagnosis | None:
+def mistyping(failure: Failure, document: Json, fault: Fault, oracle: Oracle) -> Diagnosis | None:
     """None if the value's type is not what is wrong with it."""
-    fault = found.fault
     if fault.keyword not in (*OF_THE_VALUE, *UNIONS):
         return None
     value, kind, allowed = fault.value, type_of(fault.value), types_of(fault.node)
     if kind in allowed:
-        is_probed = fault.keyword in UNIONS and found.failure.case.mistake == mistakes.FRACTION
+        is_probed = fault.keyword in UNIONS and failure.case.mistake == mistakes.FRACTION
         is_fraction = (
             kind == "number" and (fault.keyword == "type" or is_probed) and not is_whole(value)
         )
         return FRACTION if is_fraction else None
     if kind == "null":
-        return NULL_FOR_ABSENT if _is_optional(found, oracle) else NULL
-    if kind == "number" and found.failure.invariant is Invariant.DECIMALS:
+        return NULL_FOR_ABSENT if _is_optional(document, fault.steps, oracle) else NULL
+    if kind == "number" and failure.invariant is Invariant.DECIMALS:
         return BARE_NUMBER
     return ANY_TYPE if allowed.isdisjoint(_conversions(value)) else COERCED
 
 
-def naming_the_type(diagnosis: Diagnosis, found: list[Acceptance]) -> Diagnosis:
-    kinds = {type_of(each.fault.value) for each in found}
+def naming_the_type(diagnosis: Diagnosis, values: list[Json]) -> Diagnosis:
+    kinds = set(map(type_of, values))
     if diagnosis is not ANY_TYPE or len(kinds) > 1:
         return diagnosis
     (kind,) = kinds
@@ -77,9 +76,8 @@ def _conversions(value: Json) -> Iterator[str]:
         yield type_of(value[0])
 
 
-def _is_optional(found: Acceptance, oracle: Oracle) -> bool:
-    steps = found.fault.steps
-    if not steps or not isinstance(holder := at(found.document, steps[:-1]), dict):
+def _is_optional(document: Json, steps: Steps, oracle: Oracle) -> bool:
+    if not steps or not isinstance(holder := at(document, steps[:-1]), dict):
         return False
     rest = {name: member for name, member in holder.items() if name != steps[-1]}
-    return oracle.is_valid(replaced(found.document, steps[:-1], rest))
+    return oracle.is_valid(replaced(document, steps[:-1], rest))

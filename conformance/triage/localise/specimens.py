@@ -1,4 +1,4 @@
-"""Valid values of a subschema to experiment with, and the subschemas of a document's values."""
+"""Valid values of a subschema to experiment with."""
 
 import re
 from functools import cache, cached_property
@@ -7,7 +7,6 @@ from typing import NamedTuple
 from conformance import limits
 from conformance.case import Mistake
 from conformance.contracts.contract import Contract
-from conformance.document.pointer import Steps, at, walk
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.generate.frame import Frame
@@ -84,36 +83,3 @@ def guesses(reason: str) -> list[Specimen]:
         *(form.format(each) for each in quoted for form in ("{}", "{}/a", "a{}")),
     )
     return [Specimen(PLAIN, text) for text in texts]
-
-
-class Outline:
-    """A valid document, with the subschemas that hold at each of its values."""
-
-    def __init__(self, document: Json, contract: Contract) -> None:
-        self.document = document
-        applied: dict[Steps, list[Node]] = {steps: [] for steps, _ in walk(document)}
-        for steps, node in contract.oracle.applied(document):
-            applied[steps].append(node)
-        self.nodes = {steps: tuple(nodes) for steps, nodes in applied.items()}
-
-    def declared(self, steps: Steps) -> tuple[Node, ...]:
-        """What `properties` says of a member, which need not be present."""
-        holders = self.nodes[steps[:-1]] if steps else ()
-        return tuple(
-            node.properties[str(steps[-1])] for node in holders if steps[-1] in node.properties
-        )
-
-    def absent(self) -> list[Steps]:
-        """The declared members that it lacks."""
-        lacking = (
-            (*steps, name)
-            for steps, nodes in self.nodes.items()
-            if isinstance(value := at(self.document, steps), dict)
-            for node in nodes
-            for name in node.properties
-            if name not in value
-        )
-        return list(dict.fromkeys(lacking))
-
-    def is_undeclared(self, steps: Steps) -> bool:
-        return bool(steps) and isinstance(steps[-1], str) and not self.declared(steps)

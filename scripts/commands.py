@@ -9,14 +9,14 @@ import click
 from conformance.cli.group import cli
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference" / "commands.md"
+FEWEST_SHARED = 5  # fewer flags than this are repeated under each command that takes them
 PREAMBLE = """\
 # Commands
 
 <!-- `python scripts/commands.py` writes this page from the help of each command. -->
 
 This page has the text of `conformance COMMAND --help` for every command. A default stands in
-parentheses. A flag that several commands take is described once, under
-[shared flags](#shared-flags).
+parentheses. The large sets of flags that commands share are described once, at the end.
 [Reports](reports.md#statuses) explains the exit statuses."""
 
 
@@ -39,9 +39,9 @@ def flags(context: click.Context) -> list[tuple[str, str]]:
     ]
 
 
-def table(heads: list[str], rows: list[list[str]]) -> str:
-    lines = [heads, ["---"] * len(heads), *rows]
-    return "\n".join("| " + " | ".join(c.replace("|", "\\|") for c in row) + " |" for row in lines)
+def table(flags: list[tuple[str, str]]) -> str:
+    rows = [("Flag", "Meaning"), ("---", "---"), *((f"`{a}`", escaped(b)) for a, b in flags)]
+    return "\n".join("| " + " | ".join(c.replace("|", "\\|") for c in row) + " |" for row in rows)
 
 
 def escaped(text: str) -> str:
@@ -57,28 +57,34 @@ def render() -> str:
     for name, context in found.items():
         for flag in flags(context):
             takers.setdefault(flag, []).append(name)
+    groups: dict[tuple[str, ...], list[tuple[str, str]]] = {}
+    for flag, names in takers.items():
+        groups.setdefault(tuple(names), []).append(flag)
+    shared = [names for names in groups if names[1:] and len(groups[names]) >= FEWEST_SHARED]
+    shared.sort(key=lambda names: -len(groups[names]))
+    titles = {names: f"Flags of {named(names, list(found))}" for names in shared}
     blocks = [PREAMBLE]
     for name, context in found.items():
         usage = " ".join(context.command.collect_usage_pieces(context))
         blocks += [f"## {name}", f"```console\nconformance {name} {usage}\n```"]
         blocks.append(escaped(inspect.cleandoc(context.command.help)))
-        if own := [flag for flag in flags(context) if takers[flag] == [name]]:
-            blocks.append(table(["Flag", "Meaning"], [[f"`{a}`", escaped(b)] for a, b in own]))
-    shared = [
-        [f"`{spelling}`", named(names, list(found)), escaped(text)]
-        for (spelling, text), names in takers.items()
-        if len(names) > 1
-    ]
-    return (
-        "\n\n".join([*blocks, "## Shared flags", table(["Flag", "For", "Meaning"], shared)]) + "\n"
-    )
+        if own := [flag for flag in flags(context) if tuple(takers[flag]) not in titles]:
+            blocks.append(table(own))
+        if links := [link(title) for names, title in titles.items() if name in names]:
+            blocks += ["It also takes these:", "\n".join(links)]
+    for names, title in titles.items():
+        blocks += [f"## {title}", table(groups[names])]
+    return "\n\n".join(blocks) + "\n"
 
 
-def named(some: list[str], every: list[str]) -> str:
+def named(some: tuple[str, ...], every: list[str]) -> str:
     others = [name for name in every if name not in some]
-    if len(others) < len(some):
-        return "all but " + ", ".join(others) if others else "all"
-    return ", ".join(some)
+    start, (*first, last) = ("every command but ", others) if len(others) < 4 else ("", some)
+    return start + (f"{', '.join(first)} and {last}" if first else last)
+
+
+def link(title: str) -> str:
+    return f"- [{title}](#{title.lower().replace(',', '').replace(' ', '-')})"
 
 
 if __name__ == "__main__":

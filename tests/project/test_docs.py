@@ -86,6 +86,12 @@ def test_the_invariants_are_listed_and_counted_once():
     assert [page for page in PAGES if re.search(counts, page.read_text(), re.I)] == []
 
 
+def test_the_glossary_defines_each_term_once():
+    page = (ROOT / "docs" / "concepts" / "glossary.md").read_text()
+    terms = re.findall(r"^\| (?!Term )(.*?) \|", page, re.M)
+    assert len(terms) == len(set(terms)) > 20
+
+
 def test_the_index_leads_to_every_page():
     index = ROOT / "docs" / "README.md"
     linked = {index.parent / file for file in re.findall(r"\]\(([^)#]+)", index.read_text())}

@@ -1,0 +1,176 @@
+"""Every input is swept, and every response is judged."""
+
+import json
+import re
+from pathlib import Path
+from urllib.parse import parse_qs
+
+import pytest
+
+from conformance import api
+from conformance.openapi.description import Description
+from conformance.phases.http.responses import ResponseJudge
+from conformance.phases.operations.inputs import Parameters, compose_parameters
+from conformance.targets.http.wire import Response
+from tests.live.http.kit import serving
+
+CODE = {"type": "string", "pattern": "^[a-z][a-z0-9-]{0,15}$"}
+COUNT = {"type": "integer", "minimum": 1, "maximum": 3}
+DONE = {"responses": {"200": {"description": "Done"}}}
+BEARER = {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}}
+
+
+def document(paths, **more):
+    return {"openapi": "3.1.0", "paths": paths, **more}
+
+
+def fuzz(paths, answer, more=None, **flags):
+    Path("api.json").write_text(json.dumps(document(paths, **more or {})))
+    with serving(answer) as server:
+        report = api.fuzz(openapi="api.json", url=server.url, seed=1, examples=0, **flags)
+    return [cause.code for cause in report.causes], report, server.seen
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "is_decisive"),
+    [
+        (COUNT, 4, True),
+        (COUNT, "one", True),
+        (COUNT, "2", False),
+        (COUNT, "+2", False),
+        (COUNT, [2, 9], False),
+        (COUNT, "", False),
+        (CODE, "a\n", True),
+        (CODE, True, False),
+        ({"type": "boolean"}, 1, False),
+        ({"type": "boolean"}, 2, True),
+        ({"type": "array", "items": COUNT}, ["1"], False),
+        ({"type": "array", "items": COUNT}, 1, False),
+        ({"type": "array", "items": COUNT}, [1, 4], True),
+    ],
+)
+def test_a_near_miss_counts_only_if_it_is_still_one_as_text(schema, value, is_decisive):
+    get = {"parameters": [{"name": "q", "in": "query", "schema": schema}]}
+    description = Description(document({"/": {"get": get}}), "api", None, {})
+    (operation,) = description.operations
+    compose_parameters(description, operation, operation.parameters)
+    parameters = Parameters(description, operation, operation.parameters)
+    label = parameters.label(text := json.dumps({"query": {"q": value}}))
+    assert (label.expect, parameters.is_decisive(text, label)) == ("reject", is_decisive)
+
+
+@pytest.mark.parametrize("is_lax", [False, True])
+def test_a_form_is_swept_with_its_roles(is_lax):
+    form = {"type": "object", "required": ["code"], "properties": {"code": CODE}}
+    content = {"application/x-www-form-urlencoded": {"schema": form}}
+    post = DONE | {"requestBody": {"required": True, "content": content}}
+
+    def answer(request):
+        code = parse_qs(request.body.decode()).get("code", [""])[-1]
+        return (200 if (re.match if is_lax else re.fullmatch)(CODE["pattern"], code) else 400), {}
+
+    codes, report, _ = fuzz({"/": {"post": post}}, answer, only=["identifiers:*"])
+    assert codes == ["trailing-newline-accepted"] * is_lax
+    assert report.exit_status == is_lax
+
+
+def test_a_near_miss_is_made_of_the_real_id():
+    key = [{"name": "id", "in": "path", "required": True, "schema": CODE}]
+    paths = {"/a": {"post": DONE}, "/a/{id}": {"get": DONE | {"parameters": key}}}
+
+    def answer(request):
+        is_found = request.path.removesuffix("%0A") in ("/a", "/a/zq-17")
+        return (200, {"id": "zq-17"}) if is_found else (404, {})
+
+    codes, report, _ = fuzz(paths, answer, only=["*newline*"])
+    assert codes == ["trailing-newline-accepted"]
+    assert "/a/zq-17%0A" in report.causes[0].findings[0].curl
+
+
+@pytest.mark.parametrize(
+    ("takes", "message"),
+    [
+        (lambda given: given == "Bearer sesame-17", None),
+        (lambda given: given is not None, "wrong credentials are accepted"),
+        (lambda given: True, "a request with no credentials is accepted"),
+    ],
+)
+def test_a_secured_operation_is_asked_without_the_right_credentials(takes, message):
+    paths = {"/": {"get": DONE | {"security": [{"key": []}]}}}
+    given = {"more": {"components": BEARER}, "header": "Authorization: Bearer sesame-17"}
+
+    def answer(request):
+        return (200 if takes(request.headers["Authorization"]) else 401), {}
+
+    _, report, _ = fuzz(paths, answer, **given)
+    assert [cause.message for cause in report.causes] == [message] * bool(message)
+    _, report, seen = fuzz(paths, answer, **given, skip_auth_checks=True)
+    assert (report.exit_status, len(seen)) == (0, 1)
+    assert any("--skip-auth-checks" in note for note in report.notes)
+
+
+@pytest.mark.parametrize(
+    ("other", "codes"),
+    [
+        ((405, {}, {"Allow": "GET"}), []),
+        ((405, {}), ["unsupported-method"]),
+        ((200, {}), ["unsupported-method"]),
+    ],
+)
+def test_other_methods_are_sent_only_if_asked_for(other, codes):
+    def answer(request):
+        return (200, {}) if request.method == "GET" else other
+
+    assert fuzz({"/": {"get": DONE}}, answer)[0] == []
+    assert fuzz({"/": {"get": DONE}}, answer, other_methods=True)[0] == codes
+
+
+@pytest.mark.parametrize("rows", [[], [{"id": 1}]])
+def test_a_whole_collection_is_deleted_only_while_it_is_empty(rows):
+    paths = {"/rows": {"get": DONE, "delete": DONE}}
+    _, report, seen = fuzz(paths, lambda _: (200, rows), allow_delete=True)
+    assert ("DELETE" in [each.method for each in seen], report.exit_status) == (not rows, 0)
+
+
+def test_a_post_that_is_sent_again_is_counted():
+    def answer(request):
+        return None if request.number == 1 else (200, {})
+
+    _, report, seen = fuzz({"/": {"post": DONE}}, answer)
+    assert len(seen) == 3
+    assert "2 POST requests repeated an earlier one, 1 of them after no clear" in str(report.notes)
+
+
+SECRET = {"properties": {"pin": {"type": "string", "writeOnly": True}}, "required": ["pin"]}
+RESPONSES = {
+    "200": {
+        "content": {
+            "application/json": {"schema": SECRET},
+            "application/jsonl": {"itemSchema": COUNT},
+        }
+    },
+    "302": {"headers": {"Location": {"required": True}, "X-Left": {"schema": COUNT}}},
+    "4XX": {"content": {"application/problem+json": {"schema": {"required": ["title"]}}}},
+}
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "body", "code"),
+    [
+        (200, {"content-type": "application/json; charset=utf-8"}, b"{}", None),
+        (200, {"content-type": "application/json"}, b'{"pin":"1"}', "write-only-member-returned"),
+        (200, {"content-type": "application/jsonl"}, b"1\n2\n", None),
+        (200, {"content-type": "application/jsonl"}, b"1\n4\n", "response-breaks-schema"),
+        (302, {"location": "/", "x-left": "2"}, b"", None),
+        (302, {}, b"", "response-header"),
+        (302, {"location": "/", "x-left": "4"}, b"", "response-header"),
+        (401, {"content-type": "application/problem+json"}, b"{}", "response-breaks-schema"),
+        (422, {"content-type": "text/html"}, b"<p>", "response-media-type"),
+        (414, {"content-type": "text/html"}, b"<p>", None),
+    ],
+)
+def test_each_response_is_judged(status, headers, body, code):
+    description = Description(document({"/": {"get": {"responses": RESPONSES}}}), "api", None, {})
+    judge = ResponseJudge(description, description.operations[0])
+    found = judge.failures(Response(status, headers, body))
+    assert [each.cause.code for each in found] == [code] * bool(code)

@@ -130,7 +130,11 @@ class ViewCheck:
         elif got is ABSENT or got is None:
             yield from self._lost(steps, sent, got, shown)
         elif isinstance(sent, dict) and isinstance(got, dict):
+            listed = {name for node in branches(shown) for name in node.properties}
             for name, member in sent.items():
+                is_private = listed and name not in listed and name not in got  # as a password is
+                if is_private and self._owner((*steps, name)) is Invariant.STATE:
+                    continue
                 inner = (*steps, name), member, got.get(name, ABSENT), declared_at(shown, (name,))
                 yield from self.changes(*inner, value_at(before, (name,)))
         elif isinstance(sent, list) and isinstance(got, list):

@@ -42,6 +42,7 @@ from conformance.targets.http.wire import Call, Response
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE", "QUERY")
 GONE = (404, 410)
 
+_NO_BODY, _MADE_UP = "The request has no body.", "An id in the request names nothing."
 _FAILURES = 4  # in a row, after which a type is no longer made
 _VERIFICATIONS = 3
 _MADE_UP_IDS = 20  # for one write
@@ -68,6 +69,7 @@ class Attempt:
     document: Json = ABSENT  # of the body, as it is sent
     is_valid: bool = True  # under every reading
     is_real: bool = True  # each id in its parameters is that of a resource
+    occasion: str = ""  # what a probe has done to it
     answer: Response | Crash | Unanswered = Unanswered("not sent")  # noqa: RUF009 (frozen)
     accepted: bool | None = None
     made: Resource | None = None
@@ -136,13 +138,17 @@ class Driver:
 
     def send(self, attempt: Attempt) -> Attempt:
         endpoint, operation = attempt.endpoint, attempt.endpoint.operation
-        is_routed = attempt.is_real and (attempt.is_valid or attempt.step.entry != PARAMETERS)
+        is_plain = attempt.is_valid or attempt.step.entry != PARAMETERS
+        is_bare = attempt.call.body is None and bool(endpoint.bodies)
+        occasion = attempt.occasion or (
+            _NO_BODY if is_bare else "" if attempt.is_real else _MADE_UP
+        )
         attempt.answer = self.service.send(
             endpoint,
             attempt.call,
             is_valid=attempt.is_valid,
-            is_real=attempt.is_real,
-            is_routed=is_routed,
+            is_routed=attempt.is_real and is_plain and not attempt.occasion,
+            occasion=occasion,
         )
         attempt.accepted = self.service.verdict(operation, attempt.answer)
         if not attempt.is_real and attempt.status in GONE and operation.method not in SAFE_METHODS:

@@ -48,6 +48,7 @@ from conformance.targets.http.wire import Call
 PARAMETERS = "#/parameters"
 
 _FIRST_CASES = 60
+_OF_TYPE = ("type", "anyOf", "oneOf")
 _DRAWS = 24
 _LIKELY = (1, "1")  # the first row of most tables
 _SIZES = (2, 5, 5, 10, 10, 20, 20, 40)
@@ -138,7 +139,11 @@ class Input:
 
         value = value_at(document, steps)
         if not (own := faults(document)) or is_json(parameter.media_type or ""):
-            return bool(own) and value is not None
+            # In a form, an object is JSON only if the schema expects one. Else it is just text.
+            is_text = not parameter.steps and any(
+                len(place) <= len(steps) + 1 and keyword in _OF_TYPE for place, keyword in own
+            )
+            return bool(own) and value is not None and not is_text
         inner = value.values() if isinstance(value, dict) else value
         if isinstance(value, dict | list):
             is_nested = any(isinstance(each, dict | list) or each is None for each in inner)

@@ -161,7 +161,7 @@ def plan_api(job: Job) -> Batch:
         if not tasks:
             raise InputError(f"the corpus {config.corpus} has no case for these operations")
         return Batch(tasks, after=[scripts.replay, scripts.conclude])
-    after = [scripts.search_sequences, scripts.conclude]
+    after = [scripts.probe_unreached, scripts.search_sequences, scripts.conclude]
     return Batch(tasks, [scripts.greet], after, reserve=_SEQUENCE_SHARE)
 
 

@@ -1,13 +1,15 @@
-"""The requests that are made once for an operation: without credentials, a body or its method."""
+"""The requests that are made once for an operation: with odd credentials, bodies or methods."""
 
 import base64
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from urllib.parse import quote
 
 from msgspec.structs import replace
 
 from conformance.case import Invariant
+from conformance.generate.cases import Generator
 from conformance.invariants.check import observed
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.openapi.encoding import UnsendableError
@@ -15,12 +17,15 @@ from conformance.openapi.operation import SecurityScheme
 from conformance.openapi.resources import shape
 from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.service import Endpoint, Step
+from conformance.schema.verdict import Expect
 from conformance.targets.http.wire import Call, Response
 
 PROBES = "probe"
 
 _WRONG = "conformance-wrong-credentials"
 _OTHER_METHODS = ("GET", "POST", "PUT", "PATCH", "TRACE")
+_ODD_TYPES = ("multipart/form-data", "text/plain", "application/json; charset=unknown")
+_BLIND_CASES = 30
 _NOT_ABOUT_THE_METHOD = (401, 403, 429, 501)
 
 _GUARD = "Check the credentials before anything else is done, or take `security` off the operation."
@@ -101,6 +106,28 @@ def probe_absent_body(driver: Driver, endpoint: Endpoint) -> None:
             got = f"{attempt.answer.name} {driver.service.client.excerpt(attempt.answer)}".strip()
             failure = observed(Invariant.VALIDATION, _BODY_DEMANDED, "accepted", got)
             driver.service.report(endpoint, failure, attempt.call, PROBES)
+
+
+def probe_media_types(driver: Driver, endpoint: Endpoint) -> None:
+    """Any answer will do but a crash."""
+    operation = endpoint.operation
+    for media_type in _ODD_TYPES if operation.body else _ODD_TYPES[:1]:
+        with suppress(UnsendableError):
+            attempt = driver.prepare(Step(operation.label))
+            others = (each for each in attempt.call.headers if each[0] != "Content-Type")
+            headers = (*others, ("Content-Type", media_type))
+            attempt.call = replace(attempt.call, headers=headers)
+            attempt.occasion = "The request's Content-Type is not one that the operation lists."
+            driver.discard_if_spare(driver.send(attempt).made)
+
+
+def probe_unreached(driver: Driver, endpoint: Endpoint) -> None:
+    """With no control, an answer to a near miss proves nothing, unless it is a crash."""
+    for body in endpoint.bodies[:1]:
+        misses = (each for each in Generator(body.contract).sweep() if each.expect is Expect.REJECT)
+        for case in islice(misses, _BLIND_CASES):
+            with suppress(UnsendableError):
+                driver.perform(Step(endpoint.operation.label, body.entry, case.text))
 
 
 def probe_methods(driver: Driver, endpoint: Endpoint) -> None:

@@ -72,9 +72,20 @@ class Scripts:
                 probes.probe_credentials(self.driver, endpoint)
             if endpoint.bodies and operation.body and not operation.body.required:
                 probes.probe_absent_body(self.driver, endpoint)
+            probes.probe_media_types(self.driver, endpoint)
             if config.other_methods and shape(operation.path) not in self._probed_paths:
                 self._probed_paths.add(shape(operation.path))
                 probes.probe_methods(self.driver, endpoint)
+
+    def probe_unreached(self) -> None:
+        if self._selects(probes.PROBES) and any(each.is_reached for each in self._endpoints):
+            for endpoint in self._endpoints:
+                is_heard = any(
+                    name.startswith(("HTTP 400", "HTTP 422")) for name in endpoint.answers
+                )
+                if endpoint.is_reached is False and is_heard and not endpoint.task.is_out_of_time:
+                    with self._unless_stopped():
+                        probes.probe_unreached(self.driver, endpoint)
 
     def search_sequences(self) -> None:
         if not self._selects(SEQUENCES):

@@ -29,7 +29,6 @@ from conformance.targets.http.wire import Call, Response
 # Stored waivers name the checks of a response by the tool that first made them.
 RESPONSES = "schemathesis"
 
-_NO_BODY, _MADE_UP = "The request has no body.", "An id in the request names nothing."
 _CHECK_EVERY = 10  # server errors
 
 
@@ -118,9 +117,9 @@ class Service:
         return verdict
 
     def send(
-        self, endpoint: Endpoint, call: Call, *, is_valid: bool, is_real: bool, is_routed: bool
+        self, endpoint: Endpoint, call: Call, *, is_valid: bool, is_routed: bool, occasion: str
     ) -> Response | Crash | Unanswered:
-        """`is_real`: no id in it is made up. `is_routed`: it will reach the operation's code."""
+        """`is_routed`: it will reach the operation's code. `occasion`: what is odd about it."""
         answer = self.exchange(call)
         if isinstance(answer, Response):
             endpoint.answers[self.client.describe(answer)[:100]] += 1
@@ -129,8 +128,6 @@ class Service:
             else:
                 self._judge(endpoint, call, answer, is_valid, is_routed)
         if isinstance(answer, Crash):
-            is_bare = call.body is None and bool(endpoint.bodies)
-            occasion = _NO_BODY if is_bare else "" if is_real else _MADE_UP
             self._note_crash(endpoint, call, answer, occasion)
         return answer
 

@@ -105,7 +105,8 @@ def test_a_secured_operation_is_asked_without_the_right_credentials(takes, messa
     _, report, _ = fuzz(paths, answer, **given)
     assert [cause.message for cause in report.causes] == [message] * bool(message)
     _, report, seen = fuzz(paths, answer, **given, skip_auth_checks=True)
-    assert (report.exit_status, len(seen)) == (0, 1)
+    assert report.exit_status == 0
+    assert {each.headers["Authorization"] for each in seen} == {"Bearer sesame-17"}
     assert any("--skip-auth-checks" in note for note in report.notes)
 
 
@@ -132,12 +133,29 @@ def test_a_whole_collection_is_deleted_only_while_it_is_empty(rows):
     assert ("DELETE" in [each.method for each in seen], report.exit_status) == (not rows, 0)
 
 
+def test_a_crash_on_another_media_type_is_one_cause():
+    def answer(request):
+        return (500 if request.headers["Content-Type"] else 200), {}
+
+    assert fuzz({"/a": {"get": DONE}, "/b": {"post": DONE}}, answer)[0] == ["crash"]
+
+
+def test_an_operation_that_accepts_nothing_can_still_crash():
+    content = {"application/json": {"schema": {"type": "object"}}}
+    post = DONE | {"requestBody": {"required": True, "content": content}}
+
+    def answer(request):
+        return {"/a": 200}.get(request.path, 500 if request.json == [] else 400), {}
+
+    assert fuzz({"/a": {"get": DONE}, "/b": {"post": post}}, answer)[0] == ["crash"]
+
+
 def test_a_post_that_is_sent_again_is_counted():
     def answer(request):
         return None if request.number == 1 else (200, {})
 
     _, report, seen = fuzz({"/": {"post": DONE}}, answer)
-    assert len(seen) == 3
+    assert len([each for each in seen if not each.headers["Content-Type"]]) == 3
     assert "2 POST requests repeated an earlier one, 1 of them after no clear" in str(report.notes)
 
 

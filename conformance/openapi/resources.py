@@ -90,6 +90,12 @@ class ResourceGraph:
         needs = self.needs[operation]
         return self.by_key[needs[-1].key] if needs else None
 
+    def written_by(self, operation: Operation) -> ResourceType | None:
+        """What it makes or updates."""
+        kind = self.subject(operation)
+        updated = kind if kind and operation in kind.updaters else None
+        return self.made_by.get(operation, updated)
+
     def at(self, method: str, path: str) -> Operation | None:
         return self._at.get((method, shape(path)))
 

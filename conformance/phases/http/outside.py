@@ -112,9 +112,7 @@ class OutsideCases:
 
 def _arguments(request: Any, task: Task) -> Json:
     """The path is the control's, as schemathesis's own would name nothing."""
-    plain = parse(
-        next(each.text for each in task.generator.sweep() if each.expect is Expect.ACCEPT)
-    )
+    plain = parse(task.recorder.accepted.cases[0].text)
     for location, group in task.contract.schema.root.properties.items():
         if location in _LOCATIONS:
             given = getattr(request, _LOCATIONS[location]) or {}

@@ -20,8 +20,9 @@ from conformance.invariants.differences import Difference, differences
 from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import KEY_WORDS, is_id_of_another, words
-from conformance.phases.operations.driver import GONE, Attempt, Driver, WithheldError
+from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.inputs import Body, Input
+from conformance.phases.operations.inventory import GONE, Attempt, WithheldError
 from conformance.phases.operations.service import Endpoint, Step
 from conformance.phases.operations.values import leaves, member_of, value_at, with_value
 from conformance.targets.base import Crash
@@ -120,7 +121,7 @@ class Controls:
         with suppress(UnsendableError):
             attempt = self._driver.send(self._driver.prepare(step, renew=renew or ()))
             self._driver.discard_if_spare(attempt.made)
-            return bool(attempt.accepted)
+            return bool(attempt.accepted) and not attempt.is_repeat
         return False
 
     def _search(self, endpoint: Endpoint, body: Body | None) -> str:
@@ -176,7 +177,7 @@ class Controls:
         likely = list(filter(body.is_acceptable, given))
         yield from ((each, False) for each in likely)
         if any(self._driver.graph.referred_to(member_of(s)) for s, _ in leaves(body.plainest)):
-            self._driver.by_bare_names.add(body)
+            self._driver.references.by_bare_names.add(body)
             yield from ((each, False) for each in likely[:1])
         yield from ((each, True) for each in likely[:2])
         yield from self._with_other_references(body, likely[:1])

@@ -47,6 +47,11 @@ def near_miss_of(nodes: list[Node], value: Json, real: Json) -> str | None:
     return None
 
 
+def is_request_key(name: str) -> bool:
+    """A service may answer a key that it has seen with the reply that it gave then."""
+    return bool(re.search("idempoten|request.?(id|key|token)|client.?token|nonce", name, re.I))
+
+
 class Uniques:
     """The members of one type of resource that no two may share, and the values that are taken."""
 
@@ -60,14 +65,14 @@ class Uniques:
         if len(self._taken) < _MOST_USED:
             self._taken.update(_key(*each) for each in leaves(document) if len(str(each[1])) < 300)
 
-    def is_taken(self, steps: Steps, value: Json) -> bool:
-        return _key(steps, value) in self._taken
+    def is_used(self, steps: Steps, value: Json) -> bool:
+        return member_of(steps) in self.names and _key(steps, value) in self._taken
 
     def unused(self, nodes: list[Node], steps: Steps, old: Json) -> Json:
         """None if the schema leaves none that can be found."""
         for _ in range(10):
             value = fresh(nodes, old, self._random)
-            if value is None or not self.is_taken(steps, value):
+            if value is None or _key(steps, value) not in self._taken:
                 self.made_up.add(value)
                 return value
         return None
@@ -118,7 +123,7 @@ def _edits(
             continue
         if (real := real_id(steps, value)) is not None:
             new = made_real(body.nodes_at(steps), value, real)
-        elif name in renew or (name in uniques.names and uniques.is_taken(steps, value)):
+        elif name in renew or is_request_key(name) or uniques.is_used(steps, value):
             new = uniques.unused(body.nodes_at(steps), steps, value)
         if new is not None and new != value:
             yield steps, new

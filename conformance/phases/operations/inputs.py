@@ -186,6 +186,7 @@ class Parameters(Input):
 
     def _values(self, steps: Steps, parameter: Parameter) -> Iterator[Json]:
         def candidates() -> Iterator[Json]:
+            yield from ["*"] * (parameter.name.lower() == "if-match")  # any version will do
             yield from parameter.examples
             yield from (value for node in branches(nodes) for value in node.enum or ())
             yield from _LIKELY

@@ -1,11 +1,18 @@
-"""The resources that a run has made or found."""
+"""The resources that a run has made or found, and its attempts at requests about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from conformance.document.values import Json
+from conformance.invariants.diagnoses import ABSENT
+from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.resources import ResourceType
-from conformance.phases.operations.service import Step
-from conformance.targets.http.wire import Call
+from conformance.phases.operations.inputs import Body
+from conformance.phases.operations.service import Endpoint, Step
+from conformance.targets.base import Crash, Unanswered
+from conformance.targets.http.wire import Call, Response
+
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE", "QUERY")
+GONE = (404, 410)
 
 
 @dataclass(eq=False)
@@ -33,8 +40,41 @@ class Resource:
     def is_usable(self) -> bool:
         return self.is_alive and not self.is_spoilt
 
+    def is_within(self, kind: ResourceType) -> bool:
+        return self.kind is kind or any(each.is_within(kind) for each in self.parents)
+
     @property
     def calls(self) -> tuple[Call, ...]:
         """Those that made it, after those that made what it needs."""
         earlier = [call for parent in self.parents for call in parent.calls]
         return tuple(dict.fromkeys([*earlier, *([self.call] if self.call else [])]))
+
+
+class WithheldError(UnsendableError):
+    """The request could change or delete what is not ours."""
+
+
+@dataclass(eq=False)
+class Attempt:
+    """A request, and later what came of it."""
+
+    endpoint: Endpoint
+    step: Step
+    subject: Resource | None
+    values: dict[str, Json] = field(default_factory=dict)  # real ones, by their keys
+    parents: list[Resource] = field(default_factory=list)
+    arguments: Json = None
+    call: Call = Call("", "")  # noqa: RUF009 (frozen)
+    body: Body | None = None
+    document: Json = ABSENT  # of the body, as it is sent
+    is_valid: bool = True  # under every reading
+    is_real: bool = True  # each id in its parameters is that of a resource
+    occasion: str = ""  # what a probe has done to it
+    answer: Response | Crash | Unanswered = Unanswered("not sent")  # noqa: RUF009 (frozen)
+    accepted: bool | None = None
+    made: Resource | None = None
+    is_repeat: bool = False  # it was answered with a resource that was there already
+
+    @property
+    def status(self) -> int:
+        return self.answer.status if isinstance(self.answer, Response) else 0

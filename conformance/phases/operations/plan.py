@@ -58,6 +58,7 @@ from conformance.targets.http.wire import Call
 
 _UNSWEPT = (Invariant.VALIDATION, Invariant.ROBUSTNESS, Invariant.TRANSPORT)
 _NOT_FOR_APIS = (Invariant.CANONICAL, Invariant.VERSIONING, Invariant.RULES, Invariant.INTEROP)
+_BY_ROLE = (Invariant.IDENTIFIERS, Invariant.DECIMALS)
 _SEQUENCE_SHARE = 0.15  # of the time budget
 _CLEAN_UP_SECONDS = 20
 _SET_BY_HTTP = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
@@ -198,9 +199,9 @@ def _task(
     else:
         is_echoed = ECHO in operation.source or job.options.http.echo_pointer is not None
         phases += [REPEATS] if is_echoed and phases and isinstance(chosen, Body) else []
-        invariants = [
-            each.invariant for each in all_checks() if each.invariant not in _NOT_FOR_APIS
-        ]
+        # Beside the first entry point, a role gets a result only where there are cases for it.
+        idle = (*_NOT_FOR_APIS, *(() if chosen.entry == "#" else _BY_ROLE))
+        invariants = [each.invariant for each in all_checks() if each.invariant not in idle]
         target.task = Task(job, chosen.contract, target, phases, command, invariants)
     return target.task
 

@@ -22,10 +22,10 @@ from conformance.phases.operations.comparison import (
     ViewCheck,
     side_effects,
 )
-from conformance.phases.operations.driver import SAFE_METHODS, Attempt, Driver, polls
+from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.identify import member_holding
 from conformance.phases.operations.inputs import Body
-from conformance.phases.operations.inventory import Resource
+from conformance.phases.operations.inventory import SAFE_METHODS, Attempt, Resource
 from conformance.phases.operations.service import Endpoint, Step
 from conformance.phases.operations.values import branches, declared_at, member_of, value_at
 from conformance.phases.operations.views import View, Viewer
@@ -155,7 +155,7 @@ class ReadBack:
     ) -> list[Discrepancy]:
         """With a store that lags, only what is still wrong when the time is up counts."""
         found: list[Discrepancy] = []
-        for _ in polls(self._driver.lag_after(attempt)):
+        for _ in self._driver.creations.polls(attempt):
             found = self._discrepancies(attempt, self._changes(attempt, reader, before, past))
             if all(self._waits[each.key] >= _PATIENCE for each in found):
                 break
@@ -176,7 +176,7 @@ class ReadBack:
 
     def _memory(self, attempt: Attempt) -> Memory:
         operation = attempt.endpoint.operation
-        kind = self._driver.type_written_by(operation)
+        kind = self._driver.graph.written_by(operation)
         kind = kind or (attempt.subject.kind if attempt.subject and attempt.body is None else None)
         return self._memories[kind or shape(operation.path)]
 
@@ -219,7 +219,12 @@ class ReadBack:
         changes = list(self._compare(attempt, view, before, is_summary=False)) if view else []
         if view:
             yield from ((each, view) for each in changes)
-        if view and before and attempt.call.method != "PUT":
+        if (
+            view
+            and before
+            and attempt.call.method == "PATCH"
+            and isinstance(attempt.document, dict)
+        ):
             others = self._unasked(attempt.body, before, view, OVERREACH, attempt.document)
             yield from ((each, view) for each in others)
         for listed in self._viewer.listings(resource) if resource else ():
@@ -256,7 +261,7 @@ class ReadBack:
         """The changes between two views, in members that clients set and `sent` does not name."""
         if body is None or same(before.document, after.document):
             return
-        kind = self._driver.type_written_by(body.operation)
+        kind = self._driver.graph.written_by(body.operation)
         makers = [self._service.of(each).body for each in (kind.makers[:1] if kind else ())]
         bodies = list(filter(None, [body, *makers]))
         known = (self._alignments[each, after.attempt.endpoint.operation] for each in bodies)

@@ -13,8 +13,9 @@ from conformance.openapi.operation import Operation
 from conformance.openapi.resources import ResourceType, shape
 from conformance.phases.operations import probes
 from conformance.phases.operations.controls import Controls
-from conformance.phases.operations.driver import SAFE_METHODS, Driver
+from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.inputs import PARAMETERS, Body
+from conformance.phases.operations.inventory import SAFE_METHODS
 from conformance.phases.operations.readback import ReadBack
 from conformance.phases.operations.records import recorded_sequences, write_records
 from conformance.phases.operations.sequences import SEQUENCES, Player
@@ -36,7 +37,7 @@ class Scripts:
     def __init__(self, service: Service, given: Mapping[str, str]) -> None:
         config = service.job.config
         self.service = service
-        self.driver = Driver(service, given, config.read_lag)
+        self.driver = Driver(service, given)
         self.controls = Controls(self.driver)
         self.read_back = ReadBack(self.driver, config.exempt)
         self._player = Player(self.driver, self.read_back)

@@ -13,8 +13,8 @@ from conformance.invariants.check import Script, observed
 from conformance.invariants.diagnoses import ABSENT, CHANGED
 from conformance.invariants.differences import differences, place_of
 from conformance.openapi.encoding import UnsendableError
-from conformance.phases.operations.driver import Attempt, Driver
-from conformance.phases.operations.inventory import Resource
+from conformance.phases.operations.driver import Driver
+from conformance.phases.operations.inventory import Attempt, Resource
 from conformance.phases.operations.readback import MISSING, UNDEAD, Discrepancy, ReadBack
 from conformance.phases.operations.service import RESPONSES, Step
 from conformance.phases.operations.values import member_of, with_value

@@ -10,8 +10,9 @@ from conformance.engine.task import Task
 from conformance.invariants.diagnoses import ABSENT
 from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.wrapping import ECHO
-from conformance.phases.operations.driver import GONE, Attempt, Driver, WithheldError
+from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.inputs import Body, Input
+from conformance.phases.operations.inventory import GONE, Attempt, WithheldError
 from conformance.phases.operations.readback import ReadBack
 from conformance.phases.operations.refusals import KNOWN, UNDECLARED, Refusals
 from conformance.phases.operations.service import Step
@@ -133,9 +134,12 @@ class OperationSession:
 
     def _retried(self, attempt: Attempt, text: str, label: Label) -> Attempt | Inexpressible:
         """Again on another resource if its own has gone, or with new values if these are taken."""
+        uniques = self._driver.uniques(self._endpoint.operation)
+        if attempt.is_repeat and uniques.names:  # it may not have been read at all
+            return self._send(text, uniques.names)
         if attempt.accepted or not attempt.status:
             return attempt
-        subject, uniques = attempt.subject, self._driver.uniques(self._endpoint.operation)
+        subject = attempt.subject
         is_gone = attempt.status in GONE and attempt.is_real and attempt.is_valid
         if is_gone and subject and subject.is_ours and not self._control_is_accepted():
             self._driver.retire(subject)

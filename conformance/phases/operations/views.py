@@ -10,9 +10,9 @@ from conformance.errors import InputError
 from conformance.openapi.directions import Direction
 from conformance.openapi.operation import Operation, covering
 from conformance.phases.http.responses import json_in
-from conformance.phases.operations.driver import GONE, Attempt, Driver
+from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.identify import in_members, items_in
-from conformance.phases.operations.inventory import Resource
+from conformance.phases.operations.inventory import GONE, Attempt, Resource
 from conformance.phases.operations.values import branches, declared_at
 from conformance.schema.node import Node
 from conformance.targets.http.wire import Response
@@ -59,7 +59,8 @@ class Viewer:
     def listings(self, resource: Resource) -> Iterator[View]:
         """A list that has pages, or has grown large, is soon left alone."""
         for lister in resource.kind.lists:
-            if self._misses[lister] >= _MISSES or (view := self.view(lister, resource)) is None:
+            is_futile = self._misses[lister] >= _MISSES and not resource.is_deleted
+            if is_futile or (view := self.view(lister, resource)) is None:
                 continue
             items = [each for each in items_in(view.document) or () if _is_it(each, resource)]
             answer = view.attempt.answer

@@ -191,4 +191,4 @@ def test_each_response_is_judged(status, headers, body, code):
     description = Description(document({"/": {"get": {"responses": RESPONSES}}}), "api", None, {})
     judge = ResponseJudge(description, description.operations[0])
     found = judge.failures(Response(status, headers, body))
-    assert [each.cause.code for each in found] == [code] * bool(code)
+    assert [each.diagnosis.code for each in found] == [code] * bool(code)

@@ -1,0 +1,137 @@
+"""`fuzz --openapi` beside schemathesis, on three real servers from the registries.
+
+Each tool gets a fresh server. Its findings are sorted into causes by the patterns of
+`real_apis.toml`, which are model-labelled. `REAL_APIS` names a folder that keeps the servers and
+the results: a result that is there is scored again, and not measured again.
+"""
+
+import json
+import os
+import re
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+from xml.etree import ElementTree
+
+import urllib3
+
+from benchmarks import _servers
+from benchmarks._measure import CONFORMANCE, cost, table
+from conformance.document.yaml import parse_yaml
+from conformance.openapi.description import Description
+from conformance.openapi.operation import route
+
+_SERVERS = {"loopback": _servers.loopback, "jupyter": _servers.jupyter, "kinto": _servers.kinto}
+_EXAMPLES = 20
+
+
+def ours(server: _servers.Running, folder: str) -> tuple[float, list[str]]:
+    words = ["--openapi", server.description, "--examples", _EXAMPLES, "--report-dir", folder]
+    words += [word for glob in server.excluded for word in ("--exclude", glob)]
+    # schemathesis calls DELETE and other methods by default.
+    spent = cost(
+        [*CONFORMANCE, "fuzz", *words, "--allow-delete", "--other-methods", *_both(server)]
+    )
+    report = json.loads(Path(folder, "report.json").read_text())
+    failures = {
+        (result["contract"], result["entry"], failure["id"], failure["code"]): failure
+        for result in report["results"]
+        for failure in result["failures"]
+    }
+    findings = []
+    for cause in report["causes"]:
+        where = cause["where"][0]
+        shown = failures[where["contract"], where["entry"], where["id"], cause["code"]]
+        parts = (shown["pointer"], cause["message"], shown["text"][:200], shown["got"][:200])
+        findings.append(" | ".join([cause["code"], where["contract"], *parts, shown["hint"][:80]]))
+    return spent.cpu, findings
+
+
+def theirs(server: _servers.Running, folder: str) -> tuple[float, list[str]]:
+    report = Path(folder, "junit.xml")
+    words = [server.description, "--max-examples", _EXAMPLES, "--continue-on-failure"]
+    words += ["--report", "junit", "--report-junit-path", report]
+    if excluded := "|".join(glob.replace("*", ".*") for glob in server.excluded):
+        words += ["--exclude-path-regex", f"^({excluded})$"]
+    spent = cost([sys.executable, "-m", "schemathesis.cli", "run", *words, *_both(server)])
+    findings = []
+    for failure in ElementTree.parse(report).iter("failure"):
+        for case in re.split(r"(?m)^\d+\. Test Case ID: .*\n", failure.text or "")[1:]:
+            head, _, curl = case.partition("Reproduce with:")
+            reply = " ".join(re.split(r"(?m)^(?=\[\d{3}\])", head)[-1].split())[:200]
+            for title, detail in re.findall(r"(?m)^- (.*)\n((?:\n|    .*\n)*)", head):
+                parts = (title, " ".join(detail.split())[:300], " ".join(curl.split())[:400], reply)
+                findings.append(" | ".join(parts))
+    return spent.cpu, findings
+
+
+def _both(server: _servers.Running) -> list[object]:
+    return [
+        "--url",
+        server.url,
+        "--seed",
+        1,
+        *(["--header", server.header] if server.header else []),
+    ]
+
+
+def reached(server: _servers.Running) -> tuple[int, int]:
+    """The operations that gave a 2xx, and all that could be called."""
+    log = list(server.log)
+    headers = dict([server.header.split(": ")]) if server.header else {}
+    text = urllib3.request("GET", server.description, headers=headers).data.decode()
+    every = Description(parse_yaml(text), "api", None, {}).operations
+    chosen = {each for each in every if not any(map(each.is_named_by, server.excluded))}
+    base = urllib3.util.parse_url(server.url).path or ""
+    accepted = {(method, path.removeprefix(base)) for method, path, status in log if status < 300}
+    return len(chosen & {route(every, *each) for each in accepted}), len(chosen)
+
+
+def measured(folder: Path, name: str, tool) -> dict:
+    kept = folder / f"{name}-{tool.__name__}.json"
+    if not kept.exists():
+        with _SERVERS[name](folder) as server, tempfile.TemporaryDirectory() as scratch:
+            cpu, findings = tool(server, scratch)
+            result = {"cpu": cpu, "requests": len(server.log), "findings": findings}
+            kept.write_text(json.dumps(result | {"reached": reached(server)}, indent=1))
+    return json.loads(kept.read_text())
+
+
+def sorted_out(findings: list[str], labels: list[dict], side: str) -> list[dict]:
+    """The label of each finding. One that has none is printed, to be looked into."""
+    found = []
+    for finding in findings:
+        fitting = (each for each in labels if re.search(each.get(side, "(?!)"), finding, re.DOTALL))
+        if (label := next(fitting, None)) is None:
+            print(f"not labelled ({side}): {finding}")
+        found.append(label or {"cause": finding, "false": True})
+    return found
+
+
+def main() -> None:
+    os.environ |= {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+    labels = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+    rows, missed = [], []
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(os.environ.get("REAL_APIS", scratch))
+        _servers.install(folder)
+        for name in _SERVERS:
+            causes = {}
+            for tool, title in ((ours, "conformance"), (theirs, "schemathesis")):
+                result = measured(folder, name, tool)
+                found = sorted_out(result["findings"], labels.get(name, []), tool.__name__)
+                true = [each["cause"] for each in found if not each.get("false")]
+                causes[title] = set(true)
+                each_cause = f"{len(true) / max(len(set(true)), 1):.1f}"
+                counts = [len(set(true)), len(found) - len(true), each_cause]
+                costs = [f"{result['requests']:,}", f"{result['cpu']:.0f}"]
+                rows.append([name, title, *counts, "{} of {}".format(*result["reached"]), *costs])
+            missed += [f"{name}: {each}" for each in causes["schemathesis"] - causes["conformance"]]
+    heads = ["Server", "Tool", "True causes", "False findings", "Findings a cause"]
+    table("Real APIs, seed 1", [*heads, "Operations reached", "Requests", "CPU s"], rows)
+    print("\nFailed by schemathesis alone:", "; ".join(sorted(missed)) or "nothing")
+
+
+if __name__ == "__main__":
+    main()

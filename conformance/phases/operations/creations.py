@@ -1,0 +1,130 @@
+"""What an accepted request has made, and whether that is the run's own to delete."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from conformance.openapi.operation import Operation
+from conformance.openapi.resources import KEY_WORDS, ResourceGraph, ResourceType, is_item, words
+from conformance.phases.http.responses import json_in
+from conformance.phases.operations.filling import Uniques
+from conformance.phases.operations.identify import Guess, guesses, member_holding
+from conformance.phases.operations.inventory import Attempt, Resource
+from conformance.phases.operations.service import Service
+from conformance.phases.operations.values import leaves, member_of, value_at
+from conformance.targets.http.wire import Response
+
+_VERIFICATIONS = 3  # replies of one operation in which the id is looked for
+_LAG_OF_202 = 2.0  # seconds
+_FIRST_PAUSE = 0.02
+
+
+class Creations:
+    """`is_there` asks for a resource, and gives None if no operation can tell."""
+
+    def __init__(
+        self, service: Service, graph: ResourceGraph, is_there: Callable[[Resource], bool | None]
+    ) -> None:
+        self._service = service
+        self._graph = graph
+        self._is_there = is_there
+        self._ways: dict[Operation, object] = {}
+        self._searches: Counter[Operation] = Counter()
+        self._located: set[Operation] = set()
+        self._known: dict[tuple[object, ...], Resource] = {}
+
+    def of(self, attempt: Attempt, response: Response, uniques: Uniques) -> Resource | None:
+        method = attempt.call.method
+        made = self._put(attempt) if method == "PUT" else None
+        made = self._posted(attempt, response, uniques) if method == "POST" else made
+        if made is None:
+            return None
+        known = self._known.get(_identity(made))
+        if method == "POST" and made.is_sure and known and known.is_alive:
+            made.is_ours &= known.is_ours
+            if response.status != 201:
+                attempt.is_repeat = True
+                return None
+        made.parents = tuple(each for each in attempt.parents if each.kind is not made.kind)
+        made.step, made.call = replace(attempt.step, creates=method == "PUT"), attempt.call
+        made.id_member = member_holding(json_in(response), made.id)
+        self.remember(made)
+        return made
+
+    def remember(self, resource: Resource) -> None:
+        self._known[_identity(resource)] = resource
+
+    def polls(self, attempt: Attempt) -> Iterator[None]:
+        """At once, then after longer and longer pauses, for as long as a write may take to show."""
+        deadline, pause = time.monotonic() + self.lag_after(attempt), _FIRST_PAUSE
+        yield
+        while (left := deadline - time.monotonic()) > 0:
+            time.sleep(min(pause, left))
+            pause *= 2
+            yield
+
+    def lag_after(self, attempt: Attempt) -> float:
+        return self._service.job.config.read_lag or _LAG_OF_202 * (attempt.status == 202)
+
+    def may_send(self, guess: Guess, attempt: Attempt) -> bool:
+        """A reply may hand a credential back, and a finding would show the request."""
+        text, sent = " ".join(map(str, guess.values.values())), str(attempt.document)
+        return self._service.client.credentials.secrets.masked(text, sent) == text
+
+    def _put(self, attempt: Attempt) -> Resource | None:
+        """A made-up id was known to be vacant before it was sent."""
+        operation = attempt.endpoint.operation
+        kind, needs = self._graph.subject(operation), self._graph.needs[operation]
+        is_new = attempt.step.creates or not attempt.is_real
+        if not (kind and is_item(operation) and is_new and operation in kind.makers):
+            return None
+        values = {n.key: value_at(attempt.arguments, (n.location, n.name)) for n in needs}
+        own = values[needs[-1].key]
+        if not attempt.step.creates and own == attempt.values.get(needs[-1].key):
+            return None
+        return Resource(kind, dict.fromkeys(kind.names, own) | values, is_ours=True, is_sure=True)
+
+    def _posted(self, attempt: Attempt, response: Response, uniques: Uniques) -> Resource | None:
+        operation = attempt.endpoint.operation
+        kind, location = self._graph.made_by.get(operation), response.headers.get("location")
+        if location and not (kind and kind.readers) and operation not in self._located:
+            self._located.add(operation)
+            kind = self._graph.adopt(operation, location.partition("?")[0]) or kind
+        if kind and response.status == 200 and operation.responses.keys() >= {"200", "201"}:
+            attempt.is_repeat = True
+        guess = self._id_in(kind, attempt, response) if kind and not attempt.is_repeat else None
+        if kind is None or guess is None:
+            return None
+        made = Resource(kind, attempt.values | guess.values, is_sure=guess.is_sure)
+        names = (member_of(at) for at, value in leaves(attempt.document) if value == made.id)
+        chosen = [n for n in names if type(made.id) is str or set(words(n)[-1:]) & set(KEY_WORDS)]
+        uniques.names.update(chosen[:1] if guess.is_sure else ())
+        # An id that we chose, or are not sure of, may be that of another's resource.
+        is_new = response.status == 201 or not chosen or made.id in uniques.made_up
+        made.is_ours = is_new and guess.is_sure and (guess.is_likely or type(made.id) is str)
+        return made
+
+    def _id_in(self, kind: ResourceType, attempt: Attempt, response: Response) -> Guess | None:
+        """The first reply shows where the id is: the place whose value a GET then finds."""
+        operation = attempt.endpoint.operation
+        every = guesses(kind, response, json_in(response), attempt.document)
+        found = [each for each in every if self.may_send(each, attempt)]
+        if (
+            operation not in self._ways
+            and kind.readers
+            and self._searches[operation] < _VERIFICATIONS
+        ):
+            self._searches[operation] += 1
+            tries = (each for _ in self.polls(attempt) for each in found)
+            for each in tries:
+                if self._is_there(Resource(kind, attempt.values | each.values)):
+                    self._ways[operation] = each.way
+                    break
+        known = (e._replace(is_sure=True) for e in found if e.way == self._ways.get(operation))
+        return next(known, None) or next((each for each in found if each.is_likely), None)
+
+
+def _identity(resource: Resource) -> tuple[object, ...]:
+    return resource.kind, *sorted((key, str(each)) for key, each in resource.values.items())

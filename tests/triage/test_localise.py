@@ -126,11 +126,11 @@ def test_a_form_that_the_schema_does_not_state_is_not_blamed_on_a_probe():
     def takes(value):
         if not holds(record("to", to=TEXT), value):
             return False
-        return Reply(value["to"].startswith("file:"), 'to: must start with "file:"')
+        return Reply(value["to"].startswith("urn:"), 'to: must start with "urn:"')
 
     (group,) = Bench(record("to", to=TEXT), takes).groups()
     assert group.diagnosis.code == "unstated-constraint"
-    assert 'It accepts "file:"' in group.diagnosis.hint
+    assert 'It accepts "urn:"' in group.diagnosis.hint
 
 
 def test_one_refused_member_does_not_hide_another():

@@ -62,7 +62,7 @@ class Failure(Struct, frozen=True):
         origin = self.origin
         indirect = origin.invariant is not self.invariant or bool(origin.latitude)
         # An odd name would look as if it were to blame.
-        odd = origin.mistake == EXTRA and not self.pointer.rpartition("/")[2].isalpha()
+        odd = origin.mistake == EXTRA and not self.pointer.endswith("/extra")
         return origin.is_random, origin.is_recorded, indirect, odd, len(self.case.text)
 
 

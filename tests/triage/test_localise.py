@@ -1,5 +1,7 @@
 """Each mistake is traced to its own keyword or member, once."""
 
+import itertools
+
 import pytest
 
 from conformance.targets.base import Crash, Reply
@@ -166,6 +168,28 @@ AT_START, AT_END = (lambda value: value["start"] == 50), (lambda value: value["e
 )
 def test_crashes_are_told_apart_by_their_trace_or_else_by_their_trigger(first, second, count):
     assert crashing((AT_START, first), (AT_END, second)) == ["crash"] * count
+
+
+def test_bodies_tell_crashes_apart_but_not_by_the_ids_that_they_echo():
+    letters = iter(itertools.permutations("abcdefgh"))
+
+    def takes(value):
+        if holds(PAIR, value) and max(value["start"], value["end"]) >= 49:
+            why = "overflow" if 50 in (value["start"], value["end"]) else "database down"
+            return Crash("HTTP 500", f"{why} in request {''.join(next(letters))}")
+        return holds(PAIR, value)
+
+    assert codes(PAIR, takes) == ["crash", "crash"]
+
+
+def test_null_that_is_read_as_zero_everywhere_is_coercion():
+    code = TEXT | {"minLength": 1}
+    schema = record("n", n=WHOLE, on=FLAG, code=code)
+    lax = record(
+        "n", n={"anyOf": [WHOLE, {"enum": ["0", None]}]}, on={"enum": [True, False, 1, None]}
+    )
+    lax["properties"]["code"] = {"anyOf": [code, WHOLE]}
+    assert codes(schema, like(lax)) == ["coercion-accepted"]
 
 
 def test_a_target_that_crashes_on_every_near_miss_has_one_mistake():

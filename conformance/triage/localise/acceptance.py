@@ -40,6 +40,7 @@ class Acceptance:
         self, failure: Failure, document: Json, faults: list[Fault], oracle: Oracle
     ) -> None:
         self.failure = failure
+        self.document = document
         self.fault = fault = faults[0]
         self.mistyping = mistyped.mistyping(failure, document, fault, oracle)
         # What it has in common with the same fault at another use of the subschema.

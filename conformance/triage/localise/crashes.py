@@ -1,6 +1,7 @@
 """Crashes and hangs, told apart by what the target says of them or else by what sets them off."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from conformance.clusters import by_key, linked
 from conformance.codes import code_named
 from conformance.errors import InputError
+from conformance.generate.mistakes import PLAIN
 from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.probed import refused
 from conformance.invariants.terms import Terms
@@ -31,26 +33,45 @@ _MOST_KINDS = 4  # of near miss that crash alike; more show that refusing is wha
 def localise_crashes(failures: list[Failure], evidence: Evidence, terms: Terms) -> list[Group]:
     suspects = Suspects(evidence.accepted, terms, None)
     parts: list[Group] = []
-    for alike in by_key(failures, _signature):
-        if _says_why(alike[0]) or (len(alike) > _MOST_KINDS and not evidence.accepted):
-            parts.append(grouped(alike, roots=[root(_signature(alike[0]))]))
-        else:
-            parts += _by_trigger(alike, suspects, terms, ever_refuses=bool(evidence.refused))
+    for named in by_key(failures, lambda crash: crash.diagnosis.name):
+        signatures = _signatures(named)
+        kinds = by_key(zip(named, signatures, strict=True), lambda pair: pair[1])
+        for signature, alike in ((kind[0][1], [crash for crash, _ in kind]) for kind in kinds):
+            if _says_why(alike[0]) or (len(alike) > _MOST_KINDS and not evidence.accepted):
+                parts.append(grouped(alike, roots=[root(signature)]))
+                continue
+            # A body that differs between crashes is no stock answer: it tells their cause.
+            telling = [root(signature)] if kinds[1:] else []
+            for part in _by_trigger(alike, suspects, terms, ever_refuses=bool(evidence.refused)):
+                part.roots = (*(root(signature, each) for each in part.roots), *telling)
+                parts.append(part)
     return [_joined(alike, suspects) for alike in linked(parts, _ties)]
 
 
-def _signature(crash: Failure) -> Hashable:
-    """What the target said, without the parts that vary from one document to the next."""
+def _signatures(crashes: list[Failure]) -> list[Hashable]:
+    """What the target said of each, without the parts that vary from one document to the next."""
+    words = list(map(_words, crashes))
+    uses = Counter(word for each in words for word in set(each))
+    steady = [[word for word in each if uses[word] > 1 or len(crashes) == 1] for each in words]
+    return [
+        (crash.diagnosis.name, *(_place_in_code(crash) or said))
+        for crash, said in zip(crashes, steady, strict=True)
+    ]
+
+
+def _words(crash: Failure) -> list[str]:
+    """Of a response. The end of a process's standard error may be about any earlier document."""
+    if crash.symptom is Symptom.HUNG or not crash.diagnosis.name.startswith("HTTP"):
+        return []
+    echoed = set(_WORD.findall(crash.case.text))
+    return [word for word in _WORD.findall(_QUOTED.sub("", crash.got)) if word not in echoed]
+
+
+def _place_in_code(crash: Failure) -> tuple[str, ...] | None:
+    """A hang or a stack overflow is caught at any line."""
     if crash.symptom is Symptom.HUNG or _OUT_OF_STACK.search(crash.got):
-        return crash.diagnosis.name
-    if frame := _innermost_frame(crash.got):
-        return crash.diagnosis.name, frame
-    if crash.diagnosis.name.startswith("HTTP"):
-        # The last lines of a process's standard error may be about any earlier document.
-        echoed = set(_WORD.findall(crash.case.text))
-        words = _WORD.findall(_QUOTED.sub("", crash.got))
-        return crash.diagnosis.name, *(word for word in words if word not in echoed)
-    return crash.diagnosis.name
+        return ("",)
+    return _innermost_frame(crash.got)
 
 
 def _innermost_frame(trace: str) -> tuple[str, str] | None:
@@ -67,7 +88,6 @@ def _by_trigger(
     crashes: list[Failure], suspects: Suspects, terms: Terms, *, ever_refuses: bool
 ) -> list[Group]:
     """A bare 500 does not say what went wrong, so each thing that sets one off is a cause."""
-    signature = _signature(crashes[0])
     valid = [each for each in crashes if each.case.expect is Expect.ACCEPT]
     others = [each for each in crashes if each.case.expect is not Expect.ACCEPT]
     groups = list(_of_valid(valid, suspects, terms))
@@ -81,9 +101,12 @@ def _by_trigger(
     kinds = linked(filter(is_aimed, others), triggers)
     if sum(any(map(_edge, kind)) for kind in kinds) > (_MOST_KINDS if ever_refuses else 1):
         kinds = [[each for kind in kinds for each in kind]]
+    at_place = {place: group for group in groups for place in group.places}
     for kind in kinds:
-        # A near miss may only happen to hold a value that crashes in valid documents too.
-        if guilty and all(_holds_any(each, guilty, suspects) for each in kind):
+        # A near miss may be coerced to a value that crashes in valid documents too, or hold one.
+        if all(each.place in at_place and each.case.keyword == "type" for each in kind):
+            at_place[kind[0].place].failures += kind
+        elif guilty and all(_holds_any(each, guilty, suspects) for each in kind):
             groups[0].failures += (replace(each, place="") for each in kind)
         else:
             groups.append(grouped(kind, roots={each.case.mistake.name for each in kind}))
@@ -93,8 +116,6 @@ def _by_trigger(
             home.failures.append(stray)
         else:
             groups.append(grouped([stray], roots=[stray.case.mistake.name]))
-    for group in groups:
-        group.roots = tuple(root(signature, each) for each in group.roots)
     return groups
 
 
@@ -152,4 +173,6 @@ def _joined(parts: list[Group], suspects: Suspects) -> Group:
 
 def _trigger(crash: Failure) -> str:
     is_own = crash.pointer == crash.case.pointer and is_aimed(crash)
-    return crash.case.mistake.subject if is_own else "a valid value"
+    if is_own and crash.case.mistake != PLAIN:
+        return crash.case.mistake.subject
+    return f"a valid value at {crash.pointer}" if crash.pointer else "a valid document"

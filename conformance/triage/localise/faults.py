@@ -13,7 +13,7 @@ from conformance.document.canonical import to_binary64
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps
 from conformance.document.values import TYPES, Json, Number, map_numbers, type_of
-from conformance.document.write import write
+from conformance.document.write import excerpt, write
 from conformance.errors import InputError
 from conformance.schema import assertions
 from conformance.schema.evaluate import Outcome, evaluate, violations
@@ -116,7 +116,9 @@ def _walk(outcome: Outcome, value: Json, steps: Steps, aim: str | None) -> Itera
     def within(keyword: str, part: Outcome, step: Steps) -> Iterator[Fault]:
         for fault in _walk(part, value[step[0]] if step else value, steps + step, aim):
             if fault.keyword == "false" and step and keyword != "properties":
-                fault = fault._replace(node=node, keyword=node.spelled.get(keyword, keyword))
+                what = f"the member {excerpt(step[0])}" if isinstance(step[0], str) else "this item"
+                written, message = node.spelled.get(keyword, keyword), f"{what} is not allowed"
+                fault = fault._replace(node=node, keyword=written, message=message)
             yield fault._replace(path=links(keyword, part.node) + fault.path)
 
     for found in outcome.faults:

@@ -111,21 +111,23 @@ class LaxChecks:
     def _of_types(self, types: dict[Acceptance, Diagnosis]) -> Iterator[Group]:
         places = by_key(types, lambda each: each.position)
         coercing = [each for each in places if mistyped.COERCED in map(types.get, each)]
-        # Some coercion takes null for 0 or "". It does so at every place, required or not.
-        takes_null = [
-            [types[each] for each in found if each.fault.value is None] for found in coercing
-        ]
-        is_null_coerced = all(takes_null) and any(mistyped.NULL in each for each in takes_null)
+        # Some coercion reads null as 0, "" or false, wherever that is valid: required or not.
+        nulls = [[types[a] for a in each if a.fault.value is None] for each in coercing]
+        is_null_coerced = any(mistyped.NULL in each for each in nulls) and all(
+            taken or not mistyped.allows_zero(each[0].document, each[0].fault, self._oracle)
+            for each, taken in zip(coercing, nulls, strict=True)
+        )
         for found in places:
             blatant = {type_of(a.fault.value) for a in found if types[a] is mistyped.ANY_TYPE}
             is_open = len(blatant) > 1 or any(
                 types[each] is mistyped.ANY_TYPE and self._guards.skipped(each.fault) is not None
                 for each in found
             )
+            is_coercing = mistyped.COERCED in map(types.get, found)
             for each in found:
                 if is_open or type_of(each.fault.value) in blatant:
                     types[each] = mistyped.ANY_TYPE
-                elif each.fault.value is None and is_null_coerced and found in coercing:
+                elif each.fault.value is None and is_null_coerced and is_coercing:
                     types[each] = mistyped.COERCED
             for alike in by_key(found, lambda each: (each.failure.invariant, types[each])):
                 values = [each.fault.value for each in alike]

@@ -16,6 +16,7 @@ from conformance.invariants.decimals import BARE_NUMBER
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.probed import accepted
 from conformance.schema.oracle import Oracle
+from conformance.schema.verdict import Expect
 from conformance.triage.localise.faults import OF_THE_VALUE, UNIONS, Fault, types_of
 
 COERCED = accepted(mistakes.COERCION)
@@ -58,6 +59,12 @@ def naming_the_type(diagnosis: Diagnosis, values: list[Json]) -> Diagnosis:
     (kind,) = kinds
     article = "an" if kind in ("array", "object") else "a"
     return replace(diagnosis, message=f"{article} {kind} is accepted where `type` forbids one")
+
+
+def allows_zero(document: Json, fault: Fault, oracle: Oracle) -> bool:
+    """Would the document be valid with 0, "" or false in the place of its fault?"""
+    labels = (oracle.label_value(replaced(document, fault.steps, zero)) for zero in (0, "", False))
+    return any(label.expect is Expect.ACCEPT for label in labels)
 
 
 def _conversions(value: Json) -> Iterator[str]:

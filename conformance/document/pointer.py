@@ -1,6 +1,7 @@
 """Places in a document: paths, and their JSON Pointer (RFC 6901) spelling."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TypeAlias
 
 from conformance.document.values import Json
@@ -9,7 +10,12 @@ Steps: TypeAlias = tuple[str | int, ...]
 
 
 def pointer(steps: Steps) -> str:
-    return "".join(["/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps])
+    return "".join(map(_written, steps))
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _written(step: str | int) -> str:
+    return "/" + str(step).replace("~", "~0").replace("/", "~1")
 
 
 def names_in(written: str) -> tuple[str, ...]:

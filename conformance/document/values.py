@@ -14,7 +14,8 @@ TYPES = ("null", "boolean", "number", "string", "array", "object")
 SAFE_INTEGER = 2**53 - 1
 SURROGATE = re.compile("[\ud800-\udfff]")
 
-_TYPE_NAMES = {
+# The hottest paths look a type up here themselves, as a call would double their cost.
+TYPE_NAMES = {
     type(None): "null",
     bool: "boolean",
     int: "number",
@@ -33,7 +34,7 @@ class Raw:
 
 
 def type_of(value: Json) -> str:
-    return _TYPE_NAMES[type(value)]
+    return TYPE_NAMES[type(value)]
 
 
 def is_whole(number: Number) -> bool:

@@ -143,6 +143,11 @@ class Site(Struct, eq=False, dict=True):
         firsts = self.logic.firsts
         return firsts is not None and firsts.setdefault(sort, self.name) == self.name
 
+    def may_be_first(self, *sort: Hashable) -> bool:
+        """As `is_first`, without the claim."""
+        firsts = self.logic.firsts
+        return firsts is not None and firsts.get(sort, self.name) == self.name
+
     def keyword(self, *keywords: str) -> list[Clause]:
         return [clause for clause in self.own if clause.keyword in keywords]
 

@@ -233,20 +233,26 @@ def _breaks(clause: Clause, value: Json, frame: Frame | None = None) -> Probe:
     return Probe(kind, mistakes.unenforced(clause.written), value, frame=frame)
 
 
+def _fails_any(formulas: set[Formula], value: Json) -> bool:
+    return not all(formula.holds(value) for formula in formulas)
+
+
 def _isolating(visit: _Visit[Any]) -> Iterator[Candidate]:
     """The first probe that breaks each keyword alone, while the caller notes which are met."""
     site, seen = visit.probed, set()
     for keywords, probes in keyword_probes(site):
         wanted = {clause.formula for clause in visit.clauses if clause.keyword in keywords}
-        for probe in probes if wanted - visit.isolated.keys() else ():
+        wanted.difference_update(visit.isolated)
+        for probe in probes if wanted else ():
             is_first = _key(probe) not in seen  # a later one of its name has a number in its id
             seen.add(_key(probe))
-            if is_first and (probe.value is TO_BE_FOUND or not site.valid.holds(probe.value)):
+            if is_first and (probe.value is TO_BE_FOUND or _fails_any(wanted, probe.value)):
                 candidate = _placed(site, probe)
                 broken = candidate and candidate.isolates
-                if candidate and broken in wanted and broken not in visit.isolated:
+                if candidate and broken in wanted:
                     yield candidate
-                    if wanted <= visit.isolated.keys():
+                    wanted -= {broken} if broken in visit.isolated else set()
+                    if not wanted:
                         break
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from conformance.document.values import TYPES, Json, identity, type_of
+from conformance.document.values import TYPE_NAMES, TYPES, Json, identity, type_of
 from conformance.document.write import write
 from conformance.regex.match import matcher
 from conformance.schema.formats import check_format
@@ -20,7 +20,7 @@ class Types(Formula):
     kinds: frozenset[str]
 
     def holds(self, value: Json, formats: bool = False) -> bool:
-        return type_of(value) in self.kinds
+        return TYPE_NAMES[type(value)] in self.kinds
 
     def negation(self) -> Formula:
         return Types(frozenset(TYPES) - self.kinds)
@@ -42,6 +42,8 @@ class Values:
         self._text = write(self.listed)
 
     def __contains__(self, value: Json) -> bool:
+        if type(value) is str:  # its own key
+            return value in self._keys
         return type_of(value) in self.kinds and identity(value) in self._keys
 
     def __hash__(self) -> int:
@@ -99,7 +101,7 @@ class Atom(Formula):
         raise NotImplementedError
 
     def holds(self, value: Json, formats: bool = False) -> bool:
-        return type_of(value) != self.kind or self.test(value, formats)
+        return TYPE_NAMES[type(value)] != self.kind or self.test(value, formats)
 
     def negation(self) -> Formula:
         return both(IS[self.kind], self.failing())
@@ -276,8 +278,8 @@ class Has(Atom):
     kind = "object"
     name: str
 
-    def test(self, value: Json, formats: bool) -> bool:
-        return self.name in value
+    def holds(self, value: Json, formats: bool = False) -> bool:
+        return type(value) is not dict or self.name in value
 
     def failing(self) -> Formula:
         return lacking(self.name)

@@ -120,8 +120,10 @@ def probes(site: Site) -> Iterator[Probe]:
         return
     for kind, forms in _MALFORMED.items():
         is_free = kind == "string" and site.valid.holds("A\n'") and site.valid.holds("a" * 20)
+        if site.valid.by_type[kind] is False or not site.may_be_first("syntax", kind, is_free):
+            continue
         filled = Size(kind, 1, None) if kind in ("array", "object") else TRUE
-        frame = site.sample(kind) and site.reach(both(site.valid, IS[kind], filled))
+        frame = site.reach(both(site.valid, IS[kind], filled))
         if not isinstance(frame, Frame) or not site.is_first("syntax", kind, is_free):
             continue
         spelt = [

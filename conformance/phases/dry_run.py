@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from conformance.engine.job import Job
 from conformance.engine.task import Batch, Task
 from conformance.phases.http.actions import REDEMPTION, SURFACE
-from conformance.phases.operations.plan import OperationTarget
+from conformance.phases.operations.target import OperationTarget
 from conformance.reports.text import counted
 from conformance.results import Run, Subject
 from conformance.targets.http.curl import curl

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
+from conformance.case import Invariant
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import KEY_WORDS, ResourceGraph, ResourceType, is_item, words
 from conformance.phases.http.responses import json_in
@@ -17,7 +18,8 @@ from conformance.phases.operations.values import leaves, member_of, value_at
 from conformance.targets.http.wire import Response
 
 _VERIFICATIONS = 3  # replies of one operation in which the id is looked for
-_LAG_OF_202 = 2.0  # seconds
+_USUAL_LAG = 2.0  # seconds, after a 202 or of a store that is seen to lag
+_DOUBT = 0.5  # seconds for which the first stale reading of a kind is watched
 _FIRST_PAUSE = 0.02
 
 
@@ -30,6 +32,7 @@ class Creations:
         self._service = service
         self._graph = graph
         self._is_there = is_there
+        self._has_lagged = False
         self._ways: dict[Operation, object] = {}
         self._searches: Counter[Operation] = Counter()
         self._located: set[Operation] = set()
@@ -56,17 +59,28 @@ class Creations:
     def remember(self, resource: Resource) -> None:
         self._known[_identity(resource)] = resource
 
-    def polls(self, attempt: Attempt) -> Iterator[None]:
-        """At once, then after longer and longer pauses, for as long as a write may take to show."""
-        deadline, pause = time.monotonic() + self.lag_after(attempt), _FIRST_PAUSE
-        yield
+    def polls(self, attempt: Attempt, *, in_doubt: bool = False) -> Iterator[bool]:
+        """At once, then after longer and longer pauses, for as long as a write may take to show.
+
+        Each says whether it comes later than the user, or the status, has allowed for.
+        """
+        allowed = self.lag_after(attempt)
+        deadline, pause = time.monotonic() + (allowed or _DOUBT * in_doubt), _FIRST_PAUSE
+        yield False
         while (left := deadline - time.monotonic()) > 0:
             time.sleep(min(pause, left))
             pause *= 2
-            yield
+            yield not allowed
 
     def lag_after(self, attempt: Attempt) -> float:
-        return self._service.job.config.read_lag or _LAG_OF_202 * (attempt.status == 202)
+        lags = attempt.status == 202 or self._has_lagged
+        return self._service.job.config.read_lag or _USUAL_LAG * lags
+
+    def note_lag(self, attempt: Attempt) -> None:
+        """That may be by design, so it is no finding. From now on, writes are waited for."""
+        self._has_lagged = True
+        reason = "a write did not show at once; if the store may lag, --read-lag says so"
+        attempt.endpoint.task.recorder.gap(reason, Invariant.STATE)
 
     def may_send(self, guess: Guess, attempt: Attempt) -> bool:
         """A reply may hand a credential back, and a finding would show the request."""
@@ -117,10 +131,12 @@ class Creations:
             and self._searches[operation] < _VERIFICATIONS
         ):
             self._searches[operation] += 1
-            tries = (each for _ in self.polls(attempt) for each in found)
-            for each in tries:
+            polls = self.polls(attempt, in_doubt=bool(found) and self._searches[operation] == 1)
+            for is_late, each in ((is_late, each) for is_late in polls for each in found):
                 if self._is_there(Resource(kind, attempt.values | each.values)):
                     self._ways[operation] = each.way
+                    if is_late:
+                        self.note_lag(attempt)
                     break
         known = (e._replace(is_sure=True) for e in found if e.way == self._ways.get(operation))
         return next(known, None) or next((each for each in found if each.is_likely), None)

@@ -155,9 +155,16 @@ class ReadBack:
     ) -> list[Discrepancy]:
         """With a store that lags, only what is still wrong when the time is up counts."""
         found: list[Discrepancy] = []
-        for _ in self._driver.creations.polls(attempt):
+        creations = self._driver.creations
+        is_allowed = bool(creations.lag_after(attempt))
+        for is_late in creations.polls(attempt, in_doubt=True):
             found = self._discrepancies(attempt, self._changes(attempt, reader, before, past))
-            if all(self._waits[each.key] >= _PATIENCE for each in found):
+            if is_late and not found:
+                creations.note_lag(attempt)
+            is_stale = before and past.view and same(before.document, past.view.document)
+            is_stale = is_stale or any(each.change.diagnosis in (MISSING, UNDEAD) for each in found)
+            patience = _PATIENCE if is_allowed else int(bool(is_stale))
+            if all(self._waits[each.key] >= patience for each in found):
                 break
         self._waits.update(each.key for each in found)
         if found and attempt.status == 202 and not self._service.job.config.read_lag:

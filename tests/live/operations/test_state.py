@@ -114,9 +114,10 @@ def test_a_store_that_lags_is_waited_for():
         "only": ["state:*", "*::plain"],
         "include": ["POST /s*", "GET /s*"],
     }
-    hasty, _ = fuzz(Library(lag=0.2), **flags)
+    hasty, _ = fuzz(Library(lag=0.3), **flags)
     patient, _ = fuzz(Library(lag=0.2), read_lag=20, **flags)
-    assert causes(hasty) == [("created-resource-missing", "state")]
+    assert (hasty.exit_status, results(hasty, "POST /shelves")["state"].status) == (0, "partial")
+    assert "--read-lag" in results(hasty, "POST /shelves")["state"].reason
     assert (patient.exit_status, results(patient, "POST /shelves")["state"].status) == (0, "pass")
 
 

@@ -1,0 +1,134 @@
+"""The inputs of each operation, with what the user has said of them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+from conformance.contracts.modules import import_rules
+from conformance.contracts.rules import Rulebook
+from conformance.engine.job import Job
+from conformance.errors import InputError
+from conformance.generate.real_values import with_pins
+from conformance.openapi.description import Description
+from conformance.openapi.operation import (
+    FORM,
+    MULTIPART,
+    Content,
+    Operation,
+    Parameter,
+    essence,
+    is_json,
+)
+from conformance.phases.operations.inputs import (
+    ANYTHING,
+    Body,
+    Parameters,
+    compose_parameters,
+    entry_for,
+    sent_as,
+)
+from conformance.phases.operations.service import Endpoint
+from conformance.targets.http.client import Client
+
+_SET_BY_HTTP = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
+
+
+def given_values(written: Sequence[str], operations: Sequence[Operation]) -> dict[str, str]:
+    known = {parameter.name for each in operations for parameter in each.parameters}
+    values = {}
+    for name, equals, value in (pair.partition("=") for pair in written):
+        if not (equals and value.isprintable()):
+            raise InputError("--param takes NAME=VALUE, with no control character")
+        if name not in known:
+            raise InputError(f"--param: no operation to be checked has a parameter {name!r}")
+        values[name] = value
+    return values
+
+
+def endpoints_of(
+    client: Client,
+    description: Description,
+    operations: Sequence[Operation],
+    gaps: list[tuple[Operation, str]],
+) -> list[Endpoint]:
+    """`gaps` gets the inputs that cannot be swept."""
+    fixed = _fixed(client)
+    varied: dict[Operation, list[Parameter]] = {}
+    description.compose(str(ANYTHING[1]), {})
+    for operation in operations:
+        known = description.security_schemes
+        schemes = (known[name] for each in operation.security for name in each if name in known)
+        taken = fixed | {(each.location, each.name.lower()) for each in schemes}
+        own = [p for p in operation.parameters if (p.location, p.name.lower()) not in taken]
+        varied[operation] = own
+        compose_parameters(description, operation, own)
+    endpoints = []
+    for operation, own in varied.items():
+        endpoint = Endpoint(operation, None, [])
+        try:
+            endpoint.parameters = Parameters(description, operation, own) if own else None
+        except InputError as error:
+            gaps.append((operation, f"its parameters are not swept: {error}"))
+            endpoint.arguments = _untyped(own)
+        contents = _contents(operation)[: 1 if ("header", "content-type") in fixed else None]
+        for content in contents:
+            try:
+                entry = entry_for(content) if endpoint.bodies else "#"
+                endpoint.bodies.append(_body(description, operation, content, entry))
+            except InputError as error:
+                gaps.append((operation, f"its body in {content.media_type} is not swept: {error}"))
+        endpoints.append(endpoint)
+    return endpoints
+
+
+def _fixed(client: Client) -> set[tuple[str, str]]:
+    """The parameters that the user gives with every request, or that HTTP itself sets."""
+    headers = [(name.lower(), value) for name, value in client.credentials.headers_given]
+    cookies = (each for name, value in headers if name == "cookie" for each in value.split(";"))
+    return {
+        *(("header", name) for name in (*dict(headers), *_SET_BY_HTTP)),
+        *(("query", name.lower()) for name, _ in parse_qsl(client.address.query)),
+        *(("cookie", each.partition("=")[0].strip().lower()) for each in cookies),
+    }
+
+
+def _untyped(parameters: Sequence[Parameter]) -> dict[str, dict[str, object]]:
+    arguments: dict[str, dict[str, object]] = {}
+    for each in parameters:
+        if each.required:
+            arguments.setdefault(each.location, {})[each.name] = next(iter(each.examples), 1)
+    return arguments
+
+
+def _contents(operation: Operation) -> list[Content]:
+    """JSON first, and one for each media type however it is spelt."""
+    listed = operation.body.content.values() if operation.body else ()
+    ordered = sorted(listed, key=lambda each: not is_json(each.media_type))
+    by_type = {essence(sent_as(each)): each for each in reversed(ordered)}
+    return [each for each in ordered if each in by_type.values()]
+
+
+def _body(description: Description, operation: Operation, content: Content, entry: str) -> Body:
+    body = Body(description, operation, content, entry)
+    kinds = {kind for node in body.branches_at(()) for kind in node.types or ()}
+    is_form = essence(body.media_type) in (FORM, MULTIPART)
+    if not (body.is_json or is_form or kinds <= {"string"}):
+        raise InputError("only a string can be written in that media type")
+    return body
+
+
+def add_rules_and_pins(job: Job, endpoints: Sequence[Endpoint]) -> None:
+    bodies = [body for each in endpoints for body in each.bodies]
+    for written in job.config.rules:
+        pattern, equals, module = written.rpartition("=")
+        if not equals:
+            raise InputError("--rules takes OPERATION=MODULE, as in 'POST /stays=stay_rules.py'")
+        members = vars(import_rules(module, Path()))
+        if not (named := [each for each in bodies if each.operation.is_named_by(pattern)]):
+            raise InputError(f"--rules {pattern!r} names no operation that has a body")
+        for body in named:
+            body.contract.rulebook = Rulebook(members, module, body.contract.oracle.is_valid)
+    pinned = with_pins([each.contract for each in bodies], job.pins)
+    for body, contract in zip(bodies, pinned, strict=True):
+        body.contract = contract
+        body.pinned = {pin.names[-1] for pin in job.pins if pin.names}

@@ -1,0 +1,89 @@
+"""An input of an operation as the target of a task."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from conformance.case import Case
+from conformance.document.write import write
+from conformance.engine.task import Phase, Task
+from conformance.errors import NoVerdictError
+from conformance.generate import mistakes
+from conformance.invariants.diagnoses import ABSENT
+from conformance.openapi.encoding import UnsendableError
+from conformance.openapi.operation import (
+    Operation,
+)
+from conformance.phases.operations.inputs import (
+    Body,
+    Input,
+    call_of,
+)
+from conformance.phases.operations.scripts import Scripts
+from conformance.phases.operations.session import OperationSession
+from conformance.targets.base import Hello, Session, Target
+from conformance.targets.http.pacing import StoppedError
+from conformance.targets.http.wire import Call
+
+
+class OperationTarget(Target):
+    """One input of one operation; or none, where only scripts call it."""
+
+    is_deployed = True
+    task: Task
+
+    def __init__(self, scripts: Scripts, operation: Operation, chosen: Input | None) -> None:
+        self.client = scripts.service.client
+        self.name = self.client.address.shown
+        self.scripts = scripts
+        self.operation = operation
+        self.input = chosen
+
+    @cached_property
+    def _session(self) -> OperationSession | None:
+        scripts = self.scripts
+        if self.input is None:
+            return None
+        return OperationSession(scripts.driver, scripts.read_back, self.task, self.input)
+
+    def open(self, hello: Hello) -> Session | None:
+        return self._session
+
+    def curl(self, entry: str, text: str) -> str | None:
+        return self._session.curl(text) if self._session else None
+
+    def sample_request(self) -> Call | None:
+        """For a dry run: with no real id in it, as nothing has been made."""
+        endpoint = self.scripts.service.of(self.operation)
+        arguments = endpoint.parameters.guess(0) if endpoint.parameters else endpoint.arguments
+        try:
+            call = call_of(self.operation, self.scripts.service.base, arguments)
+            if isinstance(self.input, Body) and self.input.plainest is not ABSENT:
+                data, media_type = self.input.encoded(write(self.input.plainest))
+                headers = (*call.headers, ("Content-Type", media_type))
+                return replace(call, body=data, headers=headers)
+        except UnsendableError:
+            return None
+        return call
+
+    def interrupt(self) -> None:
+        self.scripts.conclude(may_ask=False)
+
+    def if_reached(self, phase: Phase, task: Task) -> Iterable[Case] | None:
+        """Run a phase, provided that the service accepts some request with this input."""
+        controls, endpoint = self.scripts.controls, self.scripts.service.of(self.operation)
+        try:
+            is_reached = controls.reach(self.operation)
+            why_not = controls.prepare(endpoint, self.input) if self.input else ""
+        except StoppedError as stop:
+            raise NoVerdictError(str(stop)) from None
+        if not (is_reached or endpoint.is_withheld):
+            raise NoVerdictError(f"{self.operation.label}: {endpoint.why_not}")
+        if not is_reached or why_not:
+            task.recorder.why_idle = (endpoint.why_not or why_not).partition("\n")[0]
+            return None
+        if self.input and not task.recorder.accepted.cases:
+            control = task.generator.case(":control", self.input.control, mistakes.RANDOM)
+            task.recorder.accepted.add(control)
+        return phase.run(task)

@@ -4,7 +4,7 @@ python -m benchmarks.history [--only GLOB] [--command COMMAND] [-- FLAG ...]
 
 Each bug has a faulty and a fixed release, which pip or npm installs into the temporary folder. It
 counts as reported when the fixed release gives another answer to the document of some finding, and
-a run on the fixed release does not report that document. Where a release fixed several bugs, the
+a run on the fixed release does not report that finding. Where a release fixed several bugs, the
 document must also match the bug's pattern `like`.
 """
 
@@ -79,8 +79,10 @@ def reported_by(run: Sequence[str], bug: Bug) -> str | None:
 
     assert shows(bug["input"]), f"{bug['report']} does not show on its own input"
     showing = [each for each in findings(run, schema, faulty) if shows(each["text"])]
-    lasting = {each["text"] for each in findings(run, schema, fixed)} if showing else ()
-    return next((each["id"] for each in showing if each["text"] not in lasting), None)
+    later = findings(run, schema, fixed) if showing else []
+    lasting = {(each["text"], each.get("code")) for each in later}
+    gone = (each for each in showing if (each["text"], each.get("code")) not in lasting)
+    return next((each["id"] for each in gone), None)
 
 
 def main() -> None:

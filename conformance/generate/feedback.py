@@ -5,7 +5,7 @@ that code, and the values that its reasons quote, are tried at every place.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 
@@ -45,10 +45,13 @@ class Feedback:
         self._places: dict[tuple[Steps, str], tuple[Json, Steps]] = {}
         self._tried: dict[tuple[Steps, str], int] = {}
 
-    def learn(
-        self, case: Case, reason: str, reached_new_code: bool, constants: Iterable[Json]
-    ) -> None:
-        """Take in what the target made of a case, from any phase."""
+    def learn(self, case: Case, reason: str, of_new_code: Json = None) -> None:
+        """Take in what the target made of a case, from any phase.
+
+        `of_new_code` lists the constants of the code that it reached for the first time, if any.
+        """
+        reached_new_code = isinstance(of_new_code, list)
+        constants = of_new_code if reached_new_code else []
         shape = _VARYING.sub("", reason[:300])
         is_new_reason = shape not in self._reasons and len(self._reasons) < _MOST_KEPT
         if is_new_reason:
@@ -180,7 +183,7 @@ def _with_constant(value: Json, constant: Constant) -> Iterator[Json]:
     elif type(value) in (int, Decimal):
         yield from (constant, constant + 1, constant - 1)
     elif isinstance(value, str | list) and 1 < constant < _LONGEST_RUN and (value or value == ""):
-        unit = value[-1:] or "a"
+        unit: Json = value[-1:] or "a"
         yield from ((value + unit * length)[:length] for length in (constant, constant + 1))
         yield from [str(constant)] if isinstance(value, str) else ()
 

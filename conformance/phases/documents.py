@@ -40,11 +40,9 @@ def with_feedback(phases: list[Phase], job: Job) -> list[Phase]:
     def listen(task: Task) -> None:
         def observe(exchange: Exchange) -> None:
             if reply := exchange.reply:
+                # Only a Python target has this field, and only where it reached new code.
                 constants = reply.fields.get("__constants__")
-                is_new = isinstance(constants, list)
-                feedback_of(task).learn(
-                    exchange.case, reply.reason, is_new, constants if is_new else ()
-                )
+                feedback_of(task).learn(exchange.case, reply.reason, constants)
 
         task.observers.append(observe)
 

@@ -93,7 +93,7 @@ def test_its_cases_suit_the_rules_and_have_the_right_labels(name):
     feedback = Feedback(Generator(contract), 1)
     labels = set()
     for number, case in enumerate(islice(feedback.cases(), 200)):
-        feedback.learn(case, "", number % 7 == 0, [f"word{number}", number, "-1", "."])
+        feedback.learn(case, "", None if number % 7 else [f"word{number}", number, "-1", "."])
         labels.add(case.expect)
         assert number % 10 or contract.oracle.confirms(case.text, case.expect)
     assert labels >= {"accept", "reject"}

@@ -238,7 +238,7 @@ def test_further_uses_of_a_definition_are_thinned_before_first_uses_are():
     uses = {f"use{n}": {"$ref": "#/$defs/w"} for n in range(30)}
     schema = {"properties": uses | {"last": {"maxLength": 3}}, "$defs": {"w": member(WORD)}}
     whole = {case.id for case in generator_for(schema).sweep()}
-    with limits.applied(limits.Limits(max_sweep_steps=200_000)):
+    with limits.applied(limits.Limits(max_sweep_steps=400_000)):
         generator = generator_for(schema)
         ids = {case.id for case in generator.sweep()}
     assert {each for each in whole if "/last:" in each or "/use0/a:" in each} <= ids < whole

@@ -12,7 +12,7 @@ from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
 from conformance.contracts.contract import Contract
 from conformance.diff.assumptions import Assumptions
-from conformance.diff.descriptions.release import Api, load_together
+from conformance.diff.descriptions.release import Api
 from conformance.diff.inclusion import Entry, Files
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, pointer
@@ -49,7 +49,7 @@ def subjects_of(
     for direction, names in named.items():
         blank = api.blank(direction)
         files = Files(Schema(Graph(blank.sources, tolerant=True), blank.entry[1:], directed=True))
-        loaded = dict(load_together(files, [*names, *(unused if direction in last else ())]))
+        loaded = api.entries(files, [*names, *(unused if direction in last else ())])
         for steps, error in loaded.items():
             if isinstance(error, InputError):
                 invalid.append(_invalid(steps, str(error), names.get(steps)))

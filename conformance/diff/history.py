@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.contracts.load import split_spec
+from conformance.contracts.load import BUILT_IN, split_spec
 from conformance.diff import revisions
 from conformance.diff.changes import Verdict, worst
 from conformance.diff.inputs import EntryPoints, Release
@@ -61,13 +61,15 @@ def history(
     new = options.read(spec)
     if not (tags or named) and any(each.versions for each in new.contracts):
         return History(spec, tuple(_of_manifest(new, options, since)))
+    location, entry = split_spec(spec)
+    if location in BUILT_IN or not os.path.exists(location):
+        raise InputError(f"{spec} has no earlier versions in a manifest, and is no file in git")
     names = revisions.tags(tags) if tags or not named else []
     if not (names or named):
         wanted = f"matches {first_few(tags, 3)}" if tags else "is here"
         raise InputError(
             f"no git tag {wanted}; a shallow clone needs `git fetch --unshallow --tags`"
         )
-    location, entry = split_spec(spec)
     path = f"./{os.path.relpath(location)}".replace(os.sep, "/") + (entry or "")
     found = []
     for name in _since([*names, *named], since):

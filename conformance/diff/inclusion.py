@@ -22,7 +22,7 @@ from conformance.document.write import write
 from conformance.schema.evaluate import evaluate
 from conformance.schema.load import Schema
 from conformance.schema.node import Node
-from conformance.solve.atoms import Size, none_of
+from conformance.solve.atoms import IS, Size, none_of
 from conformance.solve.formula import TRUE, Formula, both
 from conformance.solve.search import Miss, found
 from conformance.solve.solver import Solver
@@ -125,6 +125,10 @@ class Prover:
         self.with_formats = Solver(formats=True, steps=_STEPS)
         self._budget, self._deadline = budget, deadline
 
+    def not_null(self, node: Node) -> Json:
+        value = self.with_formats.solve(both(self.formatted.formula(node), IS["null"].opposite))
+        return value if found(value) else None
+
     def patient_solver(self) -> Solver:
         deadline = min(self._deadline, time.monotonic() + self._budget / 4)
         return Solver(formats=False, steps=10**9, deadline=deadline)
@@ -198,7 +202,9 @@ class Inclusion:
         def will_do(value: Json) -> bool:
             return goal.holds(value, True) and not self._is_readable(value)
 
-        return polished(document, will_do, self.source.root, self.use.examples)
+        return polished(
+            document, will_do, self.source.root, self.use.examples, self._prover.not_null
+        )
 
     def _is_readable(self, value: Json) -> bool:
         reader = self._prover.translator.formula(self.target.root)

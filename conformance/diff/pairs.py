@@ -134,7 +134,7 @@ class Pair:
 def name_of(branch: Node) -> str:
     """That of the definition which a branch stands for, if any."""
     targets = (target for part in (branch, *branch.all_of) for target in part.refs)
-    return next((each.location.rpartition("/")[2] for each in targets), "")
+    return next((each.location.rpartition("/")[2].rstrip("#") for each in targets), "")
 
 
 def pair_up(

@@ -51,14 +51,34 @@ class _Plain(Derived):
 PLAIN = _Plain()
 
 
-def polished(document: Json, will_do: WillDo, root: Node, examples: Sequence[Json] = ()) -> Json:
-    """`document` is valid under `root`, and so is each that `will_do`."""
+def polished(
+    document: Json,
+    will_do: WillDo,
+    root: Node,
+    examples: Sequence[Json],
+    not_null: Callable[[Node], Json],
+) -> Json:
+    """`document` is valid under `root`, and so is each that `will_do`.
+
+    `not_null` gives another value of a subschema, or null if it knows of none.
+    """
     if next(islice(walk(document), _MOST_SHRUNK, None), None) is None:
         is_plain = PLAIN.holds(document)
         document = smallest(document, lambda x: will_do(x) and (PLAIN.holds(x) or not is_plain))
-    judges: dict[Steps, list[Node]] = {}
-    for steps, node in evaluate.applied(evaluate.evaluate(root, document)):
-        judges.setdefault(steps, []).append(node)
+    judges = _judges(root, document)
+    # Tools disagree on whether `nullable` reaches into a list of values or a union.
+    for _ in range(_MOST_TRIED):
+        unsure = (
+            (steps, not_null(nodes[0]))
+            for steps, nodes in judges.items()
+            if at(document, steps) is None and any(n.enum or n.any_of for n in nodes)
+        )
+        if not (edits := [each for each in unsure if each[1] is not None]):
+            break
+        before, document = document, _with_most_of(edits, document, will_do)
+        if document is before:
+            break
+        judges = _judges(root, document)
     waiting = {
         steps: islice(_likelier(steps, value, judges, examples), _MOST_TRIED)
         for steps, value in walk(document)
@@ -68,6 +88,14 @@ def polished(document: Json, will_do: WillDo, root: Node, examples: Sequence[Jso
         document = _with_most_of(edits, document, will_do)
         waiting = {steps: waiting[steps] for steps, new in edits if at(document, steps) is not new}
     return _renamed(document, will_do, judges)
+
+
+def _judges(root: Node, document: Json) -> dict[Steps, list[Node]]:
+    """The subschemas that hold at each place, the outermost first."""
+    judges: dict[Steps, list[Node]] = {}
+    for steps, node in evaluate.applied(evaluate.evaluate(root, document)):
+        judges.setdefault(steps, []).append(node)
+    return judges
 
 
 def _with_most_of(edits: list[tuple[Steps, Json]], document: Json, will_do: WillDo) -> Json:

@@ -16,7 +16,7 @@ from conformance.schema.sources import Sources
 
 Part: TypeAlias = dict[str, Json]
 
-_FILES = "x-bundled"
+_FILES, _FILE_NAMES = "x-bundled", "x-bundled-names"
 _DATA = frozenset(("example", "x-example", "x-examples", "const", "enum", "default", "value"))
 _NAMING = frozenset(  # maps whose keys are the author's, so that they may look like keywords
     (
@@ -71,6 +71,13 @@ def fragment_of(steps: Steps) -> str:
     return "#" + quote(pointer(steps), safe="/~$", errors="surrogatepass")
 
 
+def location_in(document: Part, steps: Steps) -> str:
+    """A place of a bundled description, in the file where it was written."""
+    if steps[:1] == (_FILES,) and steps[1:] and _FILE_NAMES in document:
+        return f"{document[_FILE_NAMES][int(steps[1])]}#{pointer(steps[2:])}"
+    return "#" + pointer(steps)
+
+
 def target_of(document: Json, reference: str) -> Steps | None:
     """The place that a reference of a bundled description names."""
     return steps_to(document, unquote(reference[1:])) if reference.startswith("#/") else None
@@ -108,7 +115,8 @@ class _Bundle:
         top: Part = transformed(self._document, lambda *part: self._localised(None, *part))
         # The list grows as each file is read.
         files = {str(number): self._file(uri) for number, uri in enumerate(self._files)}
-        return {**top, _FILES: files} if files else top
+        names = [self._sources.roots[uri].file.prefix for uri in self._files]
+        return {**top, _FILES: files, _FILE_NAMES: names} if files else top
 
     def _file(self, uri: str) -> Json:
         root = self._sources.roots[uri]

@@ -14,8 +14,16 @@ from conformance.document.pointer import Steps
 from conformance.document.values import Json
 from conformance.document.write import write_ascii
 from conformance.errors import InputError
-from conformance.openapi.bundling import Part, bundled, fragment_of, parts, resolved, transformed
-from conformance.openapi.directions import Direction, Rewriter
+from conformance.openapi.bundling import (
+    Part,
+    bundled,
+    fragment_of,
+    location_in,
+    parts,
+    resolved,
+    transformed,
+)
+from conformance.openapi.directions import VARIANTS, Direction, Rewriter
 from conformance.openapi.operation import (
     COMPOSED,
     Operation,
@@ -71,6 +79,13 @@ class Description:
     def resolved(self, steps: Steps) -> tuple[Steps, Part]:
         """The object at a place, past any references. It is empty if there is none."""
         return resolved(self.document, steps)
+
+    def location_of(self, steps: Steps) -> str:
+        """Where a part was written. The union of a base schema's heirs is put at that schema."""
+        if steps[:1] == (VARIANTS,):
+            named = ("components", "schemas") if "openapi" in self.document else ("definitions",)
+            steps = (*named, steps[1])
+        return location_in(self.document, steps)
 
     def compose(self, name: str, schema: Json) -> Steps:
         """Add a schema that refers to others of the description. Add all before reading any."""

@@ -17,7 +17,7 @@ from conformance.errors import InputError
 from conformance.openapi.bundling import Part, fragment_of, parts, resolved, target_of, transformed
 
 _NAMED = (("components", "schemas"), ("definitions",))
-_VARIANTS = "x-variants"
+VARIANTS = "x-variants"
 _UNIONS = ("oneOf", "anyOf")
 _ALL_BUT_NULL = ("allOf", *_UNIONS, "not", "$ref")
 
@@ -47,7 +47,7 @@ class Rewriter:
             return self._nullable(part, lenient or (null_as_meant and self._version < "3.1"))
 
         document: Part = transformed(self._document, change)
-        return document if lenient else {**document, _VARIANTS: self._variants()}
+        return document if lenient else {**document, VARIANTS: self._variants()}
 
     @cached_property
     def one_way_members(self) -> frozenset[str]:
@@ -139,7 +139,7 @@ class Rewriter:
         if self._heirs and "$ref" in part and steps[-2:-1] != ("allOf",):
             target = target_of(self._document, str(part["$ref"]))
             if target in self._heirs:
-                return part | {"$ref": fragment_of((_VARIANTS, target[-1]))}
+                return part | {"$ref": fragment_of((VARIANTS, target[-1]))}
         return part
 
     def _branch(self, branch: Json, name: str, union: Part) -> Json:

@@ -163,7 +163,8 @@ def _ending(diff: Diff) -> str:
         return "nothing was proved or refuted; --budget or --max-document-size may help"
     if diff.breaks_only_if_open:
         return "only for a writer that sends undeclared members; --members declared says compatible"
-    return "see each change above; --waive REASON accepts those that are intended"
+    count = sum(not each.waiver for each in diff.failing)
+    return f"{counted(count, 'change')} to undo, or to accept with --waive REASON"
 
 
 def as_lines(diff: Diff, *, every_change: bool) -> Iterator[str]:
@@ -224,6 +225,7 @@ def history_in_brief(history: "History") -> Iterator[str]:
     elif first:
         yield f"unknown: it was not decided whether {spec} breaks {first.name}"
     elif releases:
-        yield f"{spec} holds against {counted(len(releases), 'earlier release')}"
+        but = ", but for what is waived" * (history.verdict is not Verdict.COMPATIBLE)
+        yield f"{spec} holds against {counted(len(releases), 'earlier release')}{but}"
     else:
         yield f"{spec} is in no earlier release, so it breaks none"

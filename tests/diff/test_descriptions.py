@@ -6,7 +6,7 @@ import pytest
 
 from conformance import ConformanceError, api
 from conformance.reports.diff import as_json
-from tests.diff.kit import INTEGER, STRING, breaks, having
+from tests.diff.kit import INTEGER, STRING, breaks, having, save
 
 JSON, FORM = "application/json", "application/x-www-form-urlencoded"
 LIST = {"type": "array", "items": STRING}
@@ -143,6 +143,7 @@ def test_what_stops_an_old_client(old, new, code, witness):
         (asks({"type": "array", "items": INTEGER}), asks(LIST)),
         (asks(STRING), asks(STRING, explode=False)),
         ({}, takes(STRING)),
+        (takes(having(a={"readOnly": True})), takes(having(a={"readOnly": True}, b=STRING))),
         (takes(STRING), takes(STRING, "application/*")),
         (takes(STRING), takes(STRING, "Application/JSON; charset=utf-8")),
         (takes(having(a=INTEGER), FORM), takes(having(a=STRING), FORM)),
@@ -249,3 +250,18 @@ def test_an_invalid_schema_is_undecided_only_if_it_changed():
 def test_a_misspelt_location_is_not_passed_over():
     with pytest.raises(ConformanceError, match="did you mean 'query'"):
         api.diff(described({}), described(asks(STRING, "Query", required=True)))
+
+
+def test_a_change_is_placed_in_the_file_where_it_was_written(tmp_path):
+    for folder, longest, first in (("old", 2, {}), ("new", 1, asks({"$ref": "other.json"}))):
+        save(tmp_path / folder / "api.json", described(first | takes({"$ref": "parts/name.json"})))
+        save(tmp_path / folder / "other.json", {})
+        save(tmp_path / folder / "parts" / "name.json", STRING | {"maxLength": longest})
+    (change,) = api.diff(tmp_path / "old" / "api.json", tmp_path / "new" / "api.json").failing
+    assert change.location == "parts/name.json#/maxLength"
+
+
+def test_a_witness_leans_on_no_null_that_tools_disagree_about():
+    unsure = {"a": {"enum": ["x"], "nullable": True}, "b": {"allOf": [INTEGER], "nullable": True}}
+    old, new = (described(takes(having(*names, **unsure))) for names in ("ab", "abc"))
+    assert breaks(old, new) == [("required-added", '{"a":"x","b":0}')]

@@ -33,6 +33,7 @@ def test_the_first_broken_release_is_named(repository):
     assert [each["name"] for each in result["releases"]] == ["v1.2", "v1.10-rc1", "v1.10"]
     assert call("history", "a.schema.json", "--since", "v1.10").out.endswith("breaks is v1.10\n")
     assert call("history", "a.schema.json", "--tags", "v1.2*").status == 0
+    assert "no earlier versions" in call("history", "velox").err
     for flag, cause in (("--tags", "no git tag matches"), ("--since", "no earlier release")):
         done = call("history", "a.schema.json", flag, "v9")
         assert (done.status, cause in done.err) == (2, True)

@@ -15,11 +15,10 @@ from conformance.diff.descriptions.requests import compare_requests
 from conformance.diff.descriptions.responses import compare_responses
 from conformance.diff.inclusion import Use
 from conformance.diff.pairs import pair_up
-from conformance.document.pointer import pointer
 from conformance.document.write import excerpt
 from conformance.openapi.description import Description
 from conformance.openapi.directions import Direction
-from conformance.openapi.operation import PLACEHOLDER, selected
+from conformance.openapi.operation import COMPOSED, PLACEHOLDER, selected
 
 
 def compare_descriptions(
@@ -46,7 +45,14 @@ def compare_descriptions(
         changes += compare_uses(
             group, replace(assumed, withheld=direction, server_writes=by_server)
         )
-    return once_each(changes)
+    # A schema that is left out, or is made of a form's fields, stands nowhere in the file.
+    locations = {each.label: each.location for each in news}
+    return once_each(
+        replace(each, location=locations[each.scope.operation])
+        if each.location.startswith(f"#/{COMPOSED}/")
+        else each
+        for each in changes
+    )
 
 
 def _keys(end: ApiOperation) -> list[object]:
@@ -67,7 +73,7 @@ def _compared(old: ApiOperation | None, new: ApiOperation | None) -> Found:
         else:
             fate = "was removed" + ", after being deprecated" * end.operation.deprecated
             code, weights = ChangeCode.OPERATION_REMOVED, effects(BREAKS)
-        location, scope = "#" + pointer(end.operation.steps), Scope("", end.label, REQUEST)
+        location, scope = end.location, Scope("", end.label, REQUEST)
         yield ReleaseChange(
             code, location, f"the operation {fate}", weights, "", "", scope, (end.label,)
         )

@@ -7,7 +7,7 @@ from conformance.diff.changes import DiffDirection, Effect, ReleaseChange, Scope
 from conformance.diff.codes import ChangeCode
 from conformance.diff.descriptions.release import ApiOperation, readings
 from conformance.diff.inclusion import Entry, Use
-from conformance.document.pointer import Steps, pointer
+from conformance.document.pointer import Steps
 from conformance.document.values import Json
 from conformance.document.write import excerpt, write
 from conformance.errors import InputError
@@ -60,7 +60,9 @@ class OperationPair:
     ) -> ReleaseChange:
         """`refused` shows, for either release, a message of its that the other does not take."""
         shown = {self.depending_on(scope.side, end): e for end, e in (refused or {}).items() if e}
-        location, names = "#" + pointer(steps), (scope.name,)
+        is_gone = code in (ChangeCode.PARAMETER_REMOVED, ChangeCode.HEADER_REMOVED)
+        owner = self.old if is_gone else self.new
+        location, names = owner.api.description.location_of(steps), (scope.name,)
         return ReleaseChange(
             code, location, message, effects() | shown, scope.part, "", scope, names
         )

@@ -23,6 +23,7 @@ from conformance.openapi.directions import Direction
 from conformance.openapi.operation import LOCATIONS, PLACEHOLDER, Content, Operation, Parameter
 from conformance.phrases import suggestion
 from conformance.schema.load import Schema
+from conformance.schema.node import Node, reachable_from
 from conformance.schema.sources import UnresolvedError
 from conformance.solve.atoms import IS, Size
 from conformance.solve.formula import TRUE, any_of, both
@@ -100,8 +101,29 @@ class Api:
             for reading, _, steps in end.schemas():
                 wanted[reading][steps] = None
         for reading, places in wanted.items():
-            self._entries[reading] = dict(load_together(Files(self.blank(reading)), list(places)))
+            self._entries[reading] = self.entries(Files(self.blank(reading)), list(places))
+        self._keep_read_only_objects_closed()
         return self
+
+    def entries(self, files: Files, wanted: list[Steps]) -> dict[Steps, Entry | InputError]:
+        """The schemas at those places, each subschema under the location where it was written."""
+        loaded = dict(_together(files, wanted))
+        for node in reachable_from(
+            [each.root for each in loaded.values() if isinstance(each, Entry)]
+        ):
+            if node.location.startswith("#/x-"):
+                node.location = self.description.location_of(files.schema.place_of(node).steps)
+        return loaded
+
+    def _keep_read_only_objects_closed(self) -> None:
+        """A request has none of their members, which must not make them free-form."""
+        entries = [e for e in self._entries[Direction.REQUEST].values() if isinstance(e, Entry)]
+        for node in reachable_from([each.root for each in entries]):
+            is_emptied = isinstance(node.source, dict) and node.source.get("properties") == {}
+            if is_emptied and not (node.additional_properties or node.unevaluated_properties):
+                steps = entries[0].files.schema.place_of(node).steps
+                names = self.description.resolved((*steps, "properties"))[1]
+                node.properties = dict.fromkeys(names, Node(node.location, {"readOnly": True}))
 
 
 class ApiOperation(Struct, frozen=True, eq=False):
@@ -119,6 +141,10 @@ class ApiOperation(Struct, frozen=True, eq=False):
     @property
     def base_paths(self) -> list[str]:
         return [_AUTHORITY.sub("", url).rstrip("/") for url in self.operation.servers]
+
+    @property
+    def location(self) -> str:
+        return self.api.description.location_of(self.operation.steps)
 
     def schemas(self) -> Iterator[tuple[Direction, str, Steps]]:
         """Each with its reading, and what it is the schema of."""
@@ -177,7 +203,7 @@ def _check_locations(description: Description, operation: Operation) -> None:
                 )
 
 
-def load_together(files: Files, wanted: list[Steps]) -> Iterator[tuple[Steps, Entry | InputError]]:
+def _together(files: Files, wanted: list[Steps]) -> Iterator[tuple[Steps, Entry | InputError]]:
     """All in one pass, or failing that each half: one invalid schema must not hide the others."""
     try:
         places = [files.schema.sources.entry(fragment_of(steps)[1:]) for steps in wanted]
@@ -188,8 +214,8 @@ def load_together(files: Files, wanted: list[Steps]) -> Iterator[tuple[Steps, En
         if len(wanted) == 1:
             yield wanted[0], error
             return
-        yield from load_together(files, wanted[: len(wanted) // 2])
-        yield from load_together(files, wanted[len(wanted) // 2 :])
+        yield from _together(files, wanted[: len(wanted) // 2])
+        yield from _together(files, wanted[len(wanted) // 2 :])
     else:
         yield from ((steps, Entry(files, node)) for steps, node in zip(wanted, nodes, strict=True))
 

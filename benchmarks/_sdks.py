@@ -32,7 +32,7 @@ def environment(*packages: str) -> Path:
 def _once(folder: Path, *commands: Sequence[Any]) -> None:
     if not (folder / "ready").exists():
         for command in commands:
-            subprocess.run(command, check=True, capture_output=True)
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         (folder / "ready").touch()
 
 

@@ -24,7 +24,7 @@ def pydantic(schema: Path) -> list[object]:
 
 
 def zod(schema: Path) -> list[object]:
-    folder = node_project("quicktype@27.0.0", "zod@4.6.7", "esbuild@0.25.0")
+    folder = node_project("quicktype@26.0.0", "zod@4.6.7", "esbuild@0.28.2")
     tools, source = folder / "node_modules" / ".bin", folder / "models.ts"
     generate = [tools / "quicktype", "--src-lang=schema", "--lang=typescript-zod", schema]
     subprocess.run([*generate, "--top-level=Root", "--out", source], check=True)

@@ -120,7 +120,7 @@ def _cause(alike: list[_Found]) -> Cause:
     def rank(found: _Found) -> tuple[int, ...]:
         result, finding = found
         gravity = (*_GRAVEST, result.invariant).index(result.invariant)
-        return bool(finding.waiver), gravity, len(finding.text)
+        return bool(finding.waiver), gravity, not finding.pointer, len(finding.text)
 
     alike.sort(key=rank)
     result, first = alike[0]

@@ -81,7 +81,10 @@ class Known:
             return self._of_acceptance(failure, root, document)
         if failure.symptom not in _OF_VALID_ONES:
             return None
-        parts = list(applied(evaluate(root, document)))
+        outcome = evaluate(root, document)
+        parts = list(applied(outcome))
+        if not outcome.valid:  # a change is also judged after a duplicate key, or a tolerated fault
+            parts = [(s, n) for s, nodes, _ in possible_subschemas(root, document) for n in nodes]
         for steps, node in reversed(parts):
             for sign, inner, cause in self._matches(failure, steps, node, at(document, steps)):
                 # A member is unknown to one branch, and another that declares it should take it.

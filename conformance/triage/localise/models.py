@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from conformance.clusters import by_key
 from conformance.document.parse import parse
 from conformance.document.pointer import at, pointer, steps_to
+from conformance.generate.mistakes import WHOLE_SPELLING
 from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import LOST, Diagnosis
 from conformance.invariants.shapes import Shape, holds
@@ -27,7 +28,8 @@ _LESSER_BRANCH = Diagnosis(
 def lesser_branches(changes: list[Failure], oracle: Oracle) -> tuple[list[Group], list[Failure]]:
     """The losses that come of reading a value as the wrong branch, and the other changes.
 
-    It takes two members, since one alone may simply be missing from its class.
+    It takes two members, since one alone may simply be missing from its class; or else one that is
+    lost only as `1.0`, which its own branch refuses.
     """
     if not (changes and any(node.any_of for node in oracle.schema.root.reachable())):
         return [], changes
@@ -37,6 +39,7 @@ def lesser_branches(changes: list[Failure], oracle: Oracle) -> tuple[list[Group]
         grouped((loss for loss, _ in alike), _LESSER_BRANCH, [root(content([alike[0][1]]))])
         for alike in by_key(found, lambda pair: (pair[0].invariant, pair[1]))
         if len({loss.pointer.rpartition("/")[2] for loss, _ in alike}) > 1
+        or all(loss.case.mistake == WHOLE_SPELLING for loss, _ in alike)
     ]
     taken = {id(loss) for group in groups for loss in group.failures}
     return groups, [each for each in changes if id(each) not in taken]

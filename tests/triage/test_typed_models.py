@@ -85,3 +85,12 @@ def test_the_tags_that_one_union_lacks_are_one_cause(tmp_path):
     branches = [record("kind", kind={"const": tag}) for tag in ("a", "b", "c", "d")]
     sdk = Sdk({"Message": {"anyOf": branches[:2]}})
     assert len(codes({"Message": {"anyOf": branches}}, sdk, tmp_path)) == 1
+
+
+def test_a_check_of_strings_that_is_skipped_is_one_cause_whatever_the_probe(tmp_path):
+    def types(**keywords):
+        day = {"type": "string", **keywords}
+        return {"Day": record(on={"oneOf": [day, {"type": "null"}]})}
+
+    schema = types(pattern="^[0-9]{4}-[0-9]{2}-[0-9]{2}$")
+    assert codes(schema, Sdk(types()), tmp_path) == ["any-string-accepted"]

@@ -17,6 +17,7 @@ from conformance.triage.group import Group, grouped, root
 from conformance.triage.localise.acceptance import unindexed
 from conformance.triage.localise.faults import content, faults_of
 
+_OF_A_STRING = ("pattern-not-enforced", "enum-not-enforced", "not-not-enforced")
 _LESSER_BRANCH = Diagnosis(
     LOST.name,
     "a value is read as a lesser branch of its union, and loses its other members",
@@ -74,7 +75,19 @@ def joined(groups: list[Group], oracle: Oracle) -> list[Group]:
         for fault in faults_of(failure.case, oracle.schema.root)[1][:1]
     }
 
+    unchecked = {
+        check: group
+        for group in groups
+        if group.diagnosis.code == "any-string-accepted"
+        for check in _checks(group, oracle)
+    }
+
     def of_one_cause(group: Group) -> Group:
+        if unchecked and group.diagnosis.code in _OF_A_STRING:
+            checks = _checks(group, oracle)
+            if checks and all(map(unchecked.__contains__, checks)):  # by another probe's string
+                home = unchecked[checks[0]]
+                return replace(group, diagnosis=home.diagnosis, roots=home.roots)
         places = {unindexed(each.pointer) for each in group.failures}
         if group.diagnosis.code == "null-accepted" and places <= not_required.keys():
             home = not_required[min(places)]  # an optional field takes both
@@ -86,6 +99,12 @@ def joined(groups: list[Group], oracle: Oracle) -> list[Group]:
         return group
 
     return list(map(of_one_cause, groups))
+
+
+def _checks(group: Group, oracle: Oracle) -> list[tuple[str, Node, str]]:
+    """The keyword that each accepted document breaks, with its place."""
+    faults = (faults_of(each.case, oracle.schema.root)[1][:1] for each in group.failures)
+    return [(unindexed(pointer(f.steps)), f.node, f.keyword) for found in faults for f in found]
 
 
 def _is_tag(refusal: Failure, union: Node) -> bool:

@@ -18,6 +18,7 @@ from conformance.phases.operations.inputs import PARAMETERS, Body
 from conformance.phases.operations.inventory import SAFE_METHODS
 from conformance.phases.operations.readback import ReadBack
 from conformance.phases.operations.records import recorded_sequences, write_records
+from conformance.phases.operations.repeats import SharedParameters
 from conformance.phases.operations.sequences import SEQUENCES, Player
 from conformance.phases.operations.service import Endpoint, Service, Step
 from conformance.phrases import first_few
@@ -40,11 +41,12 @@ class Scripts:
         self.driver = Driver(service, given)
         self.controls = Controls(self.driver)
         self.read_back = ReadBack(self.driver, config.exempt)
+        self.shared = SharedParameters()
         self._player = Player(self.driver, self.read_back)
         self._job = service.job
         self._endpoints = list(service.endpoints.values())
         self._probed_paths: set[str] = set()
-        self._is_concluded = False
+        self._is_concluded = self._is_clean = False
 
     def greet(self) -> None:
         """One accepted request for each operation, so that a short time budget leaves none out."""
@@ -143,9 +145,11 @@ class Scripts:
         notes += (f"{counted(count, 'case')} left out: {why}" for why, count in left_out.items())
 
     def clean_up(self) -> None:
-        with suppress(StoppedError):
-            self.driver.clean_up()
-        self.service.client.close()
+        if not self._is_clean:
+            self._is_clean = True
+            with suppress(StoppedError):
+                self.driver.clean_up()
+            self.service.client.close()
 
     def _has_own_subject(self, endpoint: Endpoint) -> bool:
         return self.driver.subject_for(endpoint.operation) is not None

@@ -18,6 +18,7 @@ from conformance.openapi.operation import (
 from conformance.phases.operations.inputs import (
     Body,
     Input,
+    Parameters,
     call_of,
 )
 from conformance.phases.operations.scripts import Scripts
@@ -70,6 +71,10 @@ class OperationTarget(Target):
     def interrupt(self) -> None:
         self.scripts.conclude(may_ask=False)
 
+    def close(self) -> None:
+        """Also a run that ends in an error takes away what it has made."""
+        self.scripts.clean_up()
+
     def if_reached(self, phase: Phase, task: Task) -> Iterable[Case] | None:
         """Run a phase, provided that the service accepts some request with this input."""
         controls, endpoint = self.scripts.controls, self.scripts.service.of(self.operation)
@@ -86,4 +91,8 @@ class OperationTarget(Target):
         if self.input and not task.recorder.accepted.cases:
             control = task.generator.case(":control", self.input.control, mistakes.RANDOM)
             task.recorder.accepted.add(control)
-        return phase.run(task)
+        cases = phase.run(task)
+        if cases and phase.name == "sweep" and isinstance(self.input, Parameters):
+            is_whole = task.job.is_whole  # a case that is asked for by its id is always sent
+            return self.scripts.shared.thinned(cases, self.input, task) if is_whole else cases
+        return cases

@@ -74,6 +74,20 @@ def test_a_form_is_swept_with_its_roles(is_lax):
     assert report.exit_status == is_lax
 
 
+def test_a_shared_parameter_is_swept_lightly_and_still_at_its_edges():
+    get = {"get": DONE | {"parameters": [{"name": "n", "in": "query", "schema": COUNT}]}}
+
+    def answer(request):
+        allowed = "1234" if request.path == "/d" else "123"
+        return (200 if re.fullmatch(rf"/.(\?n=[{allowed}])?", request.target) else 400), {}
+
+    _, report, _ = fuzz(dict.fromkeys(("/a", "/b", "/c", "/d"), get), answer)
+    assert [(each.code, each.where[0].contract) for each in report.causes] == [
+        ("range-not-enforced", "GET /d")
+    ]
+    assert any("same name and schema" in note for note in report.notes)
+
+
 def test_a_near_miss_is_made_of_the_real_id():
     key = [{"name": "id", "in": "path", "required": True, "schema": CODE}]
     paths = {"/a": {"post": DONE}, "/a/{id}": {"get": DONE | {"parameters": key}}}

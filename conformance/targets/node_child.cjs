@@ -111,6 +111,7 @@ async function checkByFunction(parse, text) {
   return { accepted: true };
 }
 
+/** The object of the protocol for an export. Undefined if it can read no document. */
 function implementation(found, holder, name) {
   const offering = (can, check) => ({
     hello: () => ({ name, can, reusable: true }),
@@ -122,10 +123,7 @@ function implementation(found, holder, name) {
   }
   if (typeof found?.hello === "function" && typeof found.check === "function") return found;
   if (typeof found !== "function" || /^class\b/.test(Function.prototype.toString.call(found))) {
-    fail(
-      `${name} must be a function of the text, a Standard Schema, ` +
-        "or an object with both hello(request) and check(request).",
-    );
+    return undefined;
   }
   return offering([], (text) => checkByFunction(found.bind(holder), text));
 }
@@ -163,7 +161,12 @@ module.exports = async (user) => {
     try {
       const [found, holder] = await find(user, modulePattern, exportPattern, request.definition);
       target = implementation(found, holder, name);
-      return await target.hello(request);
+      if (target) return await target.hello(request);
+      const why =
+        `${name} must be a function of the text, a Standard Schema, ` +
+        "or an object with both hello(request) and check(request).";
+      // One odd name must not cost the others their check.
+      return name.includes(ENTRY) ? unsupported(why) : fail(why);
     } catch (error) {
       if (!(error instanceof MissingError)) fail(`hello() threw:\n${trace(error)}`);
       if (!name.includes(ENTRY)) fail(error.message);

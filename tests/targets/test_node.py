@@ -37,7 +37,7 @@ FILES = {
             return value.a ? { value: { a: value.a } } : { issues };
         });
         export const PidSchema = schema(() => ({ value: process.pid }));
-        export const number = 1;
+        export const number = 1, VersionSchema = 2;
     """,
 }
 
@@ -90,7 +90,7 @@ def test_one_process_serves_every_entry_point():
     with closing(make_target("node:schemas.mjs:{entry}Schema", TargetOptions())) as target:
         pid = answer("Pid").emitted
         assert not answer("Pair").accepted
-        assert answer("Missing") is None
+        assert answer("Missing") is answer("Version") is None
         assert answer("Pid").emitted == pid
 
 

@@ -53,6 +53,10 @@ def pid(text):
     raise ValueError(os.getpid())
 
 also = pid
+VERSION = 2
+
+class Failure(Exception):
+    pass
 
 def dies(text):
     os._exit(1)
@@ -125,7 +129,7 @@ def test_one_process_serves_every_entry_point_until_it_dies():
         (first,) = answers(made, "pid", "1")
         assert answers(made, "Missing") is None
         assert answers(made, "os.getpid") is None
-        assert answers(made, "") is None
+        assert [answers(made, name) for name in ("", "VERSION", "Failure")] == [None] * 3
         assert answers(made, "also", "1")[0].reason == first.reason
         assert verdicts(answers(made, "dies", "1")) == [Crash]
         assert answers(made, "pid", "1")[0].reason != first.reason

@@ -278,19 +278,29 @@ class Host:
             why = f"the root of a schema has no name to stand for {ENTRY}"
             return {"unsupported": True, "reason": why, "reusable": True}
         try:
-            self.target = self.find(request.get("definition", ""))
+            found, module = self.find(request.get("definition", ""))
         except MissingError as error:
             if ENTRY not in self.name:
                 sys.exit(str(error))
             # One wording for every missing name, so that a report lists them together.
             why = f"there is no {self.name} for this entry point"
             return {"unsupported": True, "reason": why, "reusable": True}
+        refuses = refusal_test(self.refusing)
+        try:
+            if ENTRY in self.name and isinstance(found, type) and issubclass(found, BaseException):
+                sys.exit(f"{self.name} is a class of exception here, which reads no document")
+            self.target = implementation(found, self.name, refuses, module)
+        except SystemExit as unusable:  # one odd name must not cost the others their check
+            if ENTRY not in self.name:
+                raise
+            return {"unsupported": True, "reason": str(unusable.code), "reusable": True}
         return self.target.hello(request)
 
     def check(self, request: dict[str, Any]) -> Any:
         return self.target.check(request)
 
-    def find(self, definition: str) -> Any:
+    def find(self, definition: str) -> tuple[Any, Any]:
+        """What the target names, and its module."""
         if ENTRY in self.source and not definition.replace("-", "_").isidentifier():
             raise MissingError  # a name from a schema must not lead to another folder
         source = self.source.replace(ENTRY, definition)
@@ -301,8 +311,7 @@ class Host:
             if ENTRY not in self.source:
                 sys.exit(str(error))
             raise
-        found = attribute_of(module, source, names)
-        return implementation(found, self.name, refusal_test(self.refusing), module)
+        return attribute_of(module, source, names), module
 
 
 def class_name(error: BaseException) -> str:

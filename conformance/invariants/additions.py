@@ -7,7 +7,7 @@ from conformance import limits
 from conformance.document.pointer import Steps
 from conformance.document.values import Json
 from conformance.invariants.shapes import Shape, holds, shapes
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
 
 
 class Addition(NamedTuple):
@@ -18,8 +18,12 @@ class Addition(NamedTuple):
 
 @limits.roomy
 def additions(older: Node, newer: Node, document: Json) -> list[Addition]:
-    """Of a document that is valid under `newer`."""
-    return list(_additions([older], [newer], document, ()))
+    """Of a document that is valid under `newer`.
+
+    Empty if it is new by a value that `newer` says nothing of, which no writer would send.
+    """
+    found = list(_additions([older], [newer], document, ()))
+    return found if all(each.location for each in found) else []
 
 
 def _additions(older: list[Node], newer: list[Node], value: Json, at: Steps) -> Iterator[Addition]:
@@ -36,11 +40,18 @@ def _additions(older: list[Node], newer: list[Node], value: Json, at: Steps) -> 
                 inside.append(Addition((*at, step), True, new.inside(step)[0].location))
             else:
                 inside += _additions(old.inside(step), new.inside(step), value[step], (*at, step))
+    if new and any(_is_tag(each, new, at) for each in inside):
+        inside = []  # it is another kind of object, whatever the two have in common
     yield from inside
     # A new member explains an invalid object only if the older release forbids others.
     is_explained = any(not each.is_member or _is_closed(old) for each in inside)
     if not (exact or is_explained):
         yield Addition(at, False, _home(new.roots if new else newer))
+
+
+def _is_tag(added: Addition, shape: Shape, at: Steps) -> bool:
+    is_own_value = added.steps[:-1] == at and not added.is_member
+    return is_own_value and any(node.const for node in conjuncts(shape.inside(added.steps[-1])))
 
 
 def _fullest(fitting: Sequence[Shape], value: Json) -> Shape | None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from itertools import chain, product
 
 from msgspec.structs import replace
 
@@ -77,15 +78,15 @@ class _Comparer:
         self._assumed = assumed
         self._prover = Prover(meant, assumed.budget, deadline)
         translator = self._prover.translator
-        self._pairs = Pairs(translator, written)
-        self._uses: dict[Pair, list[Use]] = {}
-        for use in uses:
-            self._uses.setdefault(self._pairs.of(use.old.root, use.new.root), []).append(use)
         # Declared members come first: such a witness is the likelier, and breaks either way.
         self._writers = {
             each: Sender(translator, written, each is MemberPolicy.DECLARED, assumed.withheld)
             for each in dict.fromkeys((MemberPolicy.DECLARED, assumed.members))
         }
+        self._pairs = Pairs(translator, written, self._writers[assumed.members].withholds)
+        self._uses: dict[Pair, list[Use]] = {}
+        for use in uses:
+            self._uses.setdefault(self._pairs.of(use.old.root, use.new.root), []).append(use)
         self._inclusions: dict[tuple[Use, DiffDirection, MemberPolicy], Inclusion] = {}
         self._explained: dict[tuple[Use, DiffDirection, MemberPolicy], Verdict] = {}
 
@@ -96,8 +97,7 @@ class _Comparer:
         solver = self._prover.solver
         for pair in list(self._pairs):
             if solver.is_out_of_time():
-                message = "the budget ran out, so this list may lack changes"
-                yield ReleaseChange(ChangeCode.BUDGET_SPENT, "#", message, effects())
+                yield self._budget_spent()
                 return
             reach: _Reach = []
             for edit in edits(pair, lambda goal: solver.solve(goal) is not Miss.EMPTY):
@@ -110,9 +110,17 @@ class _Comparer:
                     reach = reach or self._reach(pair)
                     yield self._weighed(edit, goals, reach)
 
+    def _budget_spent(self) -> ReleaseChange:
+        """Changes may be missing, so each direction that is not proved stays open."""
+        weights, members = effects(), self._assumed.members
+        for use, direction in product(chain(*self._uses.values()), DiffDirection):
+            if not self._inclusion(use, direction, members).is_quickly_proved:
+                weights[direction] = Effect(Verdict.UNKNOWN)
+        message = "the budget ran out, so this list may lack changes"
+        return ReleaseChange(ChangeCode.BUDGET_SPENT, "#", message, weights)
+
     def _reach(self, pair: Pair) -> _Reach:
-        ways = pair.outward().items()
-        return [(use, way) for holder, way in ways for use in self._uses.get(holder, ())]
+        return [(use, way) for holder, way in pair.outward() for use in self._uses.get(holder, ())]
 
     def _weighed(self, edit: Edit, goals: list[Formula], reach: _Reach) -> ReleaseChange:
         inside = pointer((edit.inside,)) if edit.inside else ""
@@ -160,7 +168,7 @@ class _Comparer:
 
     def _unexplained(self) -> Iterator[ReleaseChange]:
         """One more change for each verdict on a whole schema that no edit accounts for."""
-        for use in (use for uses in self._uses.values() for use in uses):
+        for use in chain(*self._uses.values()):
             for direction in DiffDirection:
                 only_if_open = False
                 if self._inclusion(use, direction, self._assumed.members).is_quickly_proved:

@@ -16,6 +16,7 @@ from conformance.solve.formula import TRUE, Formula, all_of, any_of, both
 from conformance.solve.translate import Clause, Translator
 
 UNIONS = ("anyOf", "oneOf")
+_MOST_ROUTES = 3
 Lift = Callable[[Formula], Formula]
 T = TypeVar("T")
 
@@ -76,9 +77,11 @@ class Route(NamedTuple):
 
     place: str = ""  # in a document; `*` stands for any item or undeclared member
     lifts: tuple[Lift, ...] = ()  # the innermost first
+    is_sure: bool = True  # no other branch or condition can hide what is at its end
 
     def within(self, outer: Route) -> Route:
-        return Route(outer.place + self.place, self.lifts + outer.lifts)
+        is_sure = self.is_sure and outer.is_sure
+        return Route(outer.place + self.place, self.lifts + outer.lifts, is_sure)
 
     def lift(self, goal: Formula) -> Formula:
         """A goal for the value at the end, as a goal for the value at the start."""
@@ -93,16 +96,22 @@ class Pair:
     new: Conjuncts
     holders: list[tuple[Pair, Route]] = field(default_factory=list)
 
-    def outward(self) -> dict[Pair, Route]:
-        """This pair and each that leads to it, nearest first, with the shortest way here."""
-        ways = {self: Route()}
-        queue = [self]
-        for pair in queue:
+    def outward(self) -> list[tuple[Pair, Route]]:
+        """This pair and each that leads to it, nearest first, with a way here.
+
+        That is the shortest. If a branch may hide a change on it, a few more are given.
+        """
+        found = [(self, Route())]
+        routes = {self: [Route()]}
+        for pair, route in found:
             for holder, step in pair.holders:
-                if holder not in ways:
-                    ways[holder] = ways[pair].within(step)
-                    queue.append(holder)
-        return ways
+                known, longer = routes.setdefault(holder, []), route.within(step)
+                if not any(each.is_sure for each in known) and (
+                    longer.is_sure or len(known) < _MOST_ROUTES
+                ):
+                    known.append(longer)
+                    found.append((holder, longer))
+        return found
 
     def matched(self, *keywords: str) -> list[tuple[Clause | None, Clause | None]]:
         """The clauses of these keywords, each with its counterpart if it has one."""
@@ -169,7 +178,13 @@ def differs(old: Formula, new: Formula) -> Formula:
 class Pairs:
     """The pairs that are not written alike, each once however many entry points lead to it."""
 
-    def __init__(self, translator: Translator, alike: Mapping[Node, Node]) -> None:
+    def __init__(
+        self,
+        translator: Translator,
+        alike: Mapping[Node, Node],
+        is_withheld: Callable[[list[Node]], bool],
+    ) -> None:
+        self._is_withheld = is_withheld
         self._blank = Conjuncts(translator, [])
         self._alike = alike
         self._known: dict[tuple[tuple[Node, ...], ...], Pair] = {}
@@ -182,11 +197,11 @@ class Pairs:
         """Those that `of` has made, and then all below them, the shallowest first."""
         while self._unvisited:
             yield (pair := self._unvisited.popleft())
-            through = Route(
-                "", (partial(both, pair.old.by_its_branches, pair.new.by_its_branches),)
-            )
+            taken = partial(both, pair.old.by_its_branches, pair.new.by_its_branches)
+            through = Route("", (taken,))
             for old, new, step in (*_inside(pair), *_in_place(pair)):
-                if self._classes(old.nodes) != self._classes(new.nodes):
+                is_sent = not (self._is_withheld(old.nodes) and self._is_withheld(new.nodes))
+                if self._classes(old.nodes) != self._classes(new.nodes) and is_sent:
                     self._pair(old, new).holders.append((pair, step.within(through)))
 
     def _classes(self, nodes: Iterable[Node]) -> set[Node]:
@@ -287,7 +302,7 @@ def _in_place(pair: Pair) -> Iterator[tuple[Conjuncts, Conjuncts, Route]]:
                 for old, new in _parts(pair, before, after):
                     sides = pair.old.of(old), pair.new.of(new)
                     own = differs(sides[0].formula, sides[1].formula)
-                    yield *sides, Route("", (partial(both, shows, own, when),))
+                    yield *sides, Route("", (partial(both, shows, own, when),), is_sure=False)
 
 
 def _parts(pair: Pair, before: Clause, after: Clause) -> list[tuple[Node | None, Node | None]]:

@@ -17,6 +17,7 @@ from conformance.solve.atoms import Items, Matches, Members
 from conformance.solve.formula import FALSE, TRUE, Derived, Formula, both
 
 _MOST_SHRUNK = 40  # values in a document. A larger one is large for its required members
+_ITEMS_READ = 3
 _MOST_TRIED = 4  # values at one place
 _WORD, _NAME = "example", "extra"
 _BY_FORMAT = {
@@ -69,9 +70,9 @@ def polished(
     # Tools disagree on whether `nullable` reaches into a list of values or a union.
     for _ in range(_MOST_TRIED):
         unsure = (
-            (steps, not_null(nodes[0]))
-            for steps, nodes in judges.items()
-            if at(document, steps) is None and any(n.enum or n.any_of for n in nodes)
+            (steps, not_null(judges[steps][0]))
+            for steps, value in _in_sight(document)
+            if value is None and any(n.enum or n.any_of for n in judges.get(steps, ()))
         )
         if not (edits := [each for each in unsure if each[1] is not None]):
             break
@@ -81,13 +82,22 @@ def polished(
         judges = _judges(root, document)
     waiting = {
         steps: islice(_likelier(steps, value, judges, examples), _MOST_TRIED)
-        for steps, value in walk(document)
+        for steps, value in _in_sight(document)
         if not isinstance(value, dict | list)
     }
     while edits := [(steps, new) for steps, rest in waiting.items() for new in islice(rest, 1)]:
         document = _with_most_of(edits, document, will_do)
         waiting = {steps: waiting[steps] for steps, new in edits if at(document, steps) is not new}
     return _renamed(document, will_do, judges)
+
+
+def _in_sight(document: Json) -> list[tuple[Steps, Json]]:
+    """Its values, less the later items of long arrays, which nobody reads."""
+    return [
+        (steps, value)
+        for steps, value in walk(document)
+        if all(isinstance(step, str) or step < _ITEMS_READ for step in steps)
+    ]
 
 
 def _judges(root: Node, document: Json) -> dict[Steps, list[Node]]:
@@ -152,7 +162,7 @@ def _inside(value: Json, step: str | int) -> Json:
 
 def _renamed(document: Json, will_do: WillDo, judges: dict[Steps, list[Node]]) -> Json:
     """With a word for the first undeclared member of each object."""
-    for steps, value in reversed(list(walk(document))):
+    for steps, value in reversed(_in_sight(document)):
         if isinstance(value, dict) and _NAME not in value:
             nodes = judges.get(steps, [])
             declared = {name for node in nodes for name in (*node.properties, *node.required)}

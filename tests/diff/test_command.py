@@ -42,6 +42,7 @@ def test_the_direction_chooses_what_fails(direction):
 
 def test_unknown_has_its_own_status():
     assert diff(V1_0, "verid", "--budget", 0)[0] == 3
+    assert diff(V1_0, "verid", "--budget", 0, "--waive", "Too slow.")[0] == 3
 
 
 def test_folders_at_a_git_revision(tmp_path, monkeypatch):

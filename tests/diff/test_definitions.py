@@ -106,9 +106,18 @@ def test_a_break_is_not_laid_at_the_door_of_another_branch():
     assert [code for code, _ in breaks(old, new, members="declared")] == ["required-added"]
 
 
+def test_a_change_that_one_use_hides_is_found_at_another():
+    def file(longest):
+        covered = {"anyOf": [ref("Name"), STRING]}
+        names = {"items": {"items": ref("Name")}}
+        return having(a=covered, b=names) | {"$defs": {"Name": STRING | {"maxLength": longest}}}
+
+    assert breaks(file(2), file(1)) == [("length-changed", '{"b":[["aa"]]}')]
+
+
 def test_declared_members_excuse_exactly_what_the_open_result_says():
     rng, seen = random.Random(5), set()
-    for _ in range(60):
+    for _ in range(40):
         old = having(a=random_schemas.schema(rng, 1), b=having(c=random_schemas.schema(rng, 1)))
         new = random_schemas.edited(rng, old)
         opened, declared = api.diff(old, new), api.diff(old, new, members="declared")

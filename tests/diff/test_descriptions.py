@@ -208,6 +208,16 @@ def test_a_component_is_one_change_for_all_of_its_operations():
     ]
 
 
+def test_a_member_that_is_never_sent_does_not_hide_a_shared_schema():
+    def release(longest):
+        user = having(
+            secret={"allOf": [ref("Text")], "writeOnly": True}, names={"items": ref("Text")}
+        )
+        return described(gives(user), Text=STRING | {"maxLength": longest})
+
+    assert breaks(release(1), release(2)) == [("length-changed", '{"names":["aa"]}')]
+
+
 def test_a_new_heir_of_a_discriminated_response_breaks():
     def release(*heirs):
         pet = having("kind", kind=STRING) | {"discriminator": {"propertyName": "kind"}}

@@ -1,23 +1,15 @@
 """`versioning` holds a contract's own releases to only adding."""
 
 import json
-import sys
 
 import pytest
+from jsonschema_rs import validator_for
 
-from tests.support import conformance
+from conformance import api
 
-ADAPTER = """
-import json, jsonschema_rs
-check = jsonschema_rs.validator_for(json.load(open("new.json"))).validate
+
 def refuse(constant):
     raise ValueError(constant)
-def validate(text):
-    try:
-        check(json.loads(text, parse_constant=refuse))
-    except RecursionError:
-        raise ValueError from None
-"""
 
 
 def versioning(folder, longest, version, identifier):
@@ -28,11 +20,16 @@ def versioning(folder, longest, version, identifier):
         f'format = 1\nschema = "new.json"\nversion = "{version}"\n'
         '[[versions]]\nname = "1.0"\nschema = "old.json"\n'
     )
-    (folder / "adapter.py").write_text(ADAPTER)
-    target = ["--target", "python:adapter.py:validate", "--python", sys.executable]
-    conformance("run", ".", *target, "--examples", 0, cwd=folder)
-    results = json.loads((folder / "reports" / "report.json").read_text())["results"]
-    return next(result for result in results if result["invariant"] == "versioning")
+    check = validator_for(json.loads((folder / "new.json").read_text())).validate
+
+    def target(text):
+        try:
+            check(json.loads(text, parse_constant=refuse))
+        except RecursionError:
+            raise ValueError from None
+
+    results = api.run(folder, target=target, examples=0).results
+    return next(result for result in results if result.invariant == "versioning")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +46,5 @@ def test_a_step_may_break_only_with_a_new_id_and_major(
     tmp_path, longest, version, identifier, status
 ):
     result = versioning(tmp_path, longest, version, identifier)
-    assert result["status"] == status
-    assert [len(json.loads(each["text"])) for each in result["failures"]] == [5] * (
-        status == "fail"
-    )
+    assert result.status == status
+    assert [len(json.loads(each.text)) for each in result.findings] == [5] * (status == "fail")

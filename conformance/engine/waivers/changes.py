@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from conformance.diff.changes import ReleaseChange
+from conformance.diff.codes import ChangeCode
 from conformance.diff.result import Diff
 from conformance.engine.waivers.file import rewrite
 from conformance.engine.waivers.waiver import Waiver, Waivers, matches
@@ -18,7 +19,7 @@ def with_waivers(diffs: list[Diff], waivers: Waivers) -> list[Diff]:
     """
     own = [w for w in waivers.listed if w.changes and matches(diffs[0].name, [w.contract])]
     valid = [each for each in own if not each.has_expired]
-    failing = {change.id: (diff, change) for diff in diffs for change in diff.failing}
+    failing = {change.id: (diff, change) for diff in diffs for change in _waivable(diff)}
     notes = [
         f"waiver {each.number} of {waivers.file} "
         + (f"expired on {each.expires}" if each.has_expired else "covers no change here")
@@ -38,11 +39,16 @@ def with_waivers(diffs: list[Diff], waivers: Waivers) -> list[Diff]:
         notes.append(f"{waivers.file}: {counted(len(added), 'waiver')} added")
 
     def waived(diff: Diff) -> Diff:
-        reasons = {id(each): _covering(valid, each) for each in diff.failing}
+        reasons = {id(each): _covering(valid, each) for each in _waivable(diff)}
         changes = tuple(replace(each, waiver=reasons.get(id(each))) for each in diff.changes)
         return replace(diff, changes=changes, notes=tuple(notes))
 
     return list(map(waived, diffs))
+
+
+def _waivable(diff: Diff) -> list[ReleaseChange]:
+    """A spent budget stands for changes that nobody has seen."""
+    return [each for each in diff.failing if each.code is not ChangeCode.BUDGET_SPENT]
 
 
 def _covering(waivers: list[Waiver], change: ReleaseChange) -> str | None:

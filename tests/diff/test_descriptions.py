@@ -275,3 +275,9 @@ def test_a_witness_leans_on_no_null_that_tools_disagree_about():
     unsure = {"a": {"enum": ["x"], "nullable": True}, "b": {"allOf": [INTEGER], "nullable": True}}
     old, new = (described(takes(having(*names, **unsure))) for names in ("ab", "abc"))
     assert breaks(old, new) == [("required-added", '{"a":"x","b":0}')]
+
+
+def test_components_that_no_operation_uses_are_not_passed_as_compatible():
+    old, new = (described({}, Thing=each) | {"paths": {}} for each in (STRING, INTEGER))
+    with pytest.raises(ConformanceError, match="has no operation"):
+        api.diff(old, new)

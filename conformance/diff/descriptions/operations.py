@@ -16,6 +16,7 @@ from conformance.diff.descriptions.responses import compare_responses
 from conformance.diff.inclusion import Use
 from conformance.diff.pairs import pair_up
 from conformance.document.write import excerpt
+from conformance.errors import InputError
 from conformance.openapi.description import Description
 from conformance.openapi.directions import Direction
 from conformance.openapi.operation import COMPOSED, PLACEHOLDER, selected
@@ -30,6 +31,10 @@ def compare_descriptions(
 ) -> list[ReleaseChange]:
     olds, news = (Api(each, assumed).loaded().operations for each in (old, new))
     every = [each.operation for each in (*olds, *news)]
+    if not every:
+        raise InputError(
+            f"{new.name} has no operation; name a schema, as in FILE#/components/schemas/NAME"
+        )
     chosen = set(selected(every, include, exclude) if include or exclude else every)
     changes: list[ReleaseChange] = []
     uses: dict[tuple[Direction, str], list[Use]] = {}

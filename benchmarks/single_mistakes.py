@@ -32,7 +32,7 @@ from conformance.schema.load import schema_from
 
 DRAFT = "https://json-schema.org/draft/2020-12/schema"
 _LARGEST = 2_500  # bytes with references inlined: each mutant costs two runs
-_KINDS = 6  # of mistake for each schema, with one mutant of each
+_KINDS = 4  # of mistake for each schema, with one mutant of each
 _IGNORED = "ignores "
 # To leave one of these out changes what its neighbours mean, which is more than one mistake.
 _KEPT = ("properties", "patternProperties", "prefixItems", "minContains")

@@ -5,8 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from conformance.case import Case
 from conformance.clusters import by_key
+from conformance.document.pointer import pointer
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.invariants.check import Failure
@@ -39,9 +42,12 @@ class Acceptance:
     def __init__(
         self, failure: Failure, document: Json, faults: list[Fault], oracle: Oracle
     ) -> None:
+        self.fault = fault = faults[0]
+        # A string that was aimed at one branch may be at fault in another.
+        if isinstance(fault.value, str) and pointer(fault.steps) == failure.case.pointer:
+            failure = replace(failure, case=replace(failure.case, keyword=fault.keyword))
         self.failure = failure
         self.document = document
-        self.fault = fault = faults[0]
         self.mistyping = mistyped.mistyping(failure, document, fault, oracle)
         # What it has in common with the same fault at another use of the subschema.
         self.edges: list[Hashable] = [(f.node, f.keyword, f.names, self.mistyping) for f in faults]

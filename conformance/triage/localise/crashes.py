@@ -27,6 +27,7 @@ _NAMED_ERROR = re.compile(r"\w(?:Error|Exception)\b")
 _OUT_OF_STACK = re.compile("RecursionError|StackOverflow|call stack|stack overflow")
 _QUOTED = re.compile(r"""\\"[^"\n]*\\"|'[^'\n]*'""")
 _WORD = re.compile(r"(?<![\w-])[A-Za-z]{3,}(?![\w-])")
+_ID_WORDS = 2
 _MOST_KINDS = 4  # of near miss that crash alike; more show that refusing is what crashes
 
 
@@ -52,7 +53,9 @@ def _signatures(crashes: list[Failure]) -> list[Hashable]:
     """What the target said of each, without the parts that vary from one document to the next."""
     words = list(map(_words, crashes))
     uses = Counter(word for each in words for word in set(each))
-    steady = [[word for word in each if uses[word] > 1 or len(crashes) == 1] for each in words]
+    # A word or two that no other crash has are an id. More are a message of their own.
+    steady = [[word for word in each if uses[word] > 1] for each in words]
+    steady = [a if len(b) - len(a) <= _ID_WORDS else b for a, b in zip(steady, words, strict=True)]
     return [
         (crash.diagnosis.name, *(_place_in_code(crash) or said))
         for crash, said in zip(crashes, steady, strict=True)

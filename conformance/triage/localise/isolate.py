@@ -67,7 +67,8 @@ class Isolator:
                 held = self._held(document)
             if held and may_search and self._is_worth_curing(failure, held):
                 document = self._cured(document)
-                may_search = self._accepts(document) is False
+                # A cure that would make the document invalid is not applied.
+                may_search = not self._held(document) and self._accepts(document) is False
             elif held:
                 may_search = False
             if may_search and self._search(document, failure):

@@ -112,11 +112,8 @@ class LaxChecks:
         places = by_key(types, lambda each: each.position)
         coercing = [each for each in places if mistyped.COERCED in map(types.get, each)]
         # Some coercion reads null as 0, "" or false, wherever that is valid: required or not.
-        nulls = [[types[a] for a in each if a.fault.value is None] for each in coercing]
-        is_null_coerced = any(mistyped.NULL in each for each in nulls) and all(
-            taken or not mistyped.allows_zero(each[0].document, each[0].fault, self._oracle)
-            for each, taken in zip(coercing, nulls, strict=True)
-        )
+        takes_null = any(types[each] is mistyped.NULL for found in coercing for each in found)
+        is_null_coerced = takes_null and not any(self._tells_null_from_zero(f[0]) for f in coercing)
         for found in places:
             blatant = {type_of(a.fault.value) for a in found if types[a] is mistyped.ANY_TYPE}
             is_open = len(blatant) > 1 or any(
@@ -132,6 +129,11 @@ class LaxChecks:
             for alike in by_key(found, lambda each: (each.failure.invariant, types[each])):
                 values = [each.fault.value for each in alike]
                 yield as_group(alike, mistyped.naming_the_type(types[alike[0]], values))
+
+    def _tells_null_from_zero(self, found: Acceptance) -> bool:
+        refused = self._guards.at.get(found.failure.place, ())
+        refuses_null = any(case.mistake == mistakes.NULL for case in refused)
+        return refuses_null and mistyped.allows_zero(found.document, found.fault, self._oracle)
 
     def _of_strings(self, found: list[Acceptance]) -> Iterator[Group]:
         checks, by_failure = [], {id(each.failure): each for each in found}

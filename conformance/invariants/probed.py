@@ -55,7 +55,7 @@ _REFUSED = {
     "null-refused": "null",
     "fraction-refused": "fraction",
     "unknown-member-refused": "extra-member member-of-another-branch member-name-case",
-    "member-name-refused": "member-name fragile-names escaped-name",
+    "member-name-refused": "member-name fragile-names",
     "runtime-name-mishandled": "runtime-name",
     "empty-string-refused": "empty-string",
     "unusual-text-refused": "special-characters unicode-normalisation text-as-code",

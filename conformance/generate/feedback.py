@@ -91,7 +91,9 @@ class Feedback:
     def _note_places(self, case: Case, document: Json) -> None:
         for steps, value in walk(document) if case.expect is Expect.ACCEPT else ():
             place = tuple("*" if isinstance(step, int) else step for step in steps), type_of(value)
-            if place not in self._places and len(self._places) < _MOST_PLACES:
+            # An empty array has no item to repeat, so it gives way to a later example.
+            is_new = place not in self._places or (value and at(*self._places[place]) == [])
+            if is_new and len(self._places) < _MOST_PLACES:
                 self._places[place], self._tried[place] = (document, steps), 0
 
     def _attempts(self) -> Iterator[Case | None]:

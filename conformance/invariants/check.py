@@ -15,7 +15,7 @@ from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form
 from conformance.invariants.terms import Terms
 from conformance.results import Status
-from conformance.schema.verdict import Expect
+from conformance.schema.verdict import KEPT_IF_TAKEN, Expect
 
 
 class Symptom(Enum):
@@ -63,7 +63,9 @@ class Failure(Struct, frozen=True):
         indirect = origin.invariant is not self.invariant or bool(origin.latitude)
         # An odd name would look as if it were to blame.
         odd = origin.mistake == EXTRA and not self.pointer.endswith("/extra")
-        return origin.is_random, origin.is_recorded, indirect, odd, len(self.case.text)
+        # A number that a target may keep says more than one that it cannot, such as 1e400.
+        outlandish = not KEPT_IF_TAKEN.issuperset(origin.latitude)
+        return origin.is_random, origin.is_recorded, indirect, outlandish, odd, len(self.case.text)
 
 
 def failure(

@@ -26,11 +26,11 @@ _CONTENTS: dict[str, tuple[Mistake, Json]] = {
         dict.fromkeys(RUNTIME_NAMES[:1] + RUNTIME_NAMES[2:], 7),
     ),
     "proto": (mistakes.RUNTIME_NAME, {"__proto__": {"k": 7}}),
-    "floats": (mistakes.MAGNITUDE, list(FLOATS.values())),
+    "long-whole-part": (mistakes.MAGNITUDE, FLOATS["long-whole-part"]),
     "2e19-1": (mistakes.MAGNITUDE, INTEGERS["2e19-1"]),
     "escaped-names": (mistakes.RUNTIME_NAME, dict.fromkeys(ESCAPED_NAMES.values(), 7)),
     **{name: (mistakes.MAGNITUDE, INTEGERS[name]) for name in ("2^53+1", "2^64-1", "2^128+1")},
-    **{name: (mistakes.MAGNITUDE, number) for name, number in LONG_FRACTIONS.items()},
+    **{name: (mistakes.MAGNITUDE, number) for name, number in (FLOATS | LONG_FRACTIONS).items()},
     **{name: (mistakes.FREE_DATA, text) for name, text in _TEXTS.items()},
 }
 _EVERYWHERE = 4  # of the contents
@@ -57,7 +57,8 @@ def _inside(site: Site) -> Iterator[Probe]:
             for name, (mistake, content) in contents:
                 value = [content] if kind == "array" else {"a": content}
                 if site.valid.holds(value):
-                    yield Probe(f"in-{kind}-{name}", mistake, value)
+                    step = 0 if kind == "array" else "a"
+                    yield Probe(f"in-{kind}-{name}", mistake, value, step=step)
 
 
 def _texts(site: Site) -> Iterator[Probe]:

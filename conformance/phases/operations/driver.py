@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -55,7 +56,7 @@ class Driver:
         self.made: list[Resource] = []
         self.creations = Creations(service, self.graph, self._is_there)
         self.references = References(self.graph, given, self.shared)
-        self._guard = Guard(self.graph, self.look, self._is_empty)
+        self._guard = Guard(self.graph, partial(self.look, is_real=False), self._is_empty)
         needs = (need for each in self.graph.needs.values() for need in each)
         self._pinned = {need.key: given[need.name] for need in needs if need.name in given}
         self._shared: dict[ResourceType, Resource] = {}
@@ -123,10 +124,14 @@ class Driver:
                 self._note_spoiling(attempt)
         return attempt
 
-    def look(self, reader: Operation, resource: Resource | None) -> Attempt | None:
+    def look(
+        self, reader: Operation, resource: Resource | None, is_real: bool = True
+    ) -> Attempt | None:
         """A GET of a resource, or of a list that may show it. None if it cannot be made."""
         with suppress(UnsendableError):
-            return self.perform(Step(reader.label), resource)
+            attempt = self.prepare(Step(reader.label), resource)
+            attempt.is_real = is_real
+            return self.send(attempt)
         return None
 
     def uniques(self, operation: Operation) -> Uniques:

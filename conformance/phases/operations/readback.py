@@ -256,7 +256,8 @@ class ReadBack:
         ids = {str(each) for each in (attempt.made or attempt).values.values()}
         for change in comparison.changes(inner, sent, got, declared_at(view.nodes, outer), earlier):
             # The path, or the server, has the last word on an id.
-            is_key = not set(words(member_of(change.steps))[-1:]).isdisjoint(KEY_WORDS)
+            name = member_of(change.steps)
+            is_key = name in endpoint.operation.placeholders or set(words(name)[-1:]) & {*KEY_WORDS}
             if not (is_key and change.evidence == 2 and str(change.got) in ids):
                 yield change
         endpoint.task.recorder.cases.update(comparison.compared)

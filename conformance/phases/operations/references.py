@@ -65,7 +65,8 @@ class References:
             name = f"{member_of(steps[:-1])}_id"  # as in `"customer": {"id": 7}`
         is_about_it = own is not None and own is graph.subject(operation)
         if is_about_it and len(steps) < 3 and words(name) in (["id"], words(needs[-1].name)):
-            return attempt.values.get(needs[-1].key)
+            named = value_at(attempt.arguments, (needs[-1].location, needs[-1].name))
+            return None if named is ABSENT else named
         kind = graph.referred_to(name)
         is_meant = is_id_of_another(name) or body in self.by_bare_names
         if kind is None or kind is own or not is_meant:

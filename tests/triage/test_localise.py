@@ -135,6 +135,13 @@ def test_a_form_that_the_schema_does_not_state_is_not_blamed_on_a_probe():
     assert 'It accepts "urn:"' in group.diagnosis.hint
 
 
+def test_a_demanded_member_is_found_among_many_optional_ones():
+    schema = record(**{f"m{number}": {"const": 1} for number in range(30)})
+    assert said(schema, like(schema | {"required": ["m29"]})) == [
+        ("optional-member-required", 'a document without the optional member "m29" is refused')
+    ]
+
+
 def test_one_refused_member_does_not_hide_another():
     schema = record(a=FLAG, b=FLAG, c={"anyOf": [FLAG, record()]})
     assert said(schema, like(record(a=False, b=False, c=FLAG))) == [

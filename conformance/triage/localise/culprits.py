@@ -159,6 +159,8 @@ def _blame(culprit: Feature, found: list[_Refused]) -> Iterator[Blame]:
         failures, direct = [replace(_pointed(e, culprit), diagnosis=ANY_VALUE) for e in found], []
     ties: list[Hashable] = [culprit.position, culprit.position.kin]
     ties += (("at", each.place) for each in direct)
+    if culprit.is_place and not culprit.position.place:  # whole documents, of whichever branch
+        ties.append("whole")
     if failures:
         yield Blame(invariant, failures, ties, {culprit.position})
 

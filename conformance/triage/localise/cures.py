@@ -97,7 +97,10 @@ class CureSearch:
             is_likely = steps in novel or pointer(steps) == self._failure.pointer
             if culprit := self._by_value(steps, is_likely=is_likely):
                 yield steps, culprit
-        for steps in sorted(self._outline.absent(), key=likelihood)[:_MEMBERS]:
+        absent = sorted(self._outline.absent(), key=likelihood)
+        for steps in (
+            absent if absent[_MEMBERS:] and self._lacks_one_of(absent) else absent[:_MEMBERS]
+        ):
             if culprit := self._by_absence(steps):
                 yield steps, culprit
         for steps in sorted(places, key=lambda steps: -len(steps)):
@@ -187,6 +190,12 @@ class CureSearch:
             else None
         )
         return other is None or taken <= set(other.nodes[steps])
+
+    def _lacks_one_of(self, absent: list[Steps]) -> bool:
+        """Is the document accepted with all of these members?"""
+        values = {steps: self._specimens.of(self._outline.declared(steps)) for steps in absent}
+        plainest = {steps: each[0].value for steps, each in values.items() if each}
+        return bool(self._accepts(edited(self._outline.document, plainest)))
 
     def _by_absence(self, steps: Steps) -> Culprit | None:
         declared = self._outline.declared(steps)

@@ -41,7 +41,7 @@ def row(name: str, spent: Cost) -> tuple[str, ...]:
 def rows(folder: str) -> Iterator[tuple[str, ...]]:
     file = Path(folder, "schema.json")
     for make, sizes, noun in (
-        (wide_schema, (100, 1_000), "members"),
+        (wide_schema, (10, 100, 1_000), "members"),
         (long_enum, (1_000, 10_000), "listed values"),
         (tagged_union, (20, 200), "branches"),
     ):

@@ -75,6 +75,12 @@ def test_a_known_cause_hides_no_other(tmp_path):
     assert len(codes(TYPES, Sdk(TYPES | mistakes), tmp_path)) == 2
 
 
+def test_a_member_that_is_lost_beside_a_tolerated_fault_is_the_same_cause(tmp_path):
+    types = {"Pair": record("a", a=FLAG, b=FLAG) | {"additionalProperties": False}}
+    sdk = Sdk({"Pair": record("a", a=FLAG, b=FLAG)}, lambda d: {n: d[n] for n in d if n == "b"})
+    assert codes(types, sdk, tmp_path) == ["member-lost"]
+
+
 def test_a_union_whose_first_match_wins_is_one_cause(tmp_path):
     types = {"Result": {"anyOf": [record(a=FLAG), record("b", a=FLAG, b=FLAG, c=FLAG)]}}
     sdk = Sdk(types, lambda document: {name: document[name] for name in document if name == "a"})

@@ -1,13 +1,13 @@
 """Mistakes in a typed model that show as several failures, though one edit mends them all."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from msgspec.structs import replace
 
 from conformance.clusters import by_key
 from conformance.document.parse import parse
 from conformance.document.pointer import at, pointer, steps_to
-from conformance.generate.mistakes import WHOLE_SPELLING
 from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import LOST, Diagnosis
 from conformance.invariants.shapes import Shape, holds
@@ -40,10 +40,15 @@ def lesser_branches(changes: list[Failure], oracle: Oracle) -> tuple[list[Group]
         grouped((loss for loss, _ in alike), _LESSER_BRANCH, [root(content([alike[0][1]]))])
         for alike in by_key(found, lambda pair: (pair[0].invariant, pair[1]))
         if len({loss.pointer.rpartition("/")[2] for loss, _ in alike}) > 1
-        or all(loss.case.mistake == WHOLE_SPELLING for loss, _ in alike)
+        or all(_has_a_point(loss) for loss, _ in alike)
     ]
     taken = {id(loss) for group in groups for loss in group.failures}
     return groups, [each for each in changes if id(each) not in taken]
+
+
+def _has_a_point(loss: Failure) -> bool:
+    document = parse(loss.case.text)
+    return isinstance(at(document, steps_to(document, loss.pointer) or ()), Decimal)
 
 
 def _union_without(loss: Failure, oracle: Oracle) -> Node | None:

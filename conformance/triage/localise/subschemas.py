@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from conformance.document.parse import parse
 from conformance.document.pointer import names_in, pointer
+from conformance.document.values import Json
 from conformance.errors import InputError
+from conformance.generate.descent import possible_subschemas
 from conformance.invariants.check import Failure
 from conformance.schema.node import Node, conjuncts
 from conformance.schema.oracle import Oracle
@@ -31,9 +33,17 @@ def roots_of(failures: list[Failure], oracle: Oracle, *, of_value: bool = True) 
     return sorted({key for each in some for key in _roots(each, oracle, of_value=of_value)})
 
 
+def _judging(document: Json, oracle: Oracle) -> list[tuple[str, Node]]:
+    """A change is also judged in an invalid document, whose fault is tolerated."""
+    if oracle.is_valid(document):
+        return [(pointer(at), node) for at, node in oracle.applied(document)]
+    places = possible_subschemas(oracle.schema.root, document)
+    return [(pointer(at), node) for at, nodes, _ in places for node in nodes]
+
+
 def subschemas_of(failure: Failure, oracle: Oracle) -> Subschemas:
     try:
-        applied = [(pointer(at), node) for at, node in oracle.applied(parse(failure.case.text))]
+        applied = _judging(parse(failure.case.text), oracle)
     except InputError:
         applied = []
     holder = failure.pointer.rpartition("/")[0]

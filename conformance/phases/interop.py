@@ -56,7 +56,7 @@ def add_interop(batch: Batch) -> None:
     batch.after = [*batch.after, *(peer.conclude for peer in peers)]
 
 
-class _Written(Struct, frozen=True):
+class _Relayed(Struct, frozen=True):
     """What a target wrote for a valid document."""
 
     writer: "_Peer"
@@ -74,10 +74,10 @@ class _Peer:
     def __init__(self, task: Task) -> None:
         self.task = task
         self.name = task.target.name
-        self.outputs: dict[str, _Written] = {}  # by their text
+        self.outputs: dict[str, _Relayed] = {}  # by their text
         self._room = _KEPT_CHARACTERS
         self._refused: set[int] = set()  # the hashes of valid documents
-        self._read: dict[str, _Written] = {}  # by the id of the case that carries each
+        self._read: dict[str, _Relayed] = {}  # by the id of the case that carries each
         self._faults: dict[tuple[str, str, str], Scripted] = {}
 
     def observe(self, exchange: Exchange) -> None:
@@ -89,9 +89,9 @@ class _Peer:
         elif exchange.is_wrongly_refused:
             self._refused.add(hash(exchange.case.text))
         elif exchange.expected is Expect.ACCEPT and exchange.emitted and not exchange.emitted.flaw:
-            self._keep(_Written(self, exchange, exchange.emitted.shown))
+            self._keep(_Relayed(self, exchange, exchange.emitted.shown))
 
-    def _keep(self, output: _Written) -> None:
+    def _keep(self, output: _Relayed) -> None:
         if output.text not in self.outputs:
             self._room -= len(output.text)
             if self._room >= 0:
@@ -121,7 +121,7 @@ class _Peer:
             )
         return "" if self.outputs else f"{self.name} accepted no valid document to write back"
 
-    def _case(self, output: _Written, name: str) -> Case:
+    def _case(self, output: _Relayed, name: str) -> Case:
         case = replace(output.case, id=name, invariant=Invariant.INTEROP, spellings=())
         if output.text == case.text:
             return case
@@ -129,7 +129,7 @@ class _Peer:
             case = replace(case, mistake=_OUTPUT, pointer="", keyword=None, location=None)
         return relabelled(self.task.contract, case, output.text)
 
-    def _judge(self, output: _Written, read: Exchange) -> None:
+    def _judge(self, output: _Relayed, read: Exchange) -> None:
         """What takes both sides to judge. The invariant judges the rest."""
         assert read.reply
         if read.accepted:
@@ -141,7 +141,7 @@ class _Peer:
             failure = _failure(output, self, diagnosis, "accepted", got, difference)
             output.writer.note(failure, self)
 
-    def _compare_bytes(self, output: _Written, read: Exchange) -> None:
+    def _compare_bytes(self, output: _Relayed, read: Exchange) -> None:
         """A signature that the writer made on its canonical text must verify at the reader."""
         sides = ((output.writer, output.source), (self, read))
         profiles = {exchange.terms.identity.profile for _, exchange in sides}
@@ -177,7 +177,7 @@ class _Peer:
         self.outputs.clear()
         self._read.clear()
 
-    def _with_writer(self, finding: Finding, output: _Written) -> Finding:
+    def _with_writer(self, finding: Finding, output: _Relayed) -> Finding:
         job, spec = self.task.job, self.task.contract.spec
         command = Reproducer.of(job, spec, output.writer.name, self.name)
         return replace(
@@ -200,7 +200,7 @@ class _Peer:
         return replace(finding, roots=(name,))
 
 
-def _named(message: str, output: _Written, reader: str) -> str:
+def _named(message: str, output: _Relayed, reader: str) -> str:
     return f"{message}, where {output.writer.name} writes and {reader} reads"
 
 
@@ -210,7 +210,7 @@ def _signed(exchange: Exchange) -> str | None:
     return exchange.reply.canonical if exchange.reply and can_sign else None
 
 
-def _culprit(output: _Written) -> Difference | None:
+def _culprit(output: _Relayed) -> Difference | None:
     """The change by which a valid document became one that need not be accepted."""
     sent, got = output.source.document, parse(output.text)
     oracle = output.source.terms.contract.oracle
@@ -260,7 +260,7 @@ def _unlike_bytes(signed: str, verified: str) -> Diagnosis:
 
 
 def _failure(
-    output: _Written,
+    output: _Relayed,
     other: _Peer,
     diagnosis: Diagnosis,
     expected: str,

@@ -36,7 +36,7 @@ _OF_STRINGS = ("pattern", "enum", "const")
 _ANY_PROBE = ""
 
 
-class _Cause(NamedTuple):
+class _Precedent(NamedTuple):
     diagnosis: Diagnosis
     roots: tuple[str, ...]
     but: frozenset[Hashable] = frozenset()  # the values that are accepted at a refused place
@@ -44,13 +44,13 @@ class _Cause(NamedTuple):
 
 class Known:
     def __init__(self) -> None:
-        self._signs: dict[Node, dict[Sign, _Cause]] = {}
+        self._signs: dict[Node, dict[Sign, _Precedent]] = {}
 
     def learn(self, root: Node, groups: Iterable[Group], evidence: Evidence) -> None:
         """From the groups that were localised on one definition."""
-        signs: dict[Sign, _Cause] = {}
+        signs: dict[Sign, _Precedent] = {}
         for group in groups:
-            cause = _Cause(group.diagnosis, group.roots)
+            cause = _Precedent(group.diagnosis, group.roots)
             for failure in group.failures:
                 for sign in _taught(failure, group, root):
                     if sign not in signs:
@@ -71,7 +71,7 @@ class Known:
         ]
         return groups, [failure for failure, cause in found if not cause]
 
-    def _cause_of(self, failure: Failure, root: Node) -> tuple[_Cause, str] | None:
+    def _cause_of(self, failure: Failure, root: Node) -> tuple[_Precedent, str] | None:
         """With the pointer of what is to blame."""
         try:
             document = parse(failure.case.text)
@@ -99,7 +99,7 @@ class Known:
 
     def _matches(
         self, failure: Failure, steps: Steps, node: Node, part: Json
-    ) -> Iterator[tuple[Sign, Steps, _Cause]]:
+    ) -> Iterator[tuple[Sign, Steps, _Precedent]]:
         """The signs of a definition that a valid part of a document shows, and where in it."""
         if not (signs := self._signs.get(node)):
             return
@@ -113,7 +113,7 @@ class Known:
 
     def _of_acceptance(
         self, failure: Failure, root: Node, document: Json
-    ) -> tuple[_Cause, str] | None:
+    ) -> tuple[_Precedent, str] | None:
         """Some reading of a part around the fault has only faults that are known to get in."""
         faults = faults_of(failure.case, root)[1]
         probe = _ANY_PROBE if failure.origin.is_random else failure.diagnosis.code

@@ -77,7 +77,7 @@ class PipedTarget(Target, Struct, frozen=True):
         return None
 
 
-class _Breakdown(Struct, frozen=True):
+class _Stoppage(Struct, frozen=True):
     crash: Crash
     fresh: bool  # the process had answered nothing yet
     unread: bool  # it had not so much as read the last request
@@ -170,25 +170,25 @@ class _PipedSession:
 
     def _outcome_alone(self, request: Request) -> Outcome:
         first = self._try(request)
-        if not isinstance(first, _Breakdown):
+        if not isinstance(first, _Stoppage):
             return first
         second = first if first.fresh else self._try(request)
         outcome = (
             self._blame(request, second)
-            if isinstance(second, _Breakdown)
+            if isinstance(second, _Stoppage)
             else first.without_culprit()
         )
         self._count_restart()
         return outcome
 
-    def _try(self, request: Request) -> Outcome | _Breakdown:
+    def _try(self, request: Request) -> Outcome | _Stoppage:
         connection = self._connect()
         try:
             return connection.queue(request) or connection.reply()
         except NoReplyError as silence:
             return self._note_failure(silence)
 
-    def _blame(self, request: Request, failure: _Breakdown) -> Crash:
+    def _blame(self, request: Request, failure: _Stoppage) -> Crash:
         """The crash, unless the fault is in how the target reads or writes any line."""
         crash = failure.crash
         if failure.unread:
@@ -206,14 +206,14 @@ class _PipedSession:
             self._disconnect()
         return crash
 
-    def _note_failure(self, silence: NoReplyError) -> _Breakdown:
+    def _note_failure(self, silence: NoReplyError) -> _Stoppage:
         connection = self._connect()
         unread = connection.left_request_unread()
         self._disconnect()
         self._hangs += silence.hung
         detail = "\n".join(filter(None, (silence.last_words, connection.child.stderr_tail())))
         crash = Crash(silence.summary, detail, silence.hung)
-        return _Breakdown(crash, fresh=not connection.answered, unread=unread)
+        return _Stoppage(crash, fresh=not connection.answered, unread=unread)
 
     def _count_restart(self) -> None:
         self._restarts += 1

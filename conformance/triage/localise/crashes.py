@@ -16,9 +16,9 @@ from conformance.invariants.terms import Terms
 from conformance.schema.verdict import Expect
 from conformance.triage.evidence import Evidence
 from conformance.triage.group import Group, grouped, is_aimed, root, swept
-from conformance.triage.localise.culprits import blames, guarded
 from conformance.triage.localise.faults import faults_of
 from conformance.triage.localise.features import Suspects
+from conformance.triage.localise.inference import blames, guarded
 from conformance.triage.localise.subschemas import roots_of
 
 _PYTHON_FRAME = re.compile(r'File "([^"\n]{1,300})", line ([0-9]+)')

@@ -29,8 +29,8 @@ from conformance.triage.localise.acceptance import (
     as_group,
     homes_of,
 )
+from conformance.triage.localise.string_slips import SLIPS
 from conformance.triage.localise.strings import StringCheck, probed_string
-from conformance.triage.localise.theories import THEORIES
 
 # These probes put an ordinary fault in a special setting. The setting is to blame only if the
 # fault is refused elsewhere.
@@ -42,7 +42,7 @@ OF_A_POSITION = (
 )
 _OF_A_SETTING = (mistakes.NAME, mistakes.NAME_CASE, mistakes.OTHER_BRANCH, *OF_A_POSITION)
 _MEMBERS_NAMED = 3
-_OF_ONE_KIND_OF_STRING = [theory.diagnosis for theory in THEORIES if theory.sharp]
+_OF_ONE_KIND_OF_STRING = [slip.diagnosis for slip in SLIPS if slip.sharp]
 # Whatever else is wrong with a pattern, these tend to get in too.
 _INDISTINCT = (START_ANCHOR, END_ANCHOR, MULTILINE, PATTERN)
 # These say less than the name of the keyword that they break.
@@ -141,12 +141,12 @@ class LaxChecks:
             places = dict.fromkeys(each.failure.place for each in alike)
             refused = [case for place in places for case in self._guards.at.get(place, ())]
             checks.append(StringCheck([each.failure for each in alike], refused, self._oracle))
-        known = [theory for check in checks for theory, _ in check.explain() if theory]
+        known = [slip for check in checks for slip, _ in check.explain() if slip]
         for check in checks:
-            for theory, failures in check.explain(known):
+            for slip, failures in check.explain(known):
                 alike = [by_failure[id(failure)] for failure in failures]
-                if theory:
-                    yield as_group(alike, theory.diagnosis)
+                if slip:
+                    yield as_group(alike, slip.diagnosis)
                 elif check.is_unchecked:
                     yield as_group(alike, _ANY_STRING)
                 else:

@@ -18,13 +18,13 @@ from conformance.schema.oracle import Oracle
 from conformance.triage.evidence import Evidence
 from conformance.triage.experiments import Experiments
 from conformance.triage.group import Group, grouped, is_aimed
-from conformance.triage.localise.culprits import (
+from conformance.triage.localise.features import Suspects
+from conformance.triage.localise.inference import (
     INFERRED,
     blames,
     guarded,
     is_of_version,
 )
-from conformance.triage.localise.features import Suspects
 from conformance.triage.localise.isolate import Isolator
 from conformance.triage.localise.refusals import ANY_VALUE, DEMANDED, probe_roots
 from conformance.triage.localise.subschemas import roots_of

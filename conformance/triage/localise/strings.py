@@ -10,7 +10,7 @@ from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.invariants.check import Failure
 from conformance.schema.oracle import Oracle
-from conformance.triage.localise.theories import NEWLINE, THEORIES, Theory
+from conformance.triage.localise.string_slips import NEWLINE, SLIPS, StringSlip
 
 _LENGTHS = ("minLength", "maxLength")
 _KEYWORDS = (
@@ -56,60 +56,60 @@ class StringCheck:
     def is_unchecked(self) -> bool:
         return _count(self.failures) > max(5, 10 * len(self._refused))
 
-    def explain(self, known: Collection[Theory] = ()) -> list[tuple[Theory | None, list[Failure]]]:
+    def explain(
+        self, known: Collection[StringSlip] = ()
+    ) -> list[tuple[StringSlip | None, list[Failure]]]:
         """One explanation, or two where they account for separate probes.
 
-        A theory that is `known` from another place needs no further support here.
+        A slip that is `known` from another place needs no further support here.
         """
-        if theory := self._theory_of(self.failures, known):
-            return [(theory, self.failures)]
-        for theory in (each for each in THEORIES if each.sharp and not self.is_unchecked):
-            mine = [
-                each for each in self.failures if self._lets_in(theory, self._strings[id(each)])
-            ]
+        if slip := self._slip_of(self.failures, known):
+            return [(slip, self.failures)]
+        for slip in (each for each in SLIPS if each.sharp and not self.is_unchecked):
+            mine = [each for each in self.failures if self._lets_in(slip, self._strings[id(each)])]
             rest = [
-                each for each in self.failures if not self._lets_in(theory, self._strings[id(each)])
+                each for each in self.failures if not self._lets_in(slip, self._strings[id(each)])
             ]
-            if not (mine and rest and self._is_supported(theory, mine)):
+            if not (mine and rest and self._is_supported(slip, mine)):
                 continue
-            second = self._theory_of(rest, known)
-            if (second and second.sharp) or _stand_apart(theory, rest):
-                return [(theory, mine), (second, rest)]
+            second = self._slip_of(rest, known)
+            if (second and second.sharp) or _stand_apart(slip, rest):
+                return [(slip, mine), (second, rest)]
         return [(None, self.failures)]
 
-    def _theory_of(self, failures: list[Failure], known: Collection[Theory]) -> Theory | None:
+    def _slip_of(self, failures: list[Failure], known: Collection[StringSlip]) -> StringSlip | None:
         strings = [self._strings[id(each)] for each in failures]
         if all(each.case.keyword in _LENGTHS for each in failures):
             return None
-        for theory in THEORIES:
-            if all(self._lets_in(theory, text) for text in strings) and (
-                theory in known or self._is_supported(theory, failures)
+        for slip in SLIPS:
+            if all(self._lets_in(slip, text) for text in strings) and (
+                slip in known or self._is_supported(slip, failures)
             ):
-                return theory
+                return slip
         return None
 
-    def _is_supported(self, theory: Theory, failures: list[Failure]) -> bool:
+    def _is_supported(self, slip: StringSlip, failures: list[Failure]) -> bool:
         """Were enough of the strings that it would let in accepted? Languages differ on some."""
-        if theory.sharp and not self._refused:  # nothing shows that the check is there at all
+        if slip.sharp and not self._refused:  # nothing shows that the check is there at all
             return False
-        if theory is NEWLINE:
+        if slip is NEWLINE:
             return True
         accepted = _count(failures)
-        refused = sum(self._lets_in(theory, text) for text in self._refused)
-        return refused <= accepted if theory.sharp else accepted > 2 and refused * 4 <= accepted
+        refused = sum(self._lets_in(slip, text) for text in self._refused)
+        return refused <= accepted if slip.sharp else accepted > 2 and refused * 4 <= accepted
 
-    def _lets_in(self, theory: Theory, text: str | None) -> bool:
-        if text is None or (len(text) > _LONGEST and theory.sharp):
+    def _lets_in(self, slip: StringSlip, text: str | None) -> bool:
+        if text is None or (len(text) > _LONGEST and slip.sharp):
             return False
-        return any(each != text and self._is_valid(each) for each in theory.readings(text))
+        return any(each != text and self._is_valid(each) for each in slip.readings(text))
 
 
-def _stand_apart(theory: Theory, rest: list[Failure]) -> bool:
+def _stand_apart(slip: StringSlip, rest: list[Failure]) -> bool:
     """Is it plain that the other probes get in for another reason?"""
     if all(each.case.keyword in _LENGTHS for each in rest):
         return True
     strings = [_string(each.case) or "" for each in rest]
-    return theory is NEWLINE and all(text == text.strip() and "\n" not in text for text in strings)
+    return slip is NEWLINE and all(text == text.strip() and "\n" not in text for text in strings)
 
 
 def _count(failures: list[Failure]) -> int:

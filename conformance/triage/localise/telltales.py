@@ -16,7 +16,7 @@ from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.diagnoses import Diagnosis, is_number
 from conformance.schema.oracle import Oracle
 from conformance.triage.group import Group
-from conformance.triage.localise.theories import NEWLINE
+from conformance.triage.localise.string_slips import NEWLINE
 
 _LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
 _FLOAT_DIVISION = Diagnosis(

@@ -14,7 +14,7 @@ _FINAL_BREAK = re.compile(r"(\r\n|[\n\r\x85\u2028\u2029])\Z")
 _NUMBER = re.compile(r"[-+]?([\d_]*\.?[\d_]*(e[-+]?\d+)?|0[xob]\w+|s?nan|inf|infinity)", re.I)
 
 
-class Theory(Struct, frozen=True):
+class StringSlip(Struct, frozen=True):
     diagnosis: Diagnosis
     # The mistake lets a string in if one of these is valid.
     readings: Callable[[str], Iterable[str]]
@@ -50,7 +50,7 @@ def _parts(text: str) -> Iterator[str]:
         yield from _prefixes(text[start:])
 
 
-NEWLINE = Theory(
+NEWLINE = StringSlip(
     Diagnosis(
         "final-newline",
         "a trailing newline is accepted",
@@ -61,7 +61,7 @@ NEWLINE = Theory(
     lambda text: [_FINAL_BREAK.sub("", text)],
 )
 
-ANY_DIGIT = Theory(
+ANY_DIGIT = StringSlip(
     Diagnosis(
         "any-digit",
         "digits of other scripts are accepted",
@@ -71,7 +71,7 @@ ANY_DIGIT = Theory(
     lambda text: _in_ascii(text, letters=False),
 )
 
-ANY_LETTER = Theory(
+ANY_LETTER = StringSlip(
     Diagnosis(
         "any-letter",
         "letters and digits of other scripts are accepted",
@@ -90,10 +90,10 @@ _ANY_LINE = Diagnosis(
 )
 
 # From narrow to wide: the first that accounts for every failing probe is the explanation.
-THEORIES = (
+SLIPS = (
     NEWLINE,
     ANY_DIGIT,
-    Theory(
+    StringSlip(
         Diagnosis(
             "any-case",
             "letters in the wrong case are accepted",
@@ -102,7 +102,7 @@ THEORIES = (
         ),
         lambda text: [text.lower(), text.upper(), text.casefold()],
     ),
-    Theory(
+    StringSlip(
         Diagnosis(
             "trims",
             "whitespace around a value is accepted",
@@ -111,7 +111,7 @@ THEORIES = (
         ),
         lambda text: [_BLANKS.sub("", text)],
     ),
-    Theory(
+    StringSlip(
         Diagnosis(
             "normalises",
             "characters that normalise to valid ones are accepted",
@@ -121,9 +121,9 @@ THEORIES = (
         lambda text: [unicodedata.normalize("NFKC", text)],
     ),
     ANY_LETTER,
-    Theory(_ANY_LINE, lambda text: text.split("\n")),
-    Theory(_ANY_LINE, str.splitlines),
-    Theory(
+    StringSlip(_ANY_LINE, lambda text: text.split("\n")),
+    StringSlip(_ANY_LINE, str.splitlines),
+    StringSlip(
         Diagnosis(
             "parses-number",
             "whatever reads as a number is accepted",
@@ -133,7 +133,7 @@ THEORIES = (
         lambda text: ["0", "0.00"] if text.strip() and _NUMBER.fullmatch(text.strip()) else [],
         sharp=False,
     ),
-    Theory(
+    StringSlip(
         Diagnosis(
             "open-end",
             "any text is accepted after a valid start",
@@ -143,7 +143,7 @@ THEORIES = (
         _prefixes,
         sharp=False,
     ),
-    Theory(
+    StringSlip(
         Diagnosis(
             "open-start",
             "any text is accepted before a valid end",
@@ -153,7 +153,7 @@ THEORIES = (
         _suffixes,
         sharp=False,
     ),
-    Theory(
+    StringSlip(
         Diagnosis(
             "unanchored",
             "any text is accepted around a valid part",

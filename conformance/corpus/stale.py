@@ -1,21 +1,38 @@
 """Whether a recorded case still holds under today's contract."""
 
+from conformance.case import Case
 from conformance.contracts.contract import Contract
 from conformance.corpus.entry import case_of, expected_outputs
 from conformance.document.values import Json, same
 from conformance.errors import InputError
-from conformance.generate.labels import ruling
-from conformance.schema.verdict import Expect
+from conformance.generate.labels import relabelled, ruling
+from conformance.schema.verdict import BIG_INTEGER, BINARY64, DIALECT, FORMAT, LONG_FRACTION, Expect
+
+# What has been left open, or no longer is, since the first corpora were recorded.
+_OPENED = {LONG_FRACTION, DIALECT, FORMAT}
+_SETTLED = {BIG_INTEGER, BINARY64}
+
+
+def current_case(entry: Json, contract: Contract) -> Case:
+    """With today's label, where the schema is the same and only our reading of it has changed."""
+    case = case_of(entry)
+    if entry.get("schema_digest") != contract.schema.digest or case.rule:
+        return case
+    label = contract.oracle.label(case.text)
+    was, now = set(case.latitude), set(label.latitude)
+    if was != now and now - was <= _OPENED and was - now <= _SETTLED:
+        return relabelled(contract, case, case.text)
+    return case
 
 
 def why_stale(entry: Json, contract: Contract) -> str | None:
     """Why the contract no longer bears out what the entry expects."""
-    case = case_of(entry)
-    if case.context is not None:
+    if (context := entry.get("context")) is not None:
         try:
-            contract.check_context(case.context, "its `context`")
+            contract.check_context(context, "its `context`")
         except InputError as error:
             return str(error)
+    case = current_case(entry, contract)
     label = contract.oracle.label(case.text)
     now = ruling(contract, label, case.context)
     changed = entry.get("schema_digest", contract.schema.digest) != contract.schema.digest
@@ -28,7 +45,7 @@ def why_stale(entry: Json, contract: Contract) -> str | None:
         return f"its `latitude` lacks {', '.join(now.latitude)}"
     if case.expect is Expect.ACCEPT and case.context is None and contract.rulebook.needs_context:
         return "the contract's rules need a `context`, and it has none"
-    return _wrong_output(entry, contract)
+    return _wrong_output(entry, contract) if case.expect == entry["expect"] else None
 
 
 def _wrong_output(entry: Json, contract: Contract) -> str | None:

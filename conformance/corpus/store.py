@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract
 from conformance.contracts.load import BUILT_IN
-from conformance.corpus.entry import FORMAT, case_of, entry_of, fingerprint, slug, text_of
-from conformance.corpus.stale import why_stale
+from conformance.corpus.entry import FORMAT, entry_of, fingerprint, slug, text_of
+from conformance.corpus.stale import current_case, why_stale
 from conformance.document.atomic import write_whole
 from conformance.document.files import YAML_SUFFIXES, read_data, read_text
 from conformance.document.values import Json, has_surrogate
@@ -56,7 +56,7 @@ class Corpus:
                 if why := why_stale(entry, contract):
                     stale.append((path, why))
                 else:
-                    cases.append(case_of(entry))
+                    cases.append(current_case(entry, contract))
         return cases, stale
 
     def record(

@@ -170,3 +170,21 @@ def test_a_document_whose_rules_need_a_context_gets_one_that_fits(tmp_path):
     (entry,) = Corpus(folder).entries.values()
     assert entry["expect"] == "accept"
     assert "send" in entry["context"]["tools"]["mail"]
+
+
+@pytest.mark.parametrize(
+    ("schema", "text", "then", "now"),
+    [
+        ({"type": "number"}, "0.12345678901234567890123", {"expect": "accept"}, "either"),
+        ({"type": "number"}, "2e19", {"expect": "either", "latitude": ["big-integer"]}, "accept"),
+        ({"format": "byte"}, '"a b"', {"expect": "accept"}, "either"),
+        ({"pattern": "^[[:digit:]]$"}, '"1"', {"expect": "reject"}, "either"),
+        ({"type": "number"}, "1", {"expect": "reject"}, None),
+    ],
+)
+def test_a_case_of_an_earlier_release_gets_todays_label(tmp_path, schema, text, then, now):
+    contract = Contract("shop", "shop.json", schema_from(schema))
+    entry = json.loads(SAMPLE) | {"schema_digest": contract.schema.digest, "text": text, **then}
+    (tmp_path / "case.json").write_text(json.dumps(entry))
+    cases, stale = Corpus(tmp_path).cases_for(contract)
+    assert ([case.expect for case in cases], len(stale)) == (([now], 0) if now else ([], 1))

@@ -120,14 +120,14 @@ def main() -> None:
             causes = {}
             for tool, title in ((ours, "conformance"), (theirs, "schemathesis")):
                 result = measured(folder, name, tool)
-                found = sorted_out(result["findings"], labels[name], tool.__name__)
+                found = sorted_out(result["findings"], labels.get(name, []), tool.__name__)
                 true = [each["cause"] for each in found if not each.get("false")]
                 causes[title] = set(true)
                 each_cause = f"{len(true) / max(len(set(true)), 1):.1f}"
                 counts = [len(set(true)), len(found) - len(true), each_cause]
                 costs = [f"{result['requests']:,}", f"{result['cpu']:.0f}"]
                 rows.append([name, title, *counts, "{} of {}".format(*result["reached"]), *costs])
-            noted = {each["cause"] for each in labels[name] if each.get("noted")}
+            noted = {each["cause"] for each in labels.get(name, []) if each.get("noted")}
             for each in causes["schemathesis"] - causes["conformance"]:
                 missed.append(f"{name}: {each}" + " (we give a note)" * (each in noted))
     heads = ["Server", "Tool", "True causes", "False findings", "Findings a cause"]

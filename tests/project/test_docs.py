@@ -125,7 +125,7 @@ def test_the_examples_of_tests_pass(name, tmp_path):
     furnish(tmp_path, page)
     (tmp_path / "conformance.toml").write_text('only = ["*:plain"]')
     (tmp_path / "test_example.py").write_text("".join(blocks(page, "python")))
-    done = shell("python -m pytest -q test_example.py", tmp_path)
+    done = shell("python -m pytest -q -p no:schemathesis test_example.py", tmp_path)
     assert done.returncode == 0, done.stdout
 
 

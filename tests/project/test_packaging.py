@@ -14,6 +14,7 @@ import pytest
 
 from tests.support import ROOT
 
+BUILT = ("__pycache__", "node_modules", "target")
 QUICK = ["--only", "identifiers:/agent_id:trailing-newline", "--examples", "0"]
 SDK = """
 import json, re
@@ -47,8 +48,8 @@ def install(what, into, cwd):
 def source(tmp_path_factory):
     """The files of the project, as a git repository of their own."""
     folder = tmp_path_factory.mktemp("source")
-    for name in ("conformance", "schemas", "corpora"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("conformance", "schemas", "corpora", "examples"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns(*BUILT))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]

@@ -66,7 +66,6 @@ def test_valid_floats_come_back_from_binary32():
         ("double-int", "-7", "0.5"),
         ("sf-decimal", "1.125", "1.1255"),
         ("sf-integer", "999999999999999", "1000000000000000"),
-        ("decimal128", "0." + "1" * 34, "0." + "1" * 35),
         ("int64", '"9223372036854775807"', '"9223372036854775808"'),
         ("url", '"https://example.com"', '"a"'),
     ],
@@ -74,6 +73,11 @@ def test_valid_floats_come_back_from_binary32():
 def test_a_value_outside_its_format_may_be_refused(name, inside, outside):
     label = generator({"format": name}).contract.oracle.label
     assert (label(inside).expect, label(outside).expect) == (Expect.ACCEPT, Expect.EITHER)
+
+
+def test_decimal128_holds_34_digits():
+    label = generator({"format": "decimal128"}).contract.oracle.label
+    assert ["format" in label("0." + "1" * digits).latitude for digits in (34, 35)] == [False, True]
 
 
 @pytest.mark.parametrize("wrapped", [lambda s: s, lambda s: {"oneOf": [s, {"type": "null"}]}])

@@ -37,13 +37,12 @@ def test_the_natural_fastapi_service_has_a_handful_of_findings():
     with asgi("tests.live.http.natural:app") as url:
         done = command("fuzz", "verid", "--url", f"{url}/verid", "--echo", "--examples", 0, *only)
     assert len(done.findings) <= 12
-    for kind in (
-        "JSON number is accepted",
-        "another JSON type",
-        "timestamp is written back",
-        "form of its own",
-    ):
-        assert any(kind in message for message in done.messages), done.messages
+    assert {each["code"] for each in done.findings} >= {
+        "number-for-decimal-accepted",
+        "coercion-accepted",
+        "timestamp-rewritten",
+        "pattern-not-enforced",
+    }
     crashes = "".join(each["text"] for each in done.findings if "HTTP 500" in each["message"])
     assert all(cause in crashes for cause in ("NaN", "1e400", "\\ud800"))
 
@@ -73,7 +72,7 @@ def test_serve_passes_as_an_api_and_redeems(reference):
     api = ("--openapi", f"{reference}/openapi.json", "--url", reference, "--examples", 2)
     done = command("fuzz", *api, "--include", "/velox/request")
     assert done.status == 0, done.output
-    assert done.report["subjects"][0]["identity"]["can"] == ["emit"]
+    assert done.report["subjects"][0]["identity"]["can"] == ["emit", "store"]
     assert (
         command("fuzz", "loyumi", "--surface-url", reference + SURFACE_PATH, "--redeem").status == 0
     )

@@ -5,7 +5,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +47,20 @@ def cost(command: Sequence[object]) -> Cost:
             output += child.stdout.read()
         cpu, peak = map(float, usage.read_text().split())
     return Cost(cpu, peak / (1 << (20 if sys.platform == "darwin" else 10)), first_line, output)
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """A shared core changes pace, and two tools that take turns on it are slowed alike."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def table(title: str, heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,4 +1,4 @@
-"""The CPU time of everyday commands, beside the last release's, by turns on one machine."""
+"""The CPU time of everyday commands, beside the last release's, the two at once on one core."""
 
 import compileall
 import io
@@ -8,12 +8,12 @@ import sys
 import tarfile
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks._measure import ROOT, cost, table
+from benchmarks._measure import ROOT, cost, on_one_core, table
 
 RELEASE = "268d7b6"
-ROUNDS = 3
 _STOCK = f"python:{ROOT / 'examples' / 'stock_jsonschema.py'}:validate"
 _VERID = ROOT / "schemas" / "verid"
 JOBS = {
@@ -52,8 +52,8 @@ def _cases(arguments: list[object], output: bytes) -> int | None:
 def rows(released: Path) -> Iterator[tuple[str, ...]]:
     for name, arguments in JOBS.items():
         commands = [[sys.executable, "-c", _FROM, tree, *arguments] for tree in (released, ROOT)]
-        rounds = [list(map(cost, commands)) for _ in range(ROUNDS)]
-        then, now = (min(each, key=lambda one: one.cpu) for each in zip(*rounds, strict=True))
+        with on_one_core(), ThreadPoolExecutor() as pool:
+            then, now = pool.map(cost, commands)
         counts = [_cases(arguments, each.output) for each in (then, now)]
         cases = " and ".join(f"{count:,}" for count in counts if count)
         yield name, cases, f"{then.cpu:.2f}", f"{now.cpu:.2f}", f"{now.cpu / then.cpu:.2f}"
@@ -66,4 +66,4 @@ if __name__ == "__main__":
             tree.extractall(folder, filter="data")
         compileall.compile_dir(Path(folder, "conformance"), quiet=1)
         heads = ("Command", "Cases, then and now", "Released, CPU s", "Now, CPU s", "Ratio")
-        table(f"Against {RELEASE}, best of {ROUNDS}", heads, rows(Path(folder)))
+        table(f"Against {RELEASE}", heads, rows(Path(folder)))

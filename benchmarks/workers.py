@@ -9,11 +9,10 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from benchmarks._measure import CONFORMANCE, ROOT, cost, table
+from benchmarks._measure import CONFORMANCE, ROOT, cost, on_one_core, table
 from benchmarks._peers import schemathesis_run
 from benchmarks._yardstick import mutants
 
@@ -98,24 +97,10 @@ def _compared(engine: str, one: float, two: float) -> tuple[str, ...]:
 def idle_rows(folder: Path) -> Iterator[tuple[str, ...]]:
     schemas = mutants.seeds()
     for names in (list(schemas), *([name] for name in schemas)):
-        with _on_one_core():
+        with on_one_core():
             ours, peers = _rates(folder, {name: schemas[name] for name in names})
         label = "All four, in one run" if names[1:] else names[0]
         yield label, f"{ours:,.0f}", f"{peers:,.0f}", f"{ours / peers:,.0f}"
-
-
-@contextmanager
-def _on_one_core() -> Iterator[None]:
-    """A shared core changes pace, and two tools that take turns on it are slowed alike."""
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
 
 
 def _rates(folder: Path, schemas: dict[str, Any]) -> tuple[float, float]:

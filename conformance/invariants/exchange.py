@@ -82,7 +82,7 @@ class Exchange:
     def tolerable(self) -> Needed:
         """The further names under which the target could accept this invalid document."""
         is_wrong = self._takes_invalid_json
-        return self.terms.tolerator.needed_to_accept(self.document) if is_wrong else ()
+        return self.terms.tolerator.needed_for(self.case, self.document) if is_wrong else ()
 
     def _is_open_only_for(self, *choices: str) -> bool:
         latitude = set(self.case.latitude)

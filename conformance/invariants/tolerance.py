@@ -15,10 +15,10 @@ from itertools import combinations
 from typing import TypeAlias
 
 from conformance import limits
-from conformance.case import Role
+from conformance.case import Case, Role
 from conformance.contracts.contract import Contract
 from conformance.document.canonical import to_binary64
-from conformance.document.pointer import Steps, at, replaced, without
+from conformance.document.pointer import Steps, at, replaced, steps_to, without
 from conformance.document.values import Json, same
 from conformance.errors import InputError
 from conformance.invariants.diagnoses import ABSENT, is_number
@@ -39,6 +39,13 @@ Needed: TypeAlias = tuple[Tolerance, ...]  # the names that it takes, together, 
 Excuses: TypeAlias = dict[Steps, Needed]
 
 _ON_READING = (Tolerance.UNKNOWN_MEMBERS, Tolerance.NULL_AS_ABSENT)
+# Leaving out an unknown member mends none of these, which is slow to find out by trying.
+_OF_A_DECLARED_VALUE = frozenset(
+    (
+        *("type", "enum", "const", "required", "pattern", "minLength", "maxLength", "multipleOf"),
+        *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minItems", "maxItems"),
+    )
+)
 _VERBATIM = (Role.IDENTIFIER, Role.DECIMAL, Role.VERSION)
 _TIMESTAMP = re.compile(
     r"(?:(\d{4}-\d\d-\d\d)[Tt ])?(\d\d:\d\d:\d\d)(?:[.,](\d{1,400}))?([Zz]|[+-]\d\d(?::?\d\d)?)?",
@@ -71,6 +78,7 @@ class Tolerator:
     def __init__(self, contract: Contract, names: Iterable[str] = ()) -> None:
         self.contract = contract
         self.names = frozenset(map(Tolerance, names))
+        self._needed: dict[Hashable, Needed] = {}
 
     def reading(self, document: Json) -> Json:
         """An invalid document, made valid by dropping what a target may ignore; or ABSENT."""
@@ -81,6 +89,18 @@ class Tolerator:
     def reconciled(self, sent: Json, got: Json) -> Json:
         """What a target wrote, with each tolerated difference from what it was sent undone."""
         return _undone(_excuses(self, sent, got), sent, got) if self.names else got
+
+    def needed_for(self, case: Case, document: Json) -> Needed:
+        """As `needed_to_accept`, which is slow, but once for all the cases of one probe."""
+        steps = steps_to(document, case.pointer)
+        if not (case.keyword and case.location) or (steps and at(document, steps) is None):
+            return self.needed_to_accept(document)
+        if case.keyword in _OF_A_DECLARED_VALUE:
+            return ()
+        probe = case.location, case.keyword, case.mistake.name
+        if probe not in self._needed:
+            self._needed[probe] = self.needed_to_accept(document)
+        return self._needed[probe]
 
     def needed_to_accept(self, document: Json) -> Needed:
         """The further names under which a target could accept an invalid document."""

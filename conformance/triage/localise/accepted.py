@@ -29,6 +29,7 @@ from conformance.triage.localise.lax import OF_A_POSITION, LaxChecks, not_requir
 from conformance.triage.localise.skipped import EVERYTHING, skipped_subschemas
 from conformance.triage.localise.unknown_members import unknown_members
 
+_SAMPLE = 100
 _AMONG_OTHERS = Diagnosis(
     "among-others",
     "an invalid value is accepted in a larger document",
@@ -41,6 +42,11 @@ def localise_acceptances(
     failures: list[Failure], evidence: Evidence, terms: Terms, lost: Collection[str] = ()
 ) -> list[Group]:
     """`lost` has the pointer of each declared member that the target never writes back."""
+    if not evidence.refused and (stride := len(failures) // _SAMPLE) > 1:
+        # A few show that a target checks nothing, and thousands are slow to take apart.
+        sampled = localise_acceptances(failures[::stride], evidence, terms, lost)
+        if any(group.diagnosis is EVERYTHING for group in sampled):
+            return by_invariant(failures, EVERYTHING)
     oracle, schema = terms.contract.oracle, terms.contract.schema.root
     guards = Guards(evidence, schema)
     found, faultless = [], []  # the latter break a rule, or are not JSON

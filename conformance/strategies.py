@@ -11,14 +11,13 @@ from hypothesis import strategies as st
 from conformance.case import Case
 from conformance.choices import SeededChoices
 from conformance.contracts.contract import Contract
-from conformance.contracts.load import load_contract
+from conformance.contracts.load import Named, load_contract
 from conformance.errors import InputError
 from conformance.generate.cases import Generator
 from conformance.generate.search import strategy
 from conformance.schema.load import schema_from
 from conformance.schema.verdict import Expect
 
-Named = str | os.PathLike[str] | dict[str, Any] | bool
 Refs = Mapping[str, str | os.PathLike[str]]
 
 _WARM_UP = 20

@@ -47,8 +47,7 @@ def prepare(config: Config, *, with_targets: bool = True) -> Job:
     config = _with_shared_examples(config, contracts)
     context = _context(config, contracts)
     pins, options = tuple(map(Pin.of, config.set)), _target_options(config)
-    is_service = config.command == "fuzz" or config.openapi or config.surface_url or config.redeem
-    if contracts and not (config.surface_url or config.redeem):
+    if contracts and not config.is_of_a_surface:
         contracts = with_pins(_as_sent(contracts, config), pins)
     if corpus and config.record:
         for folder in {
@@ -60,10 +59,12 @@ def prepare(config: Config, *, with_targets: bool = True) -> Job:
         config=config,
         seed=int.from_bytes(os.urandom(3)) if config.seed is None else config.seed,
         contracts=contracts,
-        pairs=list(_pairs(contracts, config, options)) if with_targets and not is_service else [],
+        pairs=list(_pairs(contracts, config, options))
+        if with_targets and not config.is_of_a_service
+        else [],
         options=options,
         flags=tuple(to_words(_without_secrets(config, options))),
-        names_targets=bool(config.target or is_service),
+        names_targets=bool(config.target or config.is_of_a_service),
         context=context,
         pins=pins,
         corpus=corpus,

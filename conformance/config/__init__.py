@@ -326,6 +326,15 @@ class Config(Struct, frozen=True, kw_only=True):
         bool, _switch(f"{_ALL} merge", "Show every invariant's status, and a log of the run.")
     ] = False
 
+    @property
+    def is_of_a_surface(self) -> bool:
+        return bool(self.surface_url or self.redeem)
+
+    @property
+    def is_of_a_service(self) -> bool:
+        """Does it check an HTTP service by other means than the cases of a `--target`?"""
+        return self.command == "fuzz" or bool(self.openapi) or self.is_of_a_surface
+
 
 # Each field that is a flag, with its type.
 OPTIONS: dict[str, tuple[Any, Flag]] = {

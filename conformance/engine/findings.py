@@ -1,6 +1,6 @@
 """From what a task has recorded to its findings, and to the corpus."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 
 from msgspec.structs import replace
 
@@ -11,7 +11,6 @@ from conformance.engine.replay import Effort, evidence_in
 from conformance.engine.task import Task
 from conformance.engine.waivers.subject import Waiving
 from conformance.errors import InputError
-from conformance.invariants import all_checks
 from conformance.invariants.check import Failure, Symptom, Unjudged
 from conformance.reports.text import counted
 from conformance.results import Finding
@@ -54,7 +53,7 @@ class Findings:
 
     def record(self, waiving: Waiving) -> None:
         task, recorder, share = self._task, self._task.recorder, self._task.job.share
-        neighbours = None if task.job.is_whole else Neighbours(self._sweep, self._most // 2)
+        neighbours = None if task.job.is_whole else Neighbours(task.sweep, self._most // 2)
         groups = self._triage.groups(self._evidence, neighbours)
         recorder.unjudged.update(self._triage.unjudged)
         findings, disputed = [], 0
@@ -77,13 +76,6 @@ class Findings:
         if self._replay and share.is_merged_offline:
             self._ask_for_the_merge()
         recorder.findings += findings
-
-    def _sweep(self) -> Iterable[Case]:
-        task = self._task
-        cases: Iterable[Case] = task.generator.sweep()
-        for check in all_checks():
-            cases = check.extend(cases, task.contract, task.job.context)
-        return cases
 
     def _example(self, group: Group) -> Counterexample | None:
         shrunk, keys = self._effort.shrunk, identities(group)

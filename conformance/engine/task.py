@@ -88,6 +88,13 @@ class Task:
             return self.sweeps.generator(self.target.name, contract)
         return Generator(contract, self.job.context)
 
+    def sweep(self) -> Iterable[Case]:
+        """The generator's sweep, with the cases that the invariants add to it."""
+        cases: Iterable[Case] = self.generator.sweep()
+        for check in all_checks():
+            cases = check.extend(cases, self.contract, self.job.context)
+        return cases
+
     @property
     def is_out_of_time(self) -> bool:
         return self.deadline is not None and time.monotonic() >= self.deadline

@@ -86,7 +86,7 @@ class Generator:
         def numbered(case: Case) -> Case:
             uses[case.id] += 1
             again = f"~{uses[case.id]}" if uses[case.id] > 1 else ""
-            return self.named(case, case.id.partition(":")[2] + again)
+            return self.named(case, case.name + again)
 
         for case, deliberate in self._breadth():
             if (digest := _digest(case)) not in sent or deliberate:

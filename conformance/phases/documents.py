@@ -1,6 +1,6 @@
 """The phases that make documents from a contract: the corpus, the sweep, random cases, feedback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from msgspec.structs import replace
@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from conformance.case import Case
 from conformance.engine.job import Job
 from conformance.engine.task import REPEATS, Phase, Stage, Task
-from conformance.invariants import all_checks
 from conformance.invariants.exchange import Exchange
 
 
@@ -64,10 +63,7 @@ def recorded(task: Task) -> list[Case]:
 
 
 def swept(task: Task) -> Iterator[Case]:
-    cases: Iterable[Case] = task.generator.sweep()
-    for check in all_checks():
-        cases = check.extend(cases, task.contract, task.job.context)
-    yield from cases
+    yield from task.sweep()
     task.coverage = task.generator.coverage()
 
 

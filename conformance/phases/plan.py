@@ -28,7 +28,7 @@ def plan(job: Job) -> list[Batch]:
         from conformance.phases.operations.plan import plan_api
 
         return [plan_api(job)]
-    if _is_a_service(job):
+    if job.config.is_of_a_service:
         from conformance.phases.http.plans import plan_service
 
         return plan_service(job)
@@ -57,13 +57,8 @@ def _share_definitions(job: Job, batches: list[Batch]) -> None:
 
 def can_be_shared(job: Job) -> bool:
     """Checks that build on each other's answers, as a live service's do, take one process."""
-    is_live = _is_a_service(job) or any(isinstance(each, Server) for _, each in job.pairs)
+    is_live = job.config.is_of_a_service or any(isinstance(each, Server) for _, each in job.pairs)
     return not (is_live or job.config.interop or job.newer)
-
-
-def _is_a_service(job: Job) -> bool:
-    config = job.config
-    return config.command == "fuzz" or config.redeem or bool(config.surface_url or config.openapi)
 
 
 def _has_own_phases(contract: Contract, target: Target) -> bool:

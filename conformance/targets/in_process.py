@@ -23,7 +23,7 @@ class InProcessTarget(Target):
         self.name = f"python:{named.__module__}:{named.__qualname__}"
         self._found = found
         self._module = sys.modules.get(named.__module__)
-        self._refuses = [n for names in options.refuses for n in names.replace(",", " ").split()]
+        self._refuses = options.refusing_exceptions
         self.adapter()
 
     def adapter(self) -> Any:

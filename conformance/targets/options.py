@@ -38,3 +38,8 @@ class TargetOptions(Struct, frozen=True):
     safe_method: tuple[str, ...] = ()  # what may be called on a live server: NAME or NAME=PARAMS
     target_dir: str | None = None  # where a target's process starts
     http: HttpOptions = HttpOptions()
+
+    @property
+    def refusing_exceptions(self) -> list[str]:
+        """One `--refuses` may name several, with commas or spaces between them."""
+        return [name for names in self.refuses for name in names.replace(",", " ").split()]

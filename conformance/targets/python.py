@@ -27,8 +27,7 @@ def make(spec: str, options: TargetOptions) -> Target:
         interpreter, folder = _chosen(options.python), str(Path(options.target_dir or "").resolve())
         if options.target_dir and "/" in interpreter:
             interpreter = str(Path(interpreter).absolute())
-    refuses = [name for names in options.refuses for name in names.replace(",", " ").split()]
-    command = [interpreter, str(_CHILD), folder, source, attribute, *refuses]
+    command = [interpreter, str(_CHILD), folder, source, attribute, *options.refusing_exceptions]
     return PipedTarget(spec, command, HostWire, options)
 
 

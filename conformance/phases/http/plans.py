@@ -9,18 +9,15 @@ from conformance.phases.documents import document_phases
 from conformance.phases.http.actions import plan_surface
 from conformance.phases.http.endpoint import for_an_endpoint
 from conformance.phases.http.outside import FuzzReproducer, OutsideCases
-from conformance.targets.http.client import JSON
-from conformance.targets.http.target import HttpTarget, connect
-from conformance.targets.http.wire import Call
+from conformance.targets.http.target import HttpTarget, make
 
 
 def plan_service(job: Job) -> list[Batch]:
     config = job.config
-    if config.surface_url or config.redeem:
+    if config.is_of_a_surface:
         return [plan_surface(job)]
     assert config.url
-    client = connect(config.url, "--url", job.options)
-    target = HttpTarget(client, Call("POST", client.address.path, headers=JSON))
+    target = make(config.url, job.options, "--url")
     return [Batch([_task(job, contract, target)]) for contract in job.contracts]
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -42,10 +41,15 @@ class Question(NamedTuple):
     case: Case
     first: Exchange | None
     repeat: Repeat | None
+    breaker: CircuitBreaker
 
     @property
     def is_traced(self) -> bool:
         return self.case.is_traced
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.breaker.forbids(self.case)
 
 
 class Anchors:
@@ -147,10 +151,10 @@ class Executor:
         context = None
         if self.terms.can("rules") or self.terms.can("decide"):
             context = case.context if case.context is not None else self.spare_context or {}
-        return Question(case.text, context, case, first, repeat)
+        return Question(case.text, context, case, first, repeat, self.breaker)
 
     def _send(self, requests: Iterable[Question], recorder: Recorder) -> Iterator[Exchange]:
-        for request, outcome in self._outcomes(iter(requests), recorder):
+        for request, outcome in self._outcomes(requests, recorder):
             case = request.case
             if isinstance(outcome, Unanswered):
                 recorder.miss(self.terms.owner(case), outcome.reason, case.place)
@@ -162,37 +166,18 @@ class Executor:
                 yield exchange
 
     def _outcomes(
-        self, requests: Iterator[Question], recorder: Recorder
+        self, requests: Iterable[Question], recorder: Recorder
     ) -> Iterator[tuple[Question, Outcome]]:
-        """The pipeline drains whenever the circuit breaker wants replies before more is sent."""
-        waiting: list[Question] = []
+        def is_wanted(request: Question) -> bool:
+            if is_withdrawn := request.is_withdrawn:
+                recorder.add(Unjudged(self.terms.owner(request.case), "the target crashed or hung"))
+            return not is_withdrawn
 
-        def is_spared(case: Case) -> bool:
-            if spared := self.breaker.forbids(case):
-                recorder.add(Unjudged(self.terms.owner(case), "the target crashed or hung"))
-            return spared
-
-        def batch(first: list[Question]) -> Iterator[Question]:
-            for request in chain(first, requests):
-                if is_spared(request.case):
-                    continue
-                if self.breaker.admits(request.case):
-                    yield request
-                else:
-                    waiting.append(request)
-                    return
-
-        while True:
-            first, waiting[:] = waiting[:], []
-            for request, outcome in self.session.check(batch(first)):
-                # What counts must not depend on how far ahead the requests happened to be.
-                if is_spared(request.case):
-                    self.breaker.forget(request.case)
-                else:
-                    self.breaker.observe(request.case, outcome)
-                    yield request, outcome
-            if not waiting:
-                return
+        for request, outcome in self.session.check(filter(is_wanted, requests)):
+            # What counts must not depend on how far ahead the requests happened to be.
+            if is_wanted(request):
+                self.breaker.observe(request.case, outcome)
+                yield request, outcome
 
 
 def _respelt(first: Exchange, follow_up: FollowUp) -> Case:

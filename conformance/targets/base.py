@@ -72,6 +72,12 @@ class Inexpressible(Struct, frozen=True):
 
 Outcome: TypeAlias = Reply | Crash | Unanswered | Inexpressible
 R = TypeVar("R", bound=Request)
+WITHDRAWN = Unanswered("its like had crashed the target already")
+
+
+def is_withdrawn(request: Request) -> bool:
+    """Since it was read ahead, the caller has lost interest. It is not worth another crash."""
+    return getattr(request, "is_withdrawn", False)
 
 
 class Session(Protocol):

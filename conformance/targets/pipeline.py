@@ -16,6 +16,7 @@ from conformance import limits
 from conformance.errors import NoVerdictError
 from conformance.targets.base import (
     UNSUPPORTED,
+    WITHDRAWN,
     Crash,
     Hello,
     Identity,
@@ -26,6 +27,7 @@ from conformance.targets.base import (
     Session,
     Target,
     Unanswered,
+    is_withdrawn,
 )
 from conformance.targets.connection import FLUSH_FAULT, Connection, Wire, with_stderr
 from conformance.targets.lines import NoReplyError
@@ -154,21 +156,28 @@ class _PipedSession:
     def _find_culprit(
         self, suspects: list[R], silence: NoReplyError
     ) -> Iterator[tuple[R, Outcome]]:
+        """Outcomes are given as soon as there is a culprit, which may withdraw later suspects."""
         failure = self._note_failure(silence)
-        restarts = self._restarts
-        outcomes = []
+        restarts, is_explained = self._restarts, False
+        held: list[tuple[R, Outcome]] = []
         for request in suspects:
             try:
-                outcomes.append(self._given_up or self._outcome_alone(request))
+                outcome = self._given_up or self._outcome_alone(request)
             except NoVerdictError as error:
-                outcomes.append(self._give_up(error))
-        if self._restarts == restarts and not self._given_up:
-            # Every document is cleared, yet the failure was real: it must not end as a pass.
-            outcomes[0] = failure.without_culprit()
+                outcome = self._give_up(error)
+            held.append((request, outcome))
+            is_explained |= outcome in (WITHDRAWN, self._given_up) or self._restarts > restarts
+            if is_explained:
+                yield from held
+                held.clear()
+        if held:  # Every document is cleared, yet the failure was real: it must not end as a pass.
             self._count_restart()
-        return zip(suspects, outcomes, strict=True)
+            yield held[0][0], failure.without_culprit()
+            yield from held[1:]
 
     def _outcome_alone(self, request: Request) -> Outcome:
+        if is_withdrawn(request):
+            return WITHDRAWN
         first = self._try(request)
         if not isinstance(first, _Stoppage):
             return first

@@ -108,3 +108,16 @@ def test_a_target_that_cannot_start_again_leaves_the_rest_unanswered(monkeypatch
         found = outcomes(session, ["ok", "die", "ok"])
     assert verdicts(found) == [True, Unanswered, Unanswered]
     assert "PID_FILE" in found[1].reason
+
+
+def test_a_suspect_that_is_withdrawn_meanwhile_costs_no_restart(started):
+    class Probe(Document):
+        is_withdrawn = False
+
+    with opened(fake("none")) as session:
+        found = []
+        for _, outcome in session.check([*[Document("ok")] * 70, *[Probe("die")] * 30]):
+            found.append(outcome)
+            Probe.is_withdrawn |= isinstance(outcome, Crash)
+    assert verdicts(found) == [True] * 70 + [Crash] + [Unanswered] * 29
+    assert len(started()) <= 4

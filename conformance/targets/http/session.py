@@ -5,7 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 from conformance.errors import NoVerdictError
-from conformance.targets.base import Crash, Identity, Outcome, R, Reply, Unanswered
+from conformance.targets.base import (
+    WITHDRAWN,
+    Crash,
+    Identity,
+    Outcome,
+    R,
+    Reply,
+    Unanswered,
+    is_withdrawn,
+)
 from conformance.targets.http.blame import insist, is_doubtful, settle
 from conformance.targets.http.client import Client
 from conformance.targets.http.echo import echoed
@@ -75,7 +84,8 @@ class HttpSession:
             calls = [self._template.with_text(request.text) for request in batch]
             answers = self._first_answers(calls, workers)
             for request, call, answer in zip(batch, calls, answers, strict=True):
-                yield request, self._outcome(request.text, call, answer)
+                is_moot = is_withdrawn(request)
+                yield request, WITHDRAWN if is_moot else self._outcome(request.text, call, answer)
 
     def restart(self) -> bool:
         return False

@@ -91,8 +91,9 @@ def reached(server: _servers.Running) -> tuple[int, int]:
 def measured(folder: Path, name: str, tool) -> dict:
     kept = folder / f"{name}-{tool.__name__}.json"
     if not kept.exists():
-        with _SERVERS[name](folder) as server, tempfile.TemporaryDirectory() as scratch:
-            cpu, findings = tool(server, scratch)
+        (reports := kept.with_suffix("")).mkdir(exist_ok=True)
+        with _SERVERS[name](folder) as server:
+            cpu, findings = tool(server, str(reports))
             result = {"cpu": cpu, "requests": len(server.log), "findings": findings}
             kept.write_text(json.dumps(result | {"reached": reached(server)}, indent=1))
     return json.loads(kept.read_text())

@@ -125,6 +125,7 @@ _TABLE = {
         "coercion-accepted": "a value that only converts to the right type is accepted",
         "null-accepted*": "null is accepted where the schema does not list it",
         "null-as-absent-accepted": "null is accepted for an optional member",
+        "empty-value-accepted": "an empty string, array or object skips the checks of its place",
         "fraction-accepted": "a number with a fraction is accepted for an integer",
         "unknown-member-accepted": "an undeclared member is accepted where the schema forbids it",
         "member-of-another-branch-accepted": "a member of another branch of a union is accepted",

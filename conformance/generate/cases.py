@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Set
 from functools import cached_property
 from hashlib import blake2b
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from conformance import limits
 from conformance.case import Case, Mistake
 from conformance.choices import Choices, SeededChoices, pick
 from conformance.contracts.contract import Contract
-from conformance.document.pointer import Steps
+from conformance.document.pointer import Steps, pointer
 from conformance.document.spellings import spellings
 from conformance.document.values import Json
 from conformance.document.write import write
@@ -22,6 +23,7 @@ from conformance.generate import mistakes
 from conformance.generate.builder import CaseBuilder
 from conformance.generate.coverage import CoverageSummary
 from conformance.generate.frame import Frame
+from conformance.generate.fullest import fullest, without_required
 from conformance.generate.near_misses import NearMisses
 from conformance.generate.probes.text import whole_texts
 from conformance.generate.sampler import Sampler
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
 
 SIZES = (2, 5, 10, 20, 20, 40, 60, 100, 160, 300)
 _RICH = 12  # documents in the sweep that mix many members and branches
+_OMISSIONS = 20  # of required members, from the document that has all the optional ones
 _BEFORE_A_NAME = re.compile(r"^#(/(\$defs|definitions|components/schemas)/)?")
 _TRIES = 12
 _STANDING = 8  # entry points, for a whole file of definitions
@@ -99,7 +102,7 @@ class Generator:
                 yield numbered(case)
             seen.add(digest)
         seen.update(sent)
-        for case in self._sweep.runtimes():
+        for case in chain(self._sweep.runtimes(), self._fullest_cases()):
             if (digest := _digest(case)) not in seen:
                 seen.add(digest)
                 yield numbered(case)
@@ -285,6 +288,19 @@ class Generator:
         for number in range(1 if found(self._outsize_plainest) else _RICH):
             if case := self.valid(SeededChoices("rich", number), SIZES[2:-3]):
                 yield replace(case, id=f"{case.invariant}::rich-{number}")
+
+    def _fullest_cases(self) -> Iterator[Case]:
+        if self._sweep.cut_short or not found(document := fullest(self._logic, self._root)):
+            return
+        mistake = mistakes.MISSING_BESIDE_OTHERS
+        omissions = without_required(document, self.contract.oracle)
+        for node, steps, rest in islice(omissions, _OMISSIONS):
+            place = pointer(steps)
+            case = self.case(f"{place}:{mistake.name}", rest, mistake, keep=steps)
+            if case.expect is Expect.REJECT:
+                yield replace(
+                    case, pointer=place, place=place, keyword="required", location=node.location
+                )
 
     def _admit(self, candidate: Candidate) -> tuple[Case | None, bool]:
         probe = candidate.probe

@@ -72,6 +72,11 @@ MISSING = Mistake(
     "a document that lacks a member",
     "Require exactly the members that `required` lists. A default does not stand in for one.",
 )
+MISSING_BESIDE_OTHERS = Mistake(
+    "missing-beside-others",
+    "a document that lacks a member, and has all the optional ones",
+    "The member is required whatever else is there. Does another member stand in for it?",
+)
 OPTIONAL = Mistake(
     "optional-members",
     "a document with its optional members",

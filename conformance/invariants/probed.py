@@ -42,7 +42,7 @@ _ACCEPTED = {
     "later-item-unchecked": "later-item",
     "later-entry-unchecked": "later-entry",
     "deep-value-unchecked": "recursion",
-    "check-skipped": "in-one-mode",
+    "check-skipped": "in-one-mode missing-beside-others",
     "malformed-json-accepted": "not-json not-json-number not-json-string",
     "non-finite-number-accepted": "not-a-json-number",
     "version-marker-accepted": "version-marker",

@@ -45,7 +45,7 @@ class Experiments:
             _SECONDS if seconds is None else min(seconds, _SECONDS)
         )
         self._left = most
-        self._answers: dict[str, bool | None] = {}
+        self._answers: dict[tuple[str, Symptom], bool | None] = {}
         self.smaller = smaller or partial(shrink, terms.contract)
         self.terms = terms
         self.replay = replay
@@ -72,17 +72,19 @@ class Experiments:
         seen = self.replay([relabelled(self.terms.contract, like, text)])
         return seen is not None and any(f.symptom is Symptom.ACCEPTED for f in seen.failures)
 
-    def accepts(self, like: Case, document: Json) -> bool | None:
-        """None if the target may refuse the document, or gives no answer."""
+    def accepts(
+        self, like: Case, document: Json, symptom: Symptom = Symptom.REFUSED
+    ) -> bool | None:
+        """False if it fails with that symptom. None if it may be refused, or fails otherwise."""
         text = write(document)
-        if text not in self._answers:
+        if (text, symptom) not in self._answers:
             case = relabelled(self.terms.contract, like, text)
             if case.expect is Expect.ACCEPT:
                 self._left -= 1
                 if self._left < 0 or self.is_out_of_time:
                     raise SpentError
-            self._answers[text] = self._verdict(case)
-        return self._answers[text]
+            self._answers[text, symptom] = self._verdict(case, symptom)
+        return self._answers[text, symptom]
 
     def refuses(self, like: Case, document: Json, keep: Steps) -> bool | None:
         """Is the document refused once it is fitted to the rules? None if that proves nothing."""
@@ -93,14 +95,14 @@ class Experiments:
             document, keep=keep, choices=SeededChoices(like.id), context=given
         )
         case = relabelled(contract, replace(like, context=context), write(document))
-        verdict = self._verdict(case)
+        verdict = self._verdict(case, Symptom.REFUSED)
         return None if verdict is None else not verdict
 
-    def _verdict(self, case: Case) -> bool | None:
+    def _verdict(self, case: Case, symptom: Symptom) -> bool | None:
         seen = self.replay([case]) if case.expect is Expect.ACCEPT else None
         if seen is None or seen.accepted:
             return None if seen is None else True
-        return False if any(each.symptom is Symptom.REFUSED for each in seen.failures) else None
+        return False if any(each.symptom is symptom for each in seen.failures) else None
 
 
 def its_like(failure: Failure, seen: Evidence | None) -> Failure | None:

@@ -105,7 +105,9 @@ def _with_its_like(found: Group) -> Group:
     if diagnosis.name != shown.name:
         return found
     probes = (
-        each for each in swept(found.failures) if each.diagnosis.name == each.case.mistake.name
+        each
+        for each in swept(found.failures)
+        if (each.diagnosis.name, each.diagnosis.code) == (each.case.mistake.name, diagnosis.code)
     )
     subjects = dict.fromkeys(each.case.mistake.subject for each in probes if each.place)
     if others := [subject for subject in subjects if subject != shown.subject]:

@@ -18,7 +18,7 @@ from conformance.document.write import write
 from conformance.errors import InputError
 from conformance.generate.descent import possible_subschemas
 from conformance.invariants.check import Failure, Symptom
-from conformance.invariants.diagnoses import Diagnosis
+from conformance.invariants.diagnoses import ADDED, Diagnosis
 from conformance.invariants.differences import place_of
 from conformance.schema.evaluate import applied, evaluate
 from conformance.schema.node import Node
@@ -81,6 +81,10 @@ class Known:
             return self._of_acceptance(failure, root, document)
         if failure.symptom not in _OF_VALID_ONES:
             return None
+        if failure.diagnosis.name == ADDED.name and (
+            cause := self._of_filled_in(failure, root, document)
+        ):
+            return cause, failure.pointer
         outcome = evaluate(root, document)
         parts = list(applied(outcome))
         if not outcome.valid:  # a change is also judged after a duplicate key, or a tolerated fault
@@ -110,6 +114,17 @@ class Known:
         for sign, inner, value in shown:
             if (cause := signs.get(sign)) and value not in cause.but:
                 yield sign, inner, cause
+
+    def _of_filled_in(self, failure: Failure, root: Node, document: Json) -> _Precedent | None:
+        """A branch that gives a required member a default also takes what is meant for another."""
+        holder, _, _ = failure.pointer.rpartition("/")
+        for steps, nodes, value in possible_subschemas(root, document):
+            for node in filter(self._signs.__contains__, nodes) if pointer(steps) == holder else ():
+                for fault in faults_of(replace(failure.case, text=write(value)), node)[1]:
+                    is_of_it = not fault.steps and fault.names == names_in(failure.pointer)[-1:]
+                    if is_of_it and (cause := self._signs[node].get(_of_fault(fault, _ANY_PROBE))):
+                        return cause
+        return None
 
     def _of_acceptance(
         self, failure: Failure, root: Node, document: Json

@@ -201,3 +201,42 @@ def test_null_that_is_read_as_zero_everywhere_is_coercion():
 
 def test_a_target_that_crashes_on_every_near_miss_has_one_mistake():
     assert codes(PAIR, lambda value: holds(PAIR, value) or BARE) == ["crash"]
+
+
+def test_an_empty_value_that_skips_the_checks_is_one_habit():
+    schema = record(
+        code=TEXT | {"pattern": "^[a-z]"}, kind={"type": "string", "enum": ["x"]}, n=COUNT
+    )
+
+    def takes(value):
+        is_object = isinstance(value, dict)
+        kept = {k: v for k, v in value.items() if v not in ("", [], {})} if is_object else value
+        return holds(schema, kept)
+
+    assert codes(schema, takes) == ["empty-value-accepted"]
+
+
+def test_a_member_that_another_stands_in_for_is_found():
+    step = record("path", path=FLAG)
+    schema = record("step", step=step, defaults=record(path=FLAG))
+
+    def takes(value):
+        if holds(record("step", "defaults", step=record(), defaults=step), value):
+            value = value | {"step": value["defaults"] | value["step"]}
+        return holds(schema, value)
+
+    assert codes(schema, takes) == ["check-skipped"]
+
+
+def test_a_free_value_that_must_be_of_one_type_is_one_mistake():
+    schema, strings = ({"additionalProperties": each} for each in ({}, TEXT))
+    assert codes(record(tags=record() | schema), like(record(tags=record() | strings))) == [
+        "branch-refused"
+    ]
+
+
+def test_null_for_an_entry_of_a_map_is_no_absent_member():
+    flags, lax = (
+        record() | {"additionalProperties": e} for e in (FLAG, {"enum": [True, False, None]})
+    )
+    assert codes(flags, like(lax)) == ["null-accepted"]

@@ -100,3 +100,37 @@ def test_a_check_of_strings_that_is_skipped_is_one_cause_whatever_the_probe(tmp_
 
     schema = types(pattern="^[0-9]{4}-[0-9]{2}-[0-9]{2}$")
     assert codes(schema, Sdk(types()), tmp_path) == ["any-string-accepted"]
+
+
+def test_a_default_for_a_required_member_is_one_cause_in_a_union_too(tmp_path):
+    types = {"Empty": record(), "Call": record("ok", ok=FLAG)}
+    types["Result"] = {"anyOf": [ref("Empty"), ref("Call")]}
+
+    class Defaulting(Sdk):
+        def hello(self, request):
+            fills = not request["entry"].endswith("Empty")
+            self.written = lambda document: ({"ok": True} if fills else {}) | document
+            return super().hello(request)
+
+    sdk = Defaulting(types | {"Call": record(ok=FLAG)})
+    assert codes(types, sdk, tmp_path) == ["required-not-enforced"]
+
+
+def test_a_spelling_that_one_branch_refuses_is_one_cause_where_another_takes_it(tmp_path):
+    types = {"Ask": record("id", id={"type": "integer"}), "Tell": record()}
+    types["Message"] = {"anyOf": [ref("Ask"), ref("Tell")]}
+
+    class Strict(Sdk):
+        def hello(self, request):
+            self.entry = request["entry"].rpartition("/")[2]
+            return super().hello(request)
+
+        def check(self, request):
+            reply = super().check(request)
+            document = json.loads(request["text"]) if reply["accepted"] else {}
+            if type(document.get("id")) is not float or self.entry == "Tell":
+                return reply
+            del document["id"]
+            return {"accepted": self.entry == "Message", "emitted": json.dumps(document)}
+
+    assert codes(types, Strict(types), tmp_path) == ["whole-number-spelling-refused"]

@@ -70,6 +70,7 @@ class Attempt:
     is_valid: bool = True  # under every reading
     is_real: bool = True  # each id in its parameters is that of a resource
     occasion: str = ""  # what a probe has done to it
+    prelude: tuple[Call, ...] = ()  # the writes that it takes to show what it shows
     answer: Response | Crash | Unanswered = Unanswered("not sent")  # noqa: RUF009 (frozen)
     accepted: bool | None = None
     made: Resource | None = None

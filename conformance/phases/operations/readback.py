@@ -118,7 +118,8 @@ class ReadBack:
         past = self._pasts[subject or shape(operation.path)] if is_followed else _Past()
         before = past.view or self._viewer.view(reader, subject)
         service.steps = _sequence(attempt, past.steps)
-        service.earlier = tuple(call for each in attempt.parents for call in each.calls)
+        making = (call for each in attempt.parents for call in each.calls)
+        service.earlier = (*making, *attempt.prelude)
         past.view, past.steps = None, [*past.steps[-_HISTORY:], attempt.step]
         try:
             self._driver.send(attempt)

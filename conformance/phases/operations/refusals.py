@@ -112,7 +112,8 @@ class Refusals:
             any(bound == value for node in nodes for bound in (node.minimum, node.maximum))
             and type(value) is not str
         )
-        if not isinstance(self._input, Body) and not is_bounded:
+        parts = self._accepted_parts(steps, value) if any(n.pattern for n in nodes) else []
+        if not (isinstance(self._input, Body) or is_bounded or parts):
             return reason
         if isinstance(value, dict | list):
             is_known = any(value_at(each, steps) for each in self._known_values(steps))
@@ -120,7 +121,7 @@ class Refusals:
         if place in self._takes_others:
             return ""
         own = self._input.nodes_at(steps)
-        likes = [value_at(self._input.control, steps), *_PLAIN_VALUES, value]
+        likes = [*parts[:1], value_at(self._input.control, steps), *_PLAIN_VALUES, value]
         likes = [each for each in likes if each is not ABSENT and any(holds(n, each) for n in own)]
         for like in likes[:2]:
             other = self._uniques.unused(own, steps, like) if type(like) in (str, int) else like
@@ -131,6 +132,11 @@ class Refusals:
                 self._takes_others.add(place)
                 return ""
         return "" if is_bounded and self._known_values(steps)[1:] else reason
+
+    def _accepted_parts(self, steps: Steps, value: Json) -> list[str]:
+        """With such a part, it may be the text around a pattern's match that is refused."""
+        known = (value_at(each, steps) for each in self._known_values(steps))
+        return [each for each in known if type(each) is type(value) is str and each in value]
 
     def _known_values(self, steps: Steps) -> list[Json]:
         documents = (self._input.control, *self._input.accepted)

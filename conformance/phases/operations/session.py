@@ -11,6 +11,7 @@ from conformance.invariants.diagnoses import ABSENT
 from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.wrapping import ECHO
 from conformance.phases.operations.driver import Driver
+from conformance.phases.operations.history import WriteHistory, follow
 from conformance.phases.operations.inputs import Body, Input
 from conformance.phases.operations.inventory import GONE, Attempt, WithheldError
 from conformance.phases.operations.readback import ReadBack
@@ -39,6 +40,7 @@ _NOT_OURS = Inexpressible(
 _OPEN = Inexpressible("servers may read them in more than one way, so only a crash would count")
 _NAMES_NOTHING = Inexpressible("their ids are made up, and name nothing")
 _ONE_CRASH = Inexpressible("their made-up ids crash the service, which is reported once")
+_STORED = Inexpressible("they crash the service on what it has stored, which is reported once")
 _TAKEN = Inexpressible("their values were in use already")
 _CONDITIONAL = (304, 406, 412, 416)
 _KEPT = 200  # accepted documents
@@ -58,6 +60,7 @@ class OperationSession:
         self._input = chosen
         self._calls: dict[int, Call] = {}  # by the hash of a case's text
         self._refusals = Refusals(chosen, self._accepts, driver.uniques(endpoint.operation))
+        self._history = WriteHistory(driver, lambda text, after: self._send(text, after=after))
         self._doubts = 0
         self._given_up: Unanswered | Inexpressible | None = None
         marked = endpoint.operation.source.get(ECHO)
@@ -87,9 +90,13 @@ class OperationSession:
     def _step(self, text: str) -> Step:
         return Step(self._endpoint.operation.label, self._input.entry, text)
 
-    def _send(self, text: str, renew: Iterable[str] = ()) -> Attempt:
+    def _send(self, text: str, renew: Iterable[str] = (), after: Attempt | None = None) -> Attempt:
         attempt = self._driver.prepare(self._step(text), renew=set(renew))
+        if after:
+            follow(attempt, after)
         self._read_back.note(self._read_back.send(attempt))
+        if isinstance(self._input, Body):
+            self._history.note(attempt)
         self._driver.discard_if_spare(attempt.made)
         return attempt
 
@@ -133,7 +140,9 @@ class OperationSession:
         return self._refusal(attempt, answer, label)
 
     def _retried(self, attempt: Attempt, text: str, label: Label) -> Attempt | Inexpressible:
-        """Again on another resource if its own has gone, or with new values if these are taken."""
+        """Again on another resource if its own is to blame, or with new values for taken ones."""
+        if isinstance(attempt.answer, Crash):
+            return self._history.without_it(attempt) or _STORED
         uniques = self._driver.uniques(self._endpoint.operation)
         if attempt.is_repeat and uniques.names:  # it may not have been read at all
             return self._send(text, uniques.names)

@@ -60,7 +60,8 @@ def localise(evidence: Evidence, terms: Terms, experiments: Experiments | None) 
             groups += localise_refusals(refusals, evidence, terms, experiments)
         groups = joined([sharpened(group, oracle) for group in groups], oracle)
     groups = _with_overlaps_explained(groups) + changes
-    return groups + localise_crashes(having(Symptom.CRASHED, Symptom.HUNG), evidence, terms)
+    crashes = having(Symptom.CRASHED, Symptom.HUNG)
+    return groups + localise_crashes(crashes, evidence, terms, experiments)
 
 
 def _with_overlaps_explained(groups: list[Group]) -> list[Group]:

@@ -11,14 +11,17 @@ from conformance.codes import code_named
 from conformance.errors import InputError
 from conformance.generate.mistakes import PLAIN
 from conformance.invariants.check import Failure, Symptom
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.probed import refused
 from conformance.invariants.terms import Terms
 from conformance.schema.verdict import Expect
 from conformance.triage.evidence import Evidence
+from conformance.triage.experiments import Experiments
 from conformance.triage.group import Group, grouped, is_aimed, root, swept
 from conformance.triage.localise.faults import faults_of
 from conformance.triage.localise.features import Suspects
 from conformance.triage.localise.inference import blames, guarded
+from conformance.triage.localise.isolate import Isolator
 from conformance.triage.localise.subschemas import roots_of
 
 _PYTHON_FRAME = re.compile(r'File "([^"\n]{1,300})", line ([0-9]+)')
@@ -31,7 +34,9 @@ _ID_WORDS = 2
 _MOST_KINDS = 4  # of near miss that crash alike; more show that refusing is what crashes
 
 
-def localise_crashes(failures: list[Failure], evidence: Evidence, terms: Terms) -> list[Group]:
+def localise_crashes(
+    failures: list[Failure], evidence: Evidence, terms: Terms, experiments: Experiments | None
+) -> list[Group]:
     suspects = Suspects(evidence.accepted, terms, None)
     parts: list[Group] = []
     for named in by_key(failures, lambda crash: crash.diagnosis.name):
@@ -43,7 +48,10 @@ def localise_crashes(failures: list[Failure], evidence: Evidence, terms: Terms) 
                 continue
             # A body that differs between crashes is no stock answer: it tells their cause.
             telling = [root(signature)] if kinds[1:] else []
-            for part in _by_trigger(alike, suspects, terms, ever_refuses=bool(evidence.refused)):
+            valid = [each for each in alike if each.case.expect is Expect.ACCEPT]
+            others = [each for each in alike if each.case.expect is not Expect.ACCEPT]
+            groups = _of_valid(valid, suspects, terms, experiments)
+            for part in _by_trigger(groups, others, suspects, terms, bool(evidence.refused)):
                 part.roots = (*(root(signature, each) for each in part.roots), *telling)
                 parts.append(part)
     return [_joined(alike, suspects) for alike in linked(parts, _ties)]
@@ -62,9 +70,13 @@ def _signatures(crashes: list[Failure]) -> list[Hashable]:
     ]
 
 
+def _is_a_response(crash: Failure) -> bool:
+    return crash.diagnosis.name.startswith("HTTP")
+
+
 def _words(crash: Failure) -> list[str]:
     """Of a response. The end of a process's standard error may be about any earlier document."""
-    if crash.symptom is Symptom.HUNG or not crash.diagnosis.name.startswith("HTTP"):
+    if crash.symptom is Symptom.HUNG or not _is_a_response(crash):
         return []
     echoed = set(_WORD.findall(crash.case.text))
     return [word for word in _WORD.findall(_QUOTED.sub("", crash.got)) if word not in echoed]
@@ -88,12 +100,12 @@ def _says_why(crash: Failure) -> bool:
 
 
 def _by_trigger(
-    crashes: list[Failure], suspects: Suspects, terms: Terms, *, ever_refuses: bool
+    groups: list[Group], others: list[Failure], suspects: Suspects, terms: Terms, ever_refuses: bool
 ) -> list[Group]:
-    """A bare 500 does not say what went wrong, so each thing that sets one off is a cause."""
-    valid = [each for each in crashes if each.case.expect is Expect.ACCEPT]
-    others = [each for each in crashes if each.case.expect is not Expect.ACCEPT]
-    groups = list(_of_valid(valid, suspects, terms))
+    """A bare 500 does not say what went wrong, so each thing that sets one off is a cause.
+
+    `groups` are those of valid documents, and `others` the crashes on the rest.
+    """
     guilty = {f for g in groups for f in _shared_suspects(g, suspects)}
 
     def triggers(crash: Failure) -> Iterator[Hashable]:
@@ -122,20 +134,31 @@ def _by_trigger(
     return groups
 
 
-def _of_valid(crashes: list[Failure], suspects: Suspects, terms: Terms) -> Iterator[Group]:
-    """They are traced as refusals are, with no experiments: each would cost a restart."""
-    for found in linked(blames(crashes, suspects, None), lambda blame: blame.ties):
+def _of_valid(
+    crashes: list[Failure], suspects: Suspects, terms: Terms, experiments: Experiments | None
+) -> list[Group]:
+    """They are traced as refusals are, but by no experiment that would cost a restart."""
+    groups, rest = [], crashes
+    if experiments and crashes and _is_a_response(crashes[0]):
+        isolated, rest = Isolator(experiments, suspects).groups(crashes)
+        for each in isolated:
+            group = replace(each, diagnosis=crashes[0].diagnosis)
+            groups.append(_rooted(group, [each.diagnosis], terms))
+    for found in linked(blames(rest, suspects, None), lambda blame: blame.ties):
         blamed = (failure for blame in found for failure in blame.failures)
         group = grouped(replace(each, diagnosis=crashes[0].diagnosis) for each in blamed)
         group.failures.sort(key=lambda each: not (each.place or each.pointer))
-        probes = {each.case.mistake.name: each.case for each in swept(group.failures) if each.place}
-        # Such as a large number, which crashes one parser wherever it stands.
-        general = [
-            n for n, case in probes.items() if not code_named(refused(case.mistake).code).is_local
-        ]
-        is_general = general and len(general) == len(probes)
-        roots = general if is_general else roots_of(group.failures, terms.contract.oracle)
-        yield replace(group, roots=tuple(roots))
+        probes = [refused(each.case.mistake) for each in swept(group.failures) if each.place]
+        groups.append(_rooted(group, probes, terms))
+    return groups
+
+
+def _rooted(group: Group, probes: list[Diagnosis], terms: Terms) -> Group:
+    """Some probes, such as a large number, crash one parser wherever they stand."""
+    is_general = bool(probes) and not any(code_named(each.code).is_local for each in probes)
+    general = sorted({each.name for each in probes}) if is_general else []
+    own = roots_of(group.failures, terms.contract.oracle, of_member=not is_general)
+    return replace(group, roots=(*general, *own))
 
 
 def _shared_suspects(group: Group, suspects: Suspects) -> set[Hashable]:

@@ -1,4 +1,4 @@
-"""Finding by experiment which part of a valid document gets it refused.
+"""Finding by experiment which part of a valid document gets it refused, or sets off a crash.
 
 The document loses all that it can while it stays refused. Then each part is changed in turn, the
 smallest first, until a change *cures* it. Every other refusal that the same change cures has the
@@ -10,7 +10,6 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from conformance.case import Case
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, at, pointer
 from conformance.document.values import Json, is_whole, map_numbers
@@ -41,10 +40,13 @@ class Isolator:
         self._contract = experiments.terms.contract
         self._culprits: list[Culprit] = []
         self._cures: Counter[tuple[str, Culprit]] = Counter()
-        self._case: Case  # whose context the experiments are made in
+        self._failure: Failure  # whose context and symptom the experiments go by
 
     def groups(self, failures: list[Failure]) -> tuple[list[Group], list[Failure]]:
         """A group for each culprit, and the failures that experiments do not explain."""
+        # Under rules, a value cannot be changed alone; and a version is about whole documents.
+        if self._contract.rulebook or self._contract.versions:
+            return [], failures
         left, fruitless = [], 0
         for failure in sorted(failures, key=lambda each: (not is_aimed(each), each.plainness())):
             may_search = fruitless < _FRUITLESS and len(self._culprits) < _CULPRITS
@@ -55,7 +57,7 @@ class Isolator:
 
     def _explain(self, failure: Failure, *, may_search: bool) -> bool | None:
         """None if it is its spelling that is refused."""
-        self._case, document = failure.case, parse(failure.case.text)
+        self._failure, document = failure, parse(failure.case.text)
         if failure.repeat:
             return None
         held = self._held(document)
@@ -99,7 +101,7 @@ class Isolator:
         return document
 
     def _accepts(self, document: Json) -> bool | None:
-        return self._experiments.accepts(self._case, document)
+        return self._experiments.accepts(self._failure.case, document, self._failure.symptom)
 
     def _search(self, document: Json, failure: Failure) -> bool:
         outline = Outline(self._thinned(document, ()), self._contract)

@@ -9,6 +9,7 @@ from conformance.document.values import type_of
 from conformance.document.write import excerpt
 from conformance.generate import mistakes
 from conformance.generate.strings.mistakes import (
+    EMPTY,
     END_ANCHOR,
     MAX_LENGTH,
     MIN_LENGTH,
@@ -39,6 +40,7 @@ OF_A_POSITION = (
     mistakes.LATER_ENTRY,
     mistakes.RECURSION,
     mistakes.IN_ONE_MODE,
+    mistakes.MISSING_BESIDE_OTHERS,
 )
 _OF_A_SETTING = (mistakes.NAME, mistakes.NAME_CASE, mistakes.OTHER_BRANCH, *OF_A_POSITION)
 _MEMBERS_NAMED = 3
@@ -121,14 +123,26 @@ class LaxChecks:
                 for each in found
             )
             is_coercing = mistyped.COERCED in map(types.get, found)
+            takes_only_empty = self._takes_only_empty(
+                [a for a in found if types[a] is mistyped.ANY_TYPE]
+            )
             for each in found:
-                if is_open or type_of(each.fault.value) in blatant:
+                if takes_only_empty and types[each] is mistyped.ANY_TYPE:
+                    types[each] = mistyped.EMPTY
+                elif is_open or type_of(each.fault.value) in blatant:
                     types[each] = mistyped.ANY_TYPE
                 elif each.fault.value is None and is_null_coerced and is_coercing:
                     types[each] = mistyped.COERCED
             for alike in by_key(found, lambda each: (each.failure.invariant, types[each])):
                 values = [each.fault.value for each in alike]
                 yield as_group(alike, mistyped.naming_the_type(types[alike[0]], values))
+
+    def _takes_only_empty(self, found: list[Acceptance]) -> bool:
+        """`[]` gets in where a filled array is refused, as with `if (value) check(value)`."""
+        if any(each.fault.value for each in found) or [] not in (a.fault.value for a in found):
+            return False
+        refused = self._guards.at.get(found[0].failure.place, ())
+        return any(case.id.endswith("-in-array") for case in refused)
 
     def _tells_null_from_zero(self, found: Acceptance) -> bool:
         refused = self._guards.at.get(found.failure.place, ())
@@ -157,8 +171,10 @@ class LaxChecks:
         found.sort(key=lambda each: each.failure.plainness())
         fault, first = found[0].fault, found[0].failure
         probes = {each.failure.case.mistake for each in found}
-        if fault.keyword == "required" and probes != {mistakes.NAME_CASE}:
+        if fault.keyword == "required" and not probes.issubset(_OF_A_SETTING):
             return as_group(found, not_required(found))
+        if probes == {EMPTY} and fault.keyword in ("pattern", "enum", "const"):
+            return as_group(found, mistyped.EMPTY)
         if fault.keyword in CLOSING and mistakes.EXTRA in probes:
             return as_group(found, accepted(mistakes.EXTRA, fault.keyword))
         if probes.issubset(_OF_A_SETTING):

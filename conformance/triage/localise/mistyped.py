@@ -31,6 +31,12 @@ NULL_FOR_ABSENT = Diagnosis(
     "An optional member may be absent, which is not the same as null. Refuse null there.",
     code="null-as-absent-accepted",
 )
+EMPTY = Diagnosis(
+    "empty-value",
+    "an empty value is accepted where the schema allows none",
+    'A test such as `if value:` takes "", [] and {} for absent, and skips their checks.',
+    code="empty-value-accepted",
+)
 _SCALARS = frozenset(("boolean", "number", "string"))
 
 
@@ -46,7 +52,10 @@ def mistyping(failure: Failure, document: Json, fault: Fault, oracle: Oracle) ->
         )
         return FRACTION if is_fraction else None
     if kind == "null":
-        return NULL_FOR_ABSENT if _is_optional(document, fault.steps, oracle) else NULL
+        last = (link for link in fault.path if link.depth == len(fault.steps) - 1)
+        is_declared = any(link.keyword == "properties" for link in last)
+        is_optional = is_declared and _is_optional(document, fault.steps, oracle)
+        return NULL_FOR_ABSENT if is_optional else NULL
     if kind == "number" and failure.invariant is Invariant.DECIMALS:
         return BARE_NUMBER
     return ANY_TYPE if allowed.isdisjoint(_conversions(value)) else COERCED

@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from conformance.clusters import by_key
 from conformance.document.parse import parse
 from conformance.document.pointer import at, pointer, steps_to
+from conformance.generate.mistakes import WHOLE_SPELLING
 from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import LOST, Diagnosis
+from conformance.invariants.probed import refused
 from conformance.invariants.shapes import Shape, holds
 from conformance.schema.node import Node
 from conformance.schema.oracle import Oracle
@@ -24,6 +26,11 @@ _LESSER_BRANCH = Diagnosis(
     "The first branch that matches wins. Try those with more members first, or keep unknown ones.",
     code="lesser-branch-chosen",
 )
+_REFUSED_BY_ITS_BRANCH = replace(
+    refused(WHOLE_SPELLING),
+    name=LOST.name,
+    message="a whole number written with a point is refused by its own branch, and so is lost",
+)
 
 
 def lesser_branches(changes: list[Failure], oracle: Oracle) -> tuple[list[Group], list[Failure]]:
@@ -36,12 +43,13 @@ def lesser_branches(changes: list[Failure], oracle: Oracle) -> tuple[list[Group]
         return [], changes
     losses = (each for each in changes if each.diagnosis.name == LOST.name and not each.tolerable)
     found = [(loss, union) for loss in losses if (union := _union_without(loss, oracle))]
-    groups = [
-        grouped((loss for loss, _ in alike), _LESSER_BRANCH, [root(content([alike[0][1]]))])
-        for alike in by_key(found, lambda pair: (pair[0].invariant, pair[1]))
-        if len({loss.pointer.rpartition("/")[2] for loss, _ in alike}) > 1
-        or all(_has_a_point(loss) for loss, _ in alike)
-    ]
+    groups = []
+    for alike in by_key(found, lambda pair: (pair[0].invariant, pair[1])):
+        lost = [loss for loss, _ in alike]
+        if all(map(_has_a_point, lost)):
+            groups.append(grouped(lost, _REFUSED_BY_ITS_BRANCH))
+        elif len({loss.pointer.rpartition("/")[2] for loss in lost}) > 1:
+            groups.append(grouped(lost, _LESSER_BRANCH, [root(content([alike[0][1]]))]))
     taken = {id(loss) for group in groups for loss in group.failures}
     return groups, [each for each in changes if id(each) not in taken]
 
@@ -87,7 +95,12 @@ def joined(groups: list[Group], oracle: Oracle) -> list[Group]:
         for check in _checks(group, oracle)
     }
 
+    narrowed = {each: g for g in groups if g.diagnosis.code == "branch-refused" for each in g.roots}
+
     def of_one_cause(group: Group) -> Group:
+        if group.diagnosis.code == "null-refused":  # it is one more type that the place lacks
+            for home in filter(None, map(narrowed.get, group.roots)):
+                return replace(group, diagnosis=home.diagnosis, roots=home.roots)
         if unchecked and group.diagnosis.code in _OF_A_STRING:
             checks = _checks(group, oracle)
             if checks and all(map(unchecked.__contains__, checks)):  # by another probe's string

@@ -44,6 +44,12 @@ BRANCH = Diagnosis(
     "Other values are accepted at this place. Does the implementation lack this alternative?",
     code="branch-refused",
 )
+_TYPE = Diagnosis(
+    "one-type",
+    "every value of one JSON type is refused where the schema allows it",
+    "Values of other types are accepted at this place. Take this one too, or narrow the `type`.",
+    code=BRANCH.code,
+)
 _SOME_STRINGS = Diagnosis(
     "some-strings",
     "only some of the strings that the schema allows are accepted",
@@ -56,6 +62,7 @@ _OF_A_MEMBER = {
     DEMANDED.name: "a document without the optional member {} is refused",
     ANY_VALUE.name: "every value of the member {} is refused",
     BRANCH.name: "every value of one branch of the member {} is refused",
+    _TYPE.name: "every value of one JSON type is refused for the member {}",
     _SOME_STRINGS.name: "only some of the strings that the schema allows for {} are accepted",
     mistakes.LISTED.name: "a listed value of the member {} is refused",
 }
@@ -85,7 +92,8 @@ def of_value(tried: Tried, nodes: Sequence[Node]) -> Diagnosis:
     if any(node.enum or node.const for node in nodes) and tried.accepted:
         return refused(mistakes.LISTED)
     if not tried.accepted:
-        return refused(mistakes.NULL) if tried.value is None else BRANCH
+        is_union = any(node.any_of or node.one_of for node in nodes)
+        return refused(mistakes.NULL) if tried.value is None else BRANCH if is_union else _TYPE
     if isinstance(tried.value, str) and len(tried.refused) > 2 * len(tried.accepted):
         example = f" It accepts {excerpt(tried.accepted[0].value)}."
         return replace(_SOME_STRINGS, hint=_SOME_STRINGS.hint + example)

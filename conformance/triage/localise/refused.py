@@ -44,8 +44,7 @@ def localise_refusals(
 ) -> list[Group]:
     suspects, contract = Suspects(evidence.accepted, terms, experiments), terms.contract
     groups: list[Group] = []
-    # Under rules, a value cannot be changed alone; and a version is about whole documents.
-    if experiments and not (contract.rulebook or contract.versions):
+    if experiments:
         groups, failures = Isolator(experiments, suspects).groups(failures)
     if len(failures) > _FEW and not (evidence.accepted or groups):
         return [grouped(each, _EVERYTHING) for each in by_key(failures, lambda f: f.invariant)]

@@ -22,15 +22,23 @@ class Subschemas(NamedTuple):
     is_declared: bool  # under `properties`
 
 
-def roots_of(failures: list[Failure], oracle: Oracle, *, of_value: bool = True) -> list[str]:
+def roots_of(
+    failures: list[Failure], oracle: Oracle, *, of_value: bool = True, of_member: bool = True
+) -> list[str]:
     """A definition has the same in every contract that uses or copies it.
 
-    `of_value`: the check of a value is to blame, which members of other names may share.
+    `of_value`: the check of a value may be to blame, which members of other names may share.
+    `of_member`: the member itself may be.
     """
     placed = swept([each for each in failures if each.place]) or failures[:1]
     distinct = {(each.place, each.pointer): each for each in reversed(placed)}
-    some = list(distinct.values())[-_ROOTS:]
-    return sorted({key for each in some for key in _roots(each, oracle, of_value=of_value)})
+    roots: set[str] = set()
+    for each in list(distinct.values())[-_ROOTS:]:
+        nodes, is_declared = subschemas_of(each, oracle)
+        name = names_in(each.pointer)[-1] if is_declared else None
+        own, *shared = roots_at(name, nodes, of_value=of_value)
+        roots.update(shared, [own] * of_member)
+    return sorted(roots)
 
 
 def _judging(document: Json, oracle: Oracle) -> list[tuple[str, Node]]:
@@ -62,10 +70,3 @@ def roots_at(name: str | None, nodes: Sequence[Node], *, of_value: bool) -> list
     demands = content(nodes)
     is_specific = any(node.pattern or node.enum or node.format for node in conjuncts(nodes))
     return [root(name, demands), *([root(None, demands)] if of_value and is_specific else [])]
-
-
-def _roots(failure: Failure, oracle: Oracle, *, of_value: bool) -> list[str]:
-    nodes, is_declared = subschemas_of(failure, oracle)
-    return roots_at(
-        names_in(failure.pointer)[-1] if is_declared else None, nodes, of_value=of_value
-    )

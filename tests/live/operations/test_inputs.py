@@ -27,7 +27,7 @@ def document(paths, **more):
 def fuzz(paths, answer, more=None, **flags):
     Path("api.json").write_text(json.dumps(document(paths, **more or {})))
     with serving(answer) as server:
-        report = api.fuzz(openapi="api.json", url=server.url, seed=1, examples=0, **flags)
+        report = api.fuzz(openapi="api.json", url=server.url, seed=1, **{"examples": 0} | flags)
     return [cause.code for cause in report.causes], report, server.seen
 
 
@@ -206,3 +206,43 @@ def test_each_response_is_judged(status, headers, body, code):
     judge = ResponseJudge(description, description.operations[0])
     found = judge.failures(Response(status, headers, body))
     assert [each.diagnosis.code for each in found] == [code] * bool(code)
+
+
+TAG = {"name": "If-Tag", "in": "header", "schema": {"type": "string", "pattern": r"^v[0-9]+$|\*"}}
+
+
+def tag_of(request):
+    return request.headers.get("if-tag", "*")
+
+
+def test_a_crash_on_one_header_is_one_cause_in_any_mix_of_parameters():
+    others = [{"name": name, "in": "query", "schema": {"type": "boolean"}} for name in "xy"]
+    get = {"get": DONE | {"parameters": [TAG, *others]}}
+
+    def answer(request):
+        if not re.fullmatch(r"/.(\?(&?[xy]=(true|false))+)?", request.target):
+            return 400, {}
+        if re.fullmatch(r"v[0-9]+|\*", tag_of(request)):
+            return 200, {}
+        return (500 if "*" in tag_of(request) else 400), {}
+
+    paths = dict.fromkeys(("/a", "/b", "/c", "/d", "/e"), get)
+    codes, report, _ = fuzz(paths, answer, examples=10)
+    assert (codes, len(report.causes[0].where)) == (["crash"], 5)
+
+
+def test_a_parameter_that_is_matched_from_its_start_is_blamed():
+    def answer(request):
+        return (200 if re.match(TAG["schema"]["pattern"], tag_of(request)) else 400), {}
+
+    codes, _, _ = fuzz({"/": {"get": DONE | {"parameters": [TAG]}}}, answer)
+    assert codes == ["partial-match-refused"]
+
+
+def test_a_parameter_that_must_name_something_is_not_blamed_for_its_open_pattern():
+    owner = {"name": "owner", "in": "query", "schema": {"type": "string", "pattern": "^u"}}
+
+    def answer(request):
+        return (200 if request.target in ("/", "/?owner=u") else 400), {}
+
+    assert fuzz({"/": {"get": DONE | {"parameters": [owner]}}}, answer)[0] == []

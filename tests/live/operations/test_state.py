@@ -10,7 +10,7 @@ from conformance import api
 from conformance.phases.operations.machine import Moves, search
 from conformance.phases.operations.service import Step
 from tests.live.http.kit import serving
-from tests.live.operations.library import Library, description
+from tests.live.operations.library import Library, description, operation
 
 SEQUENCES = ["*:sequence:*", "state:*"]  # with no sweep, which is most of the cost
 SHELVES = {"exclude": ["/loan*"]}
@@ -146,3 +146,35 @@ def test_a_sequence_is_recorded_and_replayed():
     assert causes(failing) == [("patch-changes-more", "state")]
     assert len(server.seen) < 60
     assert fuzz(Library(), api.replay, corpus="kept")[0].exit_status == 0
+
+
+@pytest.mark.parametrize("can_be_made", [True, False])
+def test_a_crash_on_what_is_stored_is_shown_with_both_writes(can_be_made):
+    free, stored = {"type": "object"}, {"1": {}}
+    item = {"get": operation(gives=free), "patch": operation(free, status="204")}
+    key = [{"name": "key", "in": "path", "required": True, "schema": {"type": "integer"}}]
+    paths = {"/notes/{key}": item | {"parameters": key}}
+    paths |= {"/notes": {"post": operation(status="201")}} if can_be_made else {}
+
+    def answer(request):
+        if request.method == "POST":
+            stored[key := str(len(stored) + 1)] = {}
+            return 201, b"", {"Location": f"/notes/{key}"}
+        if (note := stored.get(request.path.removeprefix("/notes/"))) is None:
+            return 404, {}
+        if request.method == "GET":
+            return 200, {"data": {}}
+        if not isinstance(sent := Library().read(request, free), dict):
+            return 422, {}
+        if any(type(v) is dict and type(note.get(k, {})) is not dict for k, v in sent.items()):
+            return 500, {}
+        note.update(sent)
+        return 204, b""
+
+    Path("api.json").write_text(json.dumps({"openapi": "3.1.0", "paths": paths}))
+    with serving(answer) as server:
+        report = api.fuzz(openapi="api.json", url=server.url, seed=1, examples=0)
+    assert causes(report) == [("crash", "robustness")]
+    (finding,) = report.causes[0].findings
+    assert finding.curl.count("PATCH") == 2
+    assert "both writes" in finding.hint

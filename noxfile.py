@@ -11,6 +11,8 @@ import nox
 
 ROOT = Path(__file__).parent
 LOCK = ROOT / "requirements.lock"
+# One worker more, since many tests wait for a child process.
+_ON_EVERY_CORE = [f"-n{(os.cpu_count() or 1) + 1}", "--dist=worksteal", "-q"]
 
 nox.options.sessions = ["lint", "types", "tests", "browser"]
 nox.options.default_venv_backend = "uv|virtualenv"
@@ -57,8 +59,14 @@ def conformance(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests, on every core unless arguments for pytest are given."""
     _install(session)
-    workers = (os.cpu_count() or 1) + 1  # one more, since many tests wait for a child process
-    session.run("pytest", *(session.posargs or [f"-n{workers}", "--dist=worksteal", "-q"]))
+    session.run("pytest", *(session.posargs or _ON_EVERY_CORE))
+
+
+@nox.session
+def thorough(session: nox.Session) -> None:
+    """Run the tests on the inputs that `tests` leaves out for time."""
+    _install(session)
+    session.run("pytest", "-m", "thorough", *(session.posargs or _ON_EVERY_CORE))
 
 
 @nox.session

@@ -200,7 +200,7 @@ def test_an_ascii_locale():
     assert "/\\xe9: too many characters" in done.stdout
 
 
-@pytest.mark.parametrize("has_cache", [True, False])
+@pytest.mark.parametrize("has_cache", [pytest.param(True, marks=pytest.mark.thorough), False])
 def test_a_run_leaves_only_its_reports(folder, tmp_path, has_cache):
     cache, scratch = tmp_path / "cache", tmp_path / "scratch"
     scratch.mkdir()

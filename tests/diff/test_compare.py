@@ -103,7 +103,9 @@ def test_no_generated_document_refutes_a_compatible_verdict(seed):
 
 
 @needs_shared
-@pytest.mark.parametrize("file", ["made.jsonl", "real.jsonl"])
+@pytest.mark.parametrize(
+    "file", ["made.jsonl", pytest.param("real.jsonl", marks=pytest.mark.thorough)]
+)
 def test_the_outside_pairs_are_all_decided_as_stated(file):
     for pair in map(parse, (SHARED / "schema-pairs" / file).read_text("utf-8").splitlines()):
         verdict = compared(pair["old"], pair["new"]).verdict(BACKWARD)

@@ -7,11 +7,16 @@ from conformance.errors import ExitStatus
 from conformance.phases.plan import execute
 from tests.engine.jobs import in_shards, job_for, said, small_project
 from tests.implementations.catalog import FAULTY
+from tests.support import thorough
 
 
 @pytest.mark.parametrize(
     "name",
-    ["wazuh-takes-a-paraphrase", "velox-forgets-path", "loyumi-refuses-instructions-in-a-label"],
+    [
+        "wazuh-takes-a-paraphrase",
+        "velox-forgets-path",
+        pytest.param("loyumi-refuses-instructions-in-a-label", marks=thorough),
+    ],
 )
 def test_the_merged_run_is_the_single_one(tmp_path, name):
     with job_for(FAULTY[name], examples=20) as job:

@@ -10,7 +10,7 @@ from conformance.contracts.load import load_contract
 from conformance.document.parse import parse
 from conformance.generate.cases import Generator
 from tests.generate.support import generator_for
-from tests.support import SHARED, needs_shared
+from tests.support import SHARED, needs_shared, thorough
 
 pytestmark = needs_shared
 SUITE = SHARED / "json-schema-test-suite"
@@ -41,7 +41,9 @@ def test_every_group_of_the_official_suite(draft):
             assert first_of_each_label(generator, wanted).keys() >= wanted, group["description"]
 
 
-@pytest.mark.parametrize(("folder", "depth"), [("hard-schemas", 400), ("schemastore", 60)])
+@pytest.mark.parametrize(
+    ("folder", "depth"), [("hard-schemas", 400), pytest.param("schemastore", 60, marks=thorough)]
+)
 def test_real_and_hard_schemas(folder, depth):
     files = sorted((SHARED / folder).glob("*.json"))
     assert files

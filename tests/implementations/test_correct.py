@@ -9,12 +9,12 @@ from conformance.targets import make_target
 from conformance.targets.options import TargetOptions
 from tests.implementations.catalog import CORRECT
 from tests.implementations.in_process import described, examine, examine_target
-from tests.support import ROOT
+from tests.support import ROOT, sampled
 
 MANY_SEEDS = {"seeds": range(20), "examples": 15}
 
 
-@pytest.mark.parametrize("name", CORRECT)
+@pytest.mark.parametrize("name", sampled(CORRECT, 2))
 def test_a_correct_implementation_passes(name):
     entry = CORRECT[name]
     run = examine(entry, **MANY_SEEDS)

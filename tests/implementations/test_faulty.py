@@ -3,6 +3,7 @@ import pytest
 from conformance.errors import ExitStatus
 from tests.implementations.catalog import FAULTY
 from tests.implementations.in_process import contract_of, described, examine, findings_of
+from tests.support import sampled
 
 # For each rule, an implementation that breaks no other.
 BREAKS_ALONE = {
@@ -24,7 +25,7 @@ BREAKS_ALONE = {
 }
 
 
-@pytest.mark.parametrize("name", FAULTY)
+@pytest.mark.parametrize("name", sampled(FAULTY, 5, BREAKS_ALONE.values()))
 def test_the_sweep_alone_finds_the_mistake(name):
     """With no random cases. The sweep does not depend on the seed, so neither does a catch."""
     entry, run = FAULTY[name], examine(FAULTY[name], examples=0)

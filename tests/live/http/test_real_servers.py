@@ -78,6 +78,7 @@ def test_serve_passes_as_an_api_and_redeems(reference):
     )
 
 
+@pytest.mark.thorough
 def test_serve_passes_plain_schemathesis(reference):
     done = schemathesis(f"{reference}/openapi.json", "--include-path", "/verid", "-n", "3")
     assert done.returncode == 0, done.stdout

@@ -11,6 +11,7 @@ import pytest
 from conformance.builtin.velox.live import defects
 from conformance.builtin.velox.live.probes import Composer
 from tests.live.velox import kit
+from tests.support import sampled
 
 RESPONSE = "the server sends an invalid Response: "
 FAULTY = {
@@ -125,13 +126,14 @@ def _expected(name):
     return [(1, [finding])] * 2
 
 
-def test_correct_servers_pass_and_each_faulty_one_gets_one_finding_that_fails_again():
-    names = [*FAULTY, *CORRECT]
+@pytest.mark.parametrize("third", sampled(range(3), 3))
+def test_correct_servers_pass_and_each_faulty_one_gets_one_finding_that_fails_again(third):
+    names = [*FAULTY, *CORRECT][third::3]
     with ThreadPoolExecutor(len(names)) as pool:
         trials = dict(zip(names, pool.map(_trial, names), strict=True))
     summaries = {name: [run and _summary(run) for run in runs] for name, runs in trials.items()}
     assert {name: got for name, got in summaries.items() if got != _expected(name)} == {}
-    for name in CORRECT:
+    for name in filter(CORRECT.__contains__, names):
         for result in trials[name][0].results:
             if result.invariant == "transport":
                 assert (result.status, result.cases > 300) == ("pass", True), name

@@ -39,6 +39,7 @@ class Contract(Struct, eq=False, dict=True):
     rulebook: Rulebook = field(default_factory=Rulebook)
     context_schema: Schema | None = None
     one_way_members: frozenset[str] = frozenset()  # names that an echo may add, or leave out
+    envelope: int = 0  # outer levels of a document that only hold its parts, and are never sent
     is_definition: bool = False  # one of a file of definitions, whose sweeps share their work
     audit: Mapping[str, Json] = field(default_factory=dict)  # the manifest's table of that name
     reference: str | None = None  # the target to check when none is named

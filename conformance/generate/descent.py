@@ -62,7 +62,9 @@ def subschemas_at(nodes: list[Node], step: str | int) -> list[Node]:
     return [node for node in found if node]
 
 
-def possible_subschemas(root: Node, document: Json) -> Iterator[tuple[Steps, list[Node], Json]]:
+def possible_subschemas(
+    root: Node, document: Json, *, with_contains: bool = False
+) -> Iterator[tuple[Steps, list[Node], Json]]:
     """Each value, outermost first, with the subschemas that judge it on any branch."""
     pending: list[tuple[Steps, list[Node], Json]] = [((), [root], document)]
     for steps, nodes, value in pending:
@@ -70,8 +72,10 @@ def possible_subschemas(root: Node, document: Json) -> Iterator[tuple[Steps, lis
             nodes += [part for part in node.in_place() if part not in nodes]
         yield steps, nodes, value
         if isinstance(value, dict | list):
+            may_match = with_contains and isinstance(value, list)
+            sought = [node.contains for node in nodes if may_match and node.contains]
             for step in value if isinstance(value, dict) else range(len(value)):
-                if inside := subschemas_at(nodes, step):
+                if inside := subschemas_at(nodes, step) + sought:
                     pending.append(((*steps, step), inside, value[step]))
 
 

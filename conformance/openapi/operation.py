@@ -133,6 +133,12 @@ class Operation:
         missing = (name for name in self.placeholders if name not in named)
         return (*found, *(Parameter(name, "path", True, None, "simple", False) for name in missing))
 
+    @property
+    def misplaced(self) -> dict[str, str]:
+        """The `in` of each parameter that has one which its version of OpenAPI does not define."""
+        known = (*LOCATIONS, *("body", "formData") * self._is_swagger)
+        return {each["name"]: each["in"] for _, each in self._declared if each["in"] not in known}
+
     @cached_property
     def placeholders(self) -> list[str]:
         return PLACEHOLDER.findall(self.path)

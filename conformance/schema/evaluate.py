@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from conformance import limits
@@ -90,6 +90,12 @@ def evaluate(node: Node, value: Json) -> Outcome:
     return _Evaluation(_Evaluation(None)).of(node, value)
 
 
+@limits.roomy
+def holds_with(node: Node, value: Json, stand_ins: Mapping[Node, Node]) -> bool:
+    """The verdict if each of some subschemas were another."""
+    return _Supposing(stand_ins).of(node, value).valid
+
+
 def applied(outcome: Outcome) -> Iterator[tuple[Steps, Node]]:
     """The subschemas that hold, each once at each place. Of an invalid value, some are missing."""
     return ((steps, part.node) for steps, _, _, part in _walk(outcome, False) if part.valid)
@@ -139,6 +145,8 @@ def _count_doubts(outcomes: list[Outcome], least: int, most: int | None) -> Doub
 
 
 class _Evaluation:
+    _may_use_tags = True
+
     def __init__(self, brief: _Evaluation | None) -> None:
         # Only the verdict of an alternative matters, so a brief evaluation ends at a first fault.
         self._is_brief = brief is None
@@ -184,7 +192,7 @@ class _Evaluation:
     def _choice(
         self, outcome: Outcome, keyword: str, union: list[Node], value: Json, most: int | None
     ) -> None:
-        tags = tags_of(outcome.node, keyword)
+        tags = self._may_use_tags and tags_of(outcome.node, keyword)
         tried = map(union.__getitem__, tags.candidates(value)) if tags else union
         parts = [self._try(child, value) for child in tried]
         for part in parts:
@@ -275,3 +283,14 @@ class _Evaluation:
         for step, member in entries:
             if step not in outcome.evaluated:
                 outcome.descend(keyword, step, self.of(rest, member), outcome.shaky)
+
+
+class _Supposing(_Evaluation):
+    _may_use_tags = False  # a stand-in may lack one
+
+    def __init__(self, stand_ins: Mapping[Node, Node]) -> None:
+        super().__init__(None)
+        self._stand_ins = stand_ins
+
+    def of(self, node: Node, value: Json) -> Outcome:
+        return super().of(self._stand_ins.get(node, node), value)

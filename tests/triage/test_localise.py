@@ -240,3 +240,35 @@ def test_null_for_an_entry_of_a_map_is_no_absent_member():
         record() | {"additionalProperties": e} for e in (FLAG, {"enum": [True, False, None]})
     )
     assert codes(flags, like(lax)) == ["null-accepted"]
+
+
+THIRDS, SMALL = WHOLE | {"multipleOf": 3}, WHOLE | {"maximum": 10}
+
+
+@pytest.mark.parametrize(
+    ("schema", "theirs", "code"),
+    [
+        ({"oneOf": [THIRDS, SMALL]}, {"oneOf": [WHOLE, SMALL]}, "multiple-not-enforced"),
+        ({"oneOf": [THIRDS, SMALL]}, {"oneOf": [THIRDS, WHOLE]}, "range-not-enforced"),
+        (
+            {"type": "array", "contains": {"const": 1}, "maxContains": 2},
+            {"type": "array", "contains": {}, "maxContains": 2},
+            "contains-not-enforced",
+        ),
+    ],
+)
+def test_a_keyword_that_lets_some_in_and_keeps_others_out_is_one_mistake(schema, theirs, code):
+    assert codes(schema, like(theirs)) == [code]
+
+
+def test_two_habits_at_one_keyword_of_a_branch_stay_two():
+    schema = {"anyOf": [record(on=FLAG), FLAG]}
+    lax = {"anyOf": [record(on={"enum": [True, False, None, 0, 1, "true"]}), FLAG]}
+    assert codes(schema, like(lax)) == ["coercion-accepted", "null-as-absent-accepted"]
+
+
+def test_a_union_of_types_is_explained_by_those_types():
+    (result,) = Bench(
+        {"anyOf": [WHOLE, {"type": "null"}]}, like({"anyOf": [WHOLE, {"enum": [None, "0"]}]})
+    ).results()
+    assert result.findings[0].expected == 'refused: "0" is not of type integer or null'

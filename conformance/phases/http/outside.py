@@ -24,6 +24,7 @@ from conformance.openapi.operation import METHODS, Operation
 from conformance.schema.verdict import Expect
 
 ORIGIN = "schemathesis"  # in the ids of its cases
+EXPERIMENT = "experiment"  # in those of cases that earlier answers have led to
 
 _SHARE = 10  # it draws one valid and one invalid request for every so many of `--examples`
 _LOCATIONS = {"query": "query", "header": "headers", "cookie": "cookies"}
@@ -35,7 +36,8 @@ _INVALID = Mistake(
 class FuzzReproducer(Reproducer, frozen=True):
     def __call__(self, case_id: str | None = None) -> str:
         """Hypothesis mixes in the literals of the loaded modules, which a narrower run changes."""
-        return super().__call__(None if f":{ORIGIN}:" in (case_id or "") else case_id)
+        needs_all = any(f":{origin}:" in (case_id or "") for origin in (ORIGIN, EXPERIMENT))
+        return super().__call__(None if needs_all else case_id)
 
 
 class OutsideCases:

@@ -39,7 +39,7 @@ from conformance.phases.operations.values import value_at
 from conformance.schema.verdict import Expect
 from conformance.targets.http.wire import Response
 
-_NO_BODY, _MADE_UP = "The request has no document.", "An id in the request names nothing."
+_NO_BODY, MADE_UP = "The request has no document.", "An id in the request names nothing."
 _FAILURES = 4  # in a row, after which a type is no longer made
 
 
@@ -102,9 +102,7 @@ class Driver:
         endpoint, operation = attempt.endpoint, attempt.endpoint.operation
         is_plain = attempt.is_valid or attempt.step.entry != PARAMETERS
         is_bare = attempt.call.body in (None, b"", b"null") and bool(endpoint.bodies)
-        occasion = attempt.occasion or (
-            _NO_BODY if is_bare else "" if attempt.is_real else _MADE_UP
-        )
+        occasion = attempt.occasion or (_NO_BODY if is_bare else "" if attempt.is_real else MADE_UP)
         attempt.answer = self.service.send(
             endpoint,
             attempt.call,

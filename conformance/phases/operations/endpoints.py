@@ -65,6 +65,9 @@ def endpoints_of(
     endpoints = []
     for operation, own in varied.items():
         endpoint = Endpoint(operation, None, [])
+        for name, location in operation.misplaced.items():
+            why = f"{location!r} is no `in` of this version of OpenAPI"
+            gaps.append((operation, f"its parameter {name!r} is not sent: {why}"))
         try:
             endpoint.parameters = Parameters(description, operation, own) if own else None
         except InputError as error:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from conformance.document.pointer import Steps, walk
 from conformance.document.values import type_of
 from conformance.phases.operations.driver import Driver
-from conformance.phases.operations.inventory import Attempt, Resource
+from conformance.phases.operations.inventory import Attempt
 from conformance.targets.base import Crash
 
 _STORED = "It takes both writes: the second fails on what the first has stored."
@@ -20,13 +20,13 @@ class WriteHistory:
     def __init__(self, driver: Driver, send: Callable[[str, Attempt | None], Attempt]) -> None:
         self._driver = driver
         self._send = send
-        self._subject: Resource | None = None
+        self._path = ""
         self._writers: dict[Steps, tuple[str, str]] = {}  # the last type at a place, and its text
         self._is_shown = False
 
     def note(self, attempt: Attempt) -> None:
-        if attempt.subject is not self._subject:
-            self._subject, self._writers = attempt.subject, {}
+        if attempt.call.path != self._path:
+            self._path, self._writers = attempt.call.path, {}
         if attempt.accepted and attempt.call.method in _UPDATES and attempt.step.text:
             for steps, kind in _types(attempt).items():
                 self._writers[steps] = kind, attempt.step.text
@@ -46,9 +46,9 @@ class WriteHistory:
         elif not clashing:
             return crashed
         suspects = list(dict.fromkeys([*clashing, *(earlier for *_, earlier in known)]))
+        seconds = (self._send(text, self._afresh(crashed, each)) for each in suspects[:_TRIES])
         self._is_shown = self._is_shown or any(
-            isinstance(self._send(text, self._afresh(crashed, each)).answer, Crash)
-            for each in suspects[:_TRIES]
+            each.prelude and isinstance(each.answer, Crash) for each in seconds
         )
         if not self._is_shown:
             return crashed
@@ -64,7 +64,8 @@ class WriteHistory:
 
 def follow(attempt: Attempt, earlier: Attempt) -> None:
     """Have a crash on `attempt` reported with the write before it."""
-    attempt.occasion, attempt.prelude = _STORED, (earlier.call,)
+    if attempt.call.path == earlier.call.path:
+        attempt.occasion, attempt.prelude = _STORED, (earlier.call,)
 
 
 def _types(attempt: Attempt) -> dict[Steps, str]:

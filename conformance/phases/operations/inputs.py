@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 
@@ -125,6 +126,9 @@ class Input:
         """The values that are sent as text."""
         return iter(())
 
+    def _takes_strings(self, steps: Steps) -> bool:
+        return any("string" in (node.types or ()) for node in self.branches_at(steps))
+
     @cached_property
     def _lenient(self) -> Oracle:
         return Oracle(self._description.schema(self._steps, Direction.REQUEST, lenient=True))
@@ -144,6 +148,8 @@ class Input:
                 len(place) <= len(steps) + 1 and keyword in _OF_TYPE for place, keyword in own
             )
             return bool(own) and value is not None and not is_text
+        if type(value) in (bool, int, Decimal) and self._takes_strings(steps):
+            return False  # it is sent as a string, and the near misses of strings say more
         inner = value.values() if isinstance(value, dict) else value
         if isinstance(value, dict | list):
             is_nested = any(isinstance(each, dict | list) or each is None for each in inner)
@@ -171,6 +177,7 @@ class Parameters(Input):
         self, description: Description, operation: Operation, parameters: Sequence[Parameter]
     ) -> None:
         super().__init__(description, operation, PARAMETERS, schema_steps(operation))
+        self.contract.envelope = 2
         self.by_place: dict[Steps, Parameter] = {(p.location, p.name): p for p in parameters}
 
     def guess(self, number: int) -> Json:

@@ -140,9 +140,9 @@ class Service:
             failure = replace(failure, diagnosis=replace(failure.diagnosis, name=name, hint=hint))
             endpoint.crashes[key] = self.shown(failure, call, RESPONSES), self.steps
 
-    def claim(self, endpoint: Endpoint, crash: Crash) -> None:
+    def claim(self, endpoint: Endpoint, crash: Crash, occasion: str = "") -> None:
         """A case has met this crash, so no script need report it."""
-        endpoint.crashes[crash.summary, ""] = None
+        endpoint.crashes[crash.summary, occasion] = None
 
     def report_crashes(self, endpoint: Endpoint) -> None:
         for found in filter(None, endpoint.crashes.values()):

@@ -1,16 +1,20 @@
 """One input of an operation: each case becomes a request, and its reply a verdict."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+
+from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.engine.task import Task
+from conformance.generate import mistakes
 from conformance.invariants.diagnoses import ABSENT
+from conformance.invariants.exchange import Exchange
 from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.wrapping import ECHO
-from conformance.phases.operations.driver import Driver
+from conformance.phases.http.outside import EXPERIMENT
+from conformance.phases.operations.driver import MADE_UP, Driver
 from conformance.phases.operations.history import WriteHistory, follow
 from conformance.phases.operations.inputs import Body, Input
 from conformance.phases.operations.inventory import GONE, Attempt, WithheldError
@@ -51,6 +55,7 @@ _MOST_CALLS = 2_000
 class OperationSession:
     def __init__(self, driver: Driver, read_back: ReadBack, task: Task, chosen: Input) -> None:
         endpoint = driver.service.of(chosen.operation)
+        self._task = task
         self._recorder = task.recorder
         self._driver = driver
         self._service = driver.service
@@ -62,6 +67,7 @@ class OperationSession:
         self._refusals = Refusals(chosen, self._accepts, driver.uniques(endpoint.operation))
         self._history = WriteHistory(driver, lambda text, after: self._send(text, after=after))
         self._doubts = 0
+        self._has_missed = False  # a made-up id has been answered with no crash
         self._given_up: Unanswered | Inexpressible | None = None
         marked = endpoint.operation.source.get(ECHO)
         echo_at = marked if isinstance(marked, str) else self._client.options.echo_pointer
@@ -101,9 +107,37 @@ class OperationSession:
         return attempt
 
     def _accepts(self, document: Json) -> bool:
-        with suppress(UnsendableError):
-            return bool(self._send(write(document)).accepted)
-        return False
+        attempt = self._experiment(document)
+        return bool(attempt and attempt.accepted)
+
+    def _experiment(self, document: Json) -> Attempt | None:
+        """A request that no case has asked for. If it crashes, it is triaged as a case is."""
+        try:
+            attempt = self._send(text := write(document))
+        except UnsendableError:
+            return None
+        task, crash = self._task, attempt.answer
+        is_plain = attempt.is_real and attempt.is_valid and document is not self._input.control
+        if isinstance(crash, Crash) and is_plain and task.terms:
+            name = f"{EXPERIMENT}:random:{len(self._calls)}"
+            case = replace(task.generator.case(name, document, mistakes.RANDOM), text=text)
+            self._calls[hash(text)] = attempt.call
+            self._service.claim(self._endpoint, crash)
+            self._recorder.judge(Exchange(task.terms, case, crash))
+        return attempt
+
+    def _of_made_up_id(self, crash: Crash, document: Json) -> Outcome:
+        """Any id that names nothing may crash it; or this one alone; or another parameter."""
+        control = self._input.control
+        has_path = not isinstance(self._input, Body) and "path" in control
+        if has_path and (real := {**document, "path": control["path"]}) != control:
+            again = self._experiment(real)
+            if again and again.is_real and isinstance(again.answer, Crash):
+                self._service.claim(self._endpoint, crash, MADE_UP)
+                return _ONE_CRASH
+        if self._has_missed:
+            self._service.claim(self._endpoint, crash, MADE_UP)
+        return crash if self._has_missed else _ONE_CRASH
 
     def _outcome(self, text: str) -> Outcome:
         label = self._input.label(text)
@@ -120,6 +154,7 @@ class OperationSession:
         answer = attempt.answer
         if isinstance(answer, Unanswered):
             return answer
+        self._has_missed |= attempt.status in GONE and attempt.is_valid and not attempt.is_real
         if isinstance(answer, Crash) or answer.status == 401:
             if not self._control_passes(every=5):
                 return self._given_up or _OPEN
@@ -127,7 +162,7 @@ class OperationSession:
             if isinstance(answer, Crash) and not self._input.is_decisive(text, label):
                 return _OPEN
             if isinstance(answer, Crash) and not attempt.is_real:
-                return _ONE_CRASH
+                return self._of_made_up_id(answer, label.value)
             if isinstance(answer, Crash):
                 self._service.claim(self._endpoint, answer)
                 return answer

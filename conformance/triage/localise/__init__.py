@@ -19,6 +19,7 @@ from conformance.triage.localise.accepted import localise_acceptances
 from conformance.triage.localise.changes import localise_changes, lost
 from conformance.triage.localise.crashes import localise_crashes
 from conformance.triage.localise.models import joined, lesser_branches
+from conformance.triage.localise.omissions import with_omissions_as_one
 from conformance.triage.localise.refusals import ANY_VALUE, BRANCH
 from conformance.triage.localise.refused import localise_refusals
 from conformance.triage.localise.telltales import sharpened
@@ -59,6 +60,7 @@ def localise(evidence: Evidence, terms: Terms, experiments: Experiments | None) 
         else:
             groups += localise_refusals(refusals, evidence, terms, experiments)
         groups = joined([sharpened(group, oracle) for group in groups], oracle)
+        groups = with_omissions_as_one(groups, evidence, terms.contract.schema.root)
     groups = _with_overlaps_explained(groups) + changes
     crashes = having(Symptom.CRASHED, Symptom.HUNG)
     return groups + localise_crashes(crashes, evidence, terms, experiments)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from conformance.case import Case
 from conformance.clusters import by_key
+from conformance.contracts.contract import Contract
 from conformance.document.pointer import pointer
 from conformance.document.values import Json
 from conformance.document.write import write
@@ -129,9 +130,10 @@ def unindexed(pointer: str) -> str:
 class Guards:
     """Which checks the target is seen to make. A refusal's path is worked out only on demand."""
 
-    def __init__(self, evidence: Evidence, root: Node) -> None:
+    def __init__(self, evidence: Evidence, contract: Contract) -> None:
         self._evidence = evidence
-        self._root = root
+        self._root = contract.schema.root
+        self._envelope = contract.envelope
         self._unread = {id(case): (unindexed(case.pointer), case) for case in evidence.refused}
         self._enforced: set[Path] = set()
         self._searched: set[Path] = set()
@@ -159,6 +161,9 @@ class Guards:
         return self._evidence.guarded - Counter(case.place for case in self._evidence.refused)
 
     def _is_enforced(self, fault: Fault, path: Path) -> bool:
+        # The subschema of a value is at that value's level.
+        if (path[-1].depth + isinstance(path[-1].detail, Node) if path else 0) < self._envelope:
+            return True
         if path in self._enforced or path in self._searched:
             return path in self._enforced
         self._searched.add(path)

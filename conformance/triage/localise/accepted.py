@@ -48,7 +48,7 @@ def localise_acceptances(
         if any(group.diagnosis is EVERYTHING for group in sampled):
             return by_invariant(failures, EVERYTHING)
     oracle, schema = terms.contract.oracle, terms.contract.schema.root
-    guards = Guards(evidence, schema)
+    guards = Guards(evidence, terms.contract)
     found, faultless = [], []  # the latter break a rule, or are not JSON
     for failure in failures:
         document, faults = faults_of(failure.case, schema)

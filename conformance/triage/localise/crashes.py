@@ -29,6 +29,7 @@ _OTHER_FRAME = re.compile(r"([\w-]{1,80}\.(?:[cm]?js|ts|go|java|kt|rs|rb|cs|php)
 _NAMED_ERROR = re.compile(r"\w(?:Error|Exception)\b")
 _OUT_OF_STACK = re.compile("RecursionError|StackOverflow|call stack|stack overflow")
 _QUOTED = re.compile(r"""\\"[^"\n]*\\"|'[^'\n]*'""")
+_MARKUP = re.compile(r'<[^<>]*>|"\w+"\s*:')  # a document may have a member of such a name
 _WORD = re.compile(r"(?<![\w-])[A-Za-z]{3,}(?![\w-])")
 _ID_WORDS = 2
 _MOST_KINDS = 4  # of near miss that crash alike; more show that refusing is what crashes
@@ -79,7 +80,8 @@ def _words(crash: Failure) -> list[str]:
     if crash.symptom is Symptom.HUNG or not _is_a_response(crash):
         return []
     echoed = set(_WORD.findall(crash.case.text))
-    return [word for word in _WORD.findall(_QUOTED.sub("", crash.got)) if word not in echoed]
+    said = _QUOTED.sub("", _MARKUP.sub(" ", crash.got))
+    return [word for word in _WORD.findall(said) if word not in echoed]
 
 
 def _place_in_code(crash: Failure) -> tuple[str, ...] | None:

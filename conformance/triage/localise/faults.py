@@ -129,10 +129,19 @@ def _walk(outcome: Outcome, value: Json, steps: Steps, aim: str | None) -> Itera
             continue
         names = tuple(found[2]) if keyword in _NAMING_MEMBERS else ()
         path, written = links(keyword, (keyword, *names)), node.spelled.get(keyword, keyword)
-        yield Fault(path, node, written, steps, value, names, assertions.message(found))
+        message = (union and _of_no_type(union, value)) or assertions.message(found)
+        yield Fault(path, node, written, steps, value, names, message)
     for step, keyword, part in outcome.parts:
         if not part.valid:
             yield from within(keyword, part, step)
+
+
+def _of_no_type(union: list[Node], value: Json) -> str | None:
+    """As of a list of types, which is all that many a union is."""
+    named = dict.fromkeys(name for node in conjuncts(union) for name in node.types or ())
+    if not named or any(type_of(value) in types_of(branch) for branch in union):
+        return None
+    return f"{excerpt(value)} is not of type {' or '.join(named)}"
 
 
 def _closest(union: list[Node], value: Json, aim: str | None) -> Outcome | None:

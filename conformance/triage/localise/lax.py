@@ -117,19 +117,17 @@ class LaxChecks:
         takes_null = any(types[each] is mistyped.NULL for found in coercing for each in found)
         is_null_coerced = takes_null and not any(self._tells_null_from_zero(f[0]) for f in coercing)
         for found in places:
-            blatant = {type_of(a.fault.value) for a in found if types[a] is mistyped.ANY_TYPE}
+            unlike = [each for each in found if types[each] is mistyped.ANY_TYPE]
+            if self._takes_only_empty(unlike):
+                types.update(dict.fromkeys(unlike, mistyped.EMPTY))
+                unlike = []
+            blatant = {type_of(each.fault.value) for each in unlike}
             is_open = len(blatant) > 1 or any(
-                types[each] is mistyped.ANY_TYPE and self._guards.skipped(each.fault) is not None
-                for each in found
+                self._guards.skipped(each.fault) is not None for each in unlike
             )
             is_coercing = mistyped.COERCED in map(types.get, found)
-            takes_only_empty = self._takes_only_empty(
-                [a for a in found if types[a] is mistyped.ANY_TYPE]
-            )
             for each in found:
-                if takes_only_empty and types[each] is mistyped.ANY_TYPE:
-                    types[each] = mistyped.EMPTY
-                elif is_open or type_of(each.fault.value) in blatant:
+                if is_open or type_of(each.fault.value) in blatant:
                     types[each] = mistyped.ANY_TYPE
                 elif each.fault.value is None and is_null_coerced and is_coercing:
                     types[each] = mistyped.COERCED

@@ -66,6 +66,8 @@ def naming_the_type(diagnosis: Diagnosis, values: list[Json]) -> Diagnosis:
     if diagnosis is not ANY_TYPE or len(kinds) > 1:
         return diagnosis
     (kind,) = kinds
+    if kind == "null":
+        return replace(diagnosis, message="null is accepted where `type` forbids it")
     article = "an" if kind in ("array", "object") else "a"
     return replace(diagnosis, message=f"{article} {kind} is accepted where `type` forbids one")
 

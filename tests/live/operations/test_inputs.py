@@ -246,3 +246,42 @@ def test_a_parameter_that_must_name_something_is_not_blamed_for_its_open_pattern
         return (200 if request.target in ("/", "/?owner=u") else 400), {}
 
     assert fuzz({"/": {"get": DONE | {"parameters": [owner]}}}, answer)[0] == []
+
+
+def test_a_parameter_with_a_misspelt_place_is_not_passed():
+    get = DONE | {"parameters": [{"name": "n", "in": "querry", "schema": COUNT}]}
+    _, report, _ = fuzz({"/": {"get": get}}, lambda request: (200, {}))
+    (result,) = (each for each in report.results if each.invariant == "validation")
+    assert (result.status, "'querry'" in result.reason) == ("partial", True)
+
+
+def test_a_parameter_that_is_ignored_is_one_cause_with_or_without_others():
+    limit = {"name": "limit", "in": "query", "schema": {"type": "integer"}}
+    paths = {
+        "/a": {"get": DONE | {"parameters": [limit]}},
+        "/b": {
+            "get": DONE | {"parameters": [limit, {"name": "n", "in": "query", "schema": COUNT}]}
+        },
+    }
+
+    def answer(request):
+        given = parse_qs(request.target.partition("?")[2]).get("n", ["1"])
+        return (200 if set(given) <= {"1", "2", "3"} else 400), {}
+
+    assert fuzz(paths, answer)[0] == ["type-not-enforced"]
+
+
+def test_a_number_that_overflows_is_one_crash_as_an_id_and_in_a_body():
+    whole = {"type": "integer"}
+    content = {"application/json": {"schema": {"properties": {"title": whole}}}}
+    paths = {
+        "/a/{id}": {"get": DONE | {"parameters": [{"name": "id", "in": "path", "schema": whole}]}},
+        "/b": {"post": DONE | {"requestBody": {"content": content}}},
+    }
+
+    def answer(request):
+        if re.search("[0-9]{19}", request.path + request.body.decode(errors="replace")):
+            return 500, "<title>Server Error</title>"
+        return (200 if request.path in ("/a/1", "/b") else 404), {}
+
+    assert fuzz(paths, answer)[0].count("crash") == 1

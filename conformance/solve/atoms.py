@@ -117,10 +117,15 @@ class Bound(Atom):
     upper: bool
     exclusive: bool
 
+    @cached_property
+    def _plain_limit(self) -> Fraction | int:
+        """To compare with a fraction costs ten times as much."""
+        return self.limit.numerator if self.limit.denominator == 1 else self.limit
+
     def test(self, value: Json, formats: bool) -> bool:
-        if value == self.limit:
+        if value == self._plain_limit:
             return not self.exclusive
-        return bool(value < self.limit) == self.upper
+        return bool(value < self._plain_limit) == self.upper
 
     def failing(self) -> Formula:
         return Bound(self.limit, not self.upper, not self.exclusive)
@@ -133,6 +138,8 @@ class Multiple(Atom):
     wanted: bool
 
     def test(self, value: Json, formats: bool) -> bool:
+        if type(value) is int:  # in lowest terms, its numerator alone decides
+            return (value % self.of.numerator == 0) == self.wanted
         return (Fraction(value) % self.of == 0) == self.wanted
 
     def failing(self) -> Formula:

@@ -50,9 +50,17 @@ class Omission(NamedTuple):
 
 
 def with_omissions_as_one(groups: list[Group], evidence: Evidence, schema: Node) -> list[Group]:
-    if len(groups) < 2 or not (in_a_choice := _in_a_choice(schema)):
+    nodes = schema.reachable() if groups[1:] else []
+    # Under `unevaluated*`, a valid document also needs the subschemas that it meets.
+    is_closed = any(node.unevaluated_properties or node.unevaluated_items for node in nodes)
+    if not (eligible := set(nodes) if is_closed else _in_a_choice(nodes)):
         return groups
-    suspects = [_suspects(group, schema, in_a_choice) for group in groups]
+    suspects = [_suspects(group, schema, eligible) for group in groups]
+    if is_closed:
+        every = {each: None for found in suspects for each in found}
+        suspects = [
+            every if _is_refusal(g) else own for g, own in zip(groups, suspects, strict=True)
+        ]
     counts = Counter(each for found in suspects for each in found)
     left = dict(enumerate(groups))
     shared = (omission for omission, count in counts.most_common(_SUSPECTS) if count > 1)
@@ -75,7 +83,7 @@ def _as_one(
     groups: dict[int, Group], omission: Omission, evidence: Evidence, schema: Node
 ) -> dict[int, Group] | None:
     """A keyword that is only lax may be so in two ways. Then only the refusals are its doing."""
-    accepting = [n for n, each in groups.items() if each.failures[0].symptom is Symptom.ACCEPTED]
+    accepting = [n for n, each in groups.items() if not _is_refusal(each)]
     roots: tuple[str, ...]
     if len(accepting) != 1 and _is_total(omission, evidence, schema):
         keyword = omission.node.spelled.get(omission.keyword, omission.keyword)
@@ -121,8 +129,11 @@ def _parsable(cases: Iterable[Case]) -> Iterator[Case]:
             yield case
 
 
-def _in_a_choice(schema: Node) -> set[Node]:
-    nodes = schema.reachable()
+def _is_refusal(group: Group) -> bool:
+    return group.failures[0].symptom is Symptom.REFUSED
+
+
+def _in_a_choice(nodes: list[Node]) -> set[Node]:
     heads = (each for n in nodes for each in (*n.any_of, *n.one_of, n.not_, n.if_, n.contains))
     return set(reachable_from(list(filter(None, heads))))
 

@@ -63,6 +63,8 @@ class StringCheck:
 
         A slip that is `known` from another place needs no further support here.
         """
+        if all(each.case.keyword in _LENGTHS for each in self.failures):
+            return [(None, self.failures)]
         if slip := self._slip_of(self.failures, known):
             return [(slip, self.failures)]
         for slip in (each for each in SLIPS if each.sharp and not self.is_unchecked):

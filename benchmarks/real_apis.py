@@ -11,6 +11,7 @@ import re
 import sys
 import tempfile
 import tomllib
+from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -34,15 +35,14 @@ def ours(server: _servers.Running, folder: str) -> tuple[float, list[str]]:
         [*CONFORMANCE, "fuzz", *words, "--allow-delete", "--other-methods", *_both(server)]
     )
     report = json.loads(Path(folder, "report.json").read_text())
-    failures = {
-        (result["contract"], result["entry"], failure["id"], failure["code"]): failure
-        for result in report["results"]
-        for failure in result["failures"]
-    }
+    failures = defaultdict(list)  # the crashes that scripts find in one operation share an id
+    for result in report["results"]:
+        for each in result["failures"]:
+            failures[result["contract"], result["entry"], each["id"], each["code"]].append(each)
     findings = []
     for cause in report["causes"]:
         where = cause["where"][0]
-        shown = failures[where["contract"], where["entry"], where["id"], cause["code"]]
+        shown = failures[where["contract"], where["entry"], where["id"], cause["code"]].pop(0)
         parts = (shown["pointer"], cause["message"], shown["text"][:200], shown["got"][:200])
         findings.append(" | ".join([cause["code"], where["contract"], *parts, shown["hint"][:80]]))
     return spent.cpu, findings

@@ -106,6 +106,7 @@ _TABLE = {
     },
     Harm.INVALID_ACCEPTED: {
         "everything-accepted": "invalid documents are all accepted",
+        "invalid-value-discarded": "an invalid value is not refused, but dropped or replaced",
         "subschema-unchecked*": "nothing is checked in a part of the document",
         "member-unchecked*": "a required member is neither required nor checked",
         "any-string-accepted*": "any string is accepted where a pattern or a list applies",

@@ -9,7 +9,7 @@ from conformance.document.pointer import pointer
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.invariants.check import Failure, Symptom, Unjudged, failure
-from conformance.invariants.diagnoses import ABSENT, ADDED, LOST
+from conformance.invariants.diagnoses import ABSENT, ADDED, DISCARDED, LOST
 from conformance.invariants.differences import place_of
 from conformance.invariants.duplicates import duplicate_key_gets_through
 from conformance.invariants.exchange import Change, Exchange, Repeat
@@ -29,7 +29,7 @@ def wrong_answer(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
         wrong = failure(
             exchange, invariant, diagnosis, "refused", "accepted", symptom=Symptom.ACCEPTED
         )
-        yield replace(wrong, tolerable=exchange.tolerable)
+        yield replace(wrong, tolerable=exchange.tolerable, repairs=exchange.repairs)
     elif exchange.is_wrongly_refused and exchange.repeat in (None, Repeat.SPELLING):
         diagnosis = refused(exchange.case.mistake)
         yield failure(
@@ -60,6 +60,8 @@ def changed(exchange: Exchange, invariant: Invariant, change: Change) -> Failure
     place = place_of(steps[:-1] if change.diagnosis in (ADDED, LOST) else steps)
     expected, came = _shown(sent), f"{_shown(got)} in `{change.field}`"
     diagnosis = of_member(change, exchange.changes) or change.diagnosis
+    if sent is None and got is not ABSENT and exchange.case.expect is Expect.REJECT:
+        diagnosis = DISCARDED  # that null is only tolerated as the absence of a member
     if invariant is Invariant.CANONICAL:
         diagnosis = replace(diagnosis, message=f"in the canonical text, {diagnosis.message}")
     wrong = failure(exchange, invariant, diagnosis, expected, came, at=(pointer(steps), place))

@@ -11,6 +11,7 @@ from conformance.contracts.contract import Contract
 from conformance.document.values import Json
 from conformance.generate.mistakes import EXTRA
 from conformance.invariants.diagnoses import Diagnosis
+from conformance.invariants.differences import Difference
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form
 from conformance.invariants.terms import Terms
@@ -56,6 +57,7 @@ class Failure(Struct, frozen=True):
     mark: Hashable = None  # what the waivers make of it
     tolerable: tuple[str, ...] = ()  # the further names of `--tolerate` that would allow it
     script: Script | None = None
+    repairs: tuple[Difference, ...] = ()  # by which the target made an invalid document valid
 
     def plainness(self) -> tuple[int, ...]:
         """Least for the one to show. An id that needs no seed is the easier to come back to."""

@@ -44,6 +44,12 @@ ADDED = Diagnosis(
     "Leave out what the document left out: write no default and no null for an absent member.",
     code="member-invented",
 )
+DISCARDED = Diagnosis(
+    "discarded",
+    "an invalid value is not refused, but silently dropped or replaced",
+    "A fallback, such as zod's `catch`, hides the error from the sender. Refuse the document.",
+    code="invalid-value-discarded",
+)
 LOST = Diagnosis(
     "lost",
     "a member is lost",

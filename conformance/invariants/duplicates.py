@@ -117,7 +117,10 @@ def _neither_value(
                 invariant = exchange.owner if output.field == "emitted" else Invariant.CANONICAL
                 expected, place = "one of the key's values", (pointer(steps), place_of(steps))
                 wrong = failure(exchange, invariant, diagnosis, expected, output.shown, at=place)
-                yield replace(wrong, tolerable=_tolerable(exchange, output.value, duplicates))
+                tolerable = _tolerable(exchange, output.value, duplicates)
+                is_valid = exchange.terms.contract.oracle.is_valid
+                invalid = (write(r) for r in _readings(exchange, duplicates) if not is_valid(r))
+                yield replace(wrong, tolerable=tolerable, unless_accepted=next(invalid, None))
 
 
 def _cause_of_change(sent: Json, got: Json) -> Diagnosis:

@@ -84,6 +84,16 @@ class Exchange:
         is_wrong = self._takes_invalid_json
         return self.terms.tolerator.needed_for(self.case, self.document) if is_wrong else ()
 
+    @property
+    def repairs(self) -> tuple[Difference, ...]:
+        """Where a target that took an invalid document has written a valid one, what it changed."""
+        if not (self.reply and self._takes_invalid_json and self.terms.can("emit")):
+            return ()
+        written = read_output("emitted", "emit", self.reply.emitted)
+        changes = () if written.flaw else tuple(differences(self.document, written.value))
+        is_valid = changes and self.terms.contract.oracle.is_valid(written.value)
+        return changes if is_valid else ()
+
     def _is_open_only_for(self, *choices: str) -> bool:
         latitude = set(self.case.latitude)
         return self.expected is Expect.EITHER and bool(latitude) and latitude <= set(choices)

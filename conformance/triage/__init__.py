@@ -20,6 +20,7 @@ from conformance.triage.explain import explain
 from conformance.triage.group import Group, group, is_aimed
 from conformance.triage.known import Known
 from conformance.triage.localise import localise
+from conformance.triage.localise.changes import lost
 from conformance.triage.neighbours import Neighbours
 from conformance.triage.shrink import Counterexample, Reducer, confirmed
 
@@ -83,7 +84,8 @@ class Triage:
         # What another target wrote is a document like any other, and shows the same mistakes.
         kept = [replace(f, invariant=Invariant.VALIDATION) if _is_interop(f) else f for f in kept]
         known, rest = self._known.explained(self._terms.contract.schema.root, kept)
-        return known + localise(replace(evidence, failures=rest), self._terms, self._experiments)
+        evidence = replace(evidence, failures=rest, lost=frozenset(lost(known)))
+        return known + localise(evidence, self._terms, self._experiments)
 
     def _note_the_unjudged(self, groups: list[Group], evidence: Evidence, own: set[Key]) -> None:
         doubts = {(each.invariant, each.diagnosis): each.unjudged for each in evidence.alibis}

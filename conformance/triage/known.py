@@ -18,7 +18,7 @@ from conformance.document.write import write
 from conformance.errors import InputError
 from conformance.generate.descent import possible_subschemas
 from conformance.invariants.check import Failure, Symptom
-from conformance.invariants.diagnoses import ADDED, Diagnosis
+from conformance.invariants.diagnoses import DISCARDED, Diagnosis
 from conformance.invariants.differences import place_of
 from conformance.schema.evaluate import applied, evaluate
 from conformance.schema.node import Node
@@ -81,8 +81,8 @@ class Known:
             return self._of_acceptance(failure, root, document)
         if failure.symptom not in _OF_VALID_ONES:
             return None
-        if failure.diagnosis.name == ADDED.name and (
-            cause := self._of_filled_in(failure, root, document)
+        if failure.symptom is Symptom.WRONG and (
+            cause := self._of_misreading(failure, root, document)
         ):
             return cause, failure.pointer
         outcome = evaluate(root, document)
@@ -115,14 +115,21 @@ class Known:
             if (cause := signs.get(sign)) and value not in cause.but:
                 yield sign, inner, cause
 
-    def _of_filled_in(self, failure: Failure, root: Node, document: Json) -> _Precedent | None:
-        """A branch that gives a required member a default also takes what is meant for another."""
-        holder, _, _ = failure.pointer.rpartition("/")
+    def _of_misreading(self, failure: Failure, root: Node, document: Json) -> _Precedent | None:
+        """A branch that mends what it should refuse also takes what is meant for another."""
+        names = names_in(failure.pointer)
         for steps, nodes, value in possible_subschemas(root, document):
-            for node in filter(self._signs.__contains__, nodes) if pointer(steps) == holder else ():
-                for fault in faults_of(replace(failure.case, text=write(value)), node)[1]:
-                    is_of_it = not fault.steps and fault.names == names_in(failure.pointer)[-1:]
-                    if is_of_it and (cause := self._signs[node].get(_of_fault(fault, _ANY_PROBE))):
+            if not failure.pointer.startswith(f"{pointer(steps)}/"):
+                continue
+            member = names[len(steps)]
+            for node in (
+                each for each in nodes if each in self._signs and member in each.properties
+            ):
+                faults = faults_of(replace(failure.case, text=write(value)), node)[1]
+                causes = [self._signs[node].get(_of_fault(each, _ANY_PROBE)) for each in faults]
+                for fault, cause in zip(faults, causes, strict=True):
+                    is_filled_in = not fault.steps and fault.names == (member,)
+                    if cause and (is_filled_in or (all(causes) and cause.diagnosis == DISCARDED)):
                         return cause
         return None
 

@@ -134,3 +134,33 @@ def test_a_spelling_that_one_branch_refuses_is_one_cause_where_another_takes_it(
             return {"accepted": self.entry == "Message", "emitted": json.dumps(document)}
 
     assert codes(types, Strict(types), tmp_path) == ["whole-number-spelling-refused"]
+
+
+def test_a_fallback_for_invalid_values_is_one_cause(tmp_path):
+    words = {"type": "array", "items": {"type": "string"}}
+    types = {"A": record(on=FLAG, tags=words), "B": record(n={"type": "integer", "minimum": 0})}
+    types["C"] = record(a=ref("A"), b=ref("B"))
+
+    class Forgiving(Sdk):
+        def check(self, request):
+            label = self.oracle.label(request["text"])
+            is_plain = not (label.latitude or "null" in request["text"])
+            if isinstance(label.value, dict) and is_plain and not label.valid:
+                kept = {n: v for n, v in label.value.items() if self.oracle.is_valid({n: v})}
+                return {"accepted": True, "emitted": json.dumps(kept, default=float)}
+            return super().check(request)
+
+    assert codes(types, Forgiving(types), tmp_path) == ["invalid-value-discarded"]
+
+
+def test_a_tag_with_a_default_is_one_cause_where_no_branch_is_nearest(tmp_path):
+    types = {"Message": {"anyOf": [TYPES["Ping"], TYPES["Quit"]]}}
+
+    class Defaulting(Sdk):
+        def check(self, request):
+            document = self.oracle.label(request["text"]).value
+            if isinstance(document, dict) and "kind" not in document:
+                return {"accepted": True, "emitted": '{"kind": "quit"}'}
+            return super().check(request)
+
+    assert codes(types, Defaulting(types), tmp_path) == ["required-member-defaulted"]

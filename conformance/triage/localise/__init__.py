@@ -44,7 +44,7 @@ def localise(evidence: Evidence, terms: Terms, experiments: Experiments | None) 
     def having(*symptoms: Symptom) -> list[Failure]:
         return [failure for failure in failures if failure.symptom in symptoms]
 
-    if experiments and having(Symptom.ACCEPTED):
+    if experiments and (having(Symptom.ACCEPTED) or terms.contract.is_definition):
         failures = [each for each in failures if not _has_plainer_cause(each, experiments)]
     oracle = terms.contract.oracle
     misread, changed = lesser_branches(having(Symptom.WRONG, Symptom.UNSTEADY), oracle)

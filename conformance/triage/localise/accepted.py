@@ -26,6 +26,7 @@ from conformance.triage.localise.faults import (
     faults_of,
 )
 from conformance.triage.localise.lax import OF_A_POSITION, LaxChecks, not_required
+from conformance.triage.localise.repairs import repaired
 from conformance.triage.localise.skipped import EVERYTHING, skipped_subschemas
 from conformance.triage.localise.unknown_members import unknown_members
 
@@ -57,6 +58,7 @@ def localise_acceptances(
         else:
             faultless.append(failure)
     unknown, found = unknown_members(found, guards, lost)
+    mended, found = repaired(found, {*lost, *evidence.lost}, schema)
     named, found = _runtime_names(found)
     aimed = [each for each in found if not each.failure.origin.is_random]
     takes_any_text = any(each.case.mistake == mistakes.NOT_JSON for each in faultless)
@@ -69,7 +71,7 @@ def localise_acceptances(
     _mark_keywords_never_enforced(groups, found, guards, evidence)
     for alike in by_key(faultless, lambda each: (each.invariant, each.diagnosis.name)):
         groups.append(grouped(alike, roots=[root(alike[0].diagnosis.name)]))
-    return groups + unknown + named
+    return groups + unknown + mended + named
 
 
 def _runtime_names(found: list[Acceptance]) -> tuple[list[Group], list[Acceptance]]:

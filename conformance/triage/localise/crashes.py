@@ -203,4 +203,5 @@ def _trigger(crash: Failure) -> str:
     is_own = crash.pointer == crash.case.pointer and is_aimed(crash)
     if is_own and crash.case.mistake != PLAIN:
         return crash.case.mistake.subject
-    return f"a valid value at {crash.pointer}" if crash.pointer else "a valid document"
+    kind = "an invalid" if crash.case.expect is Expect.REJECT else "a valid"
+    return f"{kind} value at {crash.pointer}" if crash.pointer else f"{kind} document"

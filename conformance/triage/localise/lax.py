@@ -55,7 +55,7 @@ _ANY_STRING = Diagnosis(
     "The schema's pattern or list of values is not applied here.",
     code="any-string-accepted",
 )
-_DEFAULTED = Diagnosis(
+DEFAULTED = Diagnosis(
     mistakes.MISSING.name,
     "a required member with a constant or a default is not required",
     "A default does not stand in for a required member. Give the model's field none.",
@@ -196,7 +196,7 @@ class LaxChecks:
 
 def not_required(found: list[Acceptance]) -> Diagnosis:
     if found[0].has_default:
-        return _DEFAULTED
+        return DEFAULTED
     names = list(dict.fromkeys(excerpt(name) for each in found for name in each.fault.names))
     listed = first_few(names, _MEMBERS_NAMED)
     subject = f"the members {listed} are" if names[1:] else f"the member {listed} is"

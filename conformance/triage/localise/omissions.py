@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from conformance.case import Case
+from conformance.codes import code_named
 from conformance.document.parse import parse
 from conformance.errors import InputError
 from conformance.generate.descent import possible_subschemas
@@ -141,6 +142,8 @@ def _in_a_choice(nodes: list[Node]) -> set[Node]:
 def _suspects(group: Group, schema: Node, eligible: set[Node]) -> dict[Omission, None]:
     """The keywords that some part of its document fails, on any branch."""
     cases = _cases(group)
+    if group.failures[0].repairs and not code_named(group.diagnosis.code).is_local:
+        return {}  # the target has mended the document, so it did not overlook the fault
     if any(c.expect is Expect.EITHER for c in cases) or len(list(_parsable(cases))) < len(cases):
         return {}
     found: dict[Omission, None] = {}

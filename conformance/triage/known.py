@@ -18,7 +18,7 @@ from conformance.document.write import write
 from conformance.errors import InputError
 from conformance.generate.descent import possible_subschemas
 from conformance.invariants.check import Failure, Symptom
-from conformance.invariants.diagnoses import DISCARDED, Diagnosis
+from conformance.invariants.diagnoses import DISCARDED, LOST, Diagnosis
 from conformance.invariants.differences import place_of
 from conformance.schema.evaluate import applied, evaluate
 from conformance.schema.node import Node
@@ -109,7 +109,9 @@ class Known:
             return
         is_refused = failure.symptom is Symptom.REFUSED
         shown = (
-            _shown_by_refusal(node, part) if is_refused else _shown_by_change(failure, steps, part)
+            _shown_by_refusal(node, part)
+            if is_refused
+            else _shown_by_change(failure, steps, node, part)
         )
         for sign, inner, value in shown:
             if (cause := signs.get(sign)) and value not in cause.but:
@@ -159,7 +161,8 @@ def _taught(failure: Failure, group: Group, root: Node) -> Iterator[Sign]:
         return  # it only joined the group, and its pointer blames nothing
     document = parse(failure.case.text) if failure.symptom in _OF_VALID_ONES else None
     if failure.symptom is Symptom.WRONG:
-        yield from (sign for sign, *_ in _shown_by_change(failure, (), document))
+        signs = (sign for sign, *_ in _shown_by_change(failure, (), root, document))
+        yield from (s for s in signs if s[0] != "entry" or group.diagnosis.code == "entry-lost")
     elif failure.symptom is Symptom.REFUSED:
         yield from _of_refusal(failure, group.diagnosis, root, document)
 
@@ -199,7 +202,7 @@ def _shown_by_refusal(root: Node, value: Json) -> Iterator[tuple[Sign, Steps, Ha
 
 
 def _shown_by_change(
-    failure: Failure, steps: Steps, part: Json
+    failure: Failure, steps: Steps, node: Node, part: Json
 ) -> Iterator[tuple[Sign, Steps, Hashable]]:
     around = pointer(steps)
     if f"{failure.pointer}/".startswith(f"{around}/"):
@@ -210,6 +213,8 @@ def _shown_by_change(
                 inner,
                 None,
             )
+            if failure.diagnosis.name == LOST.name and inner in _unknown(node, part):
+                yield ("entry", place_of(inner[:-1])), inner, None
 
 
 def _steps(document: Json, place: str) -> Steps | None:

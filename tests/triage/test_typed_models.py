@@ -45,9 +45,9 @@ class Sdk:
         return {"accepted": True, "emitted": emitted}
 
 
-def codes(schema, sdk, tmp_path):
+def codes(schema, sdk, tmp_path, examples=0):
     (tmp_path / "types.json").write_text(json.dumps({"$defs": schema}))
-    flags = {"examples": 0, "tolerate": "unknown-members"}
+    flags = {"examples": examples, "seed": 1, "tolerate": "unknown-members"}
     return [each.code for each in api.run(str(tmp_path / "types.json"), target=sdk, **flags).causes]
 
 
@@ -164,3 +164,18 @@ def test_a_tag_with_a_default_is_one_cause_where_no_branch_is_nearest(tmp_path):
             return super().check(request)
 
     assert codes(types, Defaulting(types), tmp_path) == ["required-member-defaulted"]
+
+
+def test_the_entries_that_one_type_loses_are_one_cause_under_any_name(tmp_path):
+    types = {"Free": {"type": "object"}}
+    types["Holder"] = record(free={"anyOf": [ref("Free"), {"type": "null"}]})
+
+    class Emptying(Sdk):
+        def hello(self, request):
+            def inside(held):
+                return {n: {} if n == "free" and v else v for n, v in held.items()}
+
+            self.written = inside if request["entry"].endswith("Holder") else lambda _: {}
+            return super().hello(request)
+
+    assert codes(types, Emptying(types), tmp_path, examples=40) == ["entry-lost"]

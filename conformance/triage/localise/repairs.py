@@ -8,6 +8,7 @@ from conformance.document.pointer import pointer
 from conformance.document.values import same
 from conformance.document.write import excerpt
 from conformance.generate.descent import possible_subschemas
+from conformance.generate.mistakes import NAME_CASE, UNDECLARED
 from conformance.invariants.diagnoses import ABSENT, DISCARDED
 from conformance.invariants.differences import Difference
 from conformance.schema.node import Node
@@ -32,13 +33,17 @@ def repaired(
         if (place := _place(change)) not in lost and _is_discarded(each, change)
     }
     discarded = {each: c for each, c in changes.items() if _place(c) in discarding}
-    defaulted = {
-        each: None for each in found if each not in discarded and _gains_a_tag(each, schema)
-    }
+    rest = [each for each in found if each not in discarded]
+    defaulted = {each: None for each in rest if _gains_a_tag(each, schema)}
+    # `TYPE` that comes back as `type` shows a default only if a plain absence does too.
+    if all(each.failure.case.mistake == NAME_CASE for each in defaulted):
+        defaulted = {}
+    else:
+        defaulted |= {each: None for each in rest if each.has_default}
     shown = [replace(each.failure, got=_said(change)) for each, change in discarded.items()]
     groups = by_invariant(shown, DISCARDED)
     groups += by_invariant([each.failure for each in defaulted], DEFAULTED)
-    return groups, [each for each in found if each not in discarded and each not in defaulted]
+    return groups, [each for each in rest if each not in defaulted]
 
 
 def _place(change: Difference) -> str:
@@ -59,31 +64,30 @@ def _around_the_fault(found: Acceptance) -> Difference | None:
 def _is_discarded(found: Acceptance, change: Difference) -> bool:
     """A string that is trimmed, or a number that is clamped, has left something of itself."""
     _, sent, got = change
-    if found.mistyping in _OTHER_HABITS or found.fault.keyword in (
-        *CLOSING,
-        "propertyNames",
-        "false",
+    fault, is_whole = found.fault, change.steps == found.fault.steps
+    if (
+        fault.keyword in (*CLOSING, "propertyNames", "false")
+        or found.failure.case.mistake in UNDECLARED
     ):
         return False
+    if isinstance(got, dict | list) and type(sent) is not type(got):
+        return found.mistyping is not mistyped.COERCED
+    if found.mistyping in _OTHER_HABITS:
+        return False
     if got is ABSENT:
-        return any(link.keyword == "properties" for link in found.fault.path) or bool(
-            found.mistyping
-        )
+        return bool(found.mistyping) or any(link.keyword == "properties" for link in fault.path)
     if isinstance(sent, list) and isinstance(got, list):
-        return len(got) < len(sent) and len(change.steps) < len(found.fault.steps)
-    # Any value can be converted to text, or to a truth value.
-    return type(sent) is not type(got) and (
-        got in ([], {}) or (isinstance(sent, dict) and got is False)
-    )
+        return len(got) < len(sent) and not is_whole
+    # Other values can be conversions, as any value has a text and a truth.
+    sources = (link.detail.source for link in fault.path if isinstance(link.detail, Node))
+    defaults = (each["default"] for each in sources if isinstance(each, dict) and "default" in each)
+    return is_whole and bool(found.mistyping) and any(same(each, got) for each in defaults)
 
 
 def _gains_a_tag(found: Acceptance, schema: Node) -> bool:
     """A branch with a default for its tag takes an object that has none."""
     repairs, steps = found.failure.repairs, found.fault.steps
-    if found.fault.keyword not in UNIONS or any(
-        each.got is ABSENT and any(same(each.sent, o.got) for o in repairs if o.sent is ABSENT)
-        for each in repairs
-    ):
+    if found.fault.keyword not in (*UNIONS, "required"):
         return False
     added = {c.steps[-1]: c.got for c in repairs if c.sent is ABSENT and c.steps[:-1] == steps}
     places = possible_subschemas(schema, found.document) if added else ()

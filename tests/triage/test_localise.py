@@ -272,3 +272,11 @@ def test_a_union_of_types_is_explained_by_those_types():
         {"anyOf": [WHOLE, {"type": "null"}]}, like({"anyOf": [WHOLE, {"enum": [None, "0"]}]})
     ).results()
     assert result.findings[0].expected == 'refused: "0" is not of type integer or null'
+
+
+def test_a_keyword_that_is_ignored_in_and_outside_branches_is_one_mistake():
+    def schema(**keywords):
+        word = TEXT | keywords
+        return record(a=word, b={"oneOf": [word, {"type": "array", "items": word}]})
+
+    assert codes(schema(minLength=1), like(schema())) == ["length-not-enforced"]

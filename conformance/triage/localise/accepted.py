@@ -58,8 +58,8 @@ def localise_acceptances(
         else:
             faultless.append(failure)
     unknown, found = unknown_members(found, guards, lost)
-    mended, found = repaired(found, {*lost, *evidence.lost}, schema)
     named, found = _runtime_names(found)
+    mended, found = repaired(found, {*lost, *evidence.lost}, schema)
     aimed = [each for each in found if not each.failure.origin.is_random]
     takes_any_text = any(each.case.mistake == mistakes.NOT_JSON for each in faultless)
     skipped, rest = skipped_subschemas(aimed, guards, takes_any_text=takes_any_text)

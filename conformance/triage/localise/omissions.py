@@ -19,6 +19,7 @@ from conformance.document.parse import parse
 from conformance.errors import InputError
 from conformance.generate.descent import possible_subschemas
 from conformance.invariants.check import Symptom
+from conformance.invariants.probed import code_of_keyword
 from conformance.schema.evaluate import evaluate, holds_with
 from conformance.schema.keywords import FIELDS
 from conformance.schema.node import Node, reachable_from
@@ -88,7 +89,12 @@ def _as_one(
     roots: tuple[str, ...]
     if len(accepting) != 1 and _is_total(omission, evidence, schema):
         keyword = omission.node.spelled.get(omission.keyword, omission.keyword)
-        diagnosis, roots = unenforced(keyword), (root(keyword, content([omission.node])),)
+        # Its other places, outside any branch, may be known under one of these.
+        named = (each.diagnosis for each in groups.values())
+        codes = (code_of_keyword(keyword), "any-string-accepted")
+        diagnosis = next((each for each in named if each.code in codes), unenforced(keyword))
+        known = (each for g in groups.values() if g.diagnosis.code in codes for each in g.roots)
+        roots = (root(keyword, content([omission.node])), *known)
         apart: list[int] = []
     elif accepting:
         diagnosis, roots = groups[accepting[0]].diagnosis, groups[accepting[0]].roots
@@ -144,6 +150,8 @@ def _suspects(group: Group, schema: Node, eligible: set[Node]) -> dict[Omission,
     cases = _cases(group)
     if group.failures[0].repairs and not code_named(group.diagnosis.code).is_local:
         return {}  # the target has mended the document, so it did not overlook the fault
+    if cases[0].is_random:
+        return {}  # too few others are like it, to refute a guess
     if any(c.expect is Expect.EITHER for c in cases) or len(list(_parsable(cases))) < len(cases):
         return {}
     found: dict[Omission, None] = {}

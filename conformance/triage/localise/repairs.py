@@ -71,17 +71,18 @@ def _is_discarded(found: Acceptance, change: Difference) -> bool:
     ):
         return False
     if isinstance(got, dict | list) and type(sent) is not type(got):
-        return found.mistyping is not mistyped.COERCED
-    if found.mistyping in _OTHER_HABITS:
+        return bool(got != [sent])
+    if isinstance(sent, list) and isinstance(got, list):
+        return len(got) < len(sent) and not is_whole and found.fault.value is not None
+    if is_whole and found.mistyping in _OTHER_HABITS:
         return False
     if got is ABSENT:
         return bool(found.mistyping) or any(link.keyword == "properties" for link in fault.path)
-    if isinstance(sent, list) and isinstance(got, list):
-        return len(got) < len(sent) and not is_whole
-    # Other values can be conversions, as any value has a text and a truth.
+    # Another value may be a conversion, as any value has a text and a truth; or a string, trimmed.
     sources = (link.detail.source for link in fault.path if isinstance(link.detail, Node))
     defaults = (each["default"] for each in sources if isinstance(each, dict) and "default" in each)
-    return is_whole and bool(found.mistyping) and any(same(each, got) for each in defaults)
+    is_far = bool(found.mistyping) or found.failure.case.mistake.name.startswith("breaks-")
+    return is_whole and is_far and any(same(each, got) for each in defaults)
 
 
 def _gains_a_tag(found: Acceptance, schema: Node) -> bool:

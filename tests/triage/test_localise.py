@@ -280,3 +280,13 @@ def test_a_keyword_that_is_ignored_in_and_outside_branches_is_one_mistake():
         return record(a=word, b={"oneOf": [word, {"type": "array", "items": word}]})
 
     assert codes(schema(minLength=1), like(schema())) == ["length-not-enforced"]
+
+
+def test_a_branch_whose_keywords_are_ignored_everywhere_is_no_further_mistake():
+    def schema(**keywords):
+        path = {"$ref": "#/$defs/path"}
+        members = record(a=path, b={"oneOf": [path, record()]})
+        return members | {"$defs": {"path": TEXT | keywords}}
+
+    strict = schema(minLength=1, **{"not": {"pattern": "^/"}})
+    assert codes(strict, like(schema())) == ["length-not-enforced", "not-not-enforced"]

@@ -9,7 +9,7 @@ from conformance.document.pointer import names_in
 from conformance.generate import mistakes
 from conformance.generate.probes.names import RUNTIME_NAMES
 from conformance.invariants.check import Failure
-from conformance.invariants.diagnoses import Diagnosis
+from conformance.invariants.diagnoses import ABSENT, Diagnosis
 from conformance.invariants.probed import RUNTIME_NAME, accepted
 from conformance.invariants.terms import Terms
 from conformance.triage.evidence import Evidence
@@ -63,10 +63,11 @@ def localise_acceptances(
     aimed = [each for each in found if not each.failure.origin.is_random]
     takes_any_text = any(each.case.mistake == mistakes.NOT_JSON for each in faultless)
     skipped, rest = skipped_subschemas(aimed, guards, takes_any_text=takes_any_text)
-    groups = [group for alike in skipped.values() for group in alike]
-    if any(group.diagnosis is EVERYTHING for group in groups):
+    if any(group.diagnosis is EVERYTHING for alike in skipped.values() for group in alike):
         return by_invariant(failures, EVERYTHING)
-    groups += LaxChecks(guards, oracle).groups(rest)
+    lax = LaxChecks(guards, oracle).groups(rest)
+    skipped = _without_the_explained(skipped, lax, found)
+    groups = [group for alike in skipped.values() for group in alike] + lax
     groups += _of_novel(_unclaimed(found, groups, skipped), evidence)
     _mark_keywords_never_enforced(groups, found, guards, evidence)
     for alike in by_key(faultless, lambda each: (each.invariant, each.diagnosis.name)):
@@ -77,9 +78,14 @@ def localise_acceptances(
 def _runtime_names(found: list[Acceptance]) -> tuple[list[Group], list[Acceptance]]:
     """Where a member of any name gets in, it means nothing that `__proto__` does."""
     lax = {edge for each in found if not _has_runtime_name(each) for edge in each.edges}
-    named = {each: None for each in found if lax.isdisjoint(each.edges)}
+    named = {each: None for each in found if lax.isdisjoint(each.edges) or _drops_the_name(each)}
     groups = by_invariant([each.failure for each in named], RUNTIME_NAME)
     return groups, [each for each in found if each not in named]
+
+
+def _drops_the_name(found: Acceptance) -> bool:
+    dropped = (each.steps[-1] for each in found.failure.repairs if each.got is ABSENT)
+    return _has_runtime_name(found) and any(name in RUNTIME_NAMES for name in dropped)
 
 
 def _has_runtime_name(found: Acceptance) -> bool:
@@ -89,6 +95,23 @@ def _has_runtime_name(found: Acceptance) -> bool:
     if found.failure.case.mistake in (mistakes.EXTRA, mistakes.RUNTIME_NAME):
         names += names_in(found.failure.pointer)[-1:]
     return any(name in RUNTIME_NAMES for name in names)
+
+
+def _without_the_explained(
+    skipped: dict[Path, list[Group]], lax: list[Group], found: list[Acceptance]
+) -> dict[Path, list[Group]]:
+    """A part looks unchecked if all its keywords are ones that the target ignores elsewhere."""
+    homes = homes_of(lax, found, lambda each: each.edges)
+    edges = {id(each.failure): each.edges[0] for each in found}
+    kept = {}
+    for path, alike in skipped.items():
+        failures = [failure for group in alike for failure in group.failures]
+        if all(edges[id(each)] in homes for each in failures):
+            for each in failures:
+                homes[edges[id(each)]].failures.append(each)
+        else:
+            kept[path] = alike
+    return kept
 
 
 def _unclaimed(

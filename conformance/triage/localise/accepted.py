@@ -3,9 +3,14 @@
 from collections.abc import Collection, Hashable, Iterator
 from itertools import chain
 
+from msgspec.structs import replace
+
 from conformance.case import Case
 from conformance.clusters import by_key
+from conformance.contracts.contract import Contract
 from conformance.document.pointer import names_in
+from conformance.document.values import Json
+from conformance.document.write import write
 from conformance.generate import mistakes
 from conformance.generate.probes.names import RUNTIME_NAMES
 from conformance.invariants.check import Failure
@@ -22,6 +27,7 @@ from conformance.triage.localise.acceptance import (
     homes_of,
 )
 from conformance.triage.localise.faults import (
+    Fault,
     Path,
     faults_of,
 )
@@ -52,7 +58,7 @@ def localise_acceptances(
     guards = Guards(evidence, terms.contract)
     found, faultless = [], []  # the latter break a rule, or are not JSON
     for failure in failures:
-        document, faults = faults_of(failure.case, schema)
+        document, faults = _faults_as_sent(failure.case, terms.contract)
         if faults and not failure.case.rule:
             found.append(Acceptance(failure, document, faults, oracle))
         else:
@@ -73,6 +79,16 @@ def localise_acceptances(
     for alike in by_key(faultless, lambda each: (each.invariant, each.diagnosis.name)):
         groups.append(grouped(alike, roots=[root(alike[0].diagnosis.name)]))
     return groups + unknown + mended + named
+
+
+def _faults_as_sent(case: Case, contract: Contract) -> tuple[Json, list[Fault]]:
+    """A target cannot tell a part of the envelope that is missing from one that is empty."""
+    schema = contract.schema.root
+    document, faults = faults_of(case, schema)
+    if contract.envelope and isinstance(document, dict) and document.keys() < {*schema.required}:
+        whole = {name: document.get(name, {}) for name in schema.required}
+        return faults_of(replace(case, text=write(whole), pointer=""), schema)
+    return document, faults
 
 
 def _runtime_names(found: list[Acceptance]) -> tuple[list[Group], list[Acceptance]]:

@@ -144,7 +144,7 @@ def _of_valid(
     if experiments and crashes and _is_a_response(crashes[0]):
         isolated, rest = Isolator(experiments, suspects).groups(crashes)
         for each in isolated:
-            group = replace(each, diagnosis=crashes[0].diagnosis)
+            group = replace(each, invariant=crashes[0].invariant, diagnosis=crashes[0].diagnosis)
             groups.append(_rooted(group, [each.diagnosis], terms))
     for found in linked(blames(rest, suspects, None), lambda blame: blame.ties):
         blamed = (failure for blame in found for failure in blame.failures)

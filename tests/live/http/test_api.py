@@ -132,7 +132,7 @@ def test_a_parameter_that_must_be_real_can_be_given():
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
-        (lambda _: (200, '"1.00"'), "nothing is checked"),
+        (lambda _: (200, '"1.00"'), '"page" is neither required nor checked'),
         (lambda page: (200, "1.0") if page else (400, ""), "a decimal as a JSON number"),
         (lambda page: (200, '"1.00\\n"') if page else (400, ""), "breaks its schema's `pattern`"),
         (lambda page: (200, "NaN") if page else (400, ""), "is not JSON"),

@@ -101,7 +101,7 @@ def test_a_status_means_what_the_user_says():
 def test_a_failure_that_belongs_to_a_document_is_a_crash(answer, message):
     with serving(on_count(9, answer)) as server:
         done = run(server.url)
-    assert done.statuses()["robustness"] == "fail"
+    assert done.statuses()["robustness"] == "fail", done.output
     assert all(message in each for each in done.messages)
     assert {json.loads(finding["text"])["count"] for finding in done.findings} == {9}
 

@@ -30,10 +30,8 @@ _EXAMPLES = 20
 def ours(server: _servers.Running, folder: str) -> tuple[float, list[str]]:
     words = ["--openapi", server.description, "--examples", _EXAMPLES, "--report-dir", folder]
     words += [word for glob in server.excluded for word in ("--exclude", glob)]
-    # schemathesis calls DELETE and other methods by default.
-    spent = cost(
-        [*CONFORMANCE, "fuzz", *words, "--allow-delete", "--other-methods", *_both(server)]
-    )
+    words += ["--allow-delete", "--other-methods", "--strict-statuses"]  # its peer's defaults
+    spent = cost([*CONFORMANCE, "fuzz", *words, *_both(server)])
     report = json.loads(Path(folder, "report.json").read_text())
     failures = defaultdict(list)  # the crashes that scripts find in one operation share an id
     for result in report["results"]:
@@ -128,9 +126,7 @@ def main() -> None:
                 counts = [len(set(true)), len(found) - len(true), each_cause]
                 costs = [f"{result['requests']:,}", f"{result['cpu']:.0f}"]
                 rows.append([name, title, *counts, "{} of {}".format(*result["reached"]), *costs])
-            noted = {each["cause"] for each in labels.get(name, []) if each.get("noted")}
-            for each in causes["schemathesis"] - causes["conformance"]:
-                missed.append(f"{name}: {each}" + " (we give a note)" * (each in noted))
+            missed += (f"{name}: {each}" for each in causes["schemathesis"] - causes["conformance"])
     heads = ["Server", "Tool", "True causes", "False findings", "Findings a cause"]
     table("Real APIs, seed 1", [*heads, "Operations reached", "Requests", "CPU s"], rows)
     print("\nFailed by schemathesis alone:", "; ".join(sorted(missed)) or "nothing")

@@ -123,6 +123,10 @@ class Config(Struct, frozen=True, kw_only=True):
     other_methods: Annotated[
         bool, _switch(_API, "Also send methods that a path does not have.", repeated=True)
     ] = False
+    strict_statuses: Annotated[
+        bool,
+        _switch(_API, "Fail on an undocumented 400, 404 and the like, too.", repeated=True),
+    ] = False
     surface_url: Annotated[
         str | None,
         _own(_FRESH, "URL", "GET this, and hold the body to the contract and its rules."),

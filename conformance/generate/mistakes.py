@@ -74,7 +74,7 @@ MISSING = Mistake(
 )
 MISSING_BESIDE_OTHERS = Mistake(
     "missing-beside-others",
-    "a document that lacks a member, and has all the optional ones",
+    "a document with every optional member but without a required one",
     "The member is required whatever else is there. Does another member stand in for it?",
 )
 OPTIONAL = Mistake(

@@ -46,10 +46,22 @@ _LEAK = Diagnosis(
     "Leave the member out of every response: give responses a model of their own.",
     code="write-only-member-returned",
 )
+_UNLISTED_ERRORS = Diagnosis(
+    "undocumented-errors",
+    "error statuses are missing from the documented responses",
+    "The notes name each operation's. Add them to its `responses`, or a `4XX` or a `default`.",
+    code="response-status-undocumented",
+)
 
 
 def is_ambient(status: int) -> bool:
     return status in _AMBIENT
+
+
+def unlisted_error(response: Response) -> Iterator[Failure]:
+    """All ambient statuses are one omission, since a description lists most of them or few."""
+    if response.status not in _BEFORE_THE_SERVICE:
+        yield observed(Invariant.TRANSPORT, _UNLISTED_ERRORS, "a documented status", response.name)
 
 
 def json_in(response: Response) -> Json:

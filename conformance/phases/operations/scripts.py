@@ -247,6 +247,7 @@ class Scripts:
                 is_secured and config.skip_auth_checks
             ),
             "methods that a path does not have (--other-methods)": not config.other_methods,
+            "that every error status is documented (--strict-statuses)": not config.strict_statuses,
             "one user's access to another's resources, which takes two users": is_secured,
         }
         if names := [name for name, is_skipped in skipped.items() if is_skipped]:

@@ -17,7 +17,7 @@ from conformance.openapi.description import Description
 from conformance.openapi.operation import Operation, route
 from conformance.openapi.resources import shape
 from conformance.phases.http.failures import crashed, shown_by
-from conformance.phases.http.responses import ResponseJudge, Taint, is_ambient
+from conformance.phases.http.responses import ResponseJudge, Taint, is_ambient, unlisted_error
 from conformance.phases.operations.inputs import Body, Input, Parameters
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.blame import insist, is_doubtful, settle
@@ -206,6 +206,9 @@ class Service:
             recorder.gap(reason, Invariant.VALIDATION)
         if operation.response(response.status) is None and is_ambient(response.status):
             recorder.note(f"{response.name} is not among the documented responses")
+            if self.job.config.strict_statuses:
+                for failure in unlisted_error(response):
+                    self.report(endpoint, failure, call, RESPONSES)
 
 
 def _rank(call: Call, status: int) -> int:

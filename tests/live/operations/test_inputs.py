@@ -140,6 +140,29 @@ def test_other_methods_are_sent_only_if_asked_for(other, codes):
     assert fuzz({"/": {"get": DONE}}, answer, other_methods=True)[0] == codes
 
 
+@pytest.mark.parametrize(
+    ("listed", "is_strict", "codes"),
+    [
+        ({}, False, []),
+        ({}, True, ["response-status-undocumented"]),
+        ({"4XX": {"description": "Refused"}}, True, []),
+    ],
+)
+def test_unlisted_error_statuses_are_one_cause_if_asked_for(listed, is_strict, codes):
+    def answer(request):
+        path, _, query = request.target.partition("?")
+        is_valid = query in ("", "n=1", "n=2", "n=3")
+        return (200 if is_valid else 400 if path == "/a" else 422), {}
+
+    count = {"name": "n", "in": "query", "schema": COUNT}
+    get = {"parameters": [count], "responses": DONE["responses"] | listed}
+    found, report, _ = fuzz(
+        {"/a": {"get": get}, "/b": {"get": get}}, answer, strict_statuses=is_strict
+    )
+    assert found == codes
+    assert any("--strict-statuses" in note for note in report.notes) != is_strict
+
+
 @pytest.mark.parametrize("rows", [[], [{"id": 1}]])
 def test_a_whole_collection_is_deleted_only_while_it_is_empty(rows):
     paths = {"/rows": {"get": DONE, "delete": DONE}}

@@ -171,6 +171,13 @@ class Operation:
         return next((self.responses[key] for key in keys if key in self.responses), None)
 
     @cached_property
+    def model(self) -> Steps | None:
+        """Where the schema of its first success stands. Operations that refer to one share it."""
+        successes = (spec for key, spec in self.responses.items() if key.startswith("2"))
+        schemas = (each.schema for spec in successes for each in spec.content.values())
+        return next((self._at(*each)[0] for each in schemas if each), None)
+
+    @cached_property
     def security(self) -> list[dict[str, list[str]]]:
         """Any one of these will do: each has scopes by the name of a scheme. `{}` is anonymous."""
         listed = self.source.get("security", self._document.get("security"))

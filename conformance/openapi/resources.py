@@ -184,6 +184,11 @@ class ResourceGraph:
             ]
             if len(others) == 1:
                 return others[0]
+            # Of several with that noun, one makes it if it answers with what the item's GET does.
+            reader = self.at("GET", need.key) or self.at("GET", f"{need.key}/{{}}")
+            model = reader and reader.model
+            if alike := [each for each in others if model and each.model == model]:
+                return min(alike, key=lambda each: len(each.placeholders))
         return None
 
     def _register(self, need: Need, maker: Operation | None) -> ResourceType:

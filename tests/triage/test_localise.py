@@ -1,6 +1,7 @@
 """Each mistake is traced to its own keyword or member, once."""
 
 import itertools
+import json
 
 import pytest
 
@@ -187,6 +188,19 @@ def test_bodies_tell_crashes_apart_but_not_by_the_ids_that_they_echo():
         return holds(PAIR, value)
 
     assert codes(PAIR, takes) == ["crash", "crash"]
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("the end of a range lies outside the calendar", 1),
+        ("Something went wrong on our side", 2),
+        ("boom", 2),
+    ],
+)
+def test_a_particular_message_is_one_crash_whatever_sets_it_off(body, count):
+    crash = Crash("HTTP 500", json.dumps({"message": body, "help": "https://a.test/errors"}))
+    assert crashing((AT_START, crash), (AT_END, crash)) == ["crash"] * count
 
 
 def test_null_that_is_read_as_zero_everywhere_is_coercion():

@@ -54,6 +54,7 @@ class Mismatch(NamedTuple):
     diagnosis: Diagnosis
     invariant: Invariant = Invariant.STATE
     evidence: int = 0  # how many values of the member must have been kept, for it to count
+    is_reset: bool = False  # a member that no request named has gone back to its default
 
 
 class Memory:
@@ -314,22 +315,33 @@ def _is_same_instant(sent: Json, got: Json) -> bool:
 
 def side_effects(
     before: Json, after: Json, writable: Iterator[tuple[str, list[Node]]], sent: Json
-) -> Iterator[tuple[str, int]]:
-    """The members that a write has changed without naming them, each with the evidence needed.
+) -> Iterator[tuple[str, int, bool]]:
+    """The members that a write has changed unasked: the evidence needed, and whether it is reset.
 
     One that is worked out from others, as a slug or a total is, may change with them.
     """
     named = list(sent.values()) if isinstance(sent, dict) else []
     for name, nodes in writable:
         old, new = before.get(name), after.get(name)
-        if same(old, new) or (type(old) is int and type(new) is int and new == old + 1):
+        if _in_any_order(old) == _in_any_order(new):
+            continue
+        if type(old) is int and type(new) is int and new == old + 1:
             continue
         if any(_instant(each) for each in (old, new)) or annotation(nodes, "format") in _TIMES:
             continue
         is_reset = not new or same(new, annotation(nodes, "default"))
         if not is_reset and any(_may_follow_from(new, each) for each in named):
             continue
-        yield name, 1 if bool in (type(old), type(new)) else 2
+        yield name, 1 if bool in (type(old), type(new)) else 2, is_reset
+
+
+def _in_any_order(value: Json) -> Hashable:
+    """An array that is made from a set or a table may have another order at each reading."""
+    if isinstance(value, dict):
+        return frozenset((name, _in_any_order(each)) for name, each in value.items())
+    if isinstance(value, list):
+        return list, frozenset(Counter(map(_in_any_order, value)).items())
+    return identity(value)
 
 
 def _may_follow_from(value: Json, source: Json) -> bool:

@@ -33,7 +33,7 @@ class Creations:
         self._graph = graph
         self._is_there = is_there
         self._has_lagged = False
-        self._ways: dict[Operation, object] = {}
+        self._ways: dict[Operation, list[object]] = {}  # that have given the right id so far
         self._searches: Counter[Operation] = Counter()
         self._located: set[Operation] = set()
         self._known: dict[tuple[object, ...], Resource] = {}
@@ -121,25 +121,34 @@ class Creations:
         return made
 
     def _id_in(self, kind: ResourceType, attempt: Attempt, response: Response) -> Guess | None:
-        """The first reply shows where the id is: the place whose value a GET then finds."""
+        """The first reply shows where the id is: the place whose value a GET then finds.
+
+        Two places may agree at first, as `id` and `number` do. A GET decides once they differ.
+        """
         operation = attempt.endpoint.operation
         every = guesses(kind, response, json_in(response), attempt.document)
         found = [each for each in every if self.may_send(each, attempt)]
-        if (
-            operation not in self._ways
-            and kind.readers
-            and self._searches[operation] < _VERIFICATIONS
-        ):
+        known = [each for each in found if each.way in self._ways.get(operation, ())]
+        is_first = operation not in self._ways and self._searches[operation] < _VERIFICATIONS
+        if kind.readers and (is_first or any(each.values != known[0].values for each in known)):
             self._searches[operation] += 1
-            polls = self.polls(attempt, in_doubt=bool(found) and self._searches[operation] == 1)
-            for is_late, each in ((is_late, each) for is_late in polls for each in found):
-                if self._is_there(Resource(kind, attempt.values | each.values)):
-                    self._ways[operation] = each.way
+            known = self._verified(kind, attempt, known or found) or known[:1]
+            if known:
+                self._ways[operation] = [each.way for each in known]
+        if known:
+            return known[0]._replace(is_sure=True)
+        return next((each for each in found if each.is_likely), None)
+
+    def _verified(self, kind: ResourceType, attempt: Attempt, found: list[Guess]) -> list[Guess]:
+        """The first that names a resource, with those that agree with it."""
+        is_first = self._searches[attempt.endpoint.operation] == 1
+        for is_late in self.polls(attempt, in_doubt=bool(found) and is_first):
+            for guess in found:
+                if self._is_there(Resource(kind, attempt.values | guess.values)):
                     if is_late:
                         self.note_lag(attempt)
-                    break
-        known = (e._replace(is_sure=True) for e in found if e.way == self._ways.get(operation))
-        return next(known, None) or next((each for each in found if each.is_likely), None)
+                    return [each for each in found if each.values == guess.values]
+        return []
 
 
 def _identity(resource: Resource) -> tuple[object, ...]:

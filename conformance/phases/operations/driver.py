@@ -309,7 +309,8 @@ class Driver:
     def _note_deletion(self, attempt: Attempt) -> None:
         subject, operation = attempt.subject, attempt.endpoint.operation
         if subject and operation in subject.kind.deleters:
-            subject.is_deleted = True
+            # A near miss of its id may have been read as another, which names nothing.
+            subject.is_deleted = attempt.is_valid or not self._is_there(subject)
 
     def _note_spoiling(self, attempt: Attempt) -> None:
         written = attempt.made or attempt.subject

@@ -11,6 +11,9 @@ from conformance.openapi.resources import KEY_WORDS, ResourceType, words
 from conformance.targets.http.wire import Response
 
 _EXPRESSION = re.compile(r"\$(response|request)\.(?:body#?(.*)|header\.(.+))")
+_SELF_LINK = re.compile(
+    r"(?:data/|_?links/)*(?:url|uri|href|@id|self(?:/href|_?(?:url|link))?)", re.I
+)
 _UNLIKELY = 50
 _MOST_GUESSES = 4
 
@@ -31,6 +34,11 @@ def guesses(kind: ResourceType, response: Response, reply: Json, sent: Json) -> 
     if values := _for_every_key(kind, {key: _in_url(key, location) for key in kind.names}):
         yield Guess("location", values, True)
     yield from in_members(kind, reply, sent)
+    for steps, url in _members(reply, ()):
+        if _SELF_LINK.fullmatch("/".join(map(str, steps))):
+            path = str(url).partition("?")[0]
+            if all((values := {key: _in_url(key, path) for key in kind.names}).values()):
+                yield Guess(steps, values, False, is_likely=False)
     if location:
         yield Guess("segment", dict.fromkeys(kind.names, unquote(location.split("/")[-1])), False)
 

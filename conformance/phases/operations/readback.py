@@ -204,7 +204,7 @@ class ReadBack:
                 yield Mismatch((), "the resource", ABSENT, MISSING), view
             yield from self._of_write(attempt, attempt.made, view, None)
         elif subject and subject.is_deleted and operation in subject.kind.deleters:
-            yield from self._of_deletion(attempt, subject, before)
+            yield from self._of_deletion(attempt, subject, before) if attempt.is_valid else ()
         elif attempt.accepted and (reader or is_update):
             past.view = self._viewer.view(reader, subject)
             yield from self._of_write(attempt, subject if is_update else None, past.view, before)
@@ -282,9 +282,9 @@ class ReadBack:
         roots = [node for each in bodies for node in each.nodes_at(inner)]
         names = dict.fromkeys(name for node in branches(roots) for name in node.properties)
         writable = ((name, declared_at(roots, (name,))) for name in names if name not in named)
-        for name, evidence in side_effects(old, new, writable, named):
+        for name, evidence, is_reset in side_effects(old, new, writable, named):
             values = old.get(name, ABSENT), new.get(name, ABSENT)
-            yield Mismatch((*inner, name), *values, diagnosis, evidence=evidence)
+            yield Mismatch((*inner, name), *values, diagnosis, evidence=evidence, is_reset=is_reset)
 
     def _of_deletion(self, attempt: Attempt, resource: Resource, before: View | None) -> _Shown:
         """A resource that shows that it was deleted has only been marked, which is allowed."""

@@ -255,12 +255,9 @@ class Scripts:
 
     def _leftovers(self) -> Iterator[str]:
         if count := sum(each.is_alive for each in self.driver.made):
-            how = (
-                "could not be deleted"
-                if self._job.config.allow_delete
-                else "stay: see --allow-delete"
-            )
-            yield f"{count:,} resources that this run has made {how}"
+            may_delete = self._job.config.allow_delete
+            how = "could not be deleted" if may_delete else "will stay: see --allow-delete"
+            yield f"{counted(count, 'resource')} that this run has made {how}"
 
 
 def _turn(endpoint: Endpoint) -> tuple[int, int]:

@@ -24,7 +24,7 @@ from conformance.targets.http.wire import Call
 SEQUENCES = "sequence"
 
 _PLAYS = 40  # to shrink one sequence
-_SHRUNK = 3  # sequences for one diagnosis. Others are only confirmed
+_SHRUNK = 3  # sequences for one diagnosis. Others lose steps, and keep their documents
 
 
 class Player:
@@ -94,7 +94,7 @@ class Player:
         else:
             self._shrunk.append(first.key[1])
             may_shrink = self._shrunk.count(first.key[1]) <= _SHRUNK
-            best, calls = self._smallest(*shown, _PLAYS if may_shrink else 0)
+            best, calls = self._smallest(*shown, with_texts=may_shrink)
             if may_shrink and (source := self._derived_from(best)):
                 name = member_of(best.change.steps)
                 reason = f"`{name}` is taken to be worked out from `{source}`; --exempt says so"
@@ -119,18 +119,18 @@ class Player:
         return next((each for each in self.play(steps) if each[0].key == like.key), None)
 
     def _smallest(
-        self, best: Discrepancy, calls: list[Call], plays: int
+        self, best: Discrepancy, calls: list[Call], *, with_texts: bool
     ) -> tuple[Discrepancy, list[Call]]:
         tried = {best.steps}
-        while len(tried) <= plays and not best.endpoint.task.is_out_of_time:
-            steps = next((each for each in self._simpler(best.steps) if each not in tried), None)
-            if steps is None:
+        while len(tried) <= _PLAYS and not best.endpoint.task.is_out_of_time:
+            simpler = self._simpler(best.steps, with_texts=with_texts)
+            if (steps := next((each for each in simpler if each not in tried), None)) is None:
                 break
             tried.add(steps)
             best, calls = self._again(best, steps) or (best, calls)
         return best, calls
 
-    def _simpler(self, steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
+    def _simpler(self, steps: tuple[Step, ...], *, with_texts: bool) -> Iterator[tuple[Step, ...]]:
         """With fewer steps, and then with fewer members in their documents."""
         last = steps[-1]
         needed = tuple(each for each in steps[:-1] if each.name == last.on and each.on is None)
@@ -138,7 +138,7 @@ class Player:
         yield from (
             steps[:n] + steps[n + 1 :] for n in range(len(steps) - 1) if steps[n] not in needed
         )
-        for number, step in reversed(list(enumerate(steps))):
+        for number, step in reversed(list(enumerate(steps))) if with_texts else ():
             for text in self._shorter_texts(step):
                 yield (*steps[:number], replace(step, text=text), *steps[number + 1 :])
 
@@ -159,7 +159,9 @@ class Player:
         diagnosis, mask = change.diagnosis, client.credentials.secrets.masked
         origin = RESPONSES if diagnosis in (MISSING, UNDEAD) else SEQUENCES
         # A slip at one member is a cause of its own; a habit of the store is one for all.
-        member = member_of(change.steps) or found.endpoint.operation.path
+        # An update that fills in defaults does so for all of its members.
+        member = "" if change.is_reset else member_of(change.steps)
+        member = member or found.endpoint.operation.path
         name = (
             f"{diagnosis.name}:{member}" if code_named(diagnosis.code).is_local else diagnosis.name
         )

@@ -31,6 +31,14 @@ _OUT_OF_STACK = re.compile("RecursionError|StackOverflow|call stack|stack overfl
 _QUOTED = re.compile(r"""\\"[^"\n]*\\"|'[^'\n]*'""")
 _MARKUP = re.compile(r'<[^<>]*>|"\w+"\s*:')  # a document may have a member of such a name
 _WORD = re.compile(r"(?<![\w-])[A-Za-z]{3,}(?![\w-])")
+_NAME = re.compile(r'"(\w+)"\s*:')
+_URL = re.compile(r"https?://\S+")
+_STOCK = re.compile(
+    "error|intern|server|servic|unexpect|unhandl|unknown|wrong|fail|fault|except|problem|sorry|oops"
+    "|later|again|request|process|occur|happen|contact|unavail|gateway|upstream",
+    re.IGNORECASE,
+)
+_SENTENCE = 4  # words
 _ID_WORDS = 2
 _MOST_KINDS = 4  # of near miss that crash alike; more show that refusing is what crashes
 
@@ -47,8 +55,8 @@ def localise_crashes(
             if _says_why(alike[0]) or (len(alike) > _MOST_KINDS and not evidence.accepted):
                 parts.append(grouped(alike, roots=[root(signature)]))
                 continue
-            # A body that differs between crashes is no stock answer: it tells their cause.
-            telling = [root(signature)] if kinds[1:] else []
+            # A body that differs between crashes, or is particular, tells their cause.
+            telling = [root(signature)] if kinds[1:] or _is_particular(alike[0]) else []
             valid = [each for each in alike if each.case.expect is Expect.ACCEPT]
             others = [each for each in alike if each.case.expect is not Expect.ACCEPT]
             groups = _of_valid(valid, suspects, terms, experiments)
@@ -60,7 +68,10 @@ def localise_crashes(
 
 def _signatures(crashes: list[Failure]) -> list[Hashable]:
     """What the target said of each, without the parts that vary from one document to the next."""
-    words = list(map(_words, crashes))
+    # A message may name a member, whether its own document has that or not.
+    names = {name for crash in crashes for name in _NAME.findall(crash.case.text)}
+    named = set(_WORD.findall(" ".join(names)))
+    words = [[word for word in _words(crash) if word not in named] for crash in crashes]
     uses = Counter(word for each in words for word in set(each))
     # A word or two that no other crash has are an id. More are a message of their own.
     steady = [[word for word in each if uses[word] > 1] for each in words]
@@ -82,6 +93,13 @@ def _words(crash: Failure) -> list[str]:
     echoed = set(_WORD.findall(crash.case.text))
     said = _QUOTED.sub("", _MARKUP.sub(" ", crash.got))
     return [word for word in _WORD.findall(said) if word not in echoed]
+
+
+def _is_particular(crash: Failure) -> bool:
+    """Does its body hold a sentence with none of the words that stock answers are made of?"""
+    body = _URL.sub("", crash.got.partition("\n")[2])
+    words = _WORD.findall(_MARKUP.sub(" ", body)) if _is_a_response(crash) else []
+    return len(words) >= _SENTENCE and not any(map(_STOCK.match, words))
 
 
 def _place_in_code(crash: Failure) -> tuple[str, ...] | None:

@@ -11,14 +11,17 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks._measure import CONFORMANCE, SHARED, cost, table
+from benchmarks._sdks import environment
 
-TARGET = "cmd:" + shlex.join([sys.executable, str(Path(__file__).parent / "_targets/correct.py")])
+_ADAPTER = Path(__file__).parent / "_targets/correct.py"
+_LIBRARY = "jsonschema-rs==0.68.0"  # before 0.61, its `.` matches a line break
 _SHOWN = 5
 
 
 def measured(file: Path) -> tuple[float, float, int, int, int, int, str]:
     with tempfile.TemporaryDirectory() as folder:
-        flags = "--target", TARGET, "--seed", 1, "--report-dir", folder
+        target = "cmd:" + shlex.join(map(str, [environment(_LIBRARY) / "bin/python", _ADAPTER]))
+        flags = "--target", target, "--seed", 1, "--report-dir", folder
         spent = cost([*CONFORMANCE, "run", file.resolve(), *flags])
         report = json.loads(Path(folder, "report.json").read_text())
     results = report["results"]

@@ -111,6 +111,7 @@ _TABLE = {
         "member-unchecked*": "a required member is neither required nor checked",
         "any-string-accepted*": "any string is accepted where a pattern or a list applies",
         "unanchored-match-accepted": "any text is accepted before or after a valid part",
+        "line-break-accepted": "a line break is accepted where the pattern's `.` excludes it",
         "multiline-accepted": "a string is accepted if one of its lines is valid",
         "trailing-newline-accepted": "a trailing newline is accepted",
         "unicode-class-accepted": "digits or letters of other scripts are accepted",

@@ -28,6 +28,7 @@ _KEYWORDS = {
 # By the name of the mistake that a case probes for. One that is not listed goes by its keyword.
 _ACCEPTED = {
     "trailing-newline-accepted": "trailing-newline",
+    "line-break-accepted": "line-break",
     "unicode-class-accepted": "unicode-class",
     "letter-case-accepted": "letter-case",
     "padding-accepted": "padding",

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 
 import pytest
 
@@ -201,6 +202,38 @@ def test_bodies_tell_crashes_apart_but_not_by_the_ids_that_they_echo():
 def test_a_particular_message_is_one_crash_whatever_sets_it_off(body, count):
     crash = Crash("HTTP 500", json.dumps({"message": body, "help": "https://a.test/errors"}))
     assert crashing((AT_START, crash), (AT_END, crash)) == ["crash"] * count
+
+
+def test_null_items_are_one_cause_where_null_members_are_left_unset():
+    def lists(kind):
+        return {"type": "object", "properties": {"tags": kind(TEXT), "ids": kind(WHOLE)}}
+
+    def or_null(schema):
+        return {"anyOf": [schema, {"type": "null"}]}
+
+    def strict(item):
+        return {"type": "array", "items": item}
+
+    found = codes(lists(strict), like(lists(lambda item: or_null(strict(or_null(item))))))
+    assert found == ["null-accepted", "null-as-absent-accepted"]
+
+
+@pytest.mark.parametrize(
+    ("end", "expected"),
+    [(r"\Z", ["line-break-accepted"]), ("$", ["line-break-accepted", "trailing-newline-accepted"])],
+)
+def test_a_dot_that_matches_too_much_is_one_habit(end, expected):
+    patterns = {"path": "^/.*$", "title": "^.+:.+$", "note": "^a.b$"}
+    schema = record(**{name: TEXT | {"pattern": each} for name, each in patterns.items()})
+    texts = record(**dict.fromkeys(patterns, TEXT))
+
+    def takes(value):
+        names = patterns.keys() & value if holds(texts, value) else None
+        return names is not None and all(
+            re.search(patterns[name][:-1] + end, value[name]) for name in names
+        )
+
+    assert codes(schema, takes) == expected
 
 
 def test_null_that_is_read_as_zero_everywhere_is_coercion():

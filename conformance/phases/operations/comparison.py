@@ -42,6 +42,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TIMES = ("date", "date-time", "time", "duration")
 _OPAQUE = ("password", "binary")
 _MOST_ITEMS = 30  # of an array that is matched in any order
+_SHORTEST_COLUMN = 8  # characters. A shorter old value only happens to begin the new one
 _ENOUGH_LIKENESS = 5_000
 _UNCERTAIN = (diagnoses.CHANGED, IGNORED)
 _SINGLE_PRECISION, _LEAST_SINGLE = Decimal("1e-6"), Decimal("1e-37")
@@ -208,7 +209,8 @@ class ViewCheck:
             return
         is_as_before = before is not ABSENT and same(got, before)
         if is_as_before and diagnosis in (diagnoses.CHANGED, diagnoses.CUT, diagnoses.ROUNDED):
-            is_near = diagnosis is not diagnoses.CHANGED and _is_near(sent, got)
+            is_short = diagnosis is diagnoses.CUT and len(str(got)) < _SHORTEST_COLUMN
+            is_near = diagnosis is not diagnoses.CHANGED and not is_short and _is_near(sent, got)
             diagnosis, owner = (diagnosis, owner) if is_near else (IGNORED, Invariant.STATE)
         if type(got) is int and diagnosis in _UNCERTAIN and got - 1 in (sent, before):
             return  # a version that counts the writes

@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from conformance.case import Invariant
 from conformance.document.pointer import Steps
 from conformance.document.values import Json, same
-from conformance.invariants.diagnoses import ABSENT, Diagnosis
+from conformance.invariants.diagnoses import ABSENT, LOST, Diagnosis
 from conformance.invariants.differences import place_of
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import KEY_WORDS, shape, words
 from conformance.phases.operations.comparison import (
+    IGNORED,
     Alignment,
     Memory,
     Mismatch,
@@ -259,8 +260,14 @@ class ReadBack:
             # The path, or the server, has the last word on an id.
             name = member_of(change.steps)
             is_key = name in endpoint.operation.placeholders or set(words(name)[-1:]) & {*KEY_WORDS}
-            if not (is_key and change.evidence == 2 and str(change.got) in ids):
-                yield change
+            if is_key and change.evidence == 2 and str(change.got) in ids:
+                continue
+            # A member that can be stored, and had no value before an update, is not lost by it.
+            was_unset = before and value_at(earlier, change.steps[len(inner) :]) is change.got
+            is_skipped = (
+                change.diagnosis is LOST and was_unset and memory.bears_out(change.steps, 1)
+            )
+            yield change._replace(diagnosis=IGNORED) if is_skipped else change
         endpoint.task.recorder.cases.update(comparison.compared)
         self.compared[endpoint] |= comparison.compared
 

@@ -5,24 +5,28 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from conformance.clusters import by_key
 from conformance.codes import code_named
 from conformance.document.pointer import Steps, pointer, walk
 from conformance.document.values import Json
-from conformance.document.write import excerpt, write
+from conformance.document.write import printable, write
 from conformance.invariants.check import Script, observed
-from conformance.invariants.diagnoses import ABSENT, CHANGED
+from conformance.invariants.diagnoses import ABSENT, CHANGED, LOST, RESIZED
 from conformance.invariants.differences import differences, place_of
 from conformance.openapi.encoding import UnsendableError
+from conformance.phases.operations.comparison import IGNORED
 from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.inventory import Attempt, Resource
 from conformance.phases.operations.readback import MISSING, UNDEAD, Discrepancy, ReadBack
 from conformance.phases.operations.service import RESPONSES, Step
 from conformance.phases.operations.values import member_of, with_value
+from conformance.reports.excerpt import described
 from conformance.targets.http.curl import curl
 from conformance.targets.http.wire import Call
 
 SEQUENCES = "sequence"
 
+_NOT_KEPT = (CHANGED, LOST, RESIZED, IGNORED)
 _PLAYS = 40  # to shrink one sequence
 _SHRUNK = 3  # sequences for one diagnosis. Others lose steps, and keep their documents
 
@@ -67,13 +71,23 @@ class Player:
 
     def report(self, *, may_ask: bool) -> None:
         """Record each discrepancy that shows again on a new resource."""
+        confirmed: list[tuple[Discrepancy, list[Call]]] = []
+        try:
+            for each in self._distinct():
+                confirmed += self._confirm(each, may_ask and not each.endpoint.task.is_out_of_time)
+        finally:
+            _name_alike([each for each, _ in confirmed])
+            for each, calls in confirmed:
+                self._record(each, calls)
+
+    def _distinct(self) -> Iterator[Discrepancy]:
         found = self._read_back.found
         while found:
             each = found.pop(next(iter(found)))
             related = [other for other in found.values() if other.key[::2] == each.key[::2]]
             recorder, change = each.endpoint.task.recorder, each.change
             if not (each.is_borne_out or each.key in self._read_back.trusted):
-                name = member_of(change.steps)
+                name = member_of(change.steps) or place_of(change.steps)
                 reason = (
                     f"`{name}` did not come back as written, and is taken to be the server's own"
                 )
@@ -83,11 +97,13 @@ class Player:
             else:
                 for other in filter(lambda other: _explains(each, other), related):
                     each.count += found.pop(other.key).count
-                self._confirm(each, may_ask and not each.endpoint.task.is_out_of_time)
+                yield each
 
-    def _confirm(self, first: Discrepancy, may_ask: bool) -> None:
+    def _confirm(
+        self, first: Discrepancy, may_ask: bool
+    ) -> Iterator[tuple[Discrepancy, list[Call]]]:
         if not may_ask:
-            self._record(first, [first.write, first.read], first.count)
+            yield first, [first.write, first.read]
         elif (shown := self._again(first, first.steps)) is None:
             reason = f"once, and not again: {first.change.diagnosis.message}"
             first.endpoint.task.recorder.gap(reason, first.change.invariant)
@@ -100,7 +116,8 @@ class Player:
                 reason = f"`{name}` is taken to be worked out from `{source}`; --exempt says so"
                 best.endpoint.task.recorder.gap(reason, best.change.invariant)
             else:
-                self._record(best, calls, first.count)
+                best.count = first.count
+                yield best, calls
 
     def _derived_from(self, found: Discrepancy) -> str:
         """A member that the smallest write still needs, for another to be given a new value."""
@@ -154,13 +171,13 @@ class Player:
             if len(text) < len(step.text) and chosen.label(text).expect is label.expect:
                 yield text
 
-    def _record(self, found: Discrepancy, calls: list[Call], count: int) -> None:
+    def _record(self, found: Discrepancy, calls: list[Call]) -> None:
         change, client = found.change, self._service.client
         diagnosis, mask = change.diagnosis, client.credentials.secrets.masked
         origin = RESPONSES if diagnosis in (MISSING, UNDEAD) else SEQUENCES
         # A slip at one member is a cause of its own; a habit of the store is one for all.
-        # An update that fills in defaults does so for all of its members.
-        member = "" if change.is_reset else member_of(change.steps)
+        # An update that skips members, or fills in their defaults, does so in one piece of code.
+        member = "" if change.is_reset or diagnosis is IGNORED else member_of(change.steps)
         member = member or found.endpoint.operation.path
         name = (
             f"{diagnosis.name}:{member}" if code_named(diagnosis.code).is_local else diagnosis.name
@@ -184,8 +201,17 @@ class Player:
                 related=tuple(texts[: -1 if found.write.body else None]),
             ),
         )
-        for _ in range(count):
+        for _ in range(found.count):
             self._service.record(found.endpoint, failure, found.steps)
+
+
+def _name_alike(found: list[Discrepancy]) -> None:
+    """A member that is dropped here, and replaced or ignored there, is one mistake."""
+    unkept = (each for each in found if each.change.diagnosis in _NOT_KEPT)
+    for alike in by_key(unkept, lambda each: (each.memory, member_of(each.change.steps))):
+        if len({each.change.diagnosis for each in alike}) > 1:
+            for each in alike:
+                each.change = each.change._replace(diagnosis=CHANGED)
 
 
 def _message(found: Discrepancy) -> str:
@@ -206,4 +232,4 @@ def _explains(one: Discrepancy, other: Discrepancy) -> bool:
 def _shown(value: Json, steps: Steps) -> str:
     if value is ABSENT:
         return "nothing"
-    return excerpt(value, 200) if steps else str(value)
+    return described(printable(write(value)), 200) if steps else str(value)

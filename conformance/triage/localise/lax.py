@@ -21,7 +21,7 @@ from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.probed import accepted, code_of_keyword
 from conformance.phrases import first_few
 from conformance.schema.oracle import Oracle
-from conformance.triage.group import Group, grouped
+from conformance.triage.group import Group, grouped, root
 from conformance.triage.localise import mistyped
 from conformance.triage.localise.acceptance import (
     CLOSING,
@@ -116,6 +116,8 @@ class LaxChecks:
         # Some coercion reads null as 0, "" or false, wherever that is valid: required or not.
         takes_null = any(types[each] is mistyped.NULL for found in coercing for each in found)
         is_null_coerced = takes_null and not any(self._tells_null_from_zero(f[0]) for f in coercing)
+        # A decoder that leaves a null member unset, as Go's does, leaves a null item at zero.
+        habit = [root("null-unset")] * (mistyped.NULL_FOR_ABSENT in types.values())
         for found in places:
             unlike = [each for each in found if types[each] is mistyped.ANY_TYPE]
             if self._takes_only_empty(unlike):
@@ -133,7 +135,9 @@ class LaxChecks:
                     types[each] = mistyped.COERCED
             for alike in by_key(found, lambda each: (each.failure.invariant, types[each])):
                 values = [each.fault.value for each in alike]
-                yield as_group(alike, mistyped.naming_the_type(types[alike[0]], values))
+                group = as_group(alike, mistyped.naming_the_type(types[alike[0]], values))
+                group.roots += tuple(habit) * (types[alike[0]] is mistyped.NULL)
+                yield group
 
     def _takes_only_empty(self, found: list[Acceptance]) -> bool:
         """`[]` gets in where a filled array is refused, as with `if (value) check(value)`."""

@@ -61,6 +61,18 @@ NEWLINE = StringSlip(
     lambda text: [_FINAL_BREAK.sub("", text)],
 )
 
+_WIDE_DOT = StringSlip(
+    Diagnosis(
+        "wide-dot",
+        "a line break is accepted where the pattern has `.`",
+        "In ECMA-262, `.` matches all but `\\n`, `\\r`, U+2028 and U+2029. Most other dialects "
+        "exclude only the first.",
+        code="line-break-accepted",
+    ),
+    # Of the usual classes, only `.` takes a no-break space and no line break.
+    lambda text: [re.sub("[\r\u2028\u2029]", "\xa0", text)],
+)
+
 ANY_DIGIT = StringSlip(
     Diagnosis(
         "any-digit",
@@ -91,6 +103,7 @@ _ANY_LINE = Diagnosis(
 
 # From narrow to wide: the first that accounts for every failing probe is the explanation.
 SLIPS = (
+    _WIDE_DOT,
     NEWLINE,
     ANY_DIGIT,
     StringSlip(

@@ -5,6 +5,8 @@ import re
 from itertools import count
 from pathlib import Path
 
+import pytest
+
 from conformance import api
 from tests.live.http.kit import serving
 from tests.live.operations.library import Library, closed
@@ -39,8 +41,8 @@ PATHS = {
 
 
 class Forge:
-    def __init__(self, *, resets=False):
-        self.resets, self.repos, self.numbers = resets, {}, count(1)
+    def __init__(self, patch=dict, keep=dict):
+        self.patch, self.keep, self.repos, self.numbers = patch, keep, {}, count(1)
 
     def __call__(self, request):
         _, first, *rest = request.path.split("/")
@@ -55,7 +57,7 @@ class Forge:
             return 422, {}
         if not rest[3:]:
             number = next(self.numbers)
-            issues[number] = {"id": number * number, "number": number, **sent}
+            issues[number] = {"id": number * number, "number": number, **self.keep(sent)}
             return 201, issues[number]
         number = int(rest[3]) if re.fullmatch("[0-9]{1,9}", rest[3]) else 0
         if request.method == "DELETE":  # of an id that names nothing too
@@ -64,8 +66,9 @@ class Forge:
         if number not in issues:
             return 404, {}
         if request.method == "PATCH":
-            issues[number] |= ({"body": "", "state": ""} if self.resets else {}) | sent
-        issues[number].get("tags", []).reverse()
+            issues[number] |= self.keep(self.patch(sent))
+        else:
+            issues[number].get("tags", []).reverse()
         return 200, issues[number]
 
     def create(self, request, *, is_import):
@@ -105,8 +108,19 @@ def test_every_operation_is_reached_and_no_state_is_faulted():
     assert any(each.method == "PATCH" and b"tags" in each.body for each in seen)
 
 
-def test_a_patch_that_resets_several_members_is_one_cause():
-    report, _ = fuzz(Forge(resets=True))
+def without(*names, unless=lambda _: False):
+    return lambda sent: {k: v for k, v in sent.items() if k not in names or unless(v)}
+
+
+@pytest.mark.parametrize(
+    ("forge", "code", "places"),
+    [
+        (Forge(lambda sent: {"body": "", "state": ""} | sent), "patch-changes-more", 2),
+        (Forge(without("body", "state")), "update-ignored", 2),
+        (Forge(keep=without("state", unless=lambda value: len(value) < 3)), "value-changed", 1),
+    ],
+)
+def test_one_slip_is_one_cause_in_however_many_members_and_ways_it_shows(forge, code, places):
+    report, _ = fuzz(forge)
     (cause,) = (each for each in report.causes if each.invariant == "state")
-    assert cause.code == "patch-changes-more"
-    assert cause.findings[0].places == ("/body", "/state")
+    assert (cause.code, len(cause.findings[0].places)) == (code, places)

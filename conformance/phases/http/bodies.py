@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from conformance.case import Invariant
+from conformance.clusters import by_key
 from conformance.contracts.contract import Contract
 from conformance.document.parse import NotJsonError, inspect
 from conformance.document.pointer import at, steps_to
@@ -67,7 +70,7 @@ class BodyJudge:
             if edges <= self._confirmed or oracle.confirms(write(value), Expect.REJECT):
                 self._confirmed |= edges
                 shown = self._mask(text[:_MOST_SHOWN])
-                yield from (self._flaw(each, value, shown) for each in violations)
+                yield from (self._flaw(each, value, shown) for each in _distinct(violations))
 
     @cached_property
     def _nodes(self) -> dict[str, Node]:
@@ -101,3 +104,14 @@ class BodyJudge:
         message, shown = f"{self._subject} is not JSON", self._mask(text[:_MOST_SHOWN])
         diagnosis = Diagnosis("not-json", message, hint, code="output-not-json")
         return observed(Invariant.VALIDATION, diagnosis, "JSON", self._mask(why), text=shown)
+
+
+def _distinct(violations: list[Violation]) -> Iterator[Violation]:
+    """An object that lacks several members has one flaw: most often it is of another type."""
+    for first, *rest in by_key(
+        violations, lambda each: (each.pointer, each.location, each.keyword)
+    ):
+        if rest and first.keyword == "required":
+            yield replace(first, message=f"{first.message}; so are others")
+        else:
+            yield from (first, *rest)

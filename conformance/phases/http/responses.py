@@ -255,7 +255,7 @@ def _told_apart(failure: Failure) -> Failure:
     """One member that is wrong is one cause, in however many responses."""
     member = next((name for name in reversed(names_in(failure.place)) if name != "*"), "")
     name = failure.diagnosis.name
-    detail = failure.got[:80] if name == "response-required" else member
+    detail = failure.got.partition(";")[0][:80] if name == "response-required" else member
     if name == "response-type" and failure.script and failure.script.value == "null":
         detail = "null"  # a habit of the writer, or of the description
     detail = "" if name in ("response-additionalProperties", "not-json") else detail

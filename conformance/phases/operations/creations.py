@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from conformance.case import Invariant
+from conformance.document.values import Json
+from conformance.invariants.diagnoses import ABSENT
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import KEY_WORDS, ResourceGraph, ResourceType, is_item, words
 from conformance.phases.http.responses import json_in
@@ -87,6 +89,12 @@ class Creations:
         text, sent = " ".join(map(str, guess.values.values())), str(attempt.document)
         return self._service.client.credentials.secrets.masked(text, sent) == text
 
+    def _ids_sent(self, attempt: Attempt) -> dict[str, Json]:
+        """A service that takes a made-up parent keeps the new resource under that one."""
+        needs = () if attempt.is_real else self._graph.needs[attempt.endpoint.operation]
+        sent = ((n.key, value_at(attempt.arguments, (n.location, n.name))) for n in needs)
+        return attempt.values | {key: value for key, value in sent if value is not ABSENT}
+
     def _put(self, attempt: Attempt) -> Resource | None:
         """A made-up id was known to be vacant before it was sent."""
         operation = attempt.endpoint.operation
@@ -111,7 +119,7 @@ class Creations:
         guess = self._id_in(kind, attempt, response) if kind and not attempt.is_repeat else None
         if kind is None or guess is None:
             return None
-        made = Resource(kind, attempt.values | guess.values, is_sure=guess.is_sure)
+        made = Resource(kind, self._ids_sent(attempt) | guess.values, is_sure=guess.is_sure)
         names = (member_of(at) for at, value in leaves(attempt.document) if value == made.id)
         chosen = [n for n in names if type(made.id) is str or set(words(n)[-1:]) & set(KEY_WORDS)]
         uniques.names.update(chosen[:1] if guess.is_sure else ())
@@ -144,7 +152,7 @@ class Creations:
         is_first = self._searches[attempt.endpoint.operation] == 1
         for is_late in self.polls(attempt, in_doubt=bool(found) and is_first):
             for guess in found:
-                if self._is_there(Resource(kind, attempt.values | guess.values)):
+                if self._is_there(Resource(kind, self._ids_sent(attempt) | guess.values)):
                     if is_late:
                         self.note_lag(attempt)
                     return [each for each in found if each.values == guess.values]

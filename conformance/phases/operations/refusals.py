@@ -12,6 +12,7 @@ from conformance.invariants.differences import differences, place_of
 from conformance.phases.operations.filling import Uniques
 from conformance.phases.operations.inputs import Body, Input
 from conformance.phases.operations.values import holds, member_of, value_at, with_value
+from conformance.schema.node import Node
 
 KNOWN = "they were refused for a reason that is known already, or by a usual guard"
 UNDECLARED = "they were refused, and have members that the description does not declare"
@@ -51,6 +52,8 @@ class Refusals:
             return KNOWN
         if any(self._is_undeclared(steps) for steps, _ in islice(walk(document), _MOST_PLACES)):
             return UNDECLARED
+        if free := next(filter(None, (self._free_place(*each) for each in changes)), None):
+            return f"the value at {place_of(free)}"
         if known := [self._unstated[p] for s, _ in changes if (p := place_of(s)) in self._unstated]:
             return known[0]
         if len(changes) == 1:
@@ -69,6 +72,15 @@ class Refusals:
         holders = self._input.branches_at(steps[:-1])
         is_listed = any(node.properties for node in holders)
         return is_listed and not any(node.pattern_properties for node in holders)
+
+    def _free_place(self, steps: Steps, value: Json) -> Steps:
+        """Of a value whose form the schema leaves open: a filter or a template has its own."""
+        for end in range(1, len(steps) + 1):
+            nodes = self._input.branches_at(steps[:end])
+            is_inside = end < len(steps) or (isinstance(value, dict | list) and bool(value))
+            if nodes and is_inside and not any(map(_describes_parts, nodes)):
+                return steps[:end]
+        return ()
 
     def _narrowed(self, steps: Steps, value: Json) -> Iterator[tuple[Steps, Json]]:
         """An object that is new, or an array that has grown, is taken member by member."""
@@ -196,6 +208,12 @@ def _is_guarded_against(place: tuple[Steps, Json]) -> bool:
     steps, value = place
     is_nul = "\0" in member_of(steps) or (isinstance(value, str) and "\0" in value)
     return is_nul or member_of(steps) in ("__proto__", "constructor")
+
+
+def _describes_parts(node: Node) -> bool:
+    parts = (node.items, node.additional_properties, node.contains, node.property_names)
+    named = (node.properties, node.pattern_properties, node.prefix_items, node.enum, node.const)
+    return any(named) or any(each and each.source not in (True, {}) for each in parts)
 
 
 def _has_objects(value: Json) -> bool:

@@ -11,7 +11,7 @@ from conformance.document.pointer import Steps, pointer, walk
 from conformance.document.values import Json
 from conformance.document.write import printable, write
 from conformance.invariants.check import Script, observed
-from conformance.invariants.diagnoses import ABSENT, CHANGED, LOST, RESIZED
+from conformance.invariants.diagnoses import ABSENT, CHANGED, LOST, RESIZED, RETYPED
 from conformance.invariants.differences import differences, place_of
 from conformance.openapi.encoding import UnsendableError
 from conformance.phases.operations.comparison import IGNORED
@@ -37,6 +37,7 @@ class Player:
         self._service = driver.service
         self._read_back = read_back
         self._shrunk: list[str] = []
+        self._sources: dict[tuple[object, str], str] = {}  # of the members that are worked out
 
     def play(self, steps: Sequence[Step]) -> Iterator[tuple[Discrepancy, list[Call]]]:
         """On new resources. Each discrepancy comes with the requests that show it."""
@@ -111,8 +112,10 @@ class Player:
             self._shrunk.append(first.key[1])
             may_shrink = self._shrunk.count(first.key[1]) <= _SHRUNK
             best, calls = self._smallest(*shown, with_texts=may_shrink)
+            name = member_of(best.change.steps)
             if may_shrink and (source := self._derived_from(best)):
-                name = member_of(best.change.steps)
+                self._sources[best.memory, name] = source
+            if source := self._sources.get((best.memory, name), ""):
                 reason = f"`{name}` is taken to be worked out from `{source}`; --exempt says so"
                 best.endpoint.task.recorder.gap(reason, best.change.invariant)
             else:
@@ -207,10 +210,14 @@ class Player:
 
 def _name_alike(found: list[Discrepancy]) -> None:
     """A member that is dropped here, and replaced or ignored there, is one mistake."""
-    unkept = (each for each in found if each.change.diagnosis in _NOT_KEPT)
-    for alike in by_key(unkept, lambda each: (each.memory, member_of(each.change.steps))):
-        if len({each.change.diagnosis for each in alike}) > 1:
-            for each in alike:
+    for alike in by_key(found, lambda each: (each.memory, member_of(each.change.steps))):
+        is_lost = any(each.change.diagnosis is LOST for each in alike)
+        for each in alike:  # the string "null" that comes back as null was not parsed, then
+            if is_lost and each.change.diagnosis is RETYPED and each.change.got is None:
+                each.change = each.change._replace(diagnosis=LOST)
+        unkept = [each for each in alike if each.change.diagnosis in _NOT_KEPT]
+        if len({each.change.diagnosis for each in unkept}) > 1:
+            for each in unkept:
                 each.change = each.change._replace(diagnosis=CHANGED)
 
 

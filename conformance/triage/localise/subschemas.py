@@ -12,7 +12,7 @@ from conformance.invariants.check import Failure
 from conformance.schema.node import Node, conjuncts
 from conformance.schema.oracle import Oracle
 from conformance.triage.group import root, swept
-from conformance.triage.localise.faults import content
+from conformance.triage.localise.faults import content, types_of
 
 _ROOTS = 30  # of one group
 
@@ -67,6 +67,13 @@ def subschemas_of(failure: Failure, oracle: Oracle) -> Subschemas:
 
 def roots_at(name: str | None, nodes: Sequence[Node], *, of_value: bool) -> list[str]:
     """Of one place. `name` is that of a declared member."""
+    nodes = list(map(_without_null, nodes))
     demands = content(nodes)
     is_specific = any(node.pattern or node.enum or node.format for node in conjuncts(nodes))
     return [root(name, demands), *([root(None, demands)] if of_value and is_specific else [])]
+
+
+def _without_null(node: Node) -> Node:
+    """The model of an update often has the members of the creation's, each "or null"."""
+    rest = [each for each in (*node.any_of, *node.one_of) if types_of(each) != {"null"}]
+    return rest[0] if len(rest) == 1 and not node.types else node

@@ -13,6 +13,7 @@ from conformance.phases.http.responses import ResponseJudge
 from conformance.phases.operations.inputs import Parameters, compose_parameters
 from conformance.targets.http.wire import Response
 from tests.live.http.kit import serving
+from tests.live.operations.library import Library, closed
 
 CODE = {"type": "string", "pattern": "^[a-z][a-z0-9-]{0,15}$"}
 COUNT = {"type": "integer", "minimum": 1, "maximum": 3}
@@ -308,3 +309,69 @@ def test_a_number_that_overflows_is_one_crash_as_an_id_and_in_a_body():
         return (200 if request.path in ("/a/1", "/b") else 404), {}
 
     assert fuzz(paths, answer)[0].count("crash") == 1
+
+
+def taking(schema):
+    content = {"application/json": {"schema": schema}}
+    return DONE | {"requestBody": {"required": True, "content": content}}
+
+
+def test_a_response_of_another_type_is_one_cause_for_all_that_it_lacks():
+    schema = {"type": "object", "required": ["name", "size", "version"]}
+    gives = {"description": "", "content": {"application/json": {"schema": schema}}}
+    found, _, _ = fuzz({"/": {"get": {"responses": {"200": gives}}}}, lambda _: (200, {"id": 1}))
+    assert found == ["response-breaks-schema"]
+
+
+def test_a_free_form_member_may_have_a_language_of_its_own():
+    schema = closed({"where": {"type": "object"}})
+
+    def answer(request):
+        query = Library().read(request, schema)
+        is_known = query is not None and all(
+            type(v) is int for v in query.get("where", {}).values()
+        )
+        return (200 if is_known else 400), {}
+
+    found, report, _ = fuzz({"/query": {"post": taking(schema)}}, answer)
+    assert found == []
+    assert any("the value at /where" in each.reason for each in report.results if each.reason)
+
+
+def test_a_check_that_a_creation_and_an_update_share_is_one_cause():
+    name = {"type": "string", "maxLength": 20}
+    schemas = {
+        "POST": closed({"name": name}),
+        "PATCH": closed({"name": {"anyOf": [name, {"type": "null"}]}}),
+    }
+
+    def answer(request):
+        sent = Library().read(request, schemas[request.method])
+        is_word = sent is not None and re.fullmatch("[a-z]*", sent.get("name") or "")
+        return (200 if is_word else 422), {}
+
+    paths = {"/me": {method.lower(): taking(schema) for method, schema in schemas.items()}}
+    found, report, _ = fuzz(paths, answer)
+    assert (found, len(report.causes[0].findings)) == (["unstated-constraint"], 2)
+
+
+def test_what_is_made_under_a_made_up_parent_is_read_back_there():
+    shelves, books = [], set()
+    made = {"responses": {"201": {"description": ""}}}
+    paths = {
+        "/shelves": {"post": made},
+        "/shelves/{shelf}": {"get": DONE},
+        "/shelves/{shelf}/books": {"post": made},
+        "/shelves/{shelf}/books/{id}": {"get": DONE},
+    }
+
+    def answer(request):
+        if request.method == "GET":
+            return (200 if request.path in books else 404), {}
+        shelves.append(key := str(len(shelves) + 100))
+        books.add(f"{request.path}/{key}")
+        return 201, {"id": key}
+
+    found, _, seen = fuzz(paths, answer)
+    assert found == []
+    assert any(each.method == "POST" and "/shelves/a/" in each.path for each in seen)

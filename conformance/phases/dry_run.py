@@ -49,5 +49,6 @@ def _described(task: Task) -> Iterator[str]:
             parts.append(_WHAT.get(phase.name, phase.name))
     rate = target.client.pace.rate
     yield ", ".join(parts) + (f"; at most {rate:g} a second" if rate else "")
+    yield from (reason for _, reason in task.recorder.gaps)
     if request and task.phases[0].name != REDEMPTION:
         yield curl(target.client, request)

@@ -12,7 +12,7 @@ from conformance.openapi.description import Description
 from conformance.phases.http.responses import ResponseJudge
 from conformance.phases.operations.inputs import Parameters, compose_parameters
 from conformance.targets.http.wire import Response
-from tests.live.http.kit import serving
+from tests.live.http.kit import command, serving
 from tests.live.operations.library import Library, closed
 
 CODE = {"type": "string", "pattern": "^[a-z][a-z0-9-]{0,15}$"}
@@ -375,3 +375,12 @@ def test_what_is_made_under_a_made_up_parent_is_read_back_there():
     found, _, seen = fuzz(paths, answer)
     assert found == []
     assert any(each.method == "POST" and "/shelves/a/" in each.path for each in seen)
+
+
+def test_a_dry_run_says_why_a_body_will_not_be_swept():
+    paths = {"/": {"post": taking({"type": "OBJECT"})}}
+    Path("api.json").write_text(json.dumps(document(paths)))
+    with serving(lambda _: (200, {})) as server:
+        done = command("fuzz", "--openapi", "api.json", "--url", server.url, "--dry-run")
+    assert not server.seen
+    assert '"OBJECT" is not a type' in done.output

@@ -88,7 +88,8 @@ def _diagnosis(start: Path, found: list[Acceptance], *, takes_any_text: bool) ->
     if outermost.keyword in _FEATURES[2:]:
         return unenforced(outermost.keyword)
     depth = min(len(each.fault.steps) for each in found)
-    place = pointer(found[0].fault.steps[: min(depth, last.depth + 1)])
+    shown = min(found, key=lambda each: each.failure.plainness()).fault.steps
+    place = pointer(shown[: min(depth, last.depth + 1)])
     if outermost.keyword in ("allOf", "$ref", "anyOf", "oneOf") and outermost.depth == depth:
         message = f"a subschema under `{outermost.keyword}` is not applied"
     elif any(len(each.fault.steps) == depth and each.mistyping for each in found):
@@ -96,6 +97,6 @@ def _diagnosis(start: Path, found: list[Acceptance], *, takes_any_text: bool) ->
         if outermost.keyword in _OF_EACH_PART:
             message = f"`{outermost.keyword}` is not enforced: {message}"
     else:
-        holder = pointer(found[0].fault.steps[: last.depth])
+        holder = pointer(shown[: last.depth])
         message = f"nothing is checked inside {holder or 'the document'}"
     return replace(_UNCHECKED, message=message)

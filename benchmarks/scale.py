@@ -7,6 +7,8 @@ from pathlib import Path
 
 from benchmarks._measure import CONFORMANCE, Cost, cost, table
 
+_WHOLE_SWEEP = "--max-sweep-steps=1000000000"  # the default would flatter the largest schema
+
 
 def wide_schema(members: int) -> object:
     def member(number: int) -> object:
@@ -47,7 +49,8 @@ def rows(folder: str) -> Iterator[tuple[str, ...]]:
     ):
         for size in sizes:
             file.write_text(json.dumps(make(size)))
-            yield row(f"sweep, {size:,} {noun}", cost([*CONFORMANCE, "generate", file]))
+            command = [*CONFORMANCE, "generate", file, _WHOLE_SWEEP]
+            yield row(f"sweep, {size:,} {noun}", cost(command))
     for count in (5_000, 50_000):
         command = [*CONFORMANCE, "generate", "verid", "--random", count]
         yield row(f"Verid, {count:,} random cases", cost(command))

@@ -327,11 +327,10 @@ def test_a_free_form_member_may_have_a_language_of_its_own():
     schema = closed({"where": {"type": "object"}})
 
     def answer(request):
-        query = Library().read(request, schema)
-        is_known = query is not None and all(
-            type(v) is int for v in query.get("where", {}).values()
-        )
-        return (200 if is_known else 400), {}
+        if (query := Library().read(request, schema)) is None:
+            return 400, {}
+        clauses = [each for each in query.get("where", {}).values() if isinstance(each, dict)]
+        return (200 if all(each.keys() <= {"$eq"} for each in clauses) else 400), {}
 
     found, report, _ = fuzz({"/query": {"post": taking(schema)}}, answer)
     assert found == []

@@ -196,6 +196,7 @@ def test_bodies_tell_crashes_apart_but_not_by_the_ids_that_they_echo():
     [
         ("the end of a range lies outside the calendar", 1),
         ("Something went wrong on our side", 2),
+        ("Could not save the record", 2),
         ("boom", 2),
     ],
 )

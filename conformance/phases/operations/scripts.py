@@ -31,6 +31,7 @@ _ORDER = ("POST", "GET", "PUT", "PATCH")  # any other comes after, and DELETE la
 _SEARCH_SHARE = 0.3  # of the time budget, for requests that follow a refused one
 _CASES_A_SEQUENCE = 5  # of `--examples`
 _KEPT_ROLES = {Role.DECIMAL: Invariant.DECIMALS, Role.IDENTIFIER: Invariant.IDENTIFIERS}
+_ONE_AT_A_TIME = "--workers has no effect on a whole API: each write is read back before the next"
 _NOT_READ_BACK = "nothing that it wrote could be read back: no GET that may be called shows it"
 
 
@@ -138,6 +139,7 @@ class Scripts:
         self.clean_up()
         notes = self._endpoints[0].task.recorder.run_notes
         notes += (*self._leftovers(), *service.client.take_repeats(), *self._checks_not_run())
+        notes += [_ONE_AT_A_TIME] * (self._job.config.workers > 1)
         left_out: Counter[str] = Counter()  # each reason is said once for the whole API
         for task in (task for each in self._endpoints for task in each.tasks):
             left_out += task.recorder.left_out

@@ -35,7 +35,8 @@ _NAME = re.compile(r'"(\w+)"\s*:')
 _URL = re.compile(r"https?://\S+")
 _STOCK = re.compile(
     "error|intern|server|servic|unexpect|unhandl|unknown|wrong|fail|fault|except|problem|sorry|oops"
-    "|later|again|request|process|occur|happen|contact|unavail|gateway|upstream",
+    "|later|again|request|process|occur|happen|contact|unavail|gateway|upstream"
+    "|could|unable|operation|complet|please|broke|crash|something|trouble|temporar|admin",
     re.IGNORECASE,
 )
 _SENTENCE = 4  # words

@@ -383,3 +383,8 @@ def test_a_dry_run_says_why_a_body_will_not_be_swept():
         done = command("fuzz", "--openapi", "api.json", "--url", server.url, "--dry-run")
     assert not server.seen
     assert '"OBJECT" is not a type' in done.output
+
+
+def test_a_whole_api_says_that_it_has_no_use_for_workers():
+    _, report, _ = fuzz({"/": {"get": DONE}}, lambda _: (200, {}), workers=2)
+    assert any("--workers has no effect" in note for note in report.notes)

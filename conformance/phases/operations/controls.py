@@ -147,6 +147,8 @@ class Controls:
                 if attempt.call not in (each.call for each in refusals):
                     refusals.append(driver.send(attempt))
             except WithheldError:
+                if creates and driver.subject_for(operation):  # it can still update one
+                    continue
                 endpoint.is_withheld = operation.method == "DELETE" and not refusals
                 break
             except UnsendableError:

@@ -62,6 +62,7 @@ class Driver:
         self._shared: dict[ResourceType, Resource] = {}
         self._scratch: dict[Operation, Resource] = {}
         self._busy: set[ResourceType] = set()
+        self._full: set[ResourceType] = set()  # for which no vacant id was found
         self._failures: Counter[object] = Counter()
         self._uniques: dict[object, Uniques] = defaultdict(Uniques)
 
@@ -148,7 +149,8 @@ class Driver:
             self.discard(own)
             if own := self.make(kind):
                 self._scratch[operation] = own
-        return own or (None if operation in kind.makers else self.shared(kind))
+        may_create = operation in kind.makers and kind not in self._full
+        return own or (None if may_create else self.shared(kind))
 
     def retire(self, resource: Resource) -> None:
         """It has gone, or is of no more use: the next request gets another."""
@@ -276,6 +278,7 @@ class Driver:
         value = self._uniques[kind].unused(endpoint.parameters.nodes_at(steps), steps, like)
         values = dict.fromkeys(kind.names, value)
         if value is None or self._is_there(Resource(kind, attempt.values | values)):
+            self._full.add(kind)
             raise WithheldError
         return values
 

@@ -388,3 +388,11 @@ def test_a_dry_run_says_why_a_body_will_not_be_swept():
 def test_a_whole_api_says_that_it_has_no_use_for_workers():
     _, report, _ = fuzz({"/": {"get": DONE}}, lambda _: (200, {}), workers=2)
     assert any("--workers has no effect" in note for note in report.notes)
+
+
+def test_a_put_is_reached_where_every_id_is_taken():
+    write = taking(closed({"count": COUNT}))
+    paths = {"/things": {"post": write}, "/things/{id}": {"get": DONE, "put": write}}
+    _, report, seen = fuzz(paths, lambda _: (200, {"id": 7}), only=["*::plain"])
+    assert not report.problems
+    assert {each.path for each in seen if each.method == "PUT"} == {"/things/7"}

@@ -108,7 +108,9 @@ class Oracle:
 
     def confirms(self, text: str, expect: Expect) -> bool:
         """Whether a second validator, which shares no verdict with the first, agrees."""
-        return expect is Expect.EITHER or self._second.accepts(text) is (expect is Expect.ACCEPT)
+        if expect is Expect.EITHER:
+            return True
+        return self._second.accepts(text, self.schema.place) is (expect is Expect.ACCEPT)
 
     @cached_property
     def minds_how_numbers_are_spelt(self) -> bool:
@@ -137,9 +139,9 @@ class Oracle:
 
     @cached_property
     def _second(self) -> "SecondOpinion":
-        from conformance.schema.second import SecondOpinion
+        from conformance.schema.second import shared_opinion
 
-        return SecondOpinion(self.schema)
+        return shared_opinion(self.schema)
 
     @limits.roomy
     def _label(self, value: Json, of_text: list[str], text: str | None) -> Label:

@@ -105,6 +105,7 @@ class _NamePatterns(dict[str, Json]):
 
 class SecondOpinion:
     def __init__(self, schema: Schema) -> None:
+        self.extent = _extent(schema)
         self._places: dict[int, Place] = {}  # by the id of a subschema's copy
         self._read: Callable[[str], str] = str if schema.is_tolerant else as_meant
         self._inside: dict[int, list[Json]] = {}
@@ -283,6 +284,20 @@ class SecondOpinion:
             return stock(validator, argument, value, schema) if stock else ()
 
         return self._reference if keyword == "$ref" else _EXACT.get(keyword, check)
+
+
+def shared_opinion(schema: Schema) -> SecondOpinion:
+    """Making one copies every file, which a large description cannot afford for each operation."""
+    sources = schema.sources
+    known: SecondOpinion | None = sources.second_opinion
+    if known is None or known.extent != _extent(schema):
+        known = sources.second_opinion = SecondOpinion(schema)
+    return known
+
+
+def _extent(schema: Schema) -> tuple[int, int, bool]:
+    """It changes when another entry point brings in further subschemas or files."""
+    return len(schema.sources.checked), len(schema.sources.roots), schema.is_tolerant
 
 
 def _no_constant(name: str) -> NoReturn:

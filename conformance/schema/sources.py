@@ -33,6 +33,7 @@ class Sources:
         self.roots: dict[str, Place] = {}  # by each URI under which a file was asked for
         self.checked: set[Place] = set()  # every subschema that may be in use
         self.refs = refs
+        self.second_opinion: Any = None  # the last one that was made, for all entry points
         self._resources: dict[str, Place] = {}  # those, and the subschemas with a URI of their own
         self._targets: dict[tuple[str, str], Place] = {}
         self._dialects: dict[str, Dialect | None] = {}

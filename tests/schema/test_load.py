@@ -242,3 +242,12 @@ def test_a_nullable_that_has_no_effect_is_noted(tmp_path, beside, why):
     file.write_text(json.dumps({"openapi": "3.0.3", "components": {"schemas": schemas}}))
     notes = load_schema(f"{file}#/components/schemas/a").notes
     assert [why in note for note in notes if "nullable" in note] == [True] * bool(why)
+
+
+def test_the_second_validator_follows_entry_points_that_bring_in_further_files(saved):
+    saved("count.json", {"type": "integer"})
+    definitions = {"Name": {"type": "string"}, "Count": {"$ref": "count.json"}}
+    name = load_schema(saved("main.json", {"$defs": definitions}) + "#/$defs/Name")
+    assert_divides(name, "a", 1)
+    assert_divides(name.at("#/$defs/Count"), 1, "a")
+    assert_divides(name, "a", 1)

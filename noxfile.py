@@ -103,9 +103,10 @@ def benchmark(session: nox.Session) -> None:
 def matrix(session: nox.Session) -> None:
     """Compare six stock libraries, and keep the report in reports/matrix. Needs Node and npm."""
     _install(session)
-    session.install(
-        "--no-deps", "bowtie-json-schema==2026.10.2", "--ignore-requires-python"
-    )  # only its schemas are read
+    # Only Bowtie's schemas are read, so its need of a later Python does not matter.
+    is_uv = session.venv_backend == "uv"
+    any_python = "--python-version=3.14" if is_uv else "--ignore-requires-python"
+    session.install("--no-deps", any_python, "bowtie-json-schema==2026.10.2")
     session.run("pytest", "-q", "tests/targets/test_bowtie.py")
     with session.chdir("examples/matrix"):
         session.run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", external=True)

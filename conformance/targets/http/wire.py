@@ -184,7 +184,7 @@ class HttpConnection:
         if head.media_type == _EVENTS:  # it need never end
             return head
         body = bytearray()
-        for chunk in reply.stream(_CHUNK):
+        for chunk in reply.stream(_CHUNK, decode_content=True):  # not the default, if chunked
             body += chunk
             if len(body) > self._most_bytes:
                 flag = limits.flag("max_reply_bytes")

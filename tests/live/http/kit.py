@@ -79,7 +79,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         defaults = {"Content-Type": "application/json", "Content-Length": len(content)}
         for name, value in (defaults | headers).items():
-            self.send_header(name, value)
+            if value is not None:
+                self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)
 

@@ -68,13 +68,19 @@ def test_workers_send_at_once_and_find_the_same():
     assert not together.broken
 
 
-@pytest.mark.parametrize(("slip", "status"), [({}, 0), ({"count": 1}, 1)])
-def test_the_echo_may_be_inside_a_compressed_reply(slip, status):
+@pytest.mark.parametrize(
+    ("slip", "status", "is_chunked"), [({}, 0, False), ({}, 0, True), ({"count": 1}, 1, True)]
+)
+def test_the_echo_may_be_inside_a_compressed_reply(slip, status, is_chunked):
     def answer(request):
         if not is_order(request.json):
             return 400, ""
-        body = json.dumps({"id": 7, "data": request.json | slip}).encode()
-        return 201, gzip.compress(body), {"Content-Encoding": "gzip"}
+        body = gzip.compress(json.dumps({"id": 7, "data": request.json | slip}).encode())
+        headers = {"Content-Encoding": "gzip"}
+        if is_chunked:
+            body = b"%x\r\n%b\r\n0\r\n\r\n" % (len(body), body)
+            headers |= {"Transfer-Encoding": "chunked", "Content-Length": None}
+        return 201, body, headers
 
     with serving(answer) as server:
         assert run(server.url, "--echo-at", "/data").status == status

@@ -37,9 +37,11 @@ from conformance.phases.operations.references import References
 from conformance.phases.operations.service import Endpoint, Service, Step
 from conformance.phases.operations.values import value_at
 from conformance.schema.verdict import Expect
+from conformance.targets.base import Crash
 from conformance.targets.http.wire import Response
 
 _NO_BODY, MADE_UP = "The request has no document.", "An id in the request names nothing."
+_HALF_WRITTEN = "An update of this resource has crashed before, and may have left it unusable."
 _FAILURES = 4  # in a row, after which a type is no longer made
 
 
@@ -104,6 +106,8 @@ class Driver:
         is_plain = attempt.is_valid or attempt.step.entry != PARAMETERS
         is_bare = attempt.call.body in (None, b"", b"null") and bool(endpoint.bodies)
         occasion = attempt.occasion or (_NO_BODY if is_bare else "" if attempt.is_real else MADE_UP)
+        if attempt.subject and attempt.subject.has_crashed:
+            occasion = occasion or _HALF_WRITTEN
         attempt.answer = self.service.send(
             endpoint,
             attempt.call,
@@ -113,6 +117,7 @@ class Driver:
         )
         attempt.accepted = self.service.verdict(operation, attempt.answer)
         self._guard.observe(attempt)
+        self._note_crash(attempt)
         if attempt.accepted and isinstance(attempt.answer, Response):
             if operation.method == "DELETE":
                 self._note_deletion(attempt)
@@ -308,6 +313,13 @@ class Driver:
         attempt = self.perform(Step(lister.label))
         listed = json_in(attempt.answer) if isinstance(attempt.answer, Response) else None
         return bool(attempt.accepted) and items_in(listed) == []
+
+    def _note_crash(self, attempt: Attempt) -> None:
+        """An update may store its value and then crash, as may every later request about it."""
+        subject, operation = attempt.subject, attempt.endpoint.operation
+        is_update = subject and subject.is_ours and operation in subject.kind.updaters
+        if subject and is_update and isinstance(attempt.answer, Crash):
+            subject.is_spoilt = subject.has_crashed = True
 
     def _note_deletion(self, attempt: Attempt) -> None:
         subject, operation = attempt.subject, attempt.endpoint.operation

@@ -27,6 +27,7 @@ class Resource:
     is_sure: bool = False  # that `values` does name it
     is_deleted: bool = False
     is_spoilt: bool = False  # it holds what should have been refused
+    has_crashed: bool = False  # on an update, which may have been stored all the same
 
     @property
     def id(self) -> Json:

@@ -178,3 +178,24 @@ def test_a_crash_on_what_is_stored_is_shown_with_both_writes(can_be_made):
     (finding,) = report.causes[0].findings
     assert finding.curl.count("PATCH") == 2
     assert "both writes" in finding.hint
+
+
+def test_a_value_that_is_stored_and_then_crashes_every_reading_is_one_cause():
+    class Poisoned(Library):
+        def store(self, shelf):
+            super().store(shelf | {"bad": True} if shelf.get("note") == "" else shelf)
+
+        def post_shelves(self, request):
+            is_empty = isinstance(request.json, dict) and request.json.get("note") == ""
+            return (422, {}) if is_empty else super().post_shelves(request)
+
+        def __call__(self, request):
+            key = request.path.removeprefix("/shelves/")
+            answer = super().__call__(request)
+            is_bad = key.isdecimal() and "bad" in self.shelves.get(int(key), {})
+            return (500, {}) if is_bad else answer
+
+    flags = {"only": ["*::plain", "*:/note:*"], "exclude": ["/loan*", "GET /shelves"]}
+    report, _ = fuzz(Poisoned(), **flags)
+    crashes = [each for each in report.causes if each.code == "crash"]
+    assert [finding.pointer for each in crashes for finding in each.findings] == ["/note"]

@@ -44,9 +44,9 @@ class Files:
 
     @cached_property
     def second_opinion(self) -> SecondOpinion:
-        from conformance.schema.second import SecondOpinion
+        from conformance.schema.second import shared_opinion
 
-        return SecondOpinion(self.schema)
+        return shared_opinion(self.schema)
 
 
 class Entry(NamedTuple):

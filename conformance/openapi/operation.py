@@ -170,11 +170,14 @@ class Operation:
         keys = (str(status), f"{status // 100}XX", "default")
         return next((self.responses[key] for key in keys if key in self.responses), None)
 
+    @property
+    def successes(self) -> list[ResponseSpec]:
+        return [spec for key, spec in self.responses.items() if key.startswith("2")]
+
     @cached_property
     def model(self) -> Steps | None:
         """Where the schema of its first success stands. Operations that refer to one share it."""
-        successes = (spec for key, spec in self.responses.items() if key.startswith("2"))
-        schemas = (each.schema for spec in successes for each in spec.content.values())
+        schemas = (each.schema for spec in self.successes for each in spec.content.values())
         return next((self._at(*each)[0] for each in schemas if each), None)
 
     @cached_property

@@ -147,8 +147,7 @@ class ResourceGraph:
         targets: dict[object, Operation] = {each.steps: each for each in operations}
         targets |= {each.source.get("operationId") or each.steps: each for each in operations}
         for maker in operations:
-            successes = (spec for key, spec in maker.responses.items() if key.startswith("2"))
-            for link in (link for spec in successes for link in spec.links):
+            for link in (link for spec in maker.successes for link in spec.links):
                 target = targets.get(link.operation or link.operation_id)
                 if target is None or maker.method != "POST":
                     continue

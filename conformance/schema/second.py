@@ -138,15 +138,14 @@ class SecondOpinion:
             type_checker=_STOCK[2020].TYPE_CHECKER.redefine("integer", _is_integer),
             applicable_validators=self._applicable,
         )
-        self._base, self._entry = schema.sources.main.base, schema.place
+        self._base = schema.sources.main.base
         self._blank = kind({}, registry=registry.crawl())
 
-    def accepts(self, text: str, place: Place | None = None) -> bool | None:
+    def accepts(self, text: str, place: Place) -> bool | None:
         """Whether the text is JSON and valid. None if this validator cannot tell.
 
-        `place` is another entry point of the main file, which must have been loaded beforehand.
+        `place` is an entry point of the main file, which must have been loaded beforehand.
         """
-        place = place or self._entry
         fragment = quote(pointer(place.steps), errors="surrogatepass")
         validator = self._blank.evolve(schema={"$ref": f"{self._base}#{fragment}"})
         try:

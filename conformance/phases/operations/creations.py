@@ -16,7 +16,7 @@ from conformance.phases.operations.filling import Uniques
 from conformance.phases.operations.identify import Guess, guesses, member_holding
 from conformance.phases.operations.inventory import Attempt, Resource
 from conformance.phases.operations.service import Service
-from conformance.phases.operations.values import leaves, member_of, value_at
+from conformance.phases.operations.values import leaves, member_of
 from conformance.targets.http.wire import Response
 
 _VERIFICATIONS = 3  # replies of one operation in which the id is looked for
@@ -92,7 +92,7 @@ class Creations:
     def _ids_sent(self, attempt: Attempt) -> dict[str, Json]:
         """A service that takes a made-up parent keeps the new resource under that one."""
         needs = () if attempt.is_real else self._graph.needs[attempt.endpoint.operation]
-        sent = ((n.key, value_at(attempt.arguments, (n.location, n.name))) for n in needs)
+        sent = attempt.sent_for(needs).items()
         return attempt.values | {key: value for key, value in sent if value is not ABSENT}
 
     def _put(self, attempt: Attempt) -> Resource | None:
@@ -102,7 +102,7 @@ class Creations:
         is_new = attempt.step.creates or not attempt.is_real
         if not (kind and is_item(operation) and is_new and operation in kind.makers):
             return None
-        values = {n.key: value_at(attempt.arguments, (n.location, n.name)) for n in needs}
+        values = attempt.sent_for(needs)
         own = values[needs[-1].key]
         if not attempt.step.creates and own == attempt.values.get(needs[-1].key):
             return None

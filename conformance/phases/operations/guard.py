@@ -8,7 +8,6 @@ from conformance.openapi.operation import Operation
 from conformance.openapi.resources import ResourceGraph
 from conformance.phases.operations.inputs import PARAMETERS
 from conformance.phases.operations.inventory import GONE, SAFE_METHODS, Attempt, Resource
-from conformance.phases.operations.values import value_at
 
 _MADE_UP_IDS = 20  # that have named nothing, after which one write is sent no new ones
 
@@ -60,7 +59,7 @@ class Guard:
     def _is_vacant(self, attempt: Attempt) -> bool:
         """Whether made-up ids name nothing. With no way to ask, only invalid ones are taken to."""
         needs = self._graph.needs[attempt.endpoint.operation]
-        values = {n.key: value_at(attempt.arguments, (n.location, n.name)) for n in needs}
+        values = attempt.sent_for(needs)
         if not needs or ABSENT in values.values():
             return True
         kind, text = self._graph.by_key[needs[-1].key], attempt.step.text or ""

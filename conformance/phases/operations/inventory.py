@@ -1,13 +1,15 @@
 """The resources that a run has made or found, and its attempts at requests about them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from conformance.document.values import Json
 from conformance.invariants.diagnoses import ABSENT
 from conformance.openapi.encoding import UnsendableError
-from conformance.openapi.resources import ResourceType
+from conformance.openapi.resources import Need, ResourceType
 from conformance.phases.operations.inputs import Body
 from conformance.phases.operations.service import Endpoint, Step
+from conformance.phases.operations.values import value_at
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.wire import Call, Response
 
@@ -76,6 +78,10 @@ class Attempt:
     accepted: bool | None = None
     made: Resource | None = None
     is_repeat: bool = False  # it was answered with a resource that was there already
+
+    def sent_for(self, needs: Iterable[Need]) -> dict[str, Json]:
+        """What its parameters hold for each, by key, whether that is real or made up."""
+        return {n.key: value_at(self.arguments, (n.location, n.name)) for n in needs}
 
     @property
     def status(self) -> int:

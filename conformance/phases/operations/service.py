@@ -112,8 +112,7 @@ class Service:
             return None
         verdict = self._meanings.verdict(answer.status)
         if verdict is None and answer.status // 100 == 3 and answer.status != 304:
-            has_success = any(key.startswith("2") for key in operation.responses)
-            return (str(answer.status) in operation.responses and not has_success) or None
+            return (str(answer.status) in operation.responses and not operation.successes) or None
         return verdict
 
     def send(

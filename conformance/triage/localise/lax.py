@@ -117,7 +117,7 @@ class LaxChecks:
         takes_null = any(types[each] is mistyped.NULL for found in coercing for each in found)
         is_null_coerced = takes_null and not any(self._tells_null_from_zero(f[0]) for f in coercing)
         # A decoder that leaves a null member unset, as Go's does, leaves a null item at zero.
-        habit = [root("null-unset")] * (mistyped.NULL_FOR_ABSENT in types.values())
+        leaves_null_unset = mistyped.NULL_FOR_ABSENT in types.values()
         for found in places:
             unlike = [each for each in found if types[each] is mistyped.ANY_TYPE]
             if self._takes_only_empty(unlike):
@@ -136,7 +136,8 @@ class LaxChecks:
             for alike in by_key(found, lambda each: (each.failure.invariant, types[each])):
                 values = [each.fault.value for each in alike]
                 group = as_group(alike, mistyped.naming_the_type(types[alike[0]], values))
-                group.roots += tuple(habit) * (types[alike[0]] is mistyped.NULL)
+                if leaves_null_unset and types[alike[0]] is mistyped.NULL:
+                    group.roots += (root("null-unset"),)
                 yield group
 
     def _takes_only_empty(self, found: list[Acceptance]) -> bool:

@@ -68,9 +68,8 @@ def test_workers_send_at_once_and_find_the_same():
     assert not together.broken
 
 
-@pytest.mark.parametrize(
-    ("slip", "status", "is_chunked"), [({}, 0, False), ({}, 0, True), ({"count": 1}, 1, True)]
-)
+@pytest.mark.parametrize("is_chunked", [False, True])
+@pytest.mark.parametrize(("slip", "status"), [({}, 0), ({"count": 1}, 1)])
 def test_the_echo_may_be_inside_a_compressed_reply(slip, status, is_chunked):
     def answer(request):
         if not is_order(request.json):

@@ -179,8 +179,7 @@ def test_a_crash_on_another_media_type_is_one_cause():
 
 
 def test_an_operation_that_accepts_nothing_can_still_crash():
-    content = {"application/json": {"schema": {"type": "object"}}}
-    post = DONE | {"requestBody": {"required": True, "content": content}}
+    post = taking({"type": "object"})
 
     def answer(request):
         return {"/a": 200}.get(request.path, 500 if request.json == [] else 400), {}

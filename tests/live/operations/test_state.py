@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from conformance import api
+from conformance.phases.operations.comparison import side_effects
 from conformance.phases.operations.machine import Moves, search
 from conformance.phases.operations.service import Step
 from tests.live.http.kit import serving
@@ -66,6 +67,20 @@ def test_each_slip_of_a_store_is_one_cause_with_the_fewest_requests(
     report, _ = fuzz(Library(fault), only=[*SEQUENCES, only or "none"], **SHELVES)
     assert causes(report) == [(code, invariant)]
     assert min(len(each.curl.splitlines()) for each in report.causes[0].findings) == requests
+
+
+@pytest.mark.parametrize(
+    ("after", "changed"),
+    [
+        (["b", {"ids": [2, 1]}, "a"], []),
+        (["a", "b", {"ids": [1, 3]}], ["tags"]),
+        (["a", "a", "b", {"ids": [1, 2]}], ["tags"]),
+    ],
+)
+def test_an_array_in_another_order_is_no_side_effect(after, changed):
+    before = {"tags": ["a", "b", {"ids": [1, 2]}]}
+    found = side_effects(before, {"tags": after}, iter([("tags", [])]), {})
+    assert [name for name, *_ in found] == changed
 
 
 def test_the_state_machine_chooses_the_same_lives_for_one_seed():

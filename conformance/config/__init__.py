@@ -82,6 +82,10 @@ class Config(Struct, frozen=True, kw_only=True):
     entry: Annotated[
         _Texts, _own(_ALL, "GLOB", "Just the entry points with this name. Repeats.")
     ] = ()
+    role: Annotated[
+        _Texts,
+        Flag(_ALL, "ROLE=SUBSCHEMA", "Declare a role, as a manifest does. Repeats."),
+    ] = ()
     url: Annotated[
         str | None, _own(_API, "URL", "The POST endpoint; with --openapi, the API's base.")
     ] = None
@@ -103,6 +107,10 @@ class Config(Struct, frozen=True, kw_only=True):
             _API, "Call DELETE operations on what the run has made, and clean up.", repeated=True
         ),
     ] = False
+    allow_write: Annotated[
+        _Texts,
+        Flag(_API, "OPERATION", "These may change what the run has not made. Repeats."),
+    ] = ()
     param: Annotated[
         _Texts, _own(_API, "NAME=VALUE", "A real value for a parameter. Repeats.")
     ] = ()
@@ -251,6 +259,9 @@ class Config(Struct, frozen=True, kw_only=True):
     refuse_status: Annotated[
         str | None, Flag(_ALL, "LIST", "The statuses that refuse (400,413,422).")
     ] = None
+    show_responses: Annotated[
+        bool, _switch(_ALL, "Show whole responses, not just the offending place.", repeated=True)
+    ] = False
     rate: Annotated[
         float | None,
         Flag(_ALL, "N", "HTTP requests a second (50; on loopback 0, which is no limit).", _RATE),
@@ -282,7 +293,7 @@ class Config(Struct, frozen=True, kw_only=True):
     ] = None
     allow_partial: Annotated[
         bool,
-        _switch(_ALL, "A sweep that --time-budget cuts short is partial, and does not exit 3."),
+        _switch(_ALL, "What --time-budget cuts short, or an SDK lacks, does not exit 3."),
     ] = False
     shard: Annotated[
         str | None, _once(_LOCAL, "I/N", "Send one part of N; `conformance merge` joins the parts.")

@@ -34,13 +34,15 @@ def load_contracts(
     *,
     entries: Sequence[str] = (),
     tolerant: bool = False,
+    runs_code: bool = True,
 ) -> list[Contract]:
     """The entry points of several contracts, each once.
 
     `entries` are globs that choose among them by name. Each must match in some contract, and
-    what none matches is not even built.
+    what none matches is not even built. Without `runs_code`, no module that a manifest names
+    is imported, so the contracts have no rules.
     """
-    sources = [_open(spec, refs, tolerant, by_name=bool(entries)) for spec in specs]
+    sources = [_open(spec, refs, tolerant, runs_code, by_name=bool(entries)) for spec in specs]
     check_globs(entries, (entry for source in sources for entry in source.entries))
     loaded = (
         source.contract(entry)
@@ -57,16 +59,17 @@ def load_contract(
     *,
     entries: Sequence[str] = (),
     tolerant: bool = False,
+    runs_code: bool = True,
 ) -> list[Contract]:
     """One `Contract` for each entry point of a built-in name, a folder or a schema file.
 
     Those of a file of definitions are its definitions; `FILE#` names its root instead.
     """
-    return load_contracts([spec], refs, entries=entries, tolerant=tolerant)
+    return load_contracts([spec], refs, entries=entries, tolerant=tolerant, runs_code=runs_code)
 
 
 def _open(
-    spec: Named, refs: Mapping[str, Path], tolerant: bool, *, by_name: bool
+    spec: Named, refs: Mapping[str, Path], tolerant: bool, runs_code: bool, *, by_name: bool
 ) -> "_File | _Folder":
     if isinstance(spec, dict | bool):
         return _File(_UNNAMED, schema_from(spec, refs), by_name)
@@ -78,9 +81,9 @@ def _open(
     if os.path.isdir(path) and location:
         if not (path / FILE_NAME).exists():
             raise InputError(f"the folder {location} holds no {FILE_NAME}")
-        return _Folder(path / FILE_NAME, location, entry, refs, tolerant)
+        return _Folder(path / FILE_NAME, location, entry, refs, tolerant, runs_code)
     if path.name.lower().endswith((".toml", ".toml.txt")):
-        return _Folder(path, location, entry, refs, tolerant)
+        return _Folder(path, location, entry, refs, tolerant, runs_code)
     if location != "-" and not path.suffix and len(path.parts) < 2 and not _exists(location):
         advice = suggestion(location, BUILT_IN) or f"; the built-in ones are {', '.join(BUILT_IN)}"
         raise InputError(f"unknown contract {location!r}: there is no such file or folder{advice}")
@@ -129,10 +132,17 @@ class _Folder:
     """A manifest, with the files that it names. `entry` is the one that the user named, if any."""
 
     def __init__(
-        self, path: Path, location: str, entry: str | None, refs: Mapping[str, Path], tolerant: bool
+        self,
+        path: Path,
+        location: str,
+        entry: str | None,
+        refs: Mapping[str, Path],
+        tolerant: bool,
+        runs_code: bool,
     ) -> None:
         self.path = path
         self.tolerant = tolerant
+        self.runs_code = runs_code
         self.location = location
         self.manifest = read_manifest(path)
         declared = {
@@ -180,7 +190,7 @@ class _Folder:
             phases=tuple(self.manifest.get("phases", ())),
             folder=self.path.parent,
         )
-        if name := self._rules_module(self._declared(schema)):
+        if (name := self._rules_module(self._declared(schema))) and self.runs_code:
             members = vars(import_rules(name, self.path.parent))
             contract.rulebook = Rulebook(members, name, lambda doc: contract.oracle.is_valid(doc))
         return contract

@@ -198,3 +198,12 @@ def test_an_unknown_contract_gets_a_suggestion(tmp_path):
         load_contract("Wazhu")
     with pytest.raises(InputError, match=r"holds no contract\.toml"):
         load_contract(str(tmp_path))
+
+
+def test_a_contract_loads_without_running_its_code(tmp_path):
+    (tmp_path / "booking.json").write_text(json.dumps(BOOKING))
+    (tmp_path / "rules.py").write_text("raise SystemExit('it ran')")
+    (tmp_path / "contract.toml").write_text(HEAD + 'rules = "rules.py"')
+    assert not load_contract(tmp_path, runs_code=False)[0].rulebook
+    with pytest.raises(InputError, match="it ran"):
+        load_contract(tmp_path)

@@ -47,7 +47,9 @@ func main() {
 		if asked.Op == "hello" {
 			read = readerFor(asked.Definition)
 			answer = reply{"name": name, "can": []string{"emit"}, "reusable": true}
-			answer["unsupported"] = read == nil
+			if read == nil {
+				answer["unsupported"], answer["reason"] = true, "readerFor in sdk.go gives no reader"
+			}
 		} else {
 			answer = check(read, asked)
 		}

@@ -34,7 +34,10 @@ public class Adapter {
             if (request.get("op").asText().equals("hello")) {
                 type = Sdk.typeFor(request.path("definition").asText());
                 reply = PROTOCOL.createObjectNode().put("name", Sdk.NAME).put("reusable", true);
-                reply.put("unsupported", type == null).putArray("can").add("emit");
+                reply.putArray("can").add("emit");
+                if (type == null) {
+                    reply.put("unsupported", true).put("reason", "typeFor in Sdk.java gives no class");
+                }
             } else {
                 reply = check(type, request.get("text").asText()).set("id", request.get("id"));
             }

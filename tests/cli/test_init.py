@@ -48,8 +48,16 @@ def booking(language="python"):
     return plan("api/booking.json", language, {"tags.json": Path("elsewhere/t.json")})
 
 
-@pytest.mark.parametrize("language", ["python", "node"])
-def test_the_printed_command_passes_without_the_original_files(language):
+@pytest.mark.parametrize(
+    ("language", "file", "placeholder", "reader"),
+    [
+        ("python", "adapter.py", "return None", "return json.loads"),
+        ("node", "adapter.cjs", "return null", "return JSON.parse"),
+    ],
+)
+def test_the_printed_command_has_no_verdict_until_the_adapter_names_a_reader(
+    language, file, placeholder, reader
+):
     if language == "node" and not shutil.which("node"):
         pytest.skip("Node.js is absent")
     flags = ["--adapter", language, "--ref", "tags.json=elsewhere/t.json"]
@@ -57,9 +65,12 @@ def test_the_printed_command_passes_without_the_original_files(language):
     assert "inferred the role decimal" in done.stdout
     for name in FILES:
         Path(name).unlink()
-    run = conformance(*shlex.split(done.stdout.splitlines()[-1])[1:], "--examples", 0)
-    assert run.returncode == 0, run.stdout + run.stderr
-    assert "was inferred" not in run.stdout
+    words = [*shlex.split(done.stdout.splitlines()[-1])[1:], "--only", "*:type*", "--examples", 0]
+    untouched = conformance(*words)
+    assert untouched.returncode == 3 and f"in {file} gives no reader" in untouched.stdout
+    adapter = Path("it's new", file)
+    adapter.write_text(adapter.read_text().replace(placeholder, reader))
+    assert conformance(*words).returncode == 1
 
 
 def test_the_example_rule_works_once_it_is_uncommented():
@@ -69,7 +80,8 @@ def test_the_example_rule_works_once_it_is_uncommented():
     assert "A booking ends after it starts." in said
     rules.write_text(example.replace("\n# ", "\n") + "#" + said)
     manifest.write_text(manifest.read_text().replace("# rules =", "rules ="))
-    adapter.write_text(adapter.read_text().replace("ABILITIES = []", 'ABILITIES = ["rules"]'))
+    able = adapter.read_text().replace("ABILITIES = []", 'ABILITIES = ["rules"]')
+    adapter.write_text(able.replace("return None", "return json.loads"))
     target = make_target("cmd:" + shlex.join([sys.executable, str(adapter)]), TargetOptions())
     run = api.run("new", target=target, only="rules:*", examples=0)
     cited = {finding.source for result in run.results for finding in result.findings}

@@ -47,8 +47,6 @@ def plan(
         "rules.py": texts.rules(schemas),
         **{name: source.read_text("utf-8") for name, source in LANGUAGES[language].files.items()},
     }
-    if LANGUAGES[language].has_stand_in:
-        written["stand_in.json"] = texts.stand_in_schemas(schemas)
     files = {Path(name): text.encode() for name, text in written.items()}
     return Scaffold(files | copied, entries, roles)
 

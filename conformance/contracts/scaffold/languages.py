@@ -9,8 +9,7 @@ from typing import NamedTuple
 from conformance.shipped import EXAMPLES
 
 _TEMPLATES = Path(__file__).parent
-_STAND_IN = "{file} calls a stand-in validator until you put your own code in `read`."
-_PLACEHOLDER = "{file} accepts any JSON, and so fails, until you put your own types there."
+_ADVICE = "A run has no verdict until {file} names your own code."
 
 
 class AdapterLanguage(NamedTuple):
@@ -19,8 +18,7 @@ class AdapterLanguage(NamedTuple):
     # Command lines, given the folder with a separator at its end.
     run: Callable[[str], list[str]]
     build: Callable[[str], list[str]] | None = None
-    has_stand_in: bool = False
-    advice: str = _PLACEHOLDER
+    advice: str = _ADVICE
 
 
 def _templates(*names: str) -> dict[str, Path]:
@@ -38,18 +36,14 @@ def _class_path(folder: str) -> list[str]:
 
 LANGUAGES = {
     "python": AdapterLanguage(
-        _templates("adapter.py", "stand_in.py"),
-        "The stand-in needs jsonschema and regress, which the Python below has.",
+        _templates("adapter.py"),
+        "Run it with the Python that has your code.",
         lambda folder: [sys.executable, f"{folder}adapter.py"],
-        has_stand_in=True,
-        advice=_STAND_IN,
     ),
     "node": AdapterLanguage(
-        _templates("adapter.cjs", "stand_in.cjs"),
+        _templates("adapter.cjs"),
         "It needs Node.js 18 or later.",
         lambda folder: ["node", f"{folder}adapter.cjs"],
-        has_stand_in=True,
-        advice=_STAND_IN,
     ),
     "go": AdapterLanguage(
         _templates("sdk.go") | _examples("go", "adapter.go", "go.mod"),

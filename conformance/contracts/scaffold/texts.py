@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from conformance.contracts.manifest import FORMAT
-from conformance.document.values import Json
-from conformance.document.write import printable, write, write_ascii
-from conformance.schema.flat import flatten
+from conformance.document.write import printable, write
 from conformance.schema.load import Schema
 
 _MOST_PROMISES = 40
@@ -49,17 +47,6 @@ def rules(schemas: list[Schema]) -> str:
         lines.append(f"# - and {len(described) - _MOST_PROMISES:,} more")
     template = Path(__file__).with_name("rules.py.template").read_text(encoding="utf-8")
     return template + "".join(f"{line}\n" for line in lines)
-
-
-def stand_in_schemas(schemas: list[Schema]) -> str:
-    """Each entry point in one draft and one file, which keeps the stand-in validators small."""
-    return write_ascii({schema.entry: _bare(schema) for schema in schemas}) + "\n"
-
-
-def _bare(schema: Schema) -> Json:
-    """With no annotations, and no `$schema`, at which jsonschema would drop our keywords."""
-    flat = flatten(schema.root, lambda node, keywords: None)
-    return {key: flat[key] for key in flat if key != "$schema"} if isinstance(flat, dict) else flat
 
 
 def _array(key: str, items: list[str]) -> list[str]:

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from conformance.case import Case
 from conformance.clusters import by_key
-from conformance.engine.recorder import Scripted
 from conformance.engine.replay import Effort, evidence_in
 from conformance.engine.task import Task
 from conformance.engine.waivers.subject import Waiving
@@ -17,7 +16,7 @@ from conformance.results import Finding
 from conformance.triage import Triage
 from conformance.triage.evidence import Replay
 from conformance.triage.experiments import MOST_EXPERIMENTS, Experiments
-from conformance.triage.group import Group, grouped, identities, root
+from conformance.triage.group import Group, grouped, identities
 from conformance.triage.neighbours import Neighbours
 from conformance.triage.shrink import Counterexample
 
@@ -127,30 +126,3 @@ class Findings:
         for alike in by_key(self._evidence.failures, kind):
             if example := self._triage.example(grouped(alike)):
                 task.target.curl(task.contract.entry, example.failure.case.text)  # also kept
-
-
-def finding_of_script(task: Task, alike: Scripted) -> Finding:
-    failure, command = alike.shown, task.command
-    script, diagnosis = failure.script, failure.diagnosis
-    assert script
-    if script.other_target:
-        command = command.of(task.job, task.contract.spec, script.other_target, task.target.name)
-    return Finding(
-        id=failure.case.id,
-        text=failure.case.text,
-        message=diagnosis.message,
-        pointer=failure.pointer,
-        value=script.value,
-        expected=failure.expected,
-        got=failure.got,
-        hint=diagnosis.hint,
-        reproduce=command.for_cases(script.only),
-        places=tuple(sorted(alike.places)),
-        cases=alike.cases,
-        source=failure.source,
-        code=diagnosis.code,
-        roots=(root(diagnosis.name),),
-        related=script.related,
-        curl=script.curl,
-        failing=tuple(alike.ids),
-    )

@@ -17,7 +17,6 @@ _KEPT = 12  # of one cause at one place
 _KINDS = 4_000  # past this many, places are no longer told apart
 _SAMPLE_CHARACTERS = 8_000_000
 _PROBLEMS = 20
-_PLACES = 200
 
 
 @dataclass
@@ -44,31 +43,9 @@ class _Alike:
         self.samples.append(failure)
         if len(self.samples) > _KEPT:
             # The first stays: if a recorded case fails, it is that one, and needs no recording.
-            self.samples.remove(max(self.samples[1:-1], key=Failure.plainness))
-            self.more += 1
-
-
-@dataclass
-class Scripted:
-    """The failures of scripts that have one diagnosis."""
-
-    shown: Failure
-    cases: int = 0
-    places: dict[str, None] = field(default_factory=dict)
-    ids: dict[str, None] = field(default_factory=dict)  # those that need no seed
-
-    def add(self, failure: Failure) -> None:
-        self.shown = min(self.shown, failure, key=_effort_to_repeat)
-        self.cases += 1
-        if not failure.case.is_random:  # whose id and place are others under another seed
-            self.ids[failure.case.id] = None
-            if failure.place and len(self.places) < _PLACES:
-                self.places[failure.place] = None
-
-
-def _effort_to_repeat(failure: Failure) -> int:
-    assert failure.script
-    return len(failure.script.curl or "")
+            dropped = max(self.samples[1:-1], key=Failure.plainness)
+            self.samples.remove(dropped)
+            self.more += 1 + dropped.more
 
 
 class Recorder:
@@ -89,7 +66,6 @@ class Recorder:
         self.doubt = ""  # why the cases that were judged prove nothing
         self.why_idle = ""  # why no case was sent
         self.findings: list[tuple[Invariant, Finding]] = []
-        self.scripted: dict[tuple[Invariant, str], Scripted] = {}
         # The evidence by which triage tells one cause from another.
         self.alibis: dict[tuple[Invariant, str], Alibi] = {}
         self.accepted = Sample()
@@ -117,13 +93,12 @@ class Recorder:
             self.unjudged[remark] += 1
         elif isinstance(remark, Alibi):
             self.alibis[remark.invariant, remark.diagnosis] = remark
-        elif remark.script:
-            alike = remark.invariant, remark.diagnosis.name
-            self.scripted.setdefault(alike, Scripted(remark)).add(remark)
         else:
             place = remark.place if len(self._kinds) < _KINDS else None
             remark = self.mark(remark)
-            cause = remark.diagnosis.name, remark.diagnosis.code
+            cause: tuple[Hashable, ...] = remark.diagnosis.name, remark.diagnosis.code, remark.roots
+            if remark.scenario:
+                cause += (remark.scenario.other_target, place is None or remark.detail)
             key = (remark.invariant, remark.symptom, cause, place, remark.mark)
             self._kinds.setdefault(key, _Alike()).add(remark)
 
@@ -147,8 +122,14 @@ class Recorder:
 
     def failures(self) -> list[Failure]:
         """Those of cases, which triage can send again."""
+        return [each for each in self._failures() if not each.scenario]
+
+    def scenarios(self) -> list[Failure]:
+        return [each for each in self._failures() if each.scenario]
+
+    def _failures(self) -> list[Failure]:
         return [
-            replace(sample, more=kind.more) if index == 0 else sample
+            replace(sample, more=sample.more + kind.more) if index == 0 else sample
             for kind in self._kinds.values()
             for index, sample in enumerate(kind.samples)
         ]

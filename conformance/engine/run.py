@@ -9,6 +9,7 @@ from conformance import limits
 from conformance.engine.execution import NOT_STARTED, Execution
 from conformance.engine.job import Job
 from conformance.engine.replay import Effort
+from conformance.engine.scenarios import findings_of_scenarios
 from conformance.engine.statuses import conclude, unmet_requirements
 from conformance.engine.task import Batch, Stage, Task
 from conformance.engine.waivers.baseline import Baseline
@@ -45,6 +46,7 @@ class _Scheduler:
             job.waivers,
             replay=job.is_replay,
             whole=job.is_whole,
+            entries=Counter(contract for contract, _ in targets),
             many_targets=max(targets.values(), default=0) > 1,
             some_entries=bool(job.config.entry) or any("#/" in each for each in specs),
         )
@@ -156,6 +158,7 @@ class _Scheduler:
         for task in batch.tasks:
             execution = self._executions[task]
             execution.triage(Effort(), may_ask=False)
+            task.recorder.findings += findings_of_scenarios(task, self._baseline.of(*task.key))
             self._record_what_is_left(execution)
             published.append(conclude(task))
         self._unfinished.remove(batch)

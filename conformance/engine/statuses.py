@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from conformance.case import Invariant
-from conformance.engine.findings import finding_of_script
 from conformance.engine.task import Task
 from conformance.invariants import all_checks
 from conformance.invariants.check import Shortfall
@@ -13,10 +12,7 @@ from conformance.results import Checked, Result, Status, Subject
 
 def conclude(task: Task) -> Checked:
     recorder = task.recorder
-    findings = [
-        *recorder.findings,
-        *((key[0], finding_of_script(task, alike)) for key, alike in recorder.scripted.items()),
-    ]
+    findings = recorder.findings
     wanted = {*task.invariants, *+recorder.cases, *(invariant for invariant, _ in findings)}
     wanted.update(invariant for invariant, _ in recorder.gaps if invariant)
     checks = {check.invariant: check for check in all_checks()}

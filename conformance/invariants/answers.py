@@ -40,7 +40,8 @@ def wrong_answer(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
 def answer(reply: Reply) -> str:
     if reply.accepted:
         return "accepted"
-    return f"refused: {reply.reason}" if reply.reason else "refused"
+    reason = reply.reason if reply.shown_reason is None else reply.shown_reason
+    return f"refused: {reason}" if reason else "refused"
 
 
 def changes_owned(exchange: Exchange, invariant: Invariant) -> Iterator[Failure | Unjudged]:

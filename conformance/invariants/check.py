@@ -16,6 +16,7 @@ from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form
 from conformance.invariants.terms import Terms
 from conformance.results import Status
+from conformance.scenario import Scenario
 from conformance.schema.verdict import KEPT_IF_TAKEN, Expect
 
 
@@ -28,16 +29,6 @@ class Symptom(Enum):
     HUNG = auto()
     UNSTEADY = auto()  # one document, two answers
     WRONG = auto()  # anything else, whose cause the reply itself shows
-
-
-class Script(Struct, frozen=True):
-    """How to see again a failure that a script found. The engine does not replay or shrink it."""
-
-    curl: str | None = None  # its requests, one a line
-    related: tuple[str, ...] = ()  # the other documents that it takes
-    only: tuple[str, ...] = ()  # the ids of the cases that show it; none for the whole run
-    other_target: str | None = None  # that it takes to show it
-    value: str | None = None  # the JSON text at the failure's pointer
 
 
 class Failure(Struct, frozen=True):
@@ -56,7 +47,9 @@ class Failure(Struct, frozen=True):
     more: int = 0  # failures like it that were only counted
     mark: Hashable = None  # what the waivers make of it
     tolerable: tuple[str, ...] = ()  # the further names of `--tolerate` that would allow it
-    script: Script | None = None
+    scenario: Scenario | None = None  # where it takes more than sending `case` to show it
+    roots: tuple[str, ...] = ()  # of a scenario: what is to blame, if its diagnosis does not say
+    detail: str = ""  # what a waiver tells it by from others of its cause at its place
     repairs: tuple[Difference, ...] = ()  # by which the target made an invalid document valid
 
     def plainness(self) -> tuple[int, ...]:
@@ -111,9 +104,11 @@ def observed(
     pointer: str = "",
     place: str = "",
     source: str | None = None,
-    script: Script | None = None,
+    scenario: Scenario | None = None,
+    roots: tuple[str, ...] = (),
+    detail: str = "",
 ) -> Failure:
-    """A failure that a script found. `text` is the document or the request to show."""
+    """The failure of a scenario. `text` is the document or the request to show."""
     mistake = Mistake(diagnosis.name, diagnosis.message, diagnosis.hint)
     case = Case(case_id, text, Expect.EITHER, invariant, mistake, pointer, place)
     return Failure(
@@ -128,7 +123,9 @@ def observed(
         expected=expected,
         got=got,
         source=source,
-        script=script or Script(),
+        scenario=scenario or Scenario(),
+        roots=roots,
+        detail=detail,
     )
 
 

@@ -15,23 +15,22 @@ from msgspec.structs import replace
 from conformance.case import Case, Invariant, Mistake, interop_id
 from conformance.codes import Harm, code_named
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps, pointer, replaced, without
+from conformance.document.pointer import Steps, names_in, pointer, replaced, without
 from conformance.document.values import Json, same
 from conformance.document.write import excerpt, write
 from conformance.engine.commands import Reproducer
-from conformance.engine.findings import finding_of_script
-from conformance.engine.recorder import Scripted
 from conformance.engine.task import Batch, Phase, Stage, Task
 from conformance.errors import InputError
 from conformance.generate.labels import relabelled
 from conformance.invariants.answers import answer
 from conformance.invariants.canonical import bytes_of_profile
-from conformance.invariants.check import Failure, Script, observed
+from conformance.invariants.check import Failure, observed
 from conformance.invariants.diagnoses import ABSENT, Diagnosis
 from conformance.invariants.differences import Difference, differences, place_of
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.form import form_difference
 from conformance.results import Finding
+from conformance.scenario import Scenario
 from conformance.schema.verdict import Expect
 
 _KEPT_CHARACTERS = 8_000_000  # of one target's outputs for one entry point
@@ -78,7 +77,7 @@ class _Peer:
         self._room = _KEPT_CHARACTERS
         self._refused: set[int] = set()  # the hashes of valid documents
         self._read: dict[str, _Relayed] = {}  # by the id of the case that carries each
-        self._faults: dict[tuple[str, str, str], Scripted] = {}
+        self.faults: list[Failure] = []  # that it takes a second target to show
 
     def observe(self, exchange: Exchange) -> None:
         if exchange.first or not exchange.reply:
@@ -139,7 +138,7 @@ class _Peer:
             diagnosis = _refusal(difference, output.writer.name, self.name)
             got = f"{self.name} {answer(read.reply)}"
             failure = _failure(output, self, diagnosis, "accepted", got, difference)
-            output.writer.note(failure, self)
+            output.writer.faults.append(failure)
 
     def _compare_bytes(self, output: _Relayed, read: Exchange) -> None:
         """A signature that the writer made on its canonical text must verify at the reader."""
@@ -156,14 +155,7 @@ class _Peer:
                 blamed, diagnosis = peer, own.diagnosis
         diagnosis = replace(diagnosis, message=_named(diagnosis.message, output, self.name))
         other = output.writer if blamed is self else self
-        blamed.note(_failure(output, other, diagnosis, texts[0], texts[1]), other)
-
-    def note(self, failure: Failure, other: "_Peer") -> None:
-        code = failure.diagnosis.code
-        alike = other.name, code, failure.place if code == _INVALID else ""
-        scripted = self._faults.setdefault(alike, Scripted(failure))
-        scripted.add(failure)
-        scripted.shown = min(scripted.shown, failure, key=Failure.plainness)
+        blamed.faults.append(_failure(output, other, diagnosis, texts[0], texts[1]))
 
     def conclude(self) -> None:
         """Once triage is done, which knows nothing of a second target."""
@@ -172,8 +164,9 @@ class _Peer:
         for index, (invariant, finding) in enumerate(findings):
             if invariant is Invariant.INTEROP and finding.id in self._read:
                 findings[index] = invariant, self._with_writer(finding, self._read[finding.id])
-        for scripted in self._faults.values():
-            findings.append((Invariant.INTEROP, self._of_fault(scripted, own)))
+        for failure in sorted(self.faults, key=Failure.plainness):
+            self.task.recorder.add(_with_its_cause(failure, own))
+        self.faults.clear()
         self.outputs.clear()
         self._read.clear()
 
@@ -187,17 +180,17 @@ class _Peer:
             reproduce=command(interop_id(output.case.id)),
         )
 
-    def _of_fault(self, scripted: Scripted, own: list[Finding]) -> Finding:
-        """It joins the cause of the target's own finding, if that is the change that is refused."""
-        finding, failure = finding_of_script(self.task, scripted), scripted.shown
-        if failure.diagnosis.code not in (_NULL, _INVALID):
-            return finding
-        for each in own:
-            is_there = failure.place in (*each.places, each.pointer)
-            if is_there and code_named(each.code).harm is Harm.DATA_CHANGED:
-                return replace(finding, code=each.code, roots=each.roots)
-        name = failure.place.rpartition("/")[2]
-        return replace(finding, roots=(name,))
+
+def _with_its_cause(failure: Failure, own: list[Finding]) -> Failure:
+    """It joins the cause of the target's own finding, if that is the change that is refused."""
+    if failure.diagnosis.code not in (_NULL, _INVALID):
+        return failure
+    for each in own:
+        is_there = failure.place in (*each.places, each.pointer)
+        if is_there and code_named(each.code).harm is Harm.DATA_CHANGED:
+            diagnosis = replace(failure.diagnosis, code=each.code)
+            return replace(failure, diagnosis=diagnosis, roots=each.roots)
+    return replace(failure, roots=names_in(failure.place)[-1:])
 
 
 def _named(message: str, output: _Relayed, reader: str) -> str:
@@ -270,7 +263,9 @@ def _failure(
     name = interop_id(output.case.id)
     steps: Steps = change.steps if change else ()
     value = write(change.got) if change and change.got is not ABSENT else None
-    script = Script(related=(output.case.text,), only=(name,), other_target=other.name, value=value)
+    scenario = Scenario(
+        related=(output.case.text,), only=(name,), other_target=other.name, value=value
+    )
     return observed(
         Invariant.INTEROP,
         diagnosis,
@@ -280,5 +275,5 @@ def _failure(
         text=output.text,
         pointer=pointer(steps),
         place=place_of(steps),
-        script=script,
+        scenario=scenario,
     )

@@ -8,24 +8,22 @@ from itertools import chain
 from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
-from conformance.clusters import by_key
 from conformance.contracts.contract import Contract
 from conformance.contracts.definitions import name_of
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, at, pointer, without
 from conformance.document.values import Json
 from conformance.document.write import excerpt, write
-from conformance.engine.findings import finding_of_script
-from conformance.engine.recorder import Scripted
 from conformance.engine.task import Phase, Task
 from conformance.invariants.additions import Addition, additions
 from conformance.invariants.answers import answer
-from conformance.invariants.check import Failure, Script, Unjudged, observed
+from conformance.invariants.check import Failure, Unjudged, observed
 from conformance.invariants.diagnoses import ABSENT, Diagnosis
 from conformance.invariants.differences import differences, place_of
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.outputs import read_output
 from conformance.invariants.tolerance import Tolerator
+from conformance.scenario import Scenario
 from conformance.schema.verdict import NEWER_RELEASE, Expect
 
 _DOCUMENTS = 12  # with the same additions at the same places
@@ -114,12 +112,8 @@ class _OldReader:
         if accepted and not accepted[0].terms.can("emit"):
             task.recorder.gap("that what is new comes back needs `emit`", Invariant.VERSIONING)
         failures = [*self._refusals(answered), *chain.from_iterable(map(self._damage, accepted))]
-        for alike in by_key(failures, lambda found: (found[1].diagnosis.code, found[0].location)):
-            scripted = Scripted(alike[0][1])
-            for _, failure in alike:
-                scripted.add(failure)
-            finding = replace(finding_of_script(task, scripted), roots=(alike[0][0].location,))
-            task.recorder.findings.append((Invariant.VERSIONING, finding))
+        for added, failure in failures:
+            task.recorder.add(replace(failure, roots=(added.location,)))
 
     def _refusals(self, answered: list[Exchange]) -> Iterator[tuple[Addition, Failure]]:
         """Documents with the fewest additions come first, and show which of them is refused."""
@@ -203,5 +197,5 @@ def _failure(
         text=case.text,
         pointer=pointer(added.steps),
         place=place_of(added.steps),
-        script=Script(only=(case.id,), value=write(at(exchange.document, added.steps))),
+        scenario=Scenario(only=(case.id,), value=write(at(exchange.document, added.steps))),
     )

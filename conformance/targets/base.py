@@ -45,6 +45,7 @@ class Reply(Struct, frozen=True):
     emitted: str | None = None
     canonical: str | None = None
     fields: dict[str, Json] = field(default_factory=dict)  # the rest, such as `decision`
+    shown_reason: str | None = None  # for reports, where `reason` may hold a service's data
 
 
 class Crash(Struct, frozen=True):

@@ -6,9 +6,7 @@ import pytest
 
 from conformance import api
 from conformance.engine.waivers.file import read_waivers
-from conformance.engine.waivers.messages import is_meant
 from conformance.errors import InputError
-from conformance.results import Finding
 
 SCHEMA = {"type": "integer", "maximum": 5}
 
@@ -79,17 +77,21 @@ def test_a_misspelt_code_is_an_error(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("written", "code", "got", "meant"),
+    ("message", "code", "symptom"),
     [
-        ("a request is answered twice", "request-answered-twice", "", True),
-        ("*answered twice", "request-answered-twice", "", True),
-        ("a request is answered twice", "notification-answered", "", False),
-        ("the 200 response breaks its schema's `type`", "response-breaks-schema", "type", True),
-        ("the 200 response breaks its schema's `type`", "response-breaks-schema", "enum", False),
-        ("the target crashes: HTTP 500", "crash", "HTTP 500", True),
-        ("the target crashes: HTTP 500", "crash", "HTTP 502", False),
+        ("the server hangs", "hang", None),
+        ("the target crashes: HTTP 500 Oops", "crash", "crash:HTTP 500 Oops"),
+        ("the 200 response breaks its schema's `type`", "response-breaks-schema", "*type*"),
+        (
+            "HTTP 202 Accepted is not among the documented responses",
+            "response-status-undocumented",
+            "*202*",
+        ),
+        ("a reply breaks the rule one_of", "response-breaks-rule", "*one_of*"),
     ],
 )
-def test_an_old_message_covers_its_finding_in_any_new_wording(written, code, got, meant):
-    finding = Finding("id", "", "other words", "", None, "", got, "", "", (), 1, code=code)
-    assert is_meant(written, finding) is meant
+def test_an_old_message_is_read_as_its_code(tmp_path, message, code, symptom):
+    file = tmp_path / "waivers.toml"
+    file.write_text(f'[[waiver]]\ncontract = "a"\nreason = "known"\nmessage = "{message}"\n')
+    (waiver,) = read_waivers(file)
+    assert (waiver.message, waiver.code, waiver.symptom) == (None, code, symptom)

@@ -1,7 +1,7 @@
 """The waivers of a run: what they cover, which are no longer needed, and writing new ones."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -16,7 +16,6 @@ from conformance.engine.waivers.waiver import (
     Claim,
     Waiver,
     Waivers,
-    for_parameters,
     is_glob,
 )
 from conformance.errors import InputError
@@ -36,6 +35,7 @@ class Baseline:
         *,
         replay: bool,
         whole: bool,
+        entries: Mapping[str, int],
         many_targets: bool,
         some_entries: bool = False,
     ) -> None:
@@ -43,6 +43,7 @@ class Baseline:
         self._waivers = waivers
         self._replay = replay
         self._whole = whole
+        self._entries = entries  # how many each contract has in this run
         self._many_targets = many_targets
         self._subjects: dict[tuple[str, str, str], Waiving] = {}
         self._passed: dict[Claim, tuple[str, Invariant]] = {}
@@ -54,8 +55,6 @@ class Baseline:
         key = target, contract, entry
         if key not in self._subjects:
             valid = [w for w in self._waivers.listed if w.is_for(*key) and not w.has_expired]
-            if entry == "#/parameters":
-                valid = list(map(for_parameters, valid))
             self._subjects[key] = Waiving(valid, thorough=self._waivers.reason is not None)
         return self._subjects[key]
 
@@ -63,7 +62,8 @@ class Baseline:
         subject = checked.subject
         key = subject.target, subject.contract, subject.entry
         waiving = self.of(*key)
-        results = tuple(self._settled(result, waiving) for result in checked.results)
+        results = tuple(_with(result, list(result.findings)) for result in checked.results)
+        self._draft(waiving, *key)
         self._weigh(waiving, results)
         expired = [w for w in self._waivers.listed if w.is_for(*key) and w.has_expired]
         self._expired.update(expired)
@@ -97,33 +97,27 @@ class Baseline:
         changes = f"{counted(len(added), 'waiver')} added, {counted(len(stale), 'pattern')} removed"
         return Written(str(file), changes)
 
-    def _settled(self, result: Result, waiving: Waiving) -> Result:
-        return _with(result, [self._finding(result, each, waiving) for each in result.findings])
-
-    def _finding(self, result: Result, finding: Finding, waiving: Waiving) -> Finding:
-        part = waiving.part_of(result.invariant, finding)
-        if not finding.waiver:
-            whole = waiving.of_whole(result.invariant, finding, by_message=part is not None)
-            finding = waived(finding, whole)
-        reason = self._waivers.reason
-        if finding.waiver or reason is None:
-            return finding
-        target = result.target if self._many_targets else None
-        blank = Waiver(result.contract, reason, self._waivers.expires, target, code=finding.code)
-        if part:
-            drafts = list(drafting.for_group(part.group, waiving.due, blank))
-        else:
-            drafts = [drafting.for_script(result.invariant, finding, blank)]
-        for draft in drafts:
-            self._drafts.setdefault(draft, f"{result.invariant}: {finding.message}")
-        return finding
+    def _draft(self, waiving: Waiving, target: str, contract: str, entry: str) -> None:
+        """Two entry points share the ids of their cases, so a waiver names its own."""
+        is_alone = entry == "#" and self._entries[contract] == 1
+        for group, finding in waiving.uncovered:
+            blank = Waiver(
+                contract if is_alone else contract + entry,
+                self._waivers.reason or "",
+                self._waivers.expires,
+                target if self._many_targets else None,
+                code=finding.code,
+            )
+            for draft in drafting.for_group(group, waiving.due, blank):
+                self._drafts.setdefault(draft, f"{group.invariant}: {finding.message}")
+        waiving.uncovered.clear()
 
     def _weigh(self, waiving: Waiving, results: tuple[Result, ...]) -> None:
         self._open |= waiving.needed | set(+waiving.waiting)
         listed = self._waivers.listed
         tried = {claim: owner for claim, owner in waiving.tried.items() if claim.waiver in listed}
         for waiver in waiving.waivers:
-            if _is_for_a_script(waiver) and waiver.invariant and self._whole:
+            if _is_for_a_scenario(waiver) and waiver.invariant and self._whole:
                 steady = (each for each in waiver.patterns if not _BY_CHANCE.search(each))
                 tried |= {Claim(waiver, each): Invariant(waiver.invariant) for each in steady}
         for claim, owner in tried.items():
@@ -132,7 +126,9 @@ class Baseline:
             result = next((each for each in results if each.invariant == named), None)
             # A waiver that is about a whole invariant needs all of it to have been checked.
             is_checked = not result.reason if result else named not in set(Invariant)
-            result = result or next(each for each in results if each.invariant is owner)
+            result = result or next((each for each in results if each.invariant is owner), None)
+            if result is None:  # it is for another entry point
+                continue
             # A replay has seen only the corpus, of all the cases that a pattern may name.
             is_seen = not self._replay or ":corpus:" in claim.pattern
             if is_checked and is_seen and result.status in JUDGED and self._has_met(claim, results):
@@ -169,8 +165,8 @@ class Baseline:
         return f"waiver {waiver.number} of {self._waivers.file} ({brief(waiver.reason, 80)})"
 
 
-def _is_for_a_script(waiver: Waiver) -> bool:
-    return bool(waiver.message or (waiver.code and not (waiver.symptom or waiver.mistakes)))
+def _is_for_a_scenario(waiver: Waiver) -> bool:
+    return bool(waiver.message or (waiver.code and not waiver.mistakes))
 
 
 def _with(result: Result, findings: list[Finding]) -> Result:

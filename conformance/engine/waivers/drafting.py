@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from conformance.case import Case, Invariant, is_random_id
+from conformance.case import Case
 from conformance.clusters import by_key
 from conformance.engine.waivers.subject import Mark, kinship
 from conformance.engine.waivers.waiver import RANDOM, Waiver, is_breakdown, is_by_chance
 from conformance.invariants.check import Failure, Symptom
-from conformance.results import Finding
 from conformance.schema.verdict import Expect
 from conformance.triage.group import Group
 
@@ -27,17 +26,27 @@ def for_group(group: Group, due: dict[str, Expect], blank: Waiver) -> Iterator[W
     strays = [each for each in group.failures if kinship(each) not in known]
     steady += (each for each in strays if each.origin.is_recorded)
     for alike in by_key(steady, lambda failure: _mark(failure).symptom):
-        yield _narrowed(replace(blank, symptom=_mark(alike[0]).symptom), alike, due)
+        waiver = replace(blank, symptom=glob.escape(_mark(alike[0]).symptom))
+        if alike[0].scenario:
+            yield from _for_scenarios(waiver, alike)
+        else:
+            yield _narrowed(waiver, alike, due)
     strays = [each for each in strays if each.origin.is_random]
     for alike in by_key(strays, lambda failure: _mark(failure).symptom):
         mistakes = _literals(each.case.mistake.name for each in alike)
         yield replace(blank, symptom=_mark(alike[0]).symptom, mistakes=mistakes, cases=(RANDOM,))
 
 
-def for_script(invariant: Invariant, finding: Finding, blank: Waiver) -> Waiver:
-    names = finding.failing or (finding.id,)
-    cases = (RANDOM,) if is_random_id(names[0]) else _literals(names) if len(names) <= _MANY else ()
-    return replace(blank, invariant=str(invariant), places=_literals(finding.places), cases=cases)
+def _for_scenarios(waiver: Waiver, failures: list[Failure]) -> Iterator[Waiver]:
+    """Many scenarios share an id, so it takes their places and details to tell them apart."""
+    waiver = replace(waiver, invariant=str(failures[0].invariant))
+    ids = {each.origin.id for each in failures}
+    waiver = replace(waiver, cases=_literals(ids) if len(ids) <= _MANY else ())
+    at_places = by_key(failures, lambda each: _mark(each).place)
+    details = ((_mark(own[0]).place, _literals(each.detail for each in own)) for own in at_places)
+    for alike in by_key(details, lambda each: each[1]):
+        places, named = _literals(place for place, _ in alike), alike[0][1]
+        yield replace(waiver, places=places, details=named if any(named) else ())
 
 
 def _narrowed(waiver: Waiver, failures: list[Failure], due: dict[str, Expect]) -> Waiver:

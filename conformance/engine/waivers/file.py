@@ -1,7 +1,10 @@
 """The waivers file."""
 
+import fcntl
+import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
@@ -16,6 +19,7 @@ from conformance.diff.codes import ChangeCode
 from conformance.document.atomic import write_whole
 from conformance.document.files import read_text
 from conformance.document.values import Json
+from conformance.engine.waivers.migration import migrated
 from conformance.engine.waivers.waiver import ANY, Claim, Waiver, Waivers, is_glob, today
 from conformance.errors import InputError
 from conformance.invariants import added_checks
@@ -25,8 +29,8 @@ from conformance.reports.text import brief
 from conformance.schema.tables import as_json, check_table, read_toml
 
 FORMAT = 1
-_LISTS = ("mistakes", "places", "cases", "changes")
-_NARROWERS = ("code", "cases", "invariant", "symptom", "message", "mistakes", "places")
+_LISTS = ("mistakes", "places", "details", "cases", "changes")
+_NARROWERS = ("code", "cases", "invariant", "symptom", "message", "mistakes", "places", "details")
 
 
 def open_waivers(
@@ -79,7 +83,7 @@ def _waiver(entry: dict[str, Json], number: int, where: str) -> Waiver:
         raise InputError(f"{where}: no cause has the code {code!r}; did you mean {near[0]}?")
     if "expires" in entry:
         entry["expires"] = read_day(entry["expires"], f"{where}: expires")
-    return Waiver(**entry, number=number)
+    return migrated(Waiver(**entry, number=number))
 
 
 def read_day(text: str, where: str) -> date:
@@ -90,20 +94,46 @@ def read_day(text: str, where: str) -> date:
 
 
 def rewrite(path: Path, added: Sequence[tuple[str, Waiver]], dropped: Collection[Claim]) -> None:
-    """Add waivers, each under a comment, and take patterns out. The user's own lines stay."""
+    """Add waivers, each under a comment, and take patterns out. The user's own lines stay.
+
+    Another run may have written since this one read the file, so it is read again under a lock.
+    """
+    path = path.resolve()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _locked(path.parent):
+            write_whole(path, _edited(path, added, dropped).encode(errors="replace"))
+    except OSError as error:
+        raise InputError(f"cannot write the waivers to {path}: {error.strerror}") from None
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Not the file, which each writer replaces."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _edited(path: Path, added: Sequence[tuple[str, Waiver]], dropped: Collection[Claim]) -> str:
     import tomlkit
 
     text = read_text(path).replace("\r\n", "\n") if path.exists() else f"format = {FORMAT}\n"
+    present = [replace(each, number=0) for each in read_waivers(path)] if path.exists() else []
+    stale = {(replace(waiver, number=0), pattern) for waiver, pattern in dropped}
     document = tomlkit.parse(text)
     tables: Any = document.setdefault("waiver", tomlkit.aot())
-    for waiver in sorted({claim.waiver for claim in dropped}, key=lambda each: -each.number):
-        gone = [each for each in waiver.patterns if Claim(waiver, each) in dropped]
+    for index, waiver in reversed(list(enumerate(present))):
+        gone = [each for each in waiver.patterns if (waiver, each) in stale]
         if len(gone) == len(waiver.patterns):
-            del tables[waiver.number - 1]
+            del tables[index], present[index]
         else:
             for pattern in gone:
-                tables[waiver.number - 1]["cases"].remove(pattern)
-    for comment, waiver in added:
+                tables[index]["cases"].remove(pattern)
+    for comment, waiver in (each for each in added if each[1] not in present):
         table = tomlkit.table().add(tomlkit.comment(brief(comment)))
         for name, value in asdict(replace(waiver, number=0)).items():
             if isinstance(value, tuple) and value:
@@ -111,13 +141,4 @@ def rewrite(path: Path, added: Sequence[tuple[str, Waiver]], dropped: Collection
             elif value:
                 table[name] = value
         tables.append(table)
-    _replace(path, re.sub(r"(?m)^(format = \d+\n)(?=\[)", "\\1\n", tomlkit.dumps(document)))
-
-
-def _replace(path: Path, text: str) -> None:
-    path = path.resolve()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, text.encode(errors="replace"))
-    except OSError as error:
-        raise InputError(f"cannot write the waivers to {path}: {error.strerror}") from None
+    return re.sub(r"(?m)^(format = \d+\n)(?=\[)", "\\1\n", tomlkit.dumps(document))

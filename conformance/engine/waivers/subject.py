@@ -12,14 +12,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
-from conformance.engine.waivers.messages import is_meant
 from conformance.engine.waivers.waiver import (
     ACCEPTED,
     Claim,
     Waiver,
     is_by_chance,
     is_glob,
-    matches,
     symptom_of,
 )
 from conformance.invariants.check import Failure, Symptom
@@ -52,12 +50,12 @@ class Waiving:
         self.tried: dict[Claim, Invariant] = {}  # those of which a case was judged
         self.waiting: Counter[Claim] = Counter()  # their cases that were not answered
         self.due: dict[str, Expect] = {}
-        self._shown: dict[Hashable, Portion] = {}
+        self.uncovered: list[tuple[Group, Finding]] = []  # what new waivers are written for
         self._thorough = thorough
         self._exact: dict[str, list[Claim]] = {}
         self._globs: list[Claim] = []
         for waiver in waivers:
-            for pattern in waiver.patterns if waiver.message is None else ():
+            for pattern in waiver.patterns:
                 self._exact.setdefault(pattern, []).append(Claim(waiver, pattern))
                 self._globs += [Claim(waiver, pattern)] if is_glob(pattern) else []
 
@@ -113,34 +111,10 @@ class Waiving:
         return bool(self.waivers) and by_chance and not part.waivers
 
     def show(self, part: Portion, finding: Finding) -> Finding:
-        self._shown[_identity(part.group.invariant, finding)] = part
-        return waived(finding, part.waivers)
-
-    def part_of(self, invariant: Invariant, finding: Finding) -> Portion | None:
-        """None for a finding of a script."""
-        return self._shown.get(_identity(invariant, finding))
-
-    def of_whole(
-        self, invariant: Invariant, finding: Finding, *, by_message: bool = False
-    ) -> tuple[Waiver, ...]:
-        """For a finding that a script reports whole, with no failures to look at.
-
-        What a script once reported, cases may show today: `by_message` is for such a finding.
-        """
-        names = finding.failing or (finding.id,)
-        claims = [
-            Claim(waiver, pattern)
-            for waiver in self.waivers
-            for pattern in waiver.patterns
-            if waiver.admits(invariant, finding.code)
-            and not (waiver.symptom or waiver.mistakes)
-            and any(_names(waiver, pattern, name) for name in names)
-            and (is_meant(waiver.message, finding) if waiver.message else not by_message)
-            and all(matches(place, waiver.places) for place in finding.places)
-        ]
-        self.needed.update(claims)
-        is_covered = all(any(_names(*claim, name) for claim in claims) for name in names)
-        return tuple(dict.fromkeys(claim.waiver for claim in claims if is_covered))
+        finding = waived(finding, part.waivers)
+        if self._thorough and not finding.waiver:
+            self.uncovered.append((part.group, finding))
+        return finding
 
     def _claims_on(self, case: Case) -> list[Claim]:
         names = [case.id, case.found_as] if case.found_as else [case.id]
@@ -153,15 +127,6 @@ class Waiving:
         return [
             claim for claim in claims if claim.waiver.admits(group.invariant, group.diagnosis.code)
         ]
-
-
-def _identity(invariant: Invariant, finding: Finding) -> Hashable:
-    return invariant, finding.id, finding.code, finding.roots
-
-
-def _names(waiver: Waiver, pattern: str, case_id: str) -> bool:
-    """An id of one of schemathesis's checks said no more than the message beside it."""
-    return matches(case_id, [pattern]) or bool(waiver.message and ":schemathesis:" in pattern)
 
 
 def kinship(failure: Failure) -> Hashable:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from conformance.case import Case, is_random_id
 from conformance.invariants.check import Failure, Symptom
@@ -26,10 +25,11 @@ class Waiver(Struct, frozen=True):
     target: str | None = None
     invariant: str | None = None
     code: str | None = None  # of the finding's cause
-    message: str | None = None  # of a live check's finding, which is waived as a whole
+    message: str | None = None  # of a scenario's failure
     symptom: str | None = None
     mistakes: tuple[str, ...] = ()
     places: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
     cases: tuple[str, ...] = ()
     changes: tuple[str, ...] = ()  # of a comparison of releases; a run takes no notice of it
     number: int = 0  # its position in the file, from 1
@@ -63,11 +63,20 @@ class Waiver(Struct, frozen=True):
         if self.symptom:
             is_meant = matches(symptom_of(failure), [self.symptom])
         else:  # whoever waives a wrong answer has not thereby waived a crash
-            is_meant = bool(self.invariant or self.code) or not is_breakdown(failure)
+            is_meant = bool(self.invariant or self.code or failure.scenario) or not is_breakdown(
+                failure
+            )
+        # A report names no place for a whole request or response, so `places` may lack one.
+        is_placeless = bool(failure.scenario) and not (failure.place or self.symptom)
+        if self.message:
+            is_meant &= bool(failure.scenario) and matches(
+                failure.diagnosis.message, [self.message]
+            )
         return (
             is_meant
             and matches(failure.case.mistake.name, self.mistakes)
-            and matches(failure.place, self.places)
+            and (is_placeless or matches(failure.place, self.places))
+            and matches(failure.detail, self.details)
         )
 
 
@@ -83,18 +92,6 @@ class Claim(NamedTuple):
 
     waiver: Waiver
     pattern: str
-
-
-def for_parameters(waiver: Waiver) -> Waiver:
-    """Release 0.1.0 named a wrong answer to parameters by the check of schemathesis that saw it."""
-    names = {each.partition(":schemathesis:")[2] for each in waiver.cases}
-    if names & {"negative-data-rejection", "missing-required-header"}:
-        symptom = ACCEPTED
-    elif names and waiver.invariant == "robustness" and "" not in names and waiver.message:
-        symptom = f"{CRASH}:{waiver.message.partition(': ')[2]}"
-    else:
-        return waiver
-    return replace(waiver, invariant=None, message=None, symptom=symptom, places=(), cases=())
 
 
 def today() -> date:

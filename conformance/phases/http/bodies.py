@@ -13,10 +13,11 @@ from conformance.document.pointer import at, steps_to
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.errors import InputError
-from conformance.invariants.check import Failure, Script, observed
+from conformance.invariants.check import Failure, observed
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.differences import place_of
 from conformance.invariants.terms import OWNERS
+from conformance.scenario import Scenario
 from conformance.schema.node import Node
 from conformance.schema.verdict import Expect, Violation
 
@@ -96,7 +97,7 @@ class BodyJudge:
             text=shown,
             pointer=self._mask(violation.pointer),
             place=self._mask(place_of(steps)),
-            script=Script(value=self._mask(write(value)[:_MOST_SHOWN])),
+            scenario=Scenario(value=self._mask(write(value)[:_MOST_SHOWN])),
         )
 
     def _unreadable(self, text: str, why: str) -> Failure:

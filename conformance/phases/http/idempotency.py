@@ -87,6 +87,7 @@ class IdempotencyCheck:
             Generator(pinned(contract, [Pin((action.key,), write(self._mark))])).sweep()
         )
         self._valid: Json = parse(self._cases[0].text)
+        self._failures: list[Failure] = []
         self._lag = 0.0  # of the balance
         self._wrongly_accepted: Counter[str] = Counter()
 
@@ -99,6 +100,13 @@ class IdempotencyCheck:
         yield from (case for case in self._cases if case.expect is Expect.REJECT)
 
     def run(self) -> None:
+        try:
+            self._run()
+        finally:
+            for failure in self._failures:
+                self._recorder.add(failure)
+
+    def _run(self) -> None:
         before = self._balance() if self._balance else None
         for case in self.near_misses():
             self._try_near_miss(case)
@@ -150,8 +158,8 @@ class IdempotencyCheck:
         )
         response = self._answer(call)
         if not self._meanings.verdict(response.status):
-            if not self._wrongly_accepted:
-                self._recorder.scripted.clear()
+            if not self._wrongly_accepted:  # it may not be the service at all
+                self._failures.clear()
             raise NoVerdictError(
                 f"a valid redemption gets {response.name}, so a refusal proves nothing. "
                 f"The account may lack the points.\n{self._client.excerpt(response)}".strip()
@@ -233,7 +241,7 @@ class IdempotencyCheck:
         self._add(observed(invariant, diagnosis, expected, got, pointer=place, place=place), call)
 
     def _add(self, failure: Failure, call: Call) -> None:
-        self._recorder.add(shown_by(failure, self._client, call, "redemption"))
+        self._failures.append(shown_by(failure, self._client, call, "redemption"))
 
     def _answer(self, call: Call) -> Response:
         response = insist(self._client, call)

@@ -61,7 +61,13 @@ def is_ambient(status: int) -> bool:
 def unlisted_error(response: Response) -> Iterator[Failure]:
     """All ambient statuses are one omission, since a description lists most of them or few."""
     if response.status not in _BEFORE_THE_SERVICE:
-        yield observed(Invariant.TRANSPORT, _UNLISTED_ERRORS, "a documented status", response.name)
+        yield observed(
+            Invariant.TRANSPORT,
+            _UNLISTED_ERRORS,
+            "a documented status",
+            response.name,
+            detail=str(response.status),
+        )
 
 
 def json_in(response: Response) -> Json:
@@ -199,11 +205,12 @@ class ResponseJudge:
             if steps and node in self._secrets[judge] and at(document, steps) is not None:
                 yield observed(
                     Invariant.VALIDATION,
-                    replace(_LEAK, name=self._mask(f"{_LEAK.name}:{steps[-1]}")),
+                    _LEAK,
                     "no such member",
                     "the member, with a value",
                     pointer=self._mask(pointer(steps)),
                     place=self._mask(place_of(steps)),
+                    roots=(self._mask(str(steps[-1])),),
                 )
 
     def _of_media_type(self, spec: ResponseSpec, response: Response) -> Iterator[Failure]:
@@ -214,10 +221,17 @@ class ResponseJudge:
         if self._content(response).media_type or (is_empty and spec.status != str(response.status)):
             return
         message = "undocumented Content-Type" if given else "missing Content-Type header"
-        name = f"content-type-conformance:{self._mask(given)}"
+        name, given = "content-type-conformance", self._mask(given)
         diagnosis = Diagnosis(name, message, _MEDIA_HINT, code="response-media-type")
         got = self._mask(f"{response.name} in {given or 'no media type'}")
-        yield observed(Invariant.TRANSPORT, diagnosis, " or ".join(spec.content), got)
+        yield observed(
+            Invariant.TRANSPORT,
+            diagnosis,
+            " or ".join(spec.content),
+            got,
+            roots=(given,),
+            detail=f"{response.status} {given}".strip(),
+        )
 
     def _of_header(self, header: Parameter, response: Response) -> Iterator[Failure]:
         text = response.headers.get(header.name.lower())
@@ -227,10 +241,18 @@ class ResponseJudge:
             message, got = "response header does not conform to the schema", self._mask(text[:200])
         else:
             return
-        name = f"response-headers-conformance:{header.name.lower()}"
+        name = "response-headers-conformance"
         diagnosis = Diagnosis(name, message, _HEADER_HINT, code="response-header")
         expected = f"{header.name} as it is described"
-        yield observed(Invariant.TRANSPORT, diagnosis, expected, got, place=header.name)
+        yield observed(
+            Invariant.TRANSPORT,
+            diagnosis,
+            expected,
+            got,
+            place=header.name,
+            roots=(header.name.lower(),),
+            detail="missing" if text is None else "invalid",
+        )
 
     def _allows(self, header: Parameter, text: str) -> bool:
         if header.schema is None or header.media_type:
@@ -256,7 +278,7 @@ def _told_apart(failure: Failure) -> Failure:
     member = next((name for name in reversed(names_in(failure.place)) if name != "*"), "")
     name = failure.diagnosis.name
     detail = failure.got.partition(";")[0][:80] if name == "response-required" else member
-    if name == "response-type" and failure.script and failure.script.value == "null":
+    if name == "response-type" and failure.scenario and failure.scenario.value == "null":
         detail = "null"  # a habit of the writer, or of the description
     detail = "" if name in ("response-additionalProperties", "not-json") else detail
-    return replace(failure, diagnosis=replace(failure.diagnosis, name=f"{name}:{detail}"))
+    return replace(failure, roots=(f"{name}:{detail}",))

@@ -23,8 +23,9 @@ from conformance.openapi.resources import KEY_WORDS, is_id_of_another, words
 from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.inputs import Body, Input
 from conformance.phases.operations.inventory import GONE, Attempt, WithheldError
-from conformance.phases.operations.service import Endpoint, Step
+from conformance.phases.operations.service import Endpoint
 from conformance.phases.operations.values import leaves, member_of, value_at, with_value
+from conformance.scenario import Step
 from conformance.targets.base import Crash
 from conformance.targets.http.session import advice_for
 from conformance.targets.http.wire import Response

@@ -34,8 +34,9 @@ from conformance.phases.operations.inventory import (
     WithheldError,
 )
 from conformance.phases.operations.references import References
-from conformance.phases.operations.service import Endpoint, Service, Step
+from conformance.phases.operations.service import Endpoint, Service
 from conformance.phases.operations.values import value_at
+from conformance.scenario import Step
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Crash
 from conformance.targets.http.wire import Response

@@ -8,8 +8,9 @@ from conformance.invariants.diagnoses import ABSENT
 from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.resources import Need, ResourceType
 from conformance.phases.operations.inputs import Body
-from conformance.phases.operations.service import Endpoint, Step
+from conformance.phases.operations.service import Endpoint
 from conformance.phases.operations.values import value_at
+from conformance.scenario import Step
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.wire import Call, Response
 

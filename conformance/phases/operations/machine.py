@@ -24,8 +24,8 @@ from conformance.invariants.diagnoses import ABSENT
 from conformance.invariants.differences import differences
 from conformance.openapi.operation import Operation
 from conformance.phases.operations.inputs import Body
-from conformance.phases.operations.service import Step
 from conformance.phases.operations.values import leaves, value_at, with_value
+from conformance.scenario import Step
 from conformance.schema.verdict import Expect
 
 _STEPS = 12  # in one sequence

@@ -16,7 +16,8 @@ from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.operation import SecurityScheme
 from conformance.openapi.resources import shape
 from conformance.phases.operations.driver import Driver
-from conformance.phases.operations.service import Endpoint, Step
+from conformance.phases.operations.service import Endpoint
+from conformance.scenario import Step
 from conformance.schema.verdict import Expect
 from conformance.targets.http.wire import Call, Response
 

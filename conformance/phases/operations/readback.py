@@ -27,9 +27,10 @@ from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.identify import member_holding
 from conformance.phases.operations.inputs import Body
 from conformance.phases.operations.inventory import SAFE_METHODS, Attempt, Resource
-from conformance.phases.operations.service import Endpoint, Step
+from conformance.phases.operations.service import Endpoint
 from conformance.phases.operations.values import branches, declared_at, member_of, value_at
 from conformance.phases.operations.views import View, Viewer
+from conformance.scenario import Step
 from conformance.targets.http.wire import Call
 
 OVERREACH = Diagnosis(

@@ -3,29 +3,10 @@
 from collections.abc import Iterator
 
 import msgspec
-from msgspec.structs import replace
 
-from conformance.contracts.contract import Contract
-from conformance.corpus.entry import entry_of
 from conformance.errors import InputError
-from conformance.phases.operations.service import Endpoint, Service, Step
-from conformance.schema.load import schema_from
-
-ENTRY = "#/sequence"
-
-
-def write_records(service: Service) -> None:
-    corpus = service.job.corpus
-    assert corpus
-    for (endpoint, _), (failure, steps) in service.records.items():
-        schema = schema_from(True)
-        schema.entry = ENTRY
-        contract = Contract(endpoint.operation.label, "", schema)
-        case = replace(failure.case, text=msgspec.json.encode(steps).decode())
-        try:
-            corpus.add(entry_of(case, contract, failure.invariant))
-        except InputError as error:  # the finding is worth more than its record
-            endpoint.task.recorder.problem(str(error))
+from conformance.phases.operations.service import Endpoint, Service
+from conformance.scenario import SEQUENCE, Step
 
 
 def recorded_sequences(
@@ -35,7 +16,7 @@ def recorded_sequences(
     corpus = service.job.corpus
     for path, entry in corpus.entries.items() if corpus else ():
         endpoint = service.endpoints.get(entry["contract"])
-        if endpoint is None or entry["entry"] != ENTRY or not service.job.selects(entry["id"]):
+        if endpoint is None or entry["entry"] != SEQUENCE or not service.job.selects(entry["id"]):
             continue
         try:
             steps = msgspec.json.decode(entry["text"], type=tuple[Step, ...])

@@ -17,12 +17,13 @@ from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.inputs import PARAMETERS, Body
 from conformance.phases.operations.inventory import SAFE_METHODS
 from conformance.phases.operations.readback import ReadBack
-from conformance.phases.operations.records import recorded_sequences, write_records
+from conformance.phases.operations.records import recorded_sequences
 from conformance.phases.operations.repeats import SharedParameters
 from conformance.phases.operations.sequences import SEQUENCES, Player
-from conformance.phases.operations.service import Endpoint, Service, Step
+from conformance.phases.operations.service import Endpoint, Service
 from conformance.phrases import first_few
 from conformance.reports.text import counted
+from conformance.scenario import Step
 from conformance.targets.http.pacing import StoppedError
 
 log = logging.getLogger(__name__)
@@ -131,11 +132,7 @@ class Scripts:
         for endpoint in self._endpoints:
             if is_this_api:
                 service.report_crashes(endpoint)
-            else:
-                endpoint.task.recorder.scripted.clear()
             self._weigh(endpoint)
-        if is_this_api and self._job.config.record:
-            write_records(service)
         self.clean_up()
         notes = self._endpoints[0].task.recorder.run_notes
         notes += (*self._leftovers(), *service.client.take_repeats(), *self._checks_not_run())

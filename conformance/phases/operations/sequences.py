@@ -10,7 +10,7 @@ from conformance.codes import code_named
 from conformance.document.pointer import Steps, pointer, walk
 from conformance.document.values import Json
 from conformance.document.write import printable, write
-from conformance.invariants.check import Script, observed
+from conformance.invariants.check import observed
 from conformance.invariants.diagnoses import ABSENT, CHANGED, LOST, RESIZED, RETYPED
 from conformance.invariants.differences import differences, place_of
 from conformance.openapi.encoding import UnsendableError
@@ -18,9 +18,10 @@ from conformance.phases.operations.comparison import IGNORED
 from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.inventory import Attempt, Resource
 from conformance.phases.operations.readback import MISSING, UNDEAD, Discrepancy, ReadBack
-from conformance.phases.operations.service import RESPONSES, Step
+from conformance.phases.operations.service import RESPONSES
 from conformance.phases.operations.values import member_of, with_value
 from conformance.reports.excerpt import described
+from conformance.scenario import Scenario, Step
 from conformance.targets.http.curl import curl
 from conformance.targets.http.wire import Call
 
@@ -182,15 +183,12 @@ class Player:
         # An update that skips members, or fills in their defaults, does so in one piece of code.
         member = "" if change.is_reset or diagnosis is IGNORED else member_of(change.steps)
         member = member or found.endpoint.operation.path
-        name = (
-            f"{diagnosis.name}:{member}" if code_named(diagnosis.code).is_local else diagnosis.name
-        )
         texts = [call.body.decode(errors="replace") for call in calls if call.body]
         read = f"{found.read.method} {found.read.path}"
         sent, got = (_shown(each, change.steps) for each in (change.sent, change.got))
         failure = observed(
             change.invariant,
-            replace(diagnosis, name=name, message=_message(found)),
+            replace(diagnosis, message=_message(found)),
             mask(sent),
             mask(f"{got}, from {read}", " ".join(texts)),
             case_id=f"{change.invariant}:{origin}:{diagnosis.name}",
@@ -199,13 +197,14 @@ class Player:
             ),
             pointer=pointer(change.steps),
             place=place_of(change.steps),
-            script=Script(
+            roots=(member,) if code_named(diagnosis.code).is_local else (),
+            scenario=Scenario(
+                steps=found.steps,
                 curl="\n".join(curl(client, each) for each in calls),
                 related=tuple(texts[: -1 if found.write.body else None]),
             ),
         )
-        for _ in range(found.count):
-            self._service.record(found.endpoint, failure, found.steps)
+        self._service.record(found.endpoint, replace(failure, more=found.count - 1))
 
 
 def _name_alike(found: list[Discrepancy]) -> None:

@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.case import Invariant
@@ -19,6 +17,7 @@ from conformance.openapi.resources import shape
 from conformance.phases.http.failures import crashed, shown_by
 from conformance.phases.http.responses import ResponseJudge, Taint, is_ambient, unlisted_error
 from conformance.phases.operations.inputs import Body, Input, Parameters
+from conformance.scenario import Step
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.blame import insist, is_doubtful, settle
 from conformance.targets.http.client import Client
@@ -30,20 +29,6 @@ from conformance.targets.http.wire import Call, Response
 RESPONSES = "schemathesis"
 
 _CHECK_EVERY = 10  # server errors
-
-
-class Step(Struct, frozen=True, omit_defaults=True):
-    """A request with no real id or unique value in it yet, so that it can be made again."""
-
-    operation: str
-    entry: str | None = None  # of the input that `text` is for; the others are as in the control
-    text: str | None = None  # with an entry and no text, there is no body
-    creates: bool = False  # a PUT goes to an id that is not in use
-    name: int = 0  # in a sequence, of what it makes
-    on: int | None = None  # the name of the resource that it is about
-
-
-Shown: TypeAlias = tuple[Failure, tuple[Step, ...]]  # with the steps that lead to it
 
 
 @dataclass(eq=False)
@@ -63,7 +48,7 @@ class Endpoint:
     only_creates: bool = False  # it is a PUT whose control is refused for a resource that exists
     answers: Counter[str] = field(default_factory=Counter)
     unstated: dict[str, dict[str, None]] = field(default_factory=dict)  # reasons, by entry
-    crashes: dict[tuple[str, str], Shown | None] = field(default_factory=dict)
+    crashes: dict[tuple[str, str], Failure | None] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
@@ -88,7 +73,6 @@ class Service:
         self.taint = Taint()
         self.steps: tuple[Step, ...] = ()  # that lead to the next request
         self.earlier: tuple[Call, ...] = ()  # the requests of those steps
-        self.records: dict[tuple[Endpoint, str], Shown] = {}
         self._meanings = Meanings(client.options)
         self._judges: dict[Endpoint, ResponseJudge] = {}
         self._rivals: dict[tuple[str, int], list[Operation]] = {}
@@ -134,35 +118,37 @@ class Service:
         """One that has an occasion is the same cause in every operation."""
         if (key := (crash.summary, occasion)) not in endpoint.crashes:
             failure = crashed(crash.summary, crash.detail)
-            name = f"{failure.diagnosis.name}:{occasion or endpoint.operation.label}"
             hint = f"{occasion} {failure.diagnosis.hint}".strip()
-            failure = replace(failure, diagnosis=replace(failure.diagnosis, name=name, hint=hint))
-            endpoint.crashes[key] = self.shown(failure, call, RESPONSES), self.steps
+            failure = replace(
+                failure,
+                diagnosis=replace(failure.diagnosis, hint=hint),
+                roots=(f"{crash.summary}:{occasion or endpoint.operation.label}",),
+                detail=occasion,
+            )
+            endpoint.crashes[key] = self.shown(failure, call, RESPONSES)
 
     def claim(self, endpoint: Endpoint, crash: Crash, occasion: str = "") -> None:
         """A case has met this crash, so no script need report it."""
         endpoint.crashes[crash.summary, occasion] = None
 
     def report_crashes(self, endpoint: Endpoint) -> None:
-        for found in filter(None, endpoint.crashes.values()):
-            self.record(endpoint, *found)
+        for failure in filter(None, endpoint.crashes.values()):
+            self.record(endpoint, failure)
 
     def report(self, endpoint: Endpoint, failure: Failure, call: Call, origin: str) -> None:
-        self.record(endpoint, self.shown(failure, call, origin), self.steps)
+        self.record(endpoint, self.shown(failure, call, origin))
 
-    def record(self, endpoint: Endpoint, failure: Failure, steps: tuple[Step, ...]) -> None:
+    def record(self, endpoint: Endpoint, failure: Failure) -> None:
         if self.job.selects(failure.case.id):
             endpoint.task.recorder.selected += 1
             endpoint.task.recorder.add(failure)
-            self.records.setdefault((endpoint, failure.diagnosis.name), (failure, steps))
 
     def shown(self, failure: Failure, call: Call, origin: str) -> Failure:
-        """With its requests. What follows a colon in its name only tells one cause from another."""
-        plain = replace(failure.diagnosis, name=failure.diagnosis.name.partition(":")[0])
-        shown = shown_by(replace(failure, diagnosis=plain), self.client, call, origin)
-        assert shown.script
+        """With the requests that lead to it."""
+        shown = shown_by(failure, self.client, call, origin)
+        assert shown.scenario
         lines = "\n".join(curl(self.client, each) for each in (*self.earlier, call))
-        return replace(shown, diagnosis=failure.diagnosis, script=replace(shown.script, curl=lines))
+        return replace(shown, scenario=replace(shown.scenario, curl=lines, steps=self.steps))
 
     def exchange(self, call: Call) -> Response | Crash | Unanswered:
         """An outage, or a gateway's failure, is not put down to the request."""

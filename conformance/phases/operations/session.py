@@ -20,8 +20,8 @@ from conformance.phases.operations.inputs import Body, Input
 from conformance.phases.operations.inventory import GONE, Attempt, WithheldError
 from conformance.phases.operations.readback import ReadBack
 from conformance.phases.operations.refusals import KNOWN, UNDECLARED, Refusals
-from conformance.phases.operations.service import Step
 from conformance.phases.operations.values import leaves, member_of, value_at
+from conformance.scenario import Step
 from conformance.schema.verdict import Expect, Label
 from conformance.targets.base import (
     Crash,

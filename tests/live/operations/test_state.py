@@ -9,7 +9,7 @@ import pytest
 from conformance import api
 from conformance.phases.operations.comparison import side_effects
 from conformance.phases.operations.machine import Moves, search
-from conformance.phases.operations.service import Step
+from conformance.scenario import Step
 from tests.live.http.kit import serving
 from tests.live.operations.library import Library, description, operation
 

@@ -19,10 +19,11 @@ from conformance.case import Case, Invariant, Mistake
 from conformance.document.values import identity
 from conformance.document.write import excerpt
 from conformance.engine.task import Task
-from conformance.invariants.check import Script, Unjudged, observed
+from conformance.invariants.check import Unjudged, observed
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
+from conformance.scenario import Scenario
 from conformance.targets.base import Identity, Reply
 from conformance.targets.channel import Server
 
@@ -105,7 +106,9 @@ class ServerCheck:
             pointer=probe.pointer,
             place=probe.place,
             source=defect.source,
-            script=Script(related=tuple(others[:_RELATED]), only=only, other_target=other_target),
+            scenario=Scenario(
+                related=tuple(others[:_RELATED]), only=only, other_target=other_target
+            ),
         )
         self._recorder.add(failure)
 

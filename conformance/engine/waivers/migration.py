@@ -1,14 +1,13 @@
-"""The messages by which release 0.1.0 wrote its waivers for live checks, and the code of each.
+"""The one migration of stored waivers, as they are read: a `message` of old becomes a `code`."""
 
-Such a waiver goes on covering its finding, whatever the finding says today.
-"""
-
+import glob
 import re
-from fnmatch import fnmatchcase
 
-from conformance.results import Finding
+from msgspec.structs import replace
 
-# `*` stands for any words, and `{}` for what must also be true of today's finding.
+from conformance.engine.waivers.waiver import ACCEPTED, CRASH, Waiver
+
+# `*` stands for any words, and `{}` for what narrows the waiver further.
 _CODES = {
     "the server sends what is not one JSON message": "frame-garbled",
     "an id comes back as another type": "reply-id-retyped",
@@ -58,17 +57,27 @@ _CODES = {
 _ESCAPED = re.compile(r"\[([*?[])\]")
 
 
-def is_meant(written: str, finding: Finding) -> bool:
-    """Was a waiver's `message`, which may be a glob, written for a finding like this one?"""
-    if written == finding.message or fnmatchcase(finding.message, written):
-        return True
-    said = f"{finding.id} {finding.message} {finding.expected} {finding.got}"
+def migrated(waiver: Waiver) -> Waiver:
+    if not waiver.message:
+        return waiver
+    checks = {each.partition(":schemathesis:")[2] for each in waiver.cases} - {""}
+    if checks & {"negative-data-rejection", "missing-required-header"}:
+        entry = "" if "#" in waiver.contract else "#/parameters"
+        return Waiver(
+            waiver.contract + entry,
+            waiver.reason,
+            waiver.expires,
+            waiver.target,
+            symptom=ACCEPTED,
+            number=waiver.number,
+        )
     for template, code in _CODES.items():
-        if code != finding.code:
-            continue
         pattern = re.escape(template).replace(r"\*", ".*").replace(r"\{\}", "(.+?)")
-        if match := re.fullmatch(pattern, _ESCAPED.sub(r"\1", written), re.DOTALL):
-            return all(fnmatchcase(said, f"*{detail}*") for detail in match.groups())
-        if fnmatchcase(template, written):
-            return True
-    return False
+        if match := re.fullmatch(pattern, _ESCAPED.sub(r"\1", waiver.message), re.DOTALL):
+            # The id of one of schemathesis's checks said no more than the message beside it.
+            waiver = replace(waiver, code=code, message=None, cases=() if checks else waiver.cases)
+            words = "*".join(map(glob.escape, match.groups()))
+            if code == "crash":
+                return replace(waiver, symptom=f"{CRASH}:{words}")
+            return replace(waiver, symptom=f"*{words}*") if words else waiver
+    return waiver

@@ -244,6 +244,11 @@ def formats_of(node: Node) -> tuple[str, ...]:
     return tuple(_OTHER_NAMES.get(name, name) for name in names)
 
 
+def format_pattern(name: str) -> str | None:
+    """Unanchored. It matches all that `check_format` takes, and for some formats a little more."""
+    return known.pattern if (known := registered().get(name)) else _undisputed().get(name)
+
+
 def check_format(name: str, text: str) -> bool | None:
     """None for a format that is not known. False also where checkers disagree."""
     if name == CONTENT_SCHEMA:

@@ -29,6 +29,11 @@ class SchemaFile(Struct, frozen=True):
     dialect_of: Callable[[str], Dialect]  # reads a `$schema`
 
 
+class InvalidSchemaError(InputError):
+    steps: Steps = ()  # in its file
+    problem = ""
+
+
 class _Holds(Enum):
     """Only a value that a draft takes for a subschema can have an identifier or an anchor."""
 
@@ -61,6 +66,8 @@ class Place:
             self._role = _Holds.OTHER
         if self._role is _Holds.SCHEMA:
             self._identify()
+        elif self._in_api and parent and (uri := dialects.declared(value)):
+            self.dialect = file.dialect_of(uri)  # an inline schema, or a file that was bundled
 
     def _role_of(self, step: str | int, value: Json) -> _Holds:
         if self._role is _Holds.GROUP:
@@ -182,4 +189,8 @@ class Place:
         return printable(f"{self.file.name}#{pointer((*self.steps, *steps))}")
 
     def invalid(self, problem: str, *steps: str | int) -> InputError:
-        return InputError(f"invalid schema at {self.describe(*steps)}: {printable(problem)}")
+        error = InvalidSchemaError(
+            f"invalid schema at {self.describe(*steps)}: {printable(problem)}"
+        )
+        error.steps, error.problem = (*self.steps, *steps), printable(problem)
+        return error

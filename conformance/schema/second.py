@@ -5,7 +5,7 @@ Each keyword is that library's own, for the draft of its subschema, except where
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -104,7 +104,9 @@ class _NamePatterns(dict[str, Json]):
 
 
 class SecondOpinion:
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: Schema, checks: Mapping[str, Any] | None = None) -> None:
+        """`checks` take the place of keywords. Each is also given the place of its subschema."""
+        self._checks = checks or {}
         self.extent = _extent(schema)
         self._places: dict[int, Place] = {}  # by the id of a subschema's copy
         self._read: Callable[[str], str] = str if schema.is_tolerant else as_meant
@@ -280,6 +282,8 @@ class SecondOpinion:
         def check(validator: Any, argument: Json, value: Json, schema: Json) -> Any:
             place = self._places.get(id(schema))
             stock = _STOCK[place.dialect.year if place else 2020].VALIDATORS.get(keyword)
+            if keyword in self._checks:
+                return self._checks[keyword](validator, argument, value, schema, place)
             return stock(validator, argument, value, schema) if stock else ()
 
         return self._reference if keyword == "$ref" else _EXACT.get(keyword, check)

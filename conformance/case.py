@@ -71,6 +71,7 @@ class Case(Struct, frozen=True):
     found_as: str = ""  # of a recorded case: the id under which it first failed
     is_recorded: bool = False  # it comes from a corpus
     is_traced: bool = False  # a Python target is to say whether it reached new code
+    drawn: str = ""  # its text before ordinary values were put in, which tells a repeat
 
     @property
     def name(self) -> str:

@@ -7,13 +7,16 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from conformance.case import Role
+from conformance.contracts.layout import Layout
+from conformance.contracts.ordinary import Ordinary
+from conformance.contracts.roles import Roles, Source
 from conformance.contracts.rules import Rulebook
 from conformance.document.pointer import Steps, at
 from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.phrases import first_few
 from conformance.schema.load import Schema
-from conformance.schema.node import Node, conjuncts
+from conformance.schema.node import Node
 from conformance.schema.oracle import Oracle
 
 _LISTED_PLACES = 5
@@ -45,18 +48,43 @@ class Contract(Struct, eq=False, dict=True):
     reference: str | None = None  # the target to check when none is named
     phases: tuple[str, ...] = ()  # the modules that plan its own checks of live servers
     folder: Path = Path()  # of its manifest
+    given_roles: Mapping[str, Role] = field(default_factory=dict)  # by `--role`, beside the rest
 
     @property
     def entry(self) -> str:
         return self.schema.entry
 
     @cached_property
-    def _known_roles(self) -> dict[Node, Role | None]:
-        return {}
+    def layout(self) -> Layout:
+        return Layout(self.schema.root)
+
+    @cached_property
+    def role_map(self) -> Roles:
+        declared = {**(self.roles or {}), **self.given_roles}
+        return Roles(self.layout, declared, infers=self.roles is None)
+
+    @cached_property
+    def ordinary(self) -> Ordinary:
+        return Ordinary(self.layout, self.role_map, self.oracle.is_valid)
 
     @cached_property
     def oracle(self) -> Oracle:
-        return Oracle(self.schema)
+        return Oracle(self.schema, self._has_loose_decimal)
+
+    def _has_loose_decimal(self, document: Json) -> bool:
+        """Whether a valid document has a decimal that a target may refuse."""
+        roles = self.role_map
+        if not (roles.loose_nodes and (suspects := dict(roles.loose_decimals(document)))):
+            return False
+        nodes = self.nodes_in(document)
+        return any(roles.must_accept(nodes.get(steps, ())) is not None for steps in suspects)
+
+    def nodes_in(self, document: Json) -> dict[Steps, list[Node]]:
+        """The subschemas that apply at each place of a valid document."""
+        nodes: dict[Steps, list[Node]] = {}
+        for steps, node in self.oracle.applied(document):
+            nodes.setdefault(steps, []).append(node)
+        return nodes
 
     @property
     def reading_notes(self) -> tuple[str, ...]:
@@ -69,24 +97,28 @@ class Contract(Struct, eq=False, dict=True):
         on_versions = (f"version {each.name}: {each.note}" for each in self.versions if each.note)
         return (*self.reading_notes, *on_versions, *self._inference_notes())
 
-    def _inference_notes(self) -> list[str]:
-        if self.roles is not None:
-            return []
-        inferred: dict[Role, list[str]] = {}
-        for node in self.schema.root.reachable():
-            if node.pattern is not None and (role := self.role_of(node)):
-                inferred.setdefault(role, []).append(node.location)
-        return [_inference_note(*item) for item in inferred.items()]
+    def _inference_notes(self) -> Iterator[str]:
+        inferred: dict[tuple[Role, Source], dict[str, None]] = {}
+        for each in self.role_map.assigned.values():
+            if each.source is not Source.DECLARED:
+                inferred.setdefault((each.role, each.source), {})[each.location] = None
+        for (role, source), locations in inferred.items():
+            listed = first_few(list(locations), _LISTED_PLACES)
+            yield f"the role {role} was inferred from {source} at {listed}"
 
     def role_of(self, node: Node) -> Role | None:
         """The role of a subschema, which it also takes from its `$ref` and its `allOf`."""
-        if node not in self._known_roles:
-            self._known_roles[node] = self._find_role(conjuncts([node]))
-        return self._known_roles[node]
+        assigned = self.role_map.of(node)
+        return assigned.role if assigned else None
+
+    def defining_role_of(self, node: Node) -> Role | None:
+        """Its role, if that names all the cases of its place."""
+        assigned = self.role_map.of(node)
+        return assigned.role if assigned and assigned.is_defining else None
 
     def values_with(self, role: Role, document: Json) -> Iterator[tuple[Steps, Json]]:
         """The strings and numbers of a valid document that have a role, each place once."""
-        if role not in self._roles_in_use:
+        if role not in self.role_map.in_use:
             return
         applied = self.oracle.applied(document)
         for steps in dict.fromkeys(steps for steps, node in applied if self.role_of(node) is role):
@@ -107,24 +139,3 @@ class Contract(Struct, eq=False, dict=True):
     @cached_property
     def _context_oracle(self) -> Oracle | None:
         return Oracle(self.context_schema) if self.context_schema else None
-
-    @cached_property
-    def _roles_in_use(self) -> set[Role | None]:
-        return set(map(self.role_of, self.schema.root.reachable()))
-
-    def _find_role(self, nodes: list[Node]) -> Role | None:
-        if self.roles is not None:
-            return next((self.roles[n.location] for n in nodes if n.location in self.roles), None)
-        patterns = tuple(node.pattern for node in nodes if node.pattern is not None)
-        if not patterns:
-            return None
-        from conformance.contracts.inference import infer_role
-
-        shortest = max(node.min_length or 0 for node in nodes)
-        longest = min((n.max_length for n in nodes if n.max_length is not None), default=None)
-        return infer_role(patterns, shortest, longest)
-
-
-def _inference_note(role: Role, locations: list[str]) -> str:
-    listed = first_few(locations, _LISTED_PLACES)
-    return f"the role {role} was inferred from the pattern at {listed}"

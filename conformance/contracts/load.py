@@ -5,15 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeAlias
-from urllib.parse import quote
 
 from conformance.case import Role
 from conformance.contracts.contract import Contract, Version
+from conformance.contracts.declarations import location_of
 from conformance.contracts.definitions import check_globs, defined_in, definitions_of, is_chosen
 from conformance.contracts.manifest import FILE_NAME, read_manifest
 from conformance.contracts.modules import import_rules
 from conformance.contracts.rules import Rulebook
-from conformance.document.pointer import pointer
 from conformance.document.values import Json
 from conformance.errors import InputError, LimitError
 from conformance.phrases import suggestion
@@ -163,7 +162,7 @@ class _Folder:
         self.declared = {each: self.first.at(each) for each in written}
         offered = [self.first.at(entry)] if entry else self.declared.values()
         self.entries = {schema.entry: schema for schema in offered}
-        self.roles = self._roles(self.first)
+        self.roles = self._roles()
         self._as_written = {its.entry: name for name, its in reversed(self.declared.items())}
 
     def _declared(self, schema: Schema) -> str | None:
@@ -242,43 +241,19 @@ class _Folder:
             remarks.append(f"{schema.entry} is not a declared entry point, so no rule applies")
         return tuple(remarks)
 
-    def _roles(self, schema: Schema) -> dict[str, Role] | None:
+    def _roles(self) -> dict[str, Role] | None:
         if "roles" not in self.manifest:
             return None
         roles: dict[str, Role] = {}
         for role, places in self.manifest["roles"].items():
             for place in places:
-                location = self._location(schema, place)
+                try:
+                    location = location_of(place, list(self.declared.values()))
+                except InputError as error:
+                    raise InputError(f"{self.path}: roles: {error}") from error
                 if roles.setdefault(location, Role(role)) != role:
                     raise InputError(f"{self.path}: roles: {place!r} has two roles")
         return roles
-
-    def _location(self, schema: Schema, place: str) -> str:
-        if "#" not in place:
-            defined = _definitions(schema.document)
-            if place not in defined:
-                advice = suggestion(place, defined)
-                raise InputError(f"{self.path}: roles: the schema defines no {place!r}{advice}")
-            place = "#" + quote(defined[place], safe="/$")
-        if not place.startswith("#"):
-            return self._foreign_location(place)
-        try:
-            return schema.at(place).root.location
-        except InputError as error:
-            raise InputError(f"{self.path}: roles: {error}") from error
-
-    def _foreign_location(self, place: str) -> str:
-        roots = (schema.root for schema in self.declared.values())
-        known = [node.location for root in roots for node in root.reachable()]
-        if place not in known:
-            advice = suggestion(place, known)
-            raise InputError(f"{self.path}: roles: no entry point uses {place!r}{advice}")
-        return place
-
-
-def _definitions(document: Json) -> dict[str, str]:
-    holders = ("definitions", "$defs") if isinstance(document, dict) else ()
-    return {name: pointer((key, name)) for key in holders for name in document.get(key, ())}
 
 
 def _given_for(uri: str, refs: Mapping[str, Path]) -> Path | None:

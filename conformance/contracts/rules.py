@@ -48,6 +48,10 @@ class Rulebook:
     def needs_context(self) -> bool:
         return any(rule.needs_context for rule in self.rules)
 
+    @property
+    def has_fit(self) -> bool:
+        return "fit" in self._members
+
     def member(self, name: str) -> Any:
         """What else the module of rules defines under that name, if anything."""
         return self._members.get(name)

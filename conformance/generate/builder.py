@@ -22,28 +22,27 @@ class CaseBuilder:
         self._contract = contract
         self._context = context
         # An inferred role makes no promise about the rest of the document.
-        self._has_identifiers = Role.IDENTIFIER in (contract.roles or {}).values()
+        declared = {**(contract.roles or {}), **contract.given_roles}
+        self._has_identifiers = Role.IDENTIFIER in declared.values()
+        self._is_drawn_apart = not contract.rulebook.has_fit and contract.ordinary.has_work
 
     def fitted(self, document: Json, choices: Choices, keep: Steps | None = None) -> Json:
         """The document and its context."""
-        return self._contract.rulebook.fit(
-            document, keep=keep, choices=choices, context=self._context
-        )
+        rulebook = self._contract.rulebook
+        document = self._contract.ordinary.document(document, keep, dates=not rulebook.has_fit)
+        return rulebook.fit(document, keep=keep, choices=choices, context=self._context)
 
     def of_candidate(self, candidate: Candidate, choices: Choices) -> Case:
         site, probe, frame = candidate.site, candidate.probe, candidate.frame
         inner = () if probe.step is None else (probe.step,)
         document, context = self._fitted_around(candidate, choices)
         oracle = self._contract.oracle
-        if probe.raw is None:
-            text, label = write(document), oracle.label_value(document)
-        else:
-            spelt = Raw(probe.raw(at(document, frame.steps)))
-            text = write(replaced(document, frame.steps, spelt))
-            label = oracle.label(text)
+        text = _spelt(candidate, document)
+        label = oracle.label_value(document) if probe.raw is None else oracle.label(text)
         ruled = ruling(self._contract, label, context)
         channel = probe.is_channel and ruled.expect is Expect.REJECT and self._has_identifiers
         invariant = invariant_of(Role.IDENTIFIER if channel else site.role, ruled)
+        invariant = invariant if ruled.rule else probe.invariant or invariant
         clause = next(iter(candidate.broken), None)
         # An undeclared name is no place of its own: the check that it meets is the object's.
         place = site.name + pointer(() if probe.is_channel else inner)
@@ -61,6 +60,7 @@ class CaseBuilder:
             context,
             ruled.rule,
             ruled.latitude,
+            drawn=_spelt(candidate, frame.document) if self._is_drawn_apart else "",
         )
 
     def of_example(self, example: Example) -> Case:
@@ -81,11 +81,10 @@ class CaseBuilder:
         choices: Choices,
         keep: Steps | None = None,
     ) -> Case:
-        document, context = self.fitted(document, choices, keep)
-        label = self._contract.oracle.label_value(document)
-        return self._whole(
-            name, write(document), mistake, ruling(self._contract, label, context), context
-        )
+        fitted, context = self.fitted(document, choices, keep)
+        ruled = ruling(self._contract, self._contract.oracle.label_value(fitted), context)
+        case = self._whole(name, write(fitted), mistake, ruled, context)
+        return replace(case, drawn=write(document)) if self._is_drawn_apart else case
 
     def of_text(self, name: str, text: str, mistake: Mistake, context: Json) -> Case:
         ruled = ruling(self._contract, self._contract.oracle.label(text), context)
@@ -120,3 +119,8 @@ class CaseBuilder:
 
     def _mistake(self, probed: Mistake, ruled: Ruling) -> Mistake:
         return self._contract.rulebook.mistake(ruled.rule) if ruled.rule else probed
+
+
+def _spelt(candidate: Candidate, document: Json) -> str:
+    raw, steps = candidate.probe.raw, candidate.frame.steps
+    return write(replaced(document, steps, Raw(raw(at(document, steps)))) if raw else document)

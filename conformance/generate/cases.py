@@ -68,10 +68,11 @@ class Generator:
     ) -> None:
         self.contract = contract
         self._context = context
+        self._swept_elsewhere = swept_elsewhere
         self._builder = CaseBuilder(contract, context)
         # Documents that keep a retired `dependencies` too are `accept`, and the others `either`.
         self._root = contract.schema.legacy_root
-        self._logic = Logic(contract.role_of)
+        self._logic = Logic(contract.defining_role_of)
         if not _stands_for_its_file(contract.schema.root, swept_elsewhere):
             self._logic.firsts = None
         budget = limits.current().max_sweep_steps
@@ -80,6 +81,10 @@ class Generator:
         self._cut_short = False
         self._faults: dict[str, None] = {}
         self._explored: dict[str, Exploration] = {}  # by the text of each case
+
+    def for_contract(self, contract: Contract) -> "Generator":
+        """The same sweep, for a copy of the contract that fits documents in another way."""
+        return Generator(contract, self._context, self._swept_elsewhere)
 
     def sweep(self) -> Iterator[Case]:
         """The same cases on every run, breadth first. The first is the plainest valid document."""
@@ -102,7 +107,9 @@ class Generator:
                 yield numbered(case)
             seen.add(digest)
         seen.update(sent)
-        for case in chain(self._sweep.runtimes(), self._fullest_cases()):
+        for case in chain(
+            self._sweep.runtimes(), self._fullest_cases(), self._sweep.promises(self.contract)
+        ):
             if (digest := _digest(case)) not in seen:
                 seen.add(digest)
                 yield numbered(case)
@@ -192,7 +199,7 @@ class Generator:
     @cached_property
     def _random_logic(self) -> Logic:
         """Apart from the sweep's, so that random cases do not depend on whether that has run."""
-        return Logic(self.contract.role_of)
+        return Logic(self.contract.defining_role_of)
 
     @cached_property
     def _schema(self) -> Formula:
@@ -274,9 +281,12 @@ class Generator:
         for case in self._whole_document_cases(base.value):
             yield case, False
         choices = SeededChoices("examples")
-        for example in self.contract.rulebook.examples(
-            lambda: self.document(choices, pick(choices, SIZES[:3])), choices, self._context
-        ):
+
+        def drawn() -> Json:  # with impossible dates left in, as a rule may be about those
+            document = self.document(choices, pick(choices, SIZES[:3]))
+            return self.contract.ordinary.document(document, dates=False)
+
+        for example in self.contract.rulebook.examples(drawn, choices, self._context):
             yield self._builder.of_example(example), True
 
     def _whole_document_cases(self, plainest: Json) -> Iterator[Case]:
@@ -322,7 +332,9 @@ def _stands_for_its_file(root: Node, others: Set[Node]) -> bool:
 
 
 def _digest(case: Case) -> bytes:
-    return blake2b(case.text.encode(errors="surrogatepass"), digest_size=12).digest()
+    return blake2b(
+        (case.drawn or case.text).encode(errors="surrogatepass"), digest_size=12
+    ).digest()
 
 
 def _work_of(text: str) -> int:

@@ -24,7 +24,7 @@ class Ruling(NamedTuple):
 
 
 def ruling(contract: Contract, label: Label, context: Json) -> Ruling:
-    if not label.valid or label.latitude not in ((), (verdict.FORMAT,)):
+    if not label.valid or not {verdict.FORMAT, verdict.LOOSE_DECIMAL}.issuperset(label.latitude):
         return Ruling(label.expect, label.latitude, None)
     judgement = contract.rulebook.judge(label.value, context)
     if judgement.clean:
@@ -38,7 +38,8 @@ def invariant_of(role: Role | None, ruled: Ruling) -> Invariant:
         return Invariant.RULES
     if role in _INVARIANT_OF:
         return _INVARIANT_OF[role]
-    return Invariant.ROBUSTNESS if ruled.latitude else Invariant.VALIDATION
+    is_odd = any(each != verdict.LOOSE_DECIMAL for each in ruled.latitude)
+    return Invariant.ROBUSTNESS if is_odd else Invariant.VALIDATION
 
 
 def relabelled(contract: Contract, case: Case, text: str) -> Case:

@@ -147,6 +147,16 @@ RUNTIME_NAME = Mistake(
     "Names are data. Keep them in a Map or a dict, never as attributes or on a prototype, and "
     "look them up with `Object.hasOwn`.",
 )
+SIMILAR_NAMES = Mistake(
+    "similar-names",
+    "a map whose keys differ in one character",
+    "Compare names in full. Equal lengths or equal hashes do not make two names one.",
+)
+MANY_NUMBERS = Mistake(
+    "many-numbers",
+    "an array of thousands of numbers",
+    "The schema allows this many. Each is a binary64 number, which must come back as it is.",
+)
 FREE_DATA = Mistake(
     "free-data",
     "free data with nulls and empty values inside",

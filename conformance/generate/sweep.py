@@ -1,8 +1,8 @@
 """The deterministic sweep: every site of a schema, and every keyword there from both sides.
 
-It goes over the sites in three passes, so that a run which is cut short has still been everywhere:
+It goes over the sites in passes, so that a run which is cut short has still been everywhere:
 one case on each side of each keyword, then the probes that the keywords suggest, then those for
-the habits of parsers and runtimes.
+the habits of parsers and runtimes, and last those for roles and canonical writers.
 """
 
 from collections import Counter
@@ -12,12 +12,18 @@ from typing import Any, Generic, TypeVar
 
 from msgspec import Struct, field
 
+from conformance.contracts.contract import Contract
 from conformance.document.values import Json, type_of
 from conformance.generate import mistakes
 from conformance.generate.coverage import KeywordPlace, Reason
 from conformance.generate.descent import ITEM_KEYWORDS
 from conformance.generate.frame import Frame
-from conformance.generate.probes import keyword_probes, runtime_probes, schema_probes
+from conformance.generate.probes import (
+    keyword_probes,
+    promise_probes,
+    runtime_probes,
+    schema_probes,
+)
 from conformance.generate.probes.probe import TO_BE_FOUND, Probe
 from conformance.generate.site import Logic, Site
 from conformance.generate.walk import sites
@@ -79,7 +85,7 @@ class _Visit(Struct, Generic[T]):
 
 
 class Sweep(Generic[T]):
-    """Take `keywords`, `depth` and `runtimes` in that order. `budget` is the work for all three."""
+    """Take `keywords`, `depth`, `runtimes` and `promises` in turn. `budget` is for them all."""
 
     def __init__(
         self,
@@ -129,7 +135,15 @@ class Sweep(Generic[T]):
 
     def runtimes(self) -> Iterator[T]:
         """Cases for how parsers and runtimes hold numbers, names and text."""
-        return self._pass(self._runtimes_at)
+        return self._pass(lambda visit: self._cases_at(visit, runtime_probes(visit.probed)))
+
+    def promises(self, contract: Contract) -> Iterator[T]:
+        """Cases for roles, for canonical writers, and for the short cuts of fast parsers."""
+
+        def cases_at(visit: _Visit[T], in_full: bool = True) -> Iterator[T]:
+            return self._cases_at(visit, promise_probes(visit.probed, contract, in_full=in_full))
+
+        return self._pass(cases_at, lambda visit: cases_at(visit, in_full=False))
 
     def at(self, site: Site) -> Iterator[T]:
         """The first two passes, at one site."""
@@ -137,11 +151,16 @@ class Sweep(Generic[T]):
         list(self._keywords_at(visit))
         return self._depth_at(visit)
 
-    def _pass(self, cases_at: Callable[[_Visit[T]], Iterator[T]]) -> Iterator[T]:
+    def _pass(
+        self,
+        cases_at: Callable[[_Visit[T]], Iterator[T]],
+        few_at: Callable[[_Visit[T]], Iterable[T]] = lambda _: (),
+    ) -> Iterator[T]:
         for_repeats = self._budget * _ON_REPEATS
         for visit in (each for each in self._visits if isinstance(each, _Visit)):
             if visit.site.borrowed or (visit.site.repeated and for_repeats < 0):
                 self.thinned.add(visit.site)
+                yield from few_at(visit)
             elif not self._has_spent():
                 before = self._logic.work
                 yield from cases_at(visit)
@@ -189,9 +208,9 @@ class Sweep(Generic[T]):
             elif clause not in visit.touched and found(value := _nearest(visit.site, clause)):
                 yield from cases(visit.site, [_breaks(clause, value)])
 
-    def _runtimes_at(self, visit: _Visit[T]) -> Iterator[T]:
+    def _cases_at(self, visit: _Visit[T], probes: Iterable[Probe]) -> Iterator[T]:
         site = visit.probed
-        for probe in runtime_probes(site) if isinstance(site.base, Frame) else ():
+        for probe in probes if isinstance(site.base, Frame) else ():
             if self._has_spent():
                 return
             if (made := self._tried(visit, _placed(site, probe))) is not None:

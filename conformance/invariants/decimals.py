@@ -1,4 +1,4 @@
-"""A decimal is taken only as a well-formed string, and comes back verbatim."""
+"""A decimal is taken only as a well-formed string, and comes back as its role demands."""
 
 from collections.abc import Iterator
 

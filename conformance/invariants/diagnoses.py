@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from decimal import Decimal
+from fractions import Fraction
 
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
+from conformance.document.amounts import amount_in
 from conformance.document.values import Json
 
 
@@ -142,7 +144,7 @@ UNQUOTED = Diagnosis(
     code="decimal-as-number",
 )
 
-_DIGITS_OF_A_DOUBLE = 17
+_DIGITS_OF_A_DOUBLE, _DIGITS_THAT_A_DOUBLE_KEEPS = 17, 15
 _DATE = re.compile("[0-9]{1,4}-[0-9]{2}-[0-9]{2}[Tt ]")
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,400}(\.[0-9]{0,400})?([eE][-+]?[0-9]{1,4})?")
 
@@ -176,17 +178,43 @@ def _outdoes_a_double(sent: Decimal, got: Decimal) -> bool:
     double = Decimal(float(sent))
     if not (double and double.is_finite()):
         return False
-    digits = "".join(map(str, got.as_tuple().digits)).rstrip("0")
-    return len(digits) > _DIGITS_OF_A_DOUBLE and abs(got - sent) < abs(got - double)
+    return len(_digits(got)) > _DIGITS_OF_A_DOUBLE and abs(got - sent) < abs(got - double)
+
+
+def _of_decimals(sent: Decimal, got: Decimal) -> Diagnosis:
+    """A float is blamed only where a double gives those digits, and fewer places would not."""
+    diagnosis = _of_numbers(sent, got)
+    if diagnosis is not FLOATED:
+        return diagnosis
+    double = float(sent)
+    is_predicted = got == Decimal(repr(double)) or _is_near(Decimal(double), got)
+    is_cut = 0 <= Fraction(sent.copy_abs()) - Fraction(got.copy_abs()) < _last_place(got)
+    is_rounded = _is_near(sent, got) and len(_digits(got)) <= _DIGITS_THAT_A_DOUBLE_KEEPS
+    return FLOATED_STRING if is_predicted and not (is_cut or is_rounded) else ROUNDED
+
+
+def _is_near(exact: Decimal, got: Decimal) -> bool:
+    return exact.is_finite() and 2 * abs(Fraction(exact) - Fraction(got)) <= _last_place(got)
+
+
+def _last_place(number: Decimal) -> Fraction:
+    return Fraction(10) ** min(int(number.as_tuple().exponent), 0)
+
+
+def _digits(number: Decimal) -> str:
+    return "".join(map(str, number.as_tuple().digits)).rstrip("0")
 
 
 def _of_strings(sent: str, got: str) -> Diagnosis:
     if sent.isdigit() and got == (sent.lstrip("0") or "0"):
         return UNPADDED
-    if _NUMERAL.fullmatch(sent) and _NUMERAL.fullmatch(got):
-        diagnosis = _of_numbers(Decimal(sent), Decimal(got))
-        if diagnosis is not ROUNDED or "." in sent or not sent.startswith(got):
-            return FLOATED_STRING if diagnosis is FLOATED else diagnosis
+    before, after = amount_in(sent), amount_in(got)
+    if before and after and before.unit == after.unit:
+        old, new = before.numeral, after.numeral
+        if _NUMERAL.fullmatch(old) and _NUMERAL.fullmatch(new):
+            diagnosis = _of_decimals(Decimal(old), Decimal(new))
+            if diagnosis is not ROUNDED or "." in old or not old.startswith(new):
+                return diagnosis
     if _DATE.match(sent) and _DATE.match(got):
         return RETIMED
     if "".join(sent.split()) == "".join(got.split()):

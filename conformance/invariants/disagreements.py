@@ -36,6 +36,7 @@ _OPEN = {
     verdict.DEPENDENCIES: "`dependencies` in a draft that dropped it",
     verdict.ONE_WAY: "a missing `readOnly` or `writeOnly` member",
     verdict.NEWER_RELEASE: "what the newer release adds",
+    verdict.LOOSE_DECIMAL: "a decimal that is none of the schema's examples",
     verdict.FORMAT: "a broken `format`",
 }
 _EITHER = "Either answer is allowed, so a document that one passes on may stop at the next."

@@ -1,5 +1,6 @@
 """One document and what the target said to it, with all that the invariants work out from that."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -11,16 +12,23 @@ from msgspec.structs import replace
 from conformance.case import Case, Invariant
 from conformance.document.canonical import PROFILES, canonical, fits_binary64, to_binary64
 from conformance.document.parse import parse
+from conformance.document.pointer import Steps, at, replaced
 from conformance.document.values import Json, Number, is_whole, same
 from conformance.errors import InputError
+from conformance.generate.strings.mistakes import WIDE_OFFSET
 from conformance.invariants.diagnoses import ABSENT, Diagnosis, is_number, likely_cause
 from conformance.invariants.differences import Difference, differences
 from conformance.invariants.outputs import Output, read_output
+from conformance.invariants.roles import keeps_role
 from conformance.invariants.terms import Terms
 from conformance.invariants.tolerance import Needed
+from conformance.schema.implementation_defined import doubt
+from conformance.schema.node import Node
 from conformance.schema.rounding import is_big_float
-from conformance.schema.verdict import DUPLICATE_KEY, KEPT_IF_TAKEN, Expect
+from conformance.schema.verdict import DUPLICATE_KEY, FORMAT, KEPT_IF_TAKEN, LOOSE_DECIMAL, Expect
 from conformance.targets.base import Crash, Reply
+
+_OFFSET = re.compile(r"[+-](?:[01][0-9]|2[0-3]):[0-5][0-9]\Z")
 
 
 class Repeat(Enum):
@@ -55,11 +63,26 @@ class Exchange:
         self.owner = self.terms.owner(self.case)
         # Is there a value that the outputs must hold?
         self.is_held = self.accepted and (
-            self.expected is Expect.ACCEPT or self._is_open_only_for(*KEPT_IF_TAKEN)
+            self.expected is Expect.ACCEPT
+            or self._is_open_only_for(*KEPT_IF_TAKEN)
+            or (self._is_open_only_for(FORMAT, *KEPT_IF_TAKEN) and self._keeps_its_formats())
         )
         self.has_duplicate_key = self.accepted and self._is_open_only_for(DUPLICATE_KEY)
         if self.terms.tolerate and self._takes_invalid_json:
             self._excuse()
+
+    def _keeps_its_formats(self) -> bool:
+        """Whether all that breaks a format is a decimal or a real offset, which must come back."""
+        contract = self.terms.contract
+        if not (self.terms.can("emit") and _may_be_kept(self.case)):
+            return False
+        for steps, nodes in contract.nodes_in(self.document).items():
+            value = at(self.document, steps)
+            plain = _OFFSET.sub("Z", value) if type(value) is str else value
+            is_broken = any(doubt(node, plain) for node in nodes)
+            if is_broken and contract.role_map.must_accept(nodes) is None:
+                return False
+        return True
 
     @property
     def _takes_invalid_json(self) -> bool:
@@ -157,7 +180,13 @@ class Exchange:
             for difference in _changes_in(output, self.document)
             if not _is_one_way(difference, self.terms.contract.one_way_members)
         ]
-        owners = self.terms.owners(self.document) if found else {}
+        nodes = self.terms.contract.nodes_in(self.document) if found else {}
+        owners: dict[tuple[str, Steps], Invariant | None] = {}
+        for output, each in list(found):
+            if not self._keeps_role(each, nodes.get(each.steps, [])):
+                owners[output.field, each.steps] = self.terms.owner_of(nodes.get(each.steps, []))
+            elif output.field == "emitted":  # a signature is on the very text
+                found.remove((output, each))
         tolerable = {
             field: self.terms.tolerator.needed_to_write(self.document, value)
             for field, value in {output.field: output.value for output, _ in found}.items()
@@ -167,11 +196,18 @@ class Exchange:
                 output.field,
                 each,
                 likely_cause(each.sent, each.got),
-                owners.get(each.steps),
+                owners.get((output.field, each.steps)),
                 tolerable[output.field].get(each.steps, ()),
             )
             for output, each in found
         ]
+
+    def _keeps_role(self, difference: Difference, nodes: list[Node]) -> bool:
+        """Its role allows the change, and the schema what has come of it."""
+        contract = self.terms.contract
+        steps, sent, got = difference
+        is_allowed = keeps_role(contract, nodes, sent, got)
+        return is_allowed and contract.oracle.is_valid(replaced(self.document, steps, got))
 
     @property
     def faithful_canonical(self) -> str | None:
@@ -206,6 +242,10 @@ class Exchange:
     @cached_property
     def _numbers(self) -> list[Number]:
         return self.first._numbers if self.first else numbers_in(self.document)
+
+
+def _may_be_kept(case: Case) -> bool:
+    return LOOSE_DECIMAL in case.latitude or case.mistake == WIDE_OFFSET
 
 
 def _is_one_way(difference: Difference, names: frozenset[str]) -> bool:

@@ -1,14 +1,14 @@
 """What one target is held to on one contract."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from msgspec import Struct
 
 from conformance.case import Case, Invariant, Role
 from conformance.contracts.contract import Contract
-from conformance.document.pointer import Steps
-from conformance.document.values import Json
 from conformance.invariants.tolerance import Tolerator
+from conformance.schema.node import Node
 from conformance.schema.verdict import DUPLICATE_KEY, Expect
 from conformance.targets.base import Identity
 
@@ -32,10 +32,9 @@ class Terms(Struct, frozen=True, dict=True):
     def tolerator(self) -> Tolerator:
         return Tolerator(self.contract, self.tolerate)
 
-    @cached_property
+    @property
     def roles(self) -> frozenset[Role]:
-        nodes = self.contract.schema.root.reachable()
-        return frozenset(filter(None, map(self.contract.role_of, nodes)))
+        return self.contract.role_map.in_use
 
     def expects(self, case: Case) -> Expect:
         if not self.gives_verdicts:
@@ -59,10 +58,7 @@ class Terms(Struct, frozen=True, dict=True):
         borrowed = case.invariant in (Invariant.CANONICAL, Invariant.TRANSPORT)
         return Invariant.VALIDATION if borrowed else case.invariant
 
-    def owners(self, document: Json) -> dict[Steps, Invariant]:
-        """The places of a valid document that belong to an invariant by their role."""
-        return {
-            steps: OWNERS[role]
-            for steps, node in self.contract.oracle.applied(document)
-            if (role := self.contract.role_of(node)) in OWNERS
-        }
+    def owner_of(self, nodes: Iterable[Node]) -> Invariant | None:
+        """The invariant that a place belongs to by its role."""
+        assigned = self.contract.role_map.among(nodes)
+        return OWNERS.get(assigned.role) if assigned else None

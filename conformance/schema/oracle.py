@@ -1,6 +1,6 @@
 """The oracle: whether a document is valid, and what an implementation must do with it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -75,8 +75,11 @@ class _Judge:
 
 
 class Oracle:
-    def __init__(self, schema: Schema) -> None:
+    def __init__(
+        self, schema: Schema, has_loose_decimal: Callable[[Json], bool] = lambda _: False
+    ) -> None:
         self.schema = schema
+        self._has_loose_decimal = has_loose_decimal
 
     def is_valid(self, value: Json) -> bool:
         """Whether the keywords hold, with `format` as an annotation."""
@@ -154,6 +157,8 @@ class Oracle:
             latitude.append(verdict.LONE_SURROGATE)
         if found.numbers:
             latitude += self._open_for_numbers(value, found, valid)
+        if valid and self._has_loose_decimal(value):
+            latitude.append(verdict.LOOSE_DECIMAL)
         if valid and found.depth > verdict.PORTABLE_DEPTH:
             latitude.append(verdict.DEPTH)
         if valid and _is_large(value, found, text):

@@ -27,10 +27,11 @@ DRAFT4_INTEGER = "draft4-integer"
 DEPENDENCIES = "dependencies"
 ONE_WAY = "one-way-member"
 NEWER_RELEASE = "newer-release"
+LOOSE_DECIMAL = "loose-decimal"  # not an example, of a decimal that admits other text too
 SIZE = "size"
 DEPTH = "depth"
 # A target may refuse such a number. If it takes it, it must write back the very same.
-KEPT_IF_TAKEN = frozenset((BIG_INTEGER, LONG_FRACTION))
+KEPT_IF_TAKEN = frozenset((BIG_INTEGER, LONG_FRACTION, LOOSE_DECIMAL))
 
 # Past these, a parser or a web server may refuse a valid document on its default settings.
 PORTABLE_BYTES = 100_000

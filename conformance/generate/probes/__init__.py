@@ -1,7 +1,9 @@
 """What to try at each site. A family of probes is one file, and one line here."""
 
 from collections.abc import Iterator
+from itertools import islice
 
+from conformance.contracts.contract import Contract
 from conformance.generate.probes import (
     arrays,
     contents,
@@ -11,12 +13,15 @@ from conformance.generate.probes import (
     names,
     numbers,
     objects,
+    roles,
+    shortcuts,
     siblings,
     strings,
     syntax,
     text,
     values,
     widths,
+    writers,
 )
 from conformance.generate.probes.probe import Probe
 from conformance.generate.site import Site
@@ -50,3 +55,11 @@ def schema_probes(site: Site) -> Iterator[Probe]:
 def runtime_probes(site: Site) -> Iterator[Probe]:
     for family in _OF_RUNTIMES:
         yield from family.probes(site)
+
+
+def promise_probes(site: Site, contract: Contract, *, in_full: bool) -> Iterator[Probe]:
+    """Every place of a role gets a few, or its invariant would have no case."""
+    yield from islice(roles.probes(site, contract.role_map), None if in_full else 2)
+    if in_full:
+        yield from writers.probes(site)
+        yield from shortcuts.probes(site)

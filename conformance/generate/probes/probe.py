@@ -5,7 +5,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from conformance.case import Mistake
+from conformance.case import Invariant, Mistake
 from conformance.document.values import Json
 from conformance.generate.frame import Frame
 from conformance.solve.formula import Formula
@@ -28,3 +28,4 @@ class Probe(Struct, frozen=True):
     raw: Callable[[Json], str] | None = None  # spells the value, once it has been fitted
     beside: str | None = None  # a sibling that is part of the point, so fitting must leave it
     is_channel: bool = False  # if it is let in, it can carry text past the identifiers
+    invariant: Invariant | None = None  # by default, that of the site's role

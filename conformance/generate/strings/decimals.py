@@ -1,7 +1,8 @@
 """Probes of a decimal in a string, fitted to the digits that its pattern allows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from conformance.document.amounts import amount_in
 from conformance.generate.strings import mistakes
 from conformance.generate.strings.place import StringPlace, StringProbe
 
@@ -31,6 +32,18 @@ _PRECISION = {
     "past-64-bits": "18446744073709551617",
     "past-28-digits": "1.00000000000000000000000000001",
 }
+# A double changes the last digit of each, as neither cutting nor rounding would.
+_TELLING_A_DOUBLE = {
+    "fraction-past-binary64": "0.30000000000000005",
+    "cents-past-binary64": "90071992547409.93",
+    "millionths-past-binary64": "9007199254.740993",
+}
+_WHOLE_PARTS = (
+    ("round", "100", "0"),
+    ("past-binary32", "16777217", "1"),
+    ("past-binary64", "9007199254740993", "1"),
+    ("past-64-bits", "18446744073709551617", "1"),
+)
 _MALFORMED = {
     "exponent": "{}e2",
     "capital-exponent": "{}E+2",
@@ -82,6 +95,18 @@ def decimal_probes(place: StringPlace, sample: str) -> Iterator[StringProbe]:
     for script, zero in _FOREIGN_ZEROS.items():
         text = base.translate({ord("0") + digit: zero + digit for digit in range(10)})
         yield StringProbe(f"{script}-digits", text, mistakes.UNICODE_CLASS)
+
+
+def long_amounts(place: StringPlace, examples: Sequence[str]) -> Iterator[StringProbe]:
+    """Some at the scale of an example, which may be the only one that a money type takes."""
+    amounts = filter(None, map(amount_in, examples))
+    scale = next((len(amount.numeral.partition(".")[2]) for amount in amounts), 0)
+    values = dict(_TELLING_A_DOUBLE)
+    for kind, whole, last in _WHOLE_PARTS if scale else ():
+        values[f"{kind}-at-scale"] = f"{whole}.{last.rjust(scale, '0')}"
+    for kind, value in values.items():
+        if text := _fitted(place.without_formats(), value):
+            yield StringProbe(kind, text, mistakes.DECIMAL_PRECISION)
 
 
 def _fitted(place: StringPlace, value: str) -> str | None:

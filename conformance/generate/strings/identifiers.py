@@ -66,3 +66,16 @@ def identifier_probes(place: StringPlace, sample: str) -> Iterator[StringProbe]:
         yield StringProbe("long-with-distinct-end", taken, mistakes.VERBATIM)
     if not place.takes(huge := stretched(base, _FAR_TOO_LONG, middle)):
         yield StringProbe("far-too-long", huge, mistakes.MAX_LENGTH)
+
+
+def key_probes(place: StringPlace, sample: str) -> Iterator[StringProbe]:
+    """The short list, for a digest or a key, whose own keywords have been probed."""
+    yield StringProbe("sentence", _PROSE["sentence"], mistakes.PROSE)
+    mixed = (f"{sample[:-2]}{end}" for end in ("aB", "7B", "7b"))
+    if taken := place.first_taken(mixed):
+        yield StringProbe("mixed-case", taken, mistakes.VERBATIM)
+    yield StringProbe("sentence-after", f"{sample} {_PROSE['sentence']}", mistakes.PROSE)
+    middle = len(sample) // 2
+    for mistake, characters in _INTRUDERS[:4]:
+        text = sample[:middle] + characters[0] + sample[middle + 1 :]
+        yield StringProbe(f"u{ord(characters[0]):04x}-inside", text, mistake)

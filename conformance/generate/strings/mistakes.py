@@ -208,6 +208,11 @@ TIMESTAMP_RANGE = Mistake(
     "an unusual but real instant",
     "Keep the string that came. A date type may drop zeros, shift zones or lack the range.",
 )
+WIDE_OFFSET = Mistake(
+    "wide-offset",
+    "a time whose offset is 14:00 or more",
+    "RFC 3339 allows offsets up to 23:59, though some date types do not. Keep the string.",
+)
 VERSION = Mistake(
     "version-marker",
     "another version marker",

@@ -28,6 +28,7 @@ class StringPlace(Struct, frozen=True, dict=True):
     min_length: int
     max_length: int | None
     formats: tuple[str, ...]  # known ones only
+    unit: tuple[str, str] = ("", "")  # what stands around each text that `takes` is asked about
 
     def fits(self, length: int) -> bool:
         return self.min_length <= length and (self.max_length is None or length <= self.max_length)
@@ -35,7 +36,7 @@ class StringPlace(Struct, frozen=True, dict=True):
     def takes(self, text: str) -> bool:
         """False also where matching would take too long."""
         try:
-            return self._is_met_by(text)
+            return self._is_met_by(text.join(self.unit))
         except LimitError:
             return False
 
@@ -75,6 +76,9 @@ class StringPlace(Struct, frozen=True, dict=True):
 
     def without_pattern(self, index: int) -> "StringPlace":
         return replace(self, patterns=self.patterns[:index] + self.patterns[index + 1 :])
+
+    def in_unit(self, unit: tuple[str, str]) -> "StringPlace":
+        return replace(self, unit=unit)
 
     def without_formats(self) -> "StringPlace":
         return replace(self, formats=())

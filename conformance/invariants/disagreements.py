@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from enum import Enum
 
 from conformance.case import Case
-from conformance.document.parse import inspect, parse
+from conformance.document.parse import inspect
 from conformance.document.pointer import at
 from conformance.document.values import same
 from conformance.errors import InputError
-from conformance.invariants.diagnoses import Diagnosis, is_number
-from conformance.invariants.differences import differences
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange
-from conformance.invariants.form import form_difference
+from conformance.invariants.form import canonical_difference
 from conformance.schema import verdict
 from conformance.schema.verdict import Expect
 
@@ -83,21 +82,9 @@ def diagnosis_of(aspect: Aspect, case: Case, answers: list[str]) -> Diagnosis:
     if aspect is Aspect.KEPT_VALUE:
         return _KEPT_VALUE
     if aspect is Aspect.CANONICAL:
-        respect = _respect(*answers[:2])
+        respect = canonical_difference(*answers[:2])
         return Diagnosis(respect, f"canonical bytes differ in {respect}", _SIGNING)
     known = (subject for latitude, subject in _OPEN.items() if latitude in case.latitude)
     by_rule = f"what breaks the rule `{case.rule}`" if case.rule else "what the rules leave open"
     subject = " with ".join(known) or by_rule
     return Diagnosis(subject, f"only some accept {subject}", _EITHER)
-
-
-def _respect(left: str, right: str) -> str:
-    try:
-        found = list(differences(parse(left), parse(right)))
-    except InputError:
-        return "whether they are JSON"
-    if not found:
-        return form_difference(left, right)
-    if all(is_number(each.sent) and is_number(each.got) for each in found):
-        return "the digits of a number"
-    return "the value that they hold"

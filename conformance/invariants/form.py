@@ -4,6 +4,12 @@ import json
 import re
 from enum import StrEnum
 
+from conformance.document.parse import parse
+from conformance.errors import InputError
+from conformance.invariants.diagnoses import is_number
+from conformance.invariants.differences import differences
+
+_CONTROL_ESCAPES = {code: f"\\u{code:04x}" for code in range(32)}
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[ \t\r\n]+|[^ \t\r\n"\[\]{},:]+', re.DOTALL)
 
 
@@ -23,6 +29,28 @@ def form_of(kind: str) -> Form:
     return Form.WHITESPACE if kind in ("spaces", "line-breaks") else Form.NUMBERS
 
 
+def canonical_difference(left: str, right: str) -> str:
+    """In what two canonical texts differ, which may not even hold one value."""
+    try:
+        found = list(differences(*(parse(with_controls_escaped(text)) for text in (left, right))))
+    except InputError:
+        return "whether they are JSON"
+    if not found:
+        return form_difference(left, right)
+    if all(is_number(each.sent) and is_number(each.got) for each in found):
+        return "the digits of a number"
+    return "the value that they hold"
+
+
+def with_controls_escaped(text: str) -> str:
+    """The JSON for a text whose strings hold control characters as they are, as in `olpc`."""
+
+    def escaped(token: re.Match[str]) -> str:
+        return token[0].translate(_CONTROL_ESCAPES) if token[0][0] == '"' else token[0]
+
+    return text if text.isprintable() else _TOKEN.sub(escaped, text)
+
+
 def form_difference(left: str, right: str) -> Form:
     """The first respect of `Form` in which they differ."""
     mine, theirs = _TOKEN.findall(left), _TOKEN.findall(right)
@@ -36,7 +64,8 @@ def form_difference(left: str, right: str) -> Form:
 
 
 def _strings(tokens: list[str]) -> list[str]:
-    strings: list[str] = json.loads("[" + ",".join(t for t in tokens if t[0] == '"') + "]")
+    listed = ",".join(token for token in tokens if token[0] == '"')
+    strings: list[str] = json.loads(f"[{listed}]", strict=False)
     return strings
 
 

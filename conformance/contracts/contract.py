@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from conformance.case import Role
+from conformance.contracts.canonical_form import CanonicalForm
 from conformance.contracts.layout import Layout
 from conformance.contracts.ordinary import Ordinary
 from conformance.contracts.roles import Roles, Source
@@ -48,6 +49,7 @@ class Contract(Struct, eq=False, dict=True):
     reference: str | None = None  # the target to check when none is named
     phases: tuple[str, ...] = ()  # the modules that plan its own checks of live servers
     folder: Path = Path()  # of its manifest
+    canonical: CanonicalForm = field(default_factory=CanonicalForm)
     given_roles: Mapping[str, Role] = field(default_factory=dict)  # by `--role`, beside the rest
 
     @property

@@ -70,8 +70,25 @@ class Layout:
                 inner = value if isinstance(value, dict) else range(len(value))
                 pending += (((*steps, step), self.inside(nodes, step)) for step in inner)
 
+    def examples(self, nodes: Iterable[Node]) -> list[Json]:
+        """Their own, and those that an example of an object or array around them has there."""
+        return [each for node in nodes for each in self._examples.get(node.location, ())]
+
     def plainest(self, node: Node, *demands: Formula, formats: bool = True) -> Json | Miss:
         return self._solvers[formats].solve(all_of([self._formula(node), *demands]))
+
+    @cached_property
+    def _examples(self) -> dict[str, list[Json]]:
+        examples: dict[str, list[Json]] = defaultdict(list)
+        pending = [([node], each) for node in self.nodes for each in _own_examples(node)]
+        for nodes, value in pending:
+            for node in nodes:
+                examples[node.location].append(value)
+            if isinstance(value, dict | list):
+                parts = value.items() if isinstance(value, dict) else enumerate(value)
+                inner = ((self.inside(nodes, step), part) for step, part in parts)
+                pending += (each for each in inner if each[0])
+        return examples
 
     @cached_property
     def _parents(self) -> dict[Node, set[Node]]:
@@ -114,3 +131,10 @@ def _children(node: Node, step: str | int) -> list[Node]:
         named += [each for key, each in node.pattern_properties.items() if matcher(key)(step)]
         rest = node.additional_properties or node.unevaluated_properties
     return named or ([rest] if rest else [])
+
+
+def _own_examples(node: Node) -> list[Json]:
+    if not isinstance(source := node.source, dict):
+        return []
+    listed = source["examples"] if isinstance(source.get("examples"), list) else []
+    return [*listed, *(source[key] for key in ("example", "default") if key in source)]

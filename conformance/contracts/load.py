@@ -6,13 +6,18 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
+from msgspec import convert
+
 from conformance.case import Role
+from conformance.contracts.canonical_form import CanonicalForm
 from conformance.contracts.contract import Contract, Version
 from conformance.contracts.declarations import location_of
 from conformance.contracts.definitions import check_globs, defined_in, definitions_of, is_chosen
+from conformance.contracts.layout import Layout
 from conformance.contracts.manifest import FILE_NAME, read_manifest
-from conformance.contracts.modules import import_rules
+from conformance.contracts.modules import import_function, import_rules
 from conformance.contracts.rules import Rulebook
+from conformance.document.pointer import names_in
 from conformance.document.values import Json
 from conformance.errors import InputError, LimitError
 from conformance.phrases import suggestion
@@ -163,6 +168,7 @@ class _Folder:
         offered = [self.first.at(entry)] if entry else self.declared.values()
         self.entries = {schema.entry: schema for schema in offered}
         self.roles = self._roles()
+        self._canonical = self._canonical_form()
         self._as_written = {its.entry: name for name, its in reversed(self.declared.items())}
 
     def _declared(self, schema: Schema) -> str | None:
@@ -188,10 +194,13 @@ class _Folder:
             reference=self.manifest.get("reference"),
             phases=tuple(self.manifest.get("phases", ())),
             folder=self.path.parent,
+            canonical=self._canonical,
         )
         if (name := self._rules_module(self._declared(schema))) and self.runs_code:
             members = vars(import_rules(name, self.path.parent))
-            contract.rulebook = Rulebook(members, name, lambda doc: contract.oracle.is_valid(doc))
+            contract.rulebook = Rulebook(
+                members, name, lambda doc: contract.oracle.is_valid(doc), contract.layout
+            )
         return contract
 
     def _schema(self, file: str, entry: str = "#") -> Schema:
@@ -240,6 +249,23 @@ class _Folder:
         if "rules" in self.manifest and not self._declared(schema):
             remarks.append(f"{schema.entry} is not a declared entry point, so no rule applies")
         return tuple(remarks)
+
+    def _canonical_form(self) -> CanonicalForm:
+        table = dict(self.manifest.get("canonical", {}))
+        if spec := table.pop("function", None):
+            if table:
+                others = ", ".join(table)
+                raise InputError(f"{self.path}: canonical: `function` takes the place of {others}")
+            if not self.runs_code:
+                return CanonicalForm()
+            function = import_function(spec, self.path.parent, "canonical function")
+            return CanonicalForm(function=function)
+        form = convert(table, CanonicalForm)
+        steps = tuple(int(name) if name.isdecimal() else name for name in names_in(form.of))
+        places = (Layout(schema.root).at(steps) for schema in self.declared.values())
+        if steps and all(nodes and all(node.never for node in nodes) for nodes in places):
+            raise InputError(f"{self.path}: canonical: of: no valid document has {form.of}")
+        return form
 
     def _roles(self) -> dict[str, Role] | None:
         if "roles" not in self.manifest:

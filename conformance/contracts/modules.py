@@ -3,11 +3,19 @@
 import hashlib
 import importlib
 import sys
+import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
+from typing import Any, cast
 
 from conformance.contracts.authoring import Rule
+from conformance.document.values import Json
+from conformance.document.write import excerpt
 from conformance.errors import InputError
+from conformance.phrases import suggestion
+
+_SHOWN_CHARACTERS = 2_000
 
 
 def import_rules(name: str, folder: Path) -> ModuleType:
@@ -28,6 +36,27 @@ def import_named(name: str, folder: Path, what: str) -> ModuleType:
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {error}"
         raise InputError(f"the {what} {origin} cannot be imported: {cause}") from error
+
+
+def import_function(spec: str, folder: Path, what: str) -> Callable[..., Any]:
+    """`spec` is `FILE.py:NAME` or `MODULE:NAME`."""
+    name, _, attribute = spec.rpartition(":")
+    module = import_named(name, folder, f"module of the {what}")
+    if not callable(function := getattr(module, attribute, None)):
+        advice = suggestion(attribute, dir(module))
+        raise InputError(f"{_origin(name, folder)} has no function {attribute!r}{advice}")
+    return cast(Callable[..., Any], function)
+
+
+def failure_of(what: str, error: Exception, document: Json, advice: str = "") -> InputError:
+    """A contract's own code has raised: on which line of it, and on which document."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]  # the first is our call
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    lines = [f"{what} raised {type(error).__name__}: {error}"]
+    lines += (f"  {frame.filename}, line {frame.lineno}: {frame.line}" for frame in own[-1:])
+    if document is not None:
+        lines.append(f"  on the document {excerpt(document, _SHOWN_CHARACTERS)}")
+    return InputError("\n".join(filter(None, [*lines, advice])))
 
 
 def _origin(name: str, folder: Path) -> Path | str:

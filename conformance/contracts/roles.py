@@ -1,6 +1,5 @@
 """The role of each subschema, declared or inferred, and what follows from it."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from functools import cached_property
@@ -99,10 +98,6 @@ class Roles:
         loose = (node for node in self.assigned if self._must_accept(node) is not None)
         return self._layout.leading_to(loose)
 
-    def examples(self, nodes: Iterable[Node]) -> list[Json]:
-        """Their own, and those that an example of an object or array around them has there."""
-        return [each for node in nodes for each in self._examples.get(node.location, ())]
-
     def _must_accept(self, node: Node) -> tuple[str, ...] | None:
         if node not in self._required:
             each = self.of(node)
@@ -118,7 +113,7 @@ class Roles:
 
     def _amounts(self, node: Node, assigned: Assignment) -> tuple[str, ...]:
         """With no example, an ordinary amount stands for one: else nothing need be accepted."""
-        given = self.examples(self._layout.applying([node]))
+        given = self._layout.examples(self._layout.applying([node]))
         amounts = [text for text in given if type(text) is str and amount_in(text)]
         if examples := tuple(text for text in amounts if takes(node, text)):
             return examples
@@ -126,20 +121,6 @@ class Roles:
         text: Json = next((text for text in ordinary if takes(node, text)), None)
         text = text or self._layout.plainest(node, IS["string"], Matches(AMOUNT, True))
         return (text,) if type(text) is str else ()
-
-    @cached_property
-    def _examples(self) -> dict[str, list[Json]]:
-        layout = self._layout
-        examples: dict[str, list[Json]] = defaultdict(list)
-        pending = [([node], each) for node in layout.nodes for each in _own_examples(node)]
-        for nodes, value in pending:
-            for node in nodes:
-                examples[node.location].append(value)
-            if isinstance(value, dict | list):
-                parts = value.items() if isinstance(value, dict) else enumerate(value)
-                inner = ((layout.inside(nodes, step), part) for step, part in parts)
-                pending += (each for each in inner if each[0])
-        return examples
 
     def _as_declared(self, nodes: list[Node]) -> Assignment | None:
         location = next((node.location for node in nodes if node.location in self._declared), None)
@@ -170,11 +151,11 @@ class Roles:
         guess = inference.from_examples(self._texts(nodes))
         if not guess or (takes(nodes[0], "1.2.3") and not takes(nodes[0], "a")):  # a version
             return None
-        location = next(node.location for node in nodes if node.location in self._examples)
+        location = next(node.location for node in nodes if self._layout.examples([node]))
         return _assignment(guess, Source.EXAMPLES, location, nodes)
 
     def _texts(self, nodes: list[Node]) -> list[str]:
-        return [each for each in self.examples(nodes) if type(each) is str]
+        return [each for each in self._layout.examples(nodes) if type(each) is str]
 
     def _is_of_strings(self, nodes: list[Node]) -> bool:
         """Whether it names the type, itself or in a branch, as an optional member does."""
@@ -210,10 +191,3 @@ def _patterns_and_lengths(nodes: list[Node]) -> tuple[tuple[str, ...], int, int 
 
 def _is_listed(node: Node) -> bool:
     return any(type(value) is str for value in (*(node.enum or ()), *(node.const or ())))
-
-
-def _own_examples(node: Node) -> list[Json]:
-    if not isinstance(source := node.source, dict):
-        return []
-    listed = source["examples"] if isinstance(source.get("examples"), list) else []
-    return [*listed, *(source[key] for key in ("example", "default") if key in source)]

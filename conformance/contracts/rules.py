@@ -10,11 +10,14 @@ from conformance.choices import Choices
 from conformance.contracts.authoring import Example, Remark, Rule
 from conformance.contracts.draft import Draft
 from conformance.contracts.judgement import Breach, Judgement
-from conformance.contracts.mending import mend
+from conformance.contracts.layout import Layout
+from conformance.contracts.mending import Mender
+from conformance.contracts.modules import failure_of
 from conformance.contracts.search import found_examples
 from conformance.document.pointer import Steps, pointer, walk
 from conformance.document.values import Json, Raw
 from conformance.errors import ConformanceError, InputError
+from conformance.schema.node import Node
 
 _KEEPS_EVERY_RULE = Mistake(
     "keeps-every-rule",
@@ -27,11 +30,14 @@ _KEEPS_EVERY_RULE = Mistake(
 class Rulebook:
     """Rules and notes, and the optional `fit`, `examples`, `expected_fields` and `CONTEXTS`."""
 
+    moves_values = False  # it puts other values in, as for a target's control
+
     def __init__(
         self,
         members: Mapping[str, Any] | None = None,
         origin: str = "",
         is_valid: Callable[[Json], bool] = lambda _: True,
+        layout: Layout | None = None,
     ) -> None:
         self._members = members or {}
         self._origin = origin
@@ -40,6 +46,7 @@ class Rulebook:
         self._checks = list(dict.fromkeys(found))
         self.rules = [check for check in self._checks if check.binding]
         self.notes = [check for check in self._checks if not check.binding]
+        self._mender = Mender(layout or Layout(Node("", True)), self._checks)
 
     def __bool__(self) -> bool:
         return bool(self.rules)
@@ -99,7 +106,7 @@ class Rulebook:
             self._members["fit"](draft)
         except Exception as error:
             if self._is_plain_and_valid(document):
-                raise self._failure("fit", error) from error
+                raise self._failure("fit", error, document) from error
             # A near miss is refused whatever the rules say, so `fit` need not foresee them all.
             return document, draft.context
         return draft.document, draft.context
@@ -130,7 +137,7 @@ class Rulebook:
         try:
             return dict(self._members["expected_fields"](document, context, accepted, abilities))
         except Exception as error:
-            raise self._failure("expected_fields", error) from error
+            raise self._failure("expected_fields", error, document) from error
 
     def _remarks(self, check: Rule, document: Json, context: Json) -> list[Remark]:
         try:
@@ -140,20 +147,27 @@ class Rulebook:
                 if not isinstance(remark, Remark) or not isinstance(remark.steps, tuple):
                     raise TypeError('a check yields broken(("member", 0), "why") or either(...)')
         except Exception as error:
-            raise self._failure(check.name, error) from error
+            raise self._failure(check.name, error, document) from error
         return remarks
 
     def _mend(self, draft: Draft) -> None:
         is_valid = self._is_plain_and_valid(draft.document)
 
         def breaches_of(document: Json) -> list[Breach] | None:
-            try:
-                judgement = self.judge(document, draft.context)
-            except InputError:  # checks are written for valid documents; `judge` will say so again
-                return None
-            return [*judgement.broken, *judgement.open, *judgement.notes]
+            breaches = []
+            for check in self._checks:
+                if check.needs_context and draft.context is None:
+                    continue
+                try:
+                    remarks = self._remarks(check, document, draft.context)
+                except InputError:
+                    if is_valid:  # `judge` will say so, if this document is ever sent
+                        return None
+                    continue  # checks are written for valid documents
+                breaches += [Breach(check.name, "", each.message, each.steps) for each in remarks]
+            return breaches
 
-        mend(draft, breaches_of, self._is_valid if is_valid else lambda _: True)
+        self._mender.mend(draft, breaches_of, self._is_valid if is_valid else lambda _: True)
 
     def _is_plain_and_valid(self, document: Json) -> bool:
         return not any(type(part) is Raw for _, part in walk(document)) and self._is_valid(document)
@@ -193,7 +207,7 @@ class Rulebook:
         mistake = self.mistake(example.rule) if example.rule else _KEEPS_EVERY_RULE
         return replace(example, mistake=mistake)
 
-    def _failure(self, name: str, error: Exception) -> ConformanceError:
+    def _failure(self, name: str, error: Exception, document: Json = None) -> ConformanceError:
         if isinstance(error, ConformanceError):
             return error
-        return InputError(f"{self._origin}: {name} raised {type(error).__name__}: {error}")
+        return failure_of(f"{self._origin}: {name}", error, document)

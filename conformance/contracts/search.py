@@ -43,7 +43,9 @@ def found_examples(
 
 
 def _spliced(document: Json, other: Json) -> Iterator[Json]:
-    """The document with one member taken from another."""
+    """The document with one member taken from another, at any depth that both have."""
     if isinstance(document, dict) and isinstance(other, dict):
-        for name, value in other.items():
-            yield replaced(document, (name,), value)
+        yield from (replaced(document, (name,), value) for name, value in other.items())
+        for name in filter(document.__contains__, other):
+            inner = _spliced(document[name], other[name])
+            yield from (replaced(document, (name,), each) for each in inner)

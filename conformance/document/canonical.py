@@ -14,9 +14,10 @@ from conformance.document.values import (
     is_whole,
     map_numbers,
 )
-from conformance.document.write import excerpt
+from conformance.document.write import excerpt, write
 from conformance.errors import InputError
 
+OLPC = "olpc"
 INFINITE = 10**309  # stands for an overflow: no binary64 number is as large
 
 
@@ -56,16 +57,31 @@ def _rfc8785(value: Json) -> bytes:
     return rfc8785.dumps(map_numbers(value, _float))
 
 
+def _olpc(value: Json) -> str:
+    """As TUF and in-toto sign it: names by code point, and only `"` and `\\` escaped."""
+    if isinstance(value, str):
+        return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    if isinstance(value, list):
+        return f"[{','.join(map(_olpc, value))}]"
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_olpc(name)}:{_olpc(value[name])}" for name in sorted(value)) + "}"
+    if isinstance(value, Decimal):
+        raise ValueError(f"olpc takes only integers, and not {value}")
+    return write(value)
+
+
 _ENCODERS: dict[str, Callable[[Json], bytes]] = {
     "canonicaljson": _canonicaljson,
     "rfc8785": _rfc8785,
+    OLPC: lambda value: _olpc(value).encode(),
 }
-PROFILES = tuple(_ENCODERS)
+NAMED_PROFILES = tuple(_ENCODERS)
+PROFILES = ("canonicaljson", "rfc8785")  # those whose text is always JSON
 
 
 @limits.roomy
 def canonical(value: Json, profile: str) -> bytes:
-    """The bytes of a value in one of `PROFILES`. Raises `InputError` where it has none."""
+    """The bytes of a value in a named profile. Raises `InputError` where it has none."""
     try:
         return _ENCODERS[profile](value)
     except ValueError as error:
@@ -83,5 +99,5 @@ def rounded_places(value: Json, profile: str) -> list[Steps]:
         for steps, part in walk(value)
         if type(part) in (int, Decimal)
         and not fits_binary64(part)
-        and not (profile == "canonicaljson" and is_whole(part))
+        and not (profile != "rfc8785" and is_whole(part))
     ]

@@ -24,7 +24,8 @@ class CaseBuilder:
         # An inferred role makes no promise about the rest of the document.
         declared = {**(contract.roles or {}), **contract.given_roles}
         self._has_identifiers = Role.IDENTIFIER in declared.values()
-        self._is_drawn_apart = not contract.rulebook.has_fit and contract.ordinary.has_work
+        moves = contract.ordinary.has_work or contract.rulebook.moves_values
+        self._is_drawn_apart = moves and not contract.rulebook.has_fit
 
     def fitted(self, document: Json, choices: Choices, keep: Steps | None = None) -> Json:
         """The document and its context."""

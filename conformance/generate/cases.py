@@ -129,6 +129,20 @@ class Generator:
         answer = self._logic.solve(self._logic.formula(self._root))
         return None if found(answer) else f"no valid document could be made: {_HINDRANCES[answer]}"
 
+    def rules_left_broken(self) -> list[str]:
+        """Those that the plainest document, or the fullest, still breaks once it is fitted."""
+        documents = (
+            self._logic.solve(self._logic.formula(self._root)),
+            fullest(self._logic, self._root),
+        )
+        names: dict[str, None] = {}
+        for document in filter(found, documents):
+            fitted = self._builder.fitted(document, SeededChoices("texts"))
+            if self.contract.oracle.is_valid(fitted[0]):
+                breaches = self.contract.rulebook.judge(*fitted).broken
+                names |= dict.fromkeys(breach.rule for breach in breaches)
+        return list(names)
+
     def random(
         self, seed: int, count: int, valid_only: bool = False, hypothesis: bool = True
     ) -> Iterator[Case]:

@@ -49,6 +49,8 @@ def changes_owned(exchange: Exchange, invariant: Invariant) -> Iterator[Failure 
     for change in exchange.changes:
         if change.owner is invariant:
             yield changed(exchange, invariant, change)
+    if exchange.why_unwritten and invariant in exchange.terms.judges_of_output:
+        yield Unjudged(invariant, f"the value could not be written back: {exchange.why_unwritten}")
     if exchange.owner is not invariant:
         return
     yield from duplicate_key_gets_through(exchange)

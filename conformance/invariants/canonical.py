@@ -7,11 +7,12 @@ point, so if it reads as another value than the input, those two values share it
 from collections.abc import Iterator
 
 from conformance.case import Invariant
+from conformance.document.canonical import OLPC
 from conformance.invariants.answers import answer, changed
 from conformance.invariants.check import Check, Failure, FollowUp, Shortfall, failure
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange, Repeat
-from conformance.invariants.form import Form, form_difference
+from conformance.invariants.form import Form, canonical_difference, form_difference
 from conformance.invariants.sorting import with_awkward_names
 from conformance.invariants.terms import Terms
 from conformance.results import Status
@@ -19,12 +20,14 @@ from conformance.results import Status
 _HINTS = {
     Form.WHITESPACE: "Write no whitespace between tokens, and no final newline.",
     Form.ORDER: "Sort the members of every object, at every depth: by UTF-16 code units for "
-    "rfc8785, by code points for canonicaljson.",
+    "rfc8785, by code points for canonicaljson and olpc.",
     Form.NUMBERS: "`100`, `1e2` and `100.0` are one value, and so are `0` and `-0`. Write a "
     "number from its value, as the profile says, not from its type or its text.",
     Form.ESCAPES: "Decode strings, then escape only quotes, backslashes and control characters. "
     "Other characters, `/` and non-ASCII ones among them, stay as they are.",
 }
+_OLPC_ESCAPES = "Escape only quotes and backslashes. Control characters stay as they are."
+_AS_THE_FUNCTION = "Write the very text that the function in the contract's manifest gives."
 _CODES = {
     Form.WHITESPACE: "canonical-whitespace",
     Form.ORDER: "canonical-member-order",
@@ -61,10 +64,11 @@ def judge(exchange: Exchange) -> Iterator[Failure]:
     if output is None:
         return
     if output.flaw:
-        yield _failure(exchange, output.flaw, "the document, as JSON text", output.shown)
+        expected = exchange.profile_text or "the document, as JSON text"
+        yield _failure(exchange, output.flaw, expected, output.shown)
     elif changes := [change for change in exchange.changes if change.field == "canonical"]:
         yield from (changed(exchange, Invariant.CANONICAL, change) for change in changes)
-    elif first is None:
+    elif first is None or exchange.terms.canonical_form.function:  # whose text may be no JSON
         yield from bytes_of_profile(exchange, Invariant.CANONICAL)
     elif (earlier := first.faithful_canonical) not in (None, output.shown):
         diagnosis = _why_it_varies(exchange, str(earlier), output.shown)
@@ -72,13 +76,26 @@ def judge(exchange: Exchange) -> Iterator[Failure]:
 
 
 def bytes_of_profile(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
-    """A target that names a profile writes its very bytes."""
+    """Where the contract or the target names a form, the target writes its very bytes."""
     got = exchange.faithful_canonical
     if got is not None and (expected := exchange.profile_text) is not None and got != expected:
-        form = form_difference(expected, got)
-        message = f"the canonical text differs from {exchange.terms.identity.profile} in {form}"
-        diagnosis = Diagnosis(form, message, _HINTS[form], code=_CODES[form])
+        form = exchange.terms.canonical_form
+        name = "the contract's function" if form.function else form.profile
+        respect = (canonical_difference if form.function else form_difference)(expected, got)
+        message = f"the canonical text differs from {name} in {respect}"
+        if isinstance(respect, Form):
+            diagnosis = Diagnosis(respect, message, _hint(exchange, respect), code=_CODES[respect])
+        else:
+            message = f"the canonical text is not that of {name}"
+            diagnosis = Diagnosis("differs", message, _AS_THE_FUNCTION, code="canonical-differs")
         yield failure(exchange, invariant, diagnosis, expected, got, at=_WHOLE)
+
+
+def _hint(exchange: Exchange, respect: Form) -> str:
+    form = exchange.terms.canonical_form
+    if form.function:
+        return _AS_THE_FUNCTION
+    return _OLPC_ESCAPES if (form.profile, respect) == (OLPC, Form.ESCAPES) else _HINTS[respect]
 
 
 def _why_it_varies(exchange: Exchange, earlier: str, later: str) -> Diagnosis:
@@ -92,7 +109,7 @@ def _why_it_varies(exchange: Exchange, earlier: str, later: str) -> Diagnosis:
     return Diagnosis(
         form,
         f"two spellings of one value differ in {form} when canonical",
-        _HINTS[form],
+        _hint(exchange, form),
         code=_CODES[form],
     )
 
@@ -103,7 +120,8 @@ def _failure(exchange: Exchange, diagnosis: Diagnosis, expected: str, got: str) 
 
 def follow_ups(exchange: Exchange) -> Iterator[FollowUp]:
     if (text := exchange.faithful_canonical) is not None:
-        yield FollowUp(Repeat.FIXED_POINT, text)
+        if exchange.terms.canonical_form.is_a_document:
+            yield FollowUp(Repeat.FIXED_POINT, text)
         yield FollowUp(Repeat.RESTART, exchange.case.text)
 
 

@@ -44,7 +44,7 @@ _KEPT_VALUE = Diagnosis(
     "they keep different values of a duplicate key",
     "One may check a value while another acts on a different one. Refusing is the safe answer.",
 )
-_SIGNING = "A signature or digest made by one will not verify with another."
+_SIGNING = "A signature or digest made by one will not verify with another. --interop fails on it."
 
 
 def answers_of(exchange: Exchange) -> Iterator[tuple[Aspect, str]]:

@@ -13,8 +13,9 @@ from conformance.document.write import write
 from conformance.invariants.check import Failure, failure
 from conformance.invariants.diagnoses import ABSENT, ADDED, CHANGED, Diagnosis, likely_cause
 from conformance.invariants.differences import differences, place_of
-from conformance.invariants.exchange import Exchange, numbers_in
+from conformance.invariants.exchange import Exchange
 from conformance.invariants.outputs import TWICE, Output, read_output
+from conformance.invariants.signed import numbers_in
 from conformance.invariants.tolerance import Needed
 
 GETS_THROUGH = Diagnosis(
@@ -37,7 +38,8 @@ def duplicate_key_gets_through(exchange: Exchange) -> Iterator[Failure]:
     ]
     parsed = inspect(exchange.case.text)
     readings = [parsed.value, *parsed.duplicates.values()]
-    if not all(map(fits_binary64, numbers_in(readings))):  # a canonical text may round it
+    is_exact = all(map(fits_binary64, numbers_in(readings)))  # a canonical text may round one
+    if not (is_exact and exchange.terms.canonical_form.is_a_document):
         outputs = [each for each in outputs if each.field != "canonical"]
     # An output that is missing or unreadable is so for plainer documents too.
     outputs = [each for each in outputs if not each.flaw or each.flaw.name == TWICE]

@@ -10,23 +10,25 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
-from conformance.document.canonical import PROFILES, canonical, fits_binary64, to_binary64
+from conformance.document.canonical import OLPC, to_binary64
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, at, replaced
-from conformance.document.values import Json, Number, is_whole, same
+from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.generate.strings.mistakes import WIDE_OFFSET
 from conformance.invariants.diagnoses import ABSENT, Diagnosis, is_number, likely_cause
 from conformance.invariants.differences import Difference, differences
 from conformance.invariants.outputs import Output, read_output
 from conformance.invariants.roles import keeps_role
+from conformance.invariants.signed import Signed
+from conformance.invariants.signed import profile_text as profile_text
 from conformance.invariants.terms import Terms
 from conformance.invariants.tolerance import Needed
 from conformance.schema.implementation_defined import doubt
 from conformance.schema.node import Node
-from conformance.schema.rounding import is_big_float
 from conformance.schema.verdict import DUPLICATE_KEY, FORMAT, KEPT_IF_TAKEN, LOOSE_DECIMAL, Expect
 from conformance.targets.base import Crash, Reply
+from conformance.targets.protocol import UNWRITTEN
 
 _OFFSET = re.compile(r"[+-](?:[01][0-9]|2[0-3]):[0-5][0-9]\Z")
 
@@ -68,6 +70,8 @@ class Exchange:
             or (self._is_open_only_for(FORMAT, *KEPT_IF_TAKEN) and self._keeps_its_formats())
         )
         self.has_duplicate_key = self.accepted and self._is_open_only_for(DUPLICATE_KEY)
+        if self.is_wrongly_refused and self.terms.can("canonical") and self._signed.is_impossible:
+            self.expected = Expect.EITHER
         if self.terms.tolerate and self._takes_invalid_json:
             self._excuse()
 
@@ -145,27 +149,30 @@ class Exchange:
     @cached_property
     def emitted(self) -> Output | None:
         """None where it is not judged, as with `canonical`."""
-        if not (self.reply and self.is_held and self.terms.can("emit")):
+        if not (self.reply and self.is_held and self.terms.can("emit")) or self.why_unwritten:
             return None
-        return self._output("emitted", "emit", self.reply.emitted)
+        if self.reply.emitted == self.case.text:
+            return Output("emitted", self.case.text, self.document)
+        return self._reconciled(read_output("emitted", "emit", self.reply.emitted))
+
+    @property
+    def why_unwritten(self) -> str:
+        """Why our own host could not write back a value that the target had accepted."""
+        is_due = self.reply and self.is_held and UNWRITTEN in self.reply.fields
+        return str(self.reply.fields[UNWRITTEN]) if self.reply and is_due else ""
 
     @cached_property
     def canonical(self) -> Output | None:
         if not (self.reply and self.accepted and self.expected is Expect.ACCEPT):
             return None
-        if not (self.terms.can("canonical") and all(map(fits_binary64, self._numbers))):
-            return None
-        if any(map(is_big_float, self._numbers)):  # it would be written as an integer, and refused
+        if not (self.terms.can("canonical") and self._signed.is_judged):
             return None
         text = self.reply.canonical
         if text is not None and not self.terms.tolerate and text == self.profile_text:
             return Output("canonical", text, self.document)
-        return self._output("canonical", "canonical", text)
+        return self._reconciled(self._signed.read(text))
 
-    def _output(self, field: str, ability: str, text: str | None) -> Output:
-        if text == self.case.text:
-            return Output(field, text, self.document)
-        output = read_output(field, ability, text)
+    def _reconciled(self, output: Output) -> Output:
         if output.flaw or not self.terms.tolerate:
             return output
         return replace(output, value=self.terms.tolerator.reconciled(self.document, output.value))
@@ -219,13 +226,16 @@ class Exchange:
 
     @cached_property
     def profile_text(self) -> str | None:
-        if self.terms.tolerate and self.reply:  # the bytes of what it kept, which is judged apart
-            written = read_output("canonical", "canonical", self.reply.canonical)
-            if not written.flaw and not same(written.value, self.document):
-                return profile_text(written.value, self.terms.identity.profile)
-        if self.first:
-            return self.first.profile_text
-        return _profile_text(self.document, self._numbers, self.terms.identity.profile)
+        if self.terms.tolerate and self.reply:
+            return self._signed.text_of_what_is_kept(self.reply.canonical, self.reply.emitted)
+        return self._signed.text
+
+    @cached_property
+    def _signed(self) -> Signed:
+        form = self.terms.canonical_form
+        if self.first and form.profile == OLPC:  # which takes 100, and not 1e2
+            return Signed(form, parse(self.case.text))
+        return self.first._signed if self.first else Signed(form, self.document)
 
     @cached_property
     def promised_fields(self) -> dict[str, Json]:
@@ -238,10 +248,6 @@ class Exchange:
         return self.terms.contract.rulebook.expected_fields(
             document, self.case.context, self.accepted, self.terms.identity.can
         )
-
-    @cached_property
-    def _numbers(self) -> list[Number]:
-        return self.first._numbers if self.first else numbers_in(self.document)
 
 
 def _may_be_kept(case: Case) -> bool:
@@ -260,26 +266,3 @@ def _changes_in(output: Output, document: Json) -> Iterator[Difference]:
         rounds = output.field == "canonical" and is_number(sent) and is_number(got)
         if not (rounds and to_binary64(sent) == to_binary64(got)):
             yield difference
-
-
-def profile_text(document: Json, profile: str) -> str | None:
-    """The canonical text of a document, where the profile settles it."""
-    return _profile_text(document, numbers_in(document), profile)
-
-
-def _profile_text(document: Json, numbers: list[Number], profile: str) -> str | None:
-    if profile not in PROFILES or not all(map(fits_binary64, numbers)):
-        return None
-    if profile == "canonicaljson" and not all(map(is_whole, numbers)):
-        return None
-    return canonical(document, profile).decode()
-
-
-def numbers_in(document: Json) -> list[Number]:
-    values = [document]
-    for value in values:
-        if type(value) is dict:
-            values += value.values()
-        elif type(value) is list:
-            values += value
-    return list(filter(is_number, values))

@@ -21,7 +21,7 @@ def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
     for change in exchange.changes:
         if change.field == "emitted":
             yield changed(exchange, Invariant.INTEROP, change)
-    if exchange.emitted and exchange.emitted.flaw:
+    if exchange.why_unwritten or (exchange.emitted and exchange.emitted.flaw):
         yield Unjudged(Invariant.INTEROP, "`emitted` was missing or unreadable")
 
 

@@ -90,7 +90,7 @@ def shortfall(terms: Terms) -> Shortfall | None:
     if not terms.contract.rulebook:
         return Shortfall(Status.NOT_APPLICABLE, "the contract has no rules")
     if terms.can("rules"):
-        return None
+        return Shortfall(Status.PARTIAL, why) if (why := terms.why_fit_is_needed) else None
     if terms.can("decide"):
         return Shortfall(Status.PARTIAL, "only `decide` is judged; the rest needs `rules`")
     return Shortfall(Status.NOT_CHECKED, "the target does not declare `rules`")

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Role
+from conformance.contracts.canonical_form import CanonicalForm
 from conformance.contracts.contract import Contract
+from conformance.generate.cases import Generator
 from conformance.invariants.tolerance import Tolerator
 from conformance.schema.node import Node
 from conformance.schema.verdict import DUPLICATE_KEY, Expect
@@ -32,9 +35,28 @@ class Terms(Struct, frozen=True, dict=True):
     def tolerator(self) -> Tolerator:
         return Tolerator(self.contract, self.tolerate)
 
+    @cached_property
+    def canonical_form(self) -> CanonicalForm:
+        form = self.contract.canonical
+        return form if form.profile else replace(form, profile=self.identity.profile)
+
     @property
     def roles(self) -> frozenset[Role]:
         return self.contract.role_map.in_use
+
+    @cached_property
+    def judges_of_output(self) -> set[Invariant]:
+        return {Invariant.VALIDATION, *(OWNERS[role] for role in self.roles if role in OWNERS)}
+
+    @cached_property
+    def why_fit_is_needed(self) -> str:
+        """Empty unless small edits fail to make documents that keep the rules."""
+        rulebook = self.contract.rulebook
+        if not rulebook or rulebook.has_fit:
+            return ""
+        names = ", ".join(Generator(self.contract).rules_left_broken())
+        advice = "give the module of rules a function `fit` that repairs a document"
+        return names and f"few documents keep the rule {names}, so few must be accepted: {advice}"
 
     def expects(self, case: Case) -> Expect:
         if not self.gives_verdicts:

@@ -39,7 +39,7 @@ def other_spellings(exchange: Exchange) -> Iterator[FollowUp]:
 
 def shortfall(terms: Terms) -> Shortfall | None:
     if terms.gives_verdicts:
-        return None
+        return Shortfall(Status.PARTIAL, why) if (why := terms.why_fit_is_needed) else None
     reason = "a live server gives no verdict on a document; a cmd: or python: target does"
     return Shortfall(Status.NOT_CHECKED, reason)
 

@@ -8,6 +8,7 @@ const readline = require("node:readline");
 const { pathToFileURL } = require("node:url");
 
 const ENTRY = "{entry}";
+const JSON_KINDS = ["Null", "Boolean", "Number", "String", "Array", "Object"];
 const REASON_CHARACTERS = 500;
 const TRACE_CHARACTERS = 4000;
 
@@ -94,12 +95,20 @@ async function checkBySchema(standard, text) {
   const result = await standard.validate(value);
   if (result.issues) return refusal(Array.from(result.issues, describe).join("; "));
   try {
-    return { accepted: true, emitted: JSON.stringify(result.value) };
+    return { accepted: true, emitted: JSON.stringify(result.value, onlyJson) };
   } catch (error) {
-    // JSON.stringify recurses where JSON.parse does not. That limit is not the schema's fault.
-    if (error instanceof RangeError) return { accepted: true, emitted: text };
-    throw error;
+    // We chose this writer. The user's own may know a BigInt or a Map.
+    return { accepted: true, __unwritten__: String(error).split("\n")[0] };
   }
+}
+
+/** JSON.stringify would write a Map or a Set as {}, and a class by its private parts. */
+function onlyJson(name, value) {
+  const isWhole = name === "" && Object.keys(this).length === 1;
+  const kind = Object.prototype.toString.call(value).slice(8, -1);
+  const isPlain = kind !== "Object" || [null, Object.prototype].includes(Object.getPrototypeOf(value));
+  if (JSON_KINDS.includes(kind) ? isPlain : kind === "Undefined" && !isWhole) return value;
+  throw new TypeError(`a ${isPlain ? kind : "class instance"} has no JSON form`);
 }
 
 async function checkByFunction(parse, text) {

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from json.encoder import encode_basestring_ascii
 
 from conformance.contracts.definitions import name_of
-from conformance.document.canonical import PROFILES
+from conformance.document.canonical import NAMED_PROFILES
 from conformance.document.values import Json
 from conformance.document.write import excerpt, write_ascii
 from conformance.errors import NoVerdictError
@@ -23,7 +23,8 @@ from conformance.targets.base import (
 from conformance.targets.lines import Message
 
 VERSION = 1
-_PROFILES = ("own", *PROFILES)
+UNWRITTEN = "__unwritten__"  # in place of `emitted`: why our own host could not write the value
+_PROFILES = ("own", *NAMED_PROFILES)
 
 
 @dataclass

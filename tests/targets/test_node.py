@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from conformance import api
 from conformance.errors import InputError, NoVerdictError
 from conformance.targets import make_target
 from conformance.targets.base import Crash, Hello
@@ -116,3 +117,16 @@ def test_a_wrong_name_is_told(spec, message):
 def test_an_export_must_be_named():
     with pytest.raises(InputError, match="node:MODULE:EXPORT"):
         make_target("node:sdk.js", TargetOptions())
+
+
+@pytest.mark.parametrize(
+    "made", ["BigInt(value)", "new Set([value])", "new (class {})()", "void 0"]
+)
+def test_a_value_that_json_stringify_cannot_write_leaves_emit_unchecked(made):
+    validate = f"(value) => value === 1 ? {{ value: {made} }} : {{ issues: [{{ message: 'no' }}] }}"
+    Path("made.mjs").write_text(
+        f"const validate = {validate}; export const One = {{ '~standard': {{ validate }} }};"
+    )
+    done = api.run({"const": 1}, target="node:./made.mjs:One", examples=0)
+    statuses = {str(result.invariant): str(result.status) for result in done.results}
+    assert (statuses["validation"], statuses["robustness"]) == ("partial", "pass")

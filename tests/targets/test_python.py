@@ -1,4 +1,5 @@
 import ast
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from conformance.errors import NoVerdictError
 from conformance.targets import python
 from conformance.targets.base import Crash, Identity, Reply
 from conformance.targets.interpreter import active_interpreter
+from conformance.targets.protocol import UNWRITTEN
 from tests.targets.support import SHORT, opened, outcomes, run, verdicts
 
 SDK = """
@@ -189,3 +191,29 @@ def test_the_default_interpreter_is_the_active_one(variables, path, expected, mo
     monkeypatch.setattr(sys, "executable", "ours/bin/python")
     monkeypatch.setattr(sys, "prefix", "ours")
     assert active_interpreter() == f"{expected}/bin/python"
+
+
+HOOKED = """
+import msgspec, pydantic, typing
+
+class Money:
+    def __init__(self, text): self.text = text
+
+decoder = msgspec.json.Decoder(list[Money], dec_hook=lambda kind, text: kind(text))
+adapter = pydantic.TypeAdapter(list[typing.Annotated[typing.Any, pydantic.AfterValidator(Money)]])
+"""
+
+
+@pytest.mark.parametrize("name", ["decoder", "adapter"])
+def test_a_value_that_our_writer_does_not_know_is_no_crash(name):
+    save({"hooked.py": HOOKED})
+    unknown, plain = run(f"python:hooked:{name}", ['["1.50"]', "[]"])
+    assert unknown.accepted and unknown.emitted is None and "Money" in unknown.fields[UNWRITTEN]
+    assert plain == Reply(True, emitted="[]")
+
+
+def test_the_child_starts_on_the_oldest_python_that_it_names():
+    oldest = next(Path.home().glob(".pyenv/versions/3.8.*/bin/python"), shutil.which("python3.8"))
+    if not oldest:
+        pytest.skip("Python 3.8 is absent")
+    assert verdicts(run("python:json:loads", ["1", "{"], python=str(oldest))) == [True, False]

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from conformance.contracts.contract import Contract
+from conformance.contracts.declarations import with_roles
 from conformance.contracts.load import load_contract, split_spec
 from conformance.contracts.manifest import FILE_NAME
 from conformance.contracts.scaffold import texts
@@ -28,7 +29,11 @@ class Scaffold(Struct, frozen=True):
 
 
 def plan(
-    location: str, language: str, refs: Mapping[str, Path], globs: Sequence[str] = ()
+    location: str,
+    language: str,
+    refs: Mapping[str, Path],
+    globs: Sequence[str] = (),
+    roles: Sequence[str] = (),
 ) -> Scaffold:
     schemas = [each.schema for each in load_contract(location, refs, entries=globs)]
     schema = schemas[0]
@@ -41,14 +46,14 @@ def plan(
     contracts = _tried_out({Path(FILE_NAME): manifest({}).encode(), **copied})
     if [each.schema.digest for each in contracts] != [each.digest for each in schemas]:
         raise InputError("a copy of the schema would mean something else: check its references")
-    roles = _roles(contracts)
+    found = _roles(with_roles(contracts, roles))
     written = {
-        FILE_NAME: manifest(roles),
+        FILE_NAME: manifest(found),
         "rules.py": texts.rules(schemas),
         **{name: source.read_text("utf-8") for name, source in LANGUAGES[language].files.items()},
     }
     files = {Path(name): text.encode() for name, text in written.items()}
-    return Scaffold(files | copied, entries, roles)
+    return Scaffold(files | copied, entries, found)
 
 
 def write_folder(files: dict[Path, bytes], folder: Path) -> None:
@@ -67,11 +72,10 @@ def write_folder(files: dict[Path, bytes], folder: Path) -> None:
 
 
 def _roles(contracts: list[Contract]) -> dict[str, list[str]]:
-    places = {}
+    places: dict[str, str] = {}
     for contract in contracts:
-        for node in contract.schema.root.reachable():
-            if node.pattern is not None and (role := contract.role_of(node)):
-                places[node.location] = str(role)
+        places |= {each.location: str(each.role) for each in contract.role_map.assigned.values()}
+        places |= {location: str(role) for location, role in contract.given_roles.items()}
     return {
         role: [place for place, its in places.items() if its == role]
         for role in sorted(set(places.values()))

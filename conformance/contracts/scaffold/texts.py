@@ -19,10 +19,11 @@ def manifest(
         lines += _array("entries", entries)
     lines += ["", "# Take the # off once rules.py has a rule.", '# rules = "rules.py"', ""]
     if roles:
-        lines += ["# Inferred from patterns: strike out what is wrong, and add what is missing."]
+        lines += ["# Strike out what is wrong, and add what is missing."]
+        lines += ["# A decimal that is listed here must come back verbatim."]
         lines += ["[roles]", *(line for item in roles.items() for line in _array(*item))]
     else:
-        lines += ["# No pattern suggests a role. To declare one:", "# [roles]"]
+        lines += ["# Nothing in the schema suggests a role. To declare one:", "# [roles]"]
         lines += ['# identifier = ["#/properties/id"]']
     if refs:
         lines += ["", "[refs]"]

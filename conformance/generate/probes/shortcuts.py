@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
+from string import ascii_lowercase
 
 from conformance.case import Role
 from conformance.choices import SeededChoices, pick
@@ -26,7 +27,13 @@ _BESIDE_PUNCTUATION = {
     "digits-like-items": f"[{_RUN},{_RUN}.5, {_RUN}]",
     "digits-like-a-big-integer": f"{_RUN}n",
 }
-_NAME_LENGTHS = (3, 7, 8, 12, 16, 17, 19, 24, 31, 32, 33, 48, 64, 65)  # around a hash's words
+# Lengths, as a hash takes a name eight bytes at a time, and the characters to put at each position.
+_SIMILAR_NAMES = {
+    "short": (range(1, 17), "01589z"),
+    "medium": (range(17, 25), "01589z"),
+    "long": ((32, 33, 64, 65), "56"),
+}
+_SHORT_VALUE = 30  # characters, as a thousand members hold it
 _NUMBERS = 3_000  # of up to 24 characters, and so still of a size that every parser takes
 _INSTANT = "2024-01-15T10:20:30"
 _WIDE_OFFSETS = ("+14:00", "+14:01", "-18:00", "+18:01", "+23:59", "-23:59")
@@ -68,15 +75,22 @@ def _similar_names(site: Site, frame: Frame) -> Iterator[Probe]:
     is_map = not any(node.properties for node in site.nodes)
     formula = member_formula(site, "abc")
     good = 7 if formula.holds(7) else site.logic.solve(formula)
-    if not found(good) or len(write(good)) > SHORT:
+    if not found(good) or len(write(good)) > _SHORT_VALUE:
         return
-    for length in _NAME_LENGTHS:
-        first = ("abcdefghijklmnopqrstuvwxyz" * 3)[:length]
-        others = (first[:at] + each + first[at + 1 :] for at in range(length) for each in "56")
-        members = frame.value | dict.fromkeys((first, *others), good)
-        if site.valid.holds(members) and site.is_first("similar-names", length, is_map):
+    for kind, (lengths, characters) in _SIMILAR_NAMES.items():
+        if not site.may_be_first("similar-names", kind, is_map):
+            continue
+        firsts = [(ascii_lowercase * 3)[:length] for length in lengths]
+        names = (
+            name[:at] + each + name[at + 1 :]
+            for name in firsts
+            for at in range(len(name))
+            for each in characters
+        )
+        members = frame.value | dict.fromkeys(names, good)
+        if site.valid.holds(members) and site.is_first("similar-names", kind, is_map):
             mistake = mistakes.SIMILAR_NAMES if is_map else mistakes.EXTRA
-            yield Probe(f"similar-names-{length}", mistake, members, frame=frame)
+            yield Probe(f"similar-{kind}-names", mistake, members, frame=frame)
 
 
 def _many_numbers(site: Site) -> Iterator[Probe]:

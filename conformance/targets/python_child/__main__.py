@@ -38,9 +38,11 @@ class Validator:
         name: str,
         refuses: Callable[[Exception], bool],
         parse: Callable[[str], Any],
-        emit: Callable[[Any], str] | None,
+        emit: Callable[..., str] | None,
+        hook: str = "fallback",  # the keyword by which `emit` takes a writer of unknown types
     ) -> None:
         self.name, self.refuses, self.parse, self.emit = name, refuses, parse, emit
+        self.hook = hook
 
     def hello(self, request: dict[str, Any]) -> dict[str, Any]:
         return {"name": self.name, "can": ["emit"] if self.emit else [], "reusable": True}
@@ -52,7 +54,19 @@ class Validator:
             if not self.refuses(error):
                 raise
             return {"accepted": False, "reason": reason(error)}
-        return {"accepted": True, "emitted": self.emit(parsed) if self.emit else None}
+        try:
+            return {"accepted": True, "emitted": self.emit(parsed) if self.emit else None}
+        except Exception as error:
+            if not self.lacks_only_a_hook(parsed):
+                raise
+            return {"accepted": True, "__unwritten__": f"{class_name(error)}: {reason(error)}"}
+
+    def lacks_only_a_hook(self, parsed: Any) -> bool:
+        """Whether the writer that we chose has met an unknown type, which the user's may know."""
+        try:
+            return bool(self.emit and self.emit(parsed, **{self.hook: lambda unknown: None}))
+        except Exception:
+            return False
 
 
 def reason(error: Exception) -> str:
@@ -91,11 +105,23 @@ def implementation(
     if is_msgspec_decoder(found):
         return msgspec_validator(found, name, refuses)
     if has("model_validate_json"):
-        parse, emit = found.model_validate_json, lambda model: model.model_dump_json(**as_given)
+        parse, emit = (
+            found.model_validate_json,
+            lambda it, **hook: it.model_dump_json(**as_given, **hook),
+        )
     elif has("validate_json", "dump_json"):  # a TypeAdapter
-        parse, emit = found.validate_json, lambda value: found.dump_json(value, **as_given).decode()
+        parse, emit = (
+            found.validate_json,
+            lambda it, **hook: found.dump_json(it, **as_given, **hook).decode(),
+        )
     elif has("parse_raw", "json"):  # pydantic 1
-        parse, emit = found.parse_raw, lambda model: model.json(**as_given)
+        return Validator(
+            name,
+            refuses,
+            found.parse_raw,
+            lambda it, **hook: it.json(**as_given, **hook),
+            "encoder",
+        )
     elif callable(found) and not has("check"):
         return Validator(name, refuses, found, None)
     else:
@@ -185,7 +211,8 @@ def msgspec_validator(decoder: Any, name: str, refuses: Callable[[Exception], bo
         name,
         lambda error: isinstance(error, msgspec.DecodeError) or refuses(error),
         decoder.decode,
-        lambda value: msgspec.json.encode(value).decode(),
+        lambda value, **hook: msgspec.json.encode(value, **hook).decode(),
+        "enc_hook",
     )
 
 
@@ -232,7 +259,7 @@ def import_file(path: Path) -> Any:
     return module
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None)  # noqa: UP033
 def load(source: str) -> Any:
     try:
         if source.endswith(".py"):

@@ -194,6 +194,9 @@ class Run(Struct):
     stale_waivers: list[StaleWaiver] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # about no entry point in particular
     tolerances: tuple[str, ...] = ()  # the names given to --tolerate
+    changed: list[str] = field(default_factory=list)  # what wrote to something it had not made
+    only: tuple[str, ...] = ()  # the globs given to --only
+    checks_references: bool = False  # no target was given
 
     @property
     def causes(self) -> list[Cause]:

@@ -2,18 +2,21 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.config import Config
 from conformance.config.files import with_settings
 from conformance.config.keywords import configure
-from conformance.errors import InputError
+from conformance.errors import ConformanceError, InputError
 
 if TYPE_CHECKING:
     from conformance.contracts.load import Named
-    from conformance.results import Run, Writer
+    from conformance.results import Event, Run, Writer
 
 
 def run(*contracts: "Named", **flags: Any) -> "Run":
@@ -66,22 +69,48 @@ def _check(
     terminal: bool = False,
     **flags: Any,
 ) -> "Run":
+    from conformance.api.jobs import variables_of
+    from conformance.engine.run import why_ended
+    from conformance.results import Finished, Run
+
+    config = _configured(command, contracts, flags)
+    has_finished = False
+
+    def note(event: "Event") -> None:
+        nonlocal has_finished
+        has_finished |= isinstance(event, Finished)
+
+    with limits.applied(config.limits), limits.room():
+        try:
+            return _run(config, [note, *writers], terminal)
+        except (Exception, KeyboardInterrupt) as error:
+            if isinstance(error, ConformanceError):
+                error.args = variables_of(config).hidden(error.args)
+            if not (has_finished or config.dry_run or isinstance(error, InputError)):
+                # The report of an earlier run must not pass for this one's.
+                why = why_ended(error) if isinstance(error, Exception) else "the run was cut short"
+                ending = Finished(Run(config.seed or 0, problems=[why], complete=False))
+                with suppress(InputError):
+                    for writer in _writers(replace(config, verbose=False), (), False):
+                        writer(ending)
+            raise
+
+
+def _run(config: Config, writers: "Sequence[Writer]", terminal: bool) -> "Run":
     from conformance.api.jobs import prepare
     from conformance.engine.run import run as run_batches
     from conformance.phases.plan import plan
 
-    config = _configured(command, contracts, flags)
-    with limits.applied(config.limits), limits.room():
-        job = prepare(config)
-        if config.dry_run:
-            from conformance.phases.dry_run import dry_run
+    job = prepare(config)
+    if config.dry_run:
+        from conformance.phases.dry_run import dry_run
 
-            return dry_run(job, plan(job))
-        if config.shard is not None:
-            from conformance.shards.merge import run_shard
+        return dry_run(job, plan(job))
+    if config.shard is not None:
+        from conformance.shards.merge import run_shard
 
-            return run_shard(job, _writers(config, writers, terminal))
-        return run_batches(job, plan(job), _writers(config, writers, terminal))
+        return run_shard(job, _writers(config, writers, terminal))
+    return run_batches(job, plan(job), _writers(config, writers, terminal))
 
 
 def _configured(command: str, contracts: Sequence["Named"], flags: dict[str, Any]) -> Config:

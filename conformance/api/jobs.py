@@ -12,6 +12,7 @@ from conformance.case import Invariant
 from conformance.config import Config
 from conformance.config.keywords import to_words
 from conformance.contracts.contract import Contract
+from conformance.contracts.declarations import with_roles
 from conformance.contracts.definitions import name_of
 from conformance.contracts.load import BUILT_IN, load_contract, load_contracts
 from conformance.contracts.pins import Pin
@@ -31,11 +32,22 @@ from conformance.schema.tables import as_json
 from conformance.shipped import CORPORA
 from conformance.targets import make_target
 from conformance.targets.base import Target
+from conformance.targets.http.variables import Variables, expanded
 from conformance.targets.options import HttpOptions, TargetOptions
 
 _DEFINITIONS_IN_FULL = 10  # more than this many share the random cases of so many
 _FEWEST_EXAMPLES = 20
-_FOR_AN_API = ("include", "exclude", "param", "allow_delete", "rules", "exempt", "read_lag")
+_FOR_AN_API = (
+    "include",
+    "exclude",
+    "param",
+    "allow_delete",
+    "allow_write",
+    "rules",
+    "exempt",
+    "read_lag",
+)
+_URL_STARTS = ("http://", "https://", "ws://", "${")
 _FOR_A_CONTRACT = ("surface_url", "redeem", "context", "entry")
 
 
@@ -46,7 +58,8 @@ def prepare(config: Config, *, with_targets: bool = True) -> Job:
     contracts = _contracts(config, corpus)
     config = _with_shared_examples(config, contracts)
     context = _context(config, contracts)
-    pins, options = tuple(map(Pin.of, config.set)), _target_options(config)
+    pins = tuple(Pin.of(expanded(each, "--set")) for each in config.set)
+    options = _target_options(config)
     if contracts and not config.is_of_a_surface:
         contracts = with_pins(_as_sent(contracts, config), pins)
     if corpus and config.record:
@@ -65,6 +78,7 @@ def prepare(config: Config, *, with_targets: bool = True) -> Job:
         options=options,
         flags=tuple(to_words(_without_secrets(config, options))),
         names_targets=bool(config.target or config.is_of_a_service),
+        variables=variables_of(config),
         context=context,
         pins=pins,
         corpus=corpus,
@@ -89,8 +103,6 @@ def _completed(config: Config) -> Config:
         raise InputError("--interop takes two or more targets: repeat --target")
     if config.shard is not None and (config.interop or config.newer):
         raise InputError("--interop and --newer build on earlier answers, so they take no --shard")
-    if config.allow_partial and not config.time_budget:
-        raise InputError("--allow-partial goes with --time-budget")
     if config.target_dir and not os.path.isdir(config.target_dir):
         raise InputError(f"--target-dir: there is no folder {config.target_dir}")
     if config.record and not config.corpus:
@@ -118,7 +130,7 @@ def _check_fuzz(config: Config) -> None:
 
 def _corpus(config: Config) -> Corpus | None:
     if config.corpus:
-        return Corpus(config.corpus, create=config.record)
+        return Corpus(config.corpus, create=config.record, variables=variables_of(config))
     is_as_shipped = config.command == "run" and config.context is None and not config.set
     names = (isinstance(spec, str) and spec.partition("#")[0] for spec in config.contracts)
     is_built_in = all(name in BUILT_IN for name in names)
@@ -143,7 +155,8 @@ def _contracts(config: Config, corpus: Corpus | None) -> list[Contract]:
 def _loaded(specs: Sequence[Any], config: Config) -> list[Contract]:
     ready = [spec for spec in specs if isinstance(spec, Contract)]
     named = [spec for spec in specs if not isinstance(spec, Contract)]
-    return ready + load_contracts(named, config.ref, entries=config.entry)
+    loaded = load_contracts(named, config.ref, entries=config.entry)
+    return with_roles(ready + loaded, config.role)
 
 
 def _with_shared_examples(config: Config, contracts: Sequence[Contract]) -> Config:
@@ -170,7 +183,7 @@ def _newer(config: Config, contracts: Sequence[Contract]) -> tuple[Contract, ...
 
 def _as_sent(contracts: list[Contract], config: Config) -> list[Contract]:
     """Over HTTP, a schema of an OpenAPI file is that of a request."""
-    urls = (str(spec).lower().startswith(("http://", "https://")) for spec in config.target)
+    urls = (str(spec).lower().startswith(("http://", "https://", "${")) for spec in config.target)
     if not (config.url or (config.target and all(urls))):
         return contracts
     from conformance.openapi.description import as_request
@@ -195,7 +208,18 @@ def _target_options(config: Config) -> TargetOptions:
         given = {name: getattr(config, name, None) for name in kind.__struct_fields__}
         return {name: value for name, value in given.items() if value is not None}
 
-    return TargetOptions(**values(TargetOptions), http=HttpOptions(**values(HttpOptions)))
+    http = HttpOptions(**values(HttpOptions), templates=_templates(config))
+    return TargetOptions(**values(TargetOptions), http=http)
+
+
+def variables_of(config: Config) -> Variables:
+    return Variables(_templates(config))
+
+
+def _templates(config: Config) -> tuple[str, ...]:
+    urls = (each for each in config.target if str(each).lower().startswith(_URL_STARTS))
+    given = (*config.set, *config.param, config.url, config.openapi, config.surface_url, *urls)
+    return tuple(filter(None, given))
 
 
 def _pairs(contracts: list[Contract], config: Config, options: TargetOptions) -> Iterator[Pair]:

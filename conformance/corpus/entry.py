@@ -11,7 +11,7 @@ from conformance.document.canonical import PROFILES
 from conformance.document.parse import parse
 from conformance.document.values import Json
 from conformance.document.write import write_ascii
-from conformance.invariants.exchange import profile_text
+from conformance.invariants.signed import profile_text
 from conformance.schema.verdict import Expect
 
 FORMAT = 1

@@ -6,10 +6,18 @@ from conformance.corpus.entry import case_of, expected_outputs
 from conformance.document.values import Json, same
 from conformance.errors import InputError
 from conformance.generate.labels import relabelled, ruling
-from conformance.schema.verdict import BIG_INTEGER, BINARY64, DIALECT, FORMAT, LONG_FRACTION, Expect
+from conformance.schema.verdict import (
+    BIG_INTEGER,
+    BINARY64,
+    DIALECT,
+    FORMAT,
+    LONG_FRACTION,
+    LOOSE_DECIMAL,
+    Expect,
+)
 
 # What has been left open, or no longer is, since the first corpora were recorded.
-_OPENED = {LONG_FRACTION, DIALECT, FORMAT}
+_OPENED = {LONG_FRACTION, DIALECT, FORMAT, LOOSE_DECIMAL}
 _SETTLED = {BIG_INTEGER, BINARY64}
 
 

@@ -21,10 +21,16 @@ from conformance.invariants.exchange import Repeat
 from conformance.schema.load import load_schema
 from conformance.schema.oracle import Oracle
 from conformance.shipped import SCHEMAS
+from conformance.targets.http.variables import Variables, expanded
+
+_TEXTS = ("text", "context", "spellings", "canonical", "fields")
 
 
 class Corpus:
-    def __init__(self, folder: Path, *, create: bool = False) -> None:
+    def __init__(
+        self, folder: Path, *, create: bool = False, variables: Variables | None = None
+    ) -> None:
+        self._variables = variables or Variables()
         self.folder = folder
         try:
             if create:
@@ -82,7 +88,9 @@ class Corpus:
 
     def add(self, entry: Json) -> Path | None:
         """The new file, or None if the corpus has that case already."""
-        if fingerprint(entry) in self._fingerprints:
+        if (known := fingerprint(entry)) in self._fingerprints:
+            return None
+        if (entry := self._with_names(entry)) is None:
             return None
         name: str = entry["id"].replace(":corpus:", "-") + ".json"
         path = self.folder_of(entry["contract"]) / name
@@ -91,8 +99,19 @@ class Corpus:
             write_whole(path, text_of(entry).encode("ascii"))
         except OSError as error:
             raise self._error("write to", error) from None
-        self._fingerprints.add(fingerprint(entry))
+        self._fingerprints.add(known)
         return path
+
+    def _with_names(self, entry: Json) -> Json:
+        """None for a near miss of a secret that no variable can stand for."""
+        texts = {name: entry[name] for name in _TEXTS if name in entry}
+        if (hidden := self._variables.hidden(texts)) == texts:
+            return entry
+        if self._variables.restored(hidden) != texts:
+            return None
+        names = [name for name in self._variables.names if f"${{{name}}}" in str(hidden)]
+        entry = entry | hidden | {"variables": names}
+        return entry | {"id": f"{entry['id'].rpartition('-')[0]}-{fingerprint(entry)}"}
 
     def _error(self, action: str, error: Exception) -> InputError:
         cause = getattr(error, "strerror", None) or str(error)
@@ -125,6 +144,9 @@ def read_entry(path: Path) -> Json:
     entry = read_data(path)
     for flaw in _flaws(entry):
         raise InputError(f"{path} is no corpus case: {flaw}")
+    if templates := [f"${{{name}}}" for name in entry.get("variables", ())]:
+        expanded("".join(templates), str(path))
+        entry |= Variables(templates).restored({n: entry[n] for n in _TEXTS if n in entry})
     return entry
 
 

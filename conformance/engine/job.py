@@ -15,6 +15,7 @@ from conformance.engine.share import Share
 from conformance.engine.waivers.waiver import Waivers
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Target
+from conformance.targets.http.variables import Variables
 from conformance.targets.options import TargetOptions
 
 Pair: TypeAlias = tuple[Contract, Target]
@@ -36,6 +37,7 @@ class Job(Struct, frozen=True, kw_only=True):
     require: tuple[Invariant, ...] = ()
     waivers: Waivers = field(default_factory=Waivers)
     share: Share = field(default_factory=Share)
+    variables: Variables = field(default_factory=Variables)
 
     @property
     def is_replay(self) -> bool:

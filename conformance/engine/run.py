@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from conformance import limits
 from conformance.engine.execution import NOT_STARTED, Execution
 from conformance.engine.job import Job
+from conformance.engine.names import with_names
 from conformance.engine.replay import Effort
 from conformance.engine.scenarios import findings_of_scenarios
 from conformance.engine.statuses import conclude, unmet_requirements
 from conformance.engine.task import Batch, Stage, Task
 from conformance.engine.waivers.baseline import Baseline
-from conformance.errors import ConformanceError, NoVerdictError
+from conformance.errors import ConformanceError, InputError, NoVerdictError
+from conformance.invariants.roles import notes_on_roles
 from conformance.phrases import first_few
 from conformance.reports.text import counted
 from conformance.results import Event, Finished, Run, Writer
@@ -21,6 +23,10 @@ from conformance.results import Event, Finished, Run, Writer
 log = logging.getLogger(__name__)
 
 CUT_SHORT = "the run was cut short"
+_LACKING = (
+    "{} has no type for some of the chosen entry points; "
+    "--entry chooses others, and --allow-partial accepts that"
+)
 _TRIAGE_SHARE = 0.1  # of the time budget
 _GRACE = 3.0  # seconds past the budget in which a failure is still tried again
 _PLACES_NAMED = 20
@@ -32,11 +38,22 @@ def run(job: Job, batches: Sequence[Batch], writers: Sequence[Writer] = ()) -> R
         return _Scheduler(job, batches, writers).run()
 
 
+def why_ended(error: Exception) -> str:
+    is_ours = isinstance(error, ConformanceError)
+    return str(error) if is_ours else f"the run ended in an internal {type(error).__name__}"
+
+
 class _Scheduler:
     def __init__(self, job: Job, batches: Sequence[Batch], writers: Sequence[Writer]) -> None:
         self._job = job
         self._writers = writers
-        self._run = Run(job.seed, tolerances=tuple(map(str, job.tolerate)))
+        self._run = Run(
+            job.seed,
+            tolerances=tuple(map(str, job.tolerate)),
+            only=job.config.only,
+            checks_references=not job.names_targets,
+        )
+        self._run.notes += notes_on_roles(job.contracts)
         self._unfinished = list(batches)
         tasks = [task for batch in batches for task in batch.tasks]
         self._targets = {id(task.target): task.target for task in tasks}.values()
@@ -70,10 +87,11 @@ class _Scheduler:
                 target.interrupt()
             while self._unfinished:
                 self._publish(self._unfinished[0])
-        except ConformanceError:
+        except Exception as error:  # so that no earlier report passes for this run's
             self._run.complete = False
-            if self._run.results:
-                self._emit(Finished(self._run))
+            if self._run.results or not isinstance(error, InputError):
+                self._run.problems.append(why_ended(error))
+                self._finish()
             raise
         finally:
             self._turn_to(None)
@@ -83,9 +101,16 @@ class _Scheduler:
         run.problems += self._last_problems()
         if written := self._baseline.close(run):
             self._emit(written)
-        run.problems = list(dict.fromkeys(run.problems))
-        self._emit(Finished(run))
+        self._finish()
         return run
+
+    def _finish(self) -> None:
+        run, hidden = self._run, self._job.variables.hidden
+        run.changed = list(dict.fromkeys(each for t in self._targets for each in t.changes()))
+        run.problems = hidden(list(dict.fromkeys(run.problems)))
+        run.notes = hidden(run.notes)
+        run.disagreements = hidden(run.disagreements)
+        self._emit(Finished(run))
 
     def _execute(self) -> None:
         """Under a time budget all the batches advance together, so that each gets its share."""
@@ -164,7 +189,7 @@ class _Scheduler:
         self._unfinished.remove(batch)
         self._run.disagreements += batch.disagreements
         for task, checked in zip(batch.tasks, published, strict=True):
-            checked = self._baseline.settle(checked)
+            checked = with_names(self._baseline.settle(checked), self._job.variables)
             self._selected += task.recorder.selected
             self._run.problems += task.recorder.problems
             self._run.notes += task.recorder.run_notes
@@ -179,6 +204,10 @@ class _Scheduler:
     def _record_what_is_left(self, execution: Execution) -> None:
         task, recorder, config = execution.task, execution.task.recorder, self._job.config
         is_unfinished = task.was_cut_short or execution.has_work(Stage.JOINT)
+        is_chosen = bool(config.contracts or config.entry)
+        is_lacking = recorder.why_idle and not (task.terms or task.target.is_deployed)
+        if is_lacking and is_chosen and not config.allow_partial:
+            recorder.problem(_LACKING.format(task.target.name))
         if not self._run.complete:
             recorder.gap(CUT_SHORT)
         elif is_unfinished:

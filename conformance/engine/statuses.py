@@ -9,6 +9,14 @@ from conformance.invariants.check import Shortfall
 from conformance.reports.text import counted
 from conformance.results import Checked, Result, Status, Subject
 
+# The others are judged on cases with any id, so no glob but `*` selects all of theirs.
+_BY_THEIR_OWN_CASES = (
+    Invariant.VALIDATION,
+    Invariant.IDENTIFIERS,
+    Invariant.DECIMALS,
+    Invariant.VERSIONING,
+)
+
 
 def conclude(task: Task) -> Checked:
     recorder = task.recorder
@@ -82,7 +90,8 @@ def unmet_requirements(
 ) -> Iterator[str]:
     in_full = (Status.PASS, Status.FAIL)
     for invariant in required:
-        if only and {"*", f"{invariant}:*"}.isdisjoint(only):
+        enough = {"*", f"{invariant}:*"} if invariant in _BY_THEIR_OWN_CASES else {"*"}
+        if only and enough.isdisjoint(only):
             yield f"--require {invariant} is not met: --only leaves out some of its cases"
             continue
         applicable = [

@@ -24,6 +24,15 @@ _NAMING = frozenset(  # maps whose keys are the author's, so that they may look 
         *("schemas", "responses", "parameters", "headers", "requestBodies", "links", "encoding"),
     )
 )
+# Booleans as people type them. YAML 1.1 had `yes`, and many tools still take it.
+_FLAGS = frozenset(
+    (
+        *("required", "deprecated", "explode", "allowReserved", "allowEmptyValue"),
+        *("nullable", "x-nullable", "readOnly", "writeOnly"),
+    )
+)
+_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
 _MOST_HOPS = 50
 
 
@@ -132,7 +141,11 @@ class _Bundle:
             place = reduce(Place.__getitem__, (*steps, *inner), root or self._sources.main)
             return self._address(self._sources.follow(place, name))
 
-        changes: Part = {}
+        changes: Part = {
+            name: _TRUTHS[spelt]
+            for name in _FLAGS.intersection(part)
+            if type(part[name]) in (str, int) and (spelt := str(part[name]).lower()) in _TRUTHS
+        }
         if isinstance(part.get("$ref"), str) and (address := local(part, "$ref")) != part["$ref"]:
             changes["$ref"] = address
         if steps[-1:] == ("discriminator",) and isinstance(mapping := part.get("mapping"), dict):

@@ -1,14 +1,16 @@
 """An OpenAPI description: its operations, and the schemas in it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from conformance.case import Role
 from conformance.contracts.contract import Contract
+from conformance.contracts.declarations import fragment_for, roles_given
 from conformance.document.files import name_of, naming, read_data
 from conformance.document.pointer import Steps
 from conformance.document.values import Json
@@ -21,6 +23,7 @@ from conformance.openapi.bundling import (
     location_in,
     parts,
     resolved,
+    target_of,
     transformed,
 )
 from conformance.openapi.directions import VARIANTS, Direction, Rewriter
@@ -31,6 +34,7 @@ from conformance.openapi.operation import (
     operations_in,
     security_schemes,
 )
+from conformance.openapi.slips import check_part, check_paths
 from conformance.schema.build import Graph
 from conformance.schema.dialect import api_version
 from conformance.schema.load import Schema
@@ -50,8 +54,11 @@ class Description:
         self.name = name
         self.version = version
         self.document: Part = {"paths": {}, **bundled(document, name, path, refs), COMPOSED: {}}
+        self._roles: dict[str, Role] = {}
         self._graphs: dict[tuple[Direction, bool, bool], Graph] = {}
         with naming(name):
+            check_part(self.document, (), self.document, "description")
+            check_paths(self.document)
             self.operations = list(operations_in(self.document, ("paths",)))
             for each in () if "openapi" in document else self.operations:
                 if each.form_schema:
@@ -115,7 +122,19 @@ class Description:
     ) -> Contract:
         schema = self.schema(steps, direction, lenient=lenient)
         schema.entry = entry  # its operation names it
-        return Contract(name, name, schema, one_way_members=self._rewriter.one_way_members)
+        one_way = self._rewriter.one_way_members
+        return Contract(name, name, schema, one_way_members=one_way, given_roles=self._roles)
+
+    def declare_roles(self, flags: Sequence[str]) -> None:
+        """From the values of `--role`, before any contract is asked for."""
+
+        def locate(place: str) -> list[str]:
+            steps = target_of(self.document, fragment_for(place, self.document))
+            if not steps:
+                raise InputError(f"{self.name} has nothing at {place}")
+            return [self.schema(steps, Direction.REQUEST).root.location]
+
+        self._roles = roles_given(flags, locate)
 
     @cached_property
     def _rewriter(self) -> Rewriter:

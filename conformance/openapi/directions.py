@@ -40,7 +40,7 @@ class Rewriter:
         excused = self._excused(direction, lenient)
 
         def change(steps: Steps, part: Part) -> Part:
-            part = _modernised(part)
+            part = _modernised(part if lenient else _with_marked_members(part))
             if names := excused.get(steps):
                 part = _without(part, names, direction, lenient)
             part = self._untagged(part) if lenient else self._tagged(steps, part)
@@ -200,6 +200,20 @@ def _tag_name(part: Part) -> str | None:
     held = part.get("discriminator")
     name = held.get("propertyName") if isinstance(held, dict) else held
     return name if isinstance(name, str) else None
+
+
+def _with_marked_members(part: Part) -> Part:
+    """`required: true` on a member is no keyword, but is meant as one. A server may hold to it."""
+    members, listed = part.get("properties"), part.get("required", [])
+    marked = [
+        name
+        for name, each in (members.items() if isinstance(members, dict) else ())
+        if isinstance(each, dict) and each.get("required") is True
+    ]
+    if not marked:
+        return part
+    listed = listed if isinstance(listed, list) else []
+    return part | {"required": [*listed, *(name for name in marked if name not in listed)]}
 
 
 def _modernised(part: Part) -> Part:

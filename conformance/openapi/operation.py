@@ -15,11 +15,11 @@ from msgspec import Struct, field
 from conformance.document.pointer import Steps
 from conformance.document.values import Json
 from conformance.errors import InputError
-from conformance.openapi.bundling import Part, fragment_of, resolved, target_of
+from conformance.openapi.bundling import Part, fragment_of, location_in, resolved, target_of
+from conformance.openapi.slips import METHODS, check_part
 
 T = TypeVar("T")
 
-METHODS = ("get", "put", "post", "patch", "delete", "head", "options", "trace", "query")
 LOCATIONS = ("path", "query", "header", "cookie", "querystring")
 PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
@@ -139,15 +139,27 @@ class Operation:
         known = (*LOCATIONS, *("body", "formData") * self._is_swagger)
         return {each["name"]: each["in"] for _, each in self._declared if each["in"] not in known}
 
+    @property
+    def unread(self) -> list[str]:
+        """The fields that only the other major version of OpenAPI defines."""
+        responses = [self._at(*each.steps)[1] for each in self.responses.values()]
+        if self._is_swagger:
+            found = [(self.source, "requestBody"), *((each, "content") for each in responses)]
+        else:
+            untyped = (each for _, each in self._declared if "schema" not in each)
+            found = [*((each, "schema") for each in responses), *((e, "type") for e in untyped)]
+        return list(dict.fromkeys(name for part, name in found if name in part))
+
     @cached_property
     def placeholders(self) -> list[str]:
         return PLACEHOLDER.findall(self.path)
 
     @cached_property
     def body(self) -> RequestBody | None:
+        self._checked("operation", *self.steps)
         if self._is_swagger:
             return self._swagger_body()
-        steps, body = self._at(*self.steps, "requestBody")
+        steps, body = self._checked("request body", *self.steps, "requestBody")
         content = self._content(steps)
         return RequestBody(body.get("required") is True, content) if content else None
 
@@ -161,6 +173,7 @@ class Operation:
 
     @cached_property
     def responses(self) -> dict[str, ResponseSpec]:
+        self._checked("operation", *self.steps)
         steps, listed = self._at(*self.steps, "responses")
         keys = (key for key in listed if not str(key).startswith("x-"))
         return {each.status: each for each in (self._response(steps, key) for key in keys)}
@@ -216,6 +229,16 @@ class Operation:
         match = re.search(f"(?:{self._pattern.pattern})/?$", path)
         return tuple(map(unquote, match.groups())) if match else None
 
+    def placed(self, path: str) -> dict[str, str]:
+        """What a path that it takes, from the base on, gives each placeholder."""
+        match = self._pattern.fullmatch(unquote(path))
+        texts = dict(zip(self.placeholders, match.groups() if match else (), strict=False))
+        for each in self.parameters:
+            if each.location == "path" and each.name in texts:
+                start = {"label": ".", "matrix": f";{each.name}="}.get(each.style, "")
+                texts[each.name] = texts[each.name].removeprefix(start)
+        return texts
+
     def is_named_by(self, pattern: str) -> bool:
         names = [self.label, self.method, self.path, str(self.source.get("operationId", ""))]
         names += [f"tag:{tag}" for tag in _listed(self.source.get("tags"))]
@@ -229,18 +252,24 @@ class Operation:
     def _at(self, *steps: str | int) -> tuple[Steps, Part]:
         return resolved(self._document, steps)
 
+    def _checked(self, kind: str, *steps: str | int) -> tuple[Steps, Part]:
+        place, part = self._at(*steps)
+        check_part(self._document, place, part, kind)
+        return place, part
+
     @cached_property
     def _declared(self) -> list[tuple[Steps, Part]]:
         """The operation's own parameters take the place of those of its path."""
         found = {}
+        self._checked("operation", *self.steps)
         for holder in (self._item, self.steps):
             for index, _ in enumerate(_listed(self._at(*holder)[1].get("parameters"))):
-                steps, each = self._at(*holder, "parameters", index)
-                if isinstance(name := each.get("name"), str) and isinstance(each.get("in"), str):
-                    found[each["in"], name.lower() if each["in"] == "header" else name] = (
-                        steps,
-                        each,
-                    )
+                steps, each = self._checked("parameter", *holder, "parameters", index)
+                name, location = each.get("name"), each.get("in")
+                if name is None or location is None:
+                    where = location_in(self._document, steps)
+                    raise InputError(f"{where}: a parameter needs a `name` and an `in`")
+                found[location, name.lower() if location == "header" else name] = steps, each
         return list(found.values())
 
     def _parameter(self, steps: Steps, source: Part, name: str, location: str) -> Parameter:
@@ -268,7 +297,9 @@ class Operation:
 
     def _content(self, steps: Steps) -> dict[str, Content]:
         steps, types = self._at(*steps, "content")
-        return {name: self._media(name, *self._at(*steps, name)) for name in types}
+        return {
+            name: self._media(name, *self._checked("media type", *steps, name)) for name in types
+        }
 
     def _media(self, name: str, steps: Steps, source: Part) -> Content:
         schema, item = (
@@ -316,13 +347,15 @@ class Operation:
         return list(map(str, _listed(self.source.get(keyword, self._document.get(keyword)))))
 
     def _response(self, holder: Steps, key: str) -> ResponseSpec:
-        steps, source = self._at(*holder, key)
+        steps, source = self._checked("response", *holder, key)
         content = self._content(steps)
         if self._is_swagger and "schema" in source:
             types = self._swagger_types("produces") or ["*/*"]
             content = {name: Content(name, (*steps, "schema")) for name in types}
         headers = {
-            name.lower(): self._parameter(*self._at(*steps, "headers", name), name, "header")
+            name.lower(): self._parameter(
+                *self._checked("header", *steps, "headers", name), name, "header"
+            )
             for name in self._at(*steps, "headers")[1]
             if name.lower() != "content-type"
         }
@@ -353,9 +386,10 @@ def operations_in(document: Part, steps: Steps) -> Iterator[Operation]:
     """Those of a map of path items: `paths`, `webhooks` or a callback."""
     steps, items = resolved(document, steps)
     for path in items:
-        if path.startswith("x-") or (steps == ("paths",) and not path.startswith("/")):
+        if path.startswith("x-"):
             continue
         at, item = resolved(document, (*steps, path))
+        check_part(document, at, item, "path")
         places: dict[str, Steps] = {n.upper(): (*at, n) for n in item if n in METHODS}
         others = resolved(document, (*at, "additionalOperations"))[1]
         places |= {
@@ -382,21 +416,21 @@ def security_schemes(document: Part) -> dict[str, SecurityScheme]:
     return schemes
 
 
+def named(operations: Sequence[Operation], patterns: Sequence[str], flag: str) -> list[Operation]:
+    for pattern in patterns:
+        # A slip in --exclude would otherwise let the very operation be called.
+        if not any(operation.is_named_by(pattern) for operation in operations):
+            example = f", such as {operations[0].label!r}" if operations else ""
+            raise InputError(f"{flag} {pattern!r} names no operation{example}")
+    return [each for each in operations if any(map(each.is_named_by, patterns))]
+
+
 def selected(
     operations: Sequence[Operation], include: Sequence[str], exclude: Sequence[str]
 ) -> list[Operation]:
-    for flag, patterns in (("--include", include), ("--exclude", exclude)):
-        for pattern in patterns:
-            # A slip in --exclude would otherwise let the very operation be called.
-            if not any(operation.is_named_by(pattern) for operation in operations):
-                example = f", such as {operations[0].label!r}" if operations else ""
-                raise InputError(f"{flag} {pattern!r} names no operation{example}")
-    chosen = [
-        operation
-        for operation in operations
-        if not include or any(map(operation.is_named_by, include))
-        if not any(map(operation.is_named_by, exclude))
-    ]
+    included = named(operations, include, "--include") or operations
+    excluded = set(named(operations, exclude, "--exclude"))
+    chosen = [each for each in included if each not in excluded]
     if not chosen:
         raise InputError("there is no operation to check")
     return chosen

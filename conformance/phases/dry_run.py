@@ -6,6 +6,7 @@ from conformance.engine.job import Job
 from conformance.engine.task import Batch, Task
 from conformance.phases.http.actions import REDEMPTION, SURFACE
 from conformance.phases.operations.target import OperationTarget
+from conformance.phases.operations.writes import NEEDS_FLAG
 from conformance.reports.text import counted
 from conformance.results import Run, Subject
 from conformance.targets.http.curl import curl
@@ -22,15 +23,33 @@ _WHAT = {
 
 def dry_run(job: Job, batches: Sequence[Batch]) -> Run:
     """A run with no results. The notes of each subject say what it would get."""
-    tasks = (task for batch in batches for task in batch.tasks)
+    tasks = [task for batch in batches for task in batch.tasks]
     subjects = [Subject(*task.key, notes=tuple(_described(task))) for task in tasks]
-    return Run(job.seed, subjects=subjects, problems=["a dry run: nothing was checked"])
+    changed = dict.fromkeys(task.contract.name for task in tasks if _may_change(task))
+    problems = ["a dry run: nothing was checked"]
+    return Run(job.seed, subjects=subjects, problems=problems, changed=list(changed))
+
+
+def _needs_the_flag(task: Task) -> bool:
+    target = task.target
+    if not (isinstance(target, OperationTarget) and task.phases):
+        return False
+    return target.scripts.driver.guard.writes.needs_the_flag(target.operation)
+
+
+def _may_change(task: Task) -> bool:
+    target = task.target
+    is_allowed = isinstance(target, OperationTarget) and target.is_allowed_to_write
+    return is_allowed and _needs_the_flag(task)
 
 
 def _described(task: Task) -> Iterator[str]:
     target = task.target
     if not (isinstance(target, HttpTarget | OperationTarget) and task.phases):
         yield "not called" if target.is_deployed else "not over HTTP"
+        return
+    if _needs_the_flag(task) and not _may_change(task):
+        yield f"not checked: {NEEDS_FLAG}"
         return
     is_operation = isinstance(target, OperationTarget)
     entry, parts = task.contract.entry, []
@@ -49,6 +68,8 @@ def _described(task: Task) -> Iterator[str]:
             parts.append(_WHAT.get(phase.name, phase.name))
     rate = target.client.pace.rate
     yield ", ".join(parts) + (f"; at most {rate:g} a second" if rate else "")
+    if _may_change(task):
+        yield "it changes what this run has not made, as --allow-write permits"
     yield from (reason for _, reason in task.recorder.gaps)
     if request and task.phases[0].name != REDEMPTION:
         yield curl(target.client, request)

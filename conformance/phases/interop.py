@@ -16,11 +16,10 @@ from conformance.case import Case, Invariant, Mistake, interop_id
 from conformance.codes import Harm, code_named
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, names_in, pointer, replaced, without
-from conformance.document.values import Json, same
+from conformance.document.values import Json
 from conformance.document.write import excerpt, write
 from conformance.engine.commands import Reproducer
 from conformance.engine.task import Batch, Phase, Stage, Task
-from conformance.errors import InputError
 from conformance.generate.labels import relabelled
 from conformance.invariants.answers import answer
 from conformance.invariants.canonical import bytes_of_profile
@@ -28,7 +27,7 @@ from conformance.invariants.check import Failure, observed
 from conformance.invariants.diagnoses import ABSENT, Diagnosis
 from conformance.invariants.differences import Difference, differences, place_of
 from conformance.invariants.exchange import Exchange
-from conformance.invariants.form import form_difference
+from conformance.invariants.form import canonical_difference
 from conformance.results import Finding
 from conformance.scenario import Scenario
 from conformance.schema.verdict import Expect
@@ -89,6 +88,8 @@ class _Peer:
             self._refused.add(hash(exchange.case.text))
         elif exchange.expected is Expect.ACCEPT and exchange.emitted and not exchange.emitted.flaw:
             self._keep(_Relayed(self, exchange, exchange.emitted.shown))
+        elif exchange.canonical and not exchange.terms.can("emit"):  # it signs what it was sent
+            self._keep(_Relayed(self, exchange, exchange.case.text))
 
     def _keep(self, output: _Relayed) -> None:
         if output.text not in self.outputs:
@@ -143,9 +144,8 @@ class _Peer:
     def _compare_bytes(self, output: _Relayed, read: Exchange) -> None:
         """A signature that the writer made on its canonical text must verify at the reader."""
         sides = ((output.writer, output.source), (self, read))
-        profiles = {exchange.terms.identity.profile for _, exchange in sides}
         texts = [_signed(exchange) for _, exchange in sides]
-        if len(profiles) > 1 or "own" in profiles or not (texts[0] and texts[1]):
+        if not (texts[0] and texts[1]):
             return
         if texts[0] == texts[1] or output.source.changes or read.changes:
             return  # a change that is not tolerated is a failure already
@@ -239,11 +239,7 @@ def _refusal(change: Difference | None, writer: str, reader: str) -> Diagnosis:
 
 
 def _unlike_bytes(signed: str, verified: str) -> Diagnosis:
-    try:
-        is_one_value = same(parse(signed), parse(verified))
-    except InputError:
-        is_one_value = False
-    respect = form_difference(signed, verified) if is_one_value else "the value that they hold"
+    respect = canonical_difference(signed, verified)
     return Diagnosis(
         "interop-canonical-differs",
         f"the canonical texts differ in {respect}",

@@ -41,6 +41,8 @@ def _annotations(run: Run) -> Iterator[str]:
         yield annotation("notice" if cause.waived else "error", title, lines)
     if run.tolerances:
         yield annotation("notice", "Tolerated", [wording.tolerances(run)])
+    if run.changed:
+        yield annotation("warning", wording.CHANGED, [wording.changes(run)])
     for each in run.disagreements:
         lines = list(disagreements.explanation(each, overview.labels))
         yield annotation("notice", disagreements.headline(each), lines)

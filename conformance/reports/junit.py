@@ -17,6 +17,10 @@ _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 def render(run: Run) -> str:
     root = Element("testsuites", name="conformance")
     overview = Overview(run)
+    if run.changed or run.only or run.checks_references:
+        lines = [": ".join(wording.verdict(run))]
+        lines += [f"{wording.CHANGED}: {wording.changes(run)}"] if run.changed else []
+        _add_text(root, "Verdict", lines)
     if overview.causes:
         _add_text(root, "Causes", [wording.order_of_harm(overview.causes), *_causes(overview)])
     suites: dict[tuple[str, str, str], Element] = {}

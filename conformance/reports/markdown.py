@@ -19,6 +19,8 @@ def render(run: Run) -> str:
     blocks = [f"# Conformance: {word}", f"{detail[0].upper()}{detail[1:]}."]
     if run.tolerances:
         blocks.append(f"Tolerated: {prose(wording.tolerances(run))}.")
+    if run.changed:
+        blocks.append(f"{wording.CHANGED}: {prose(wording.changes(run))}.")
     blocks += [fenced(brief_lines(problem)) for problem in wording.problems(run)]
     for title, section in (
         ("Causes", _causes),

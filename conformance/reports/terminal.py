@@ -154,6 +154,8 @@ def _ending(overview: Overview) -> Iterator[str]:
             yield f"target: {label} is {brief(target)}"
     if run.tolerances:
         yield f"tolerated: {wording.tolerances(run)}"
+    if run.changed:
+        yield f"changed, though this run had not made it: {wording.changes(run)}"
     for problem in wording.problems(run):
         yield "problem: " + "\n  | ".join(brief_lines(problem))
     word, detail = wording.verdict(run)

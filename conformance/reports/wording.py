@@ -32,6 +32,7 @@ _SHORTFALLS = {
     Status.NOT_CHECKED: "not checked",
     Status.PARTIAL: "checked in part",
 }
+CHANGED = "Changed, though this run had not made it"
 FEW = 6  # places or entry points that are named, before the rest are counted
 _LONGEST_CURL = 4_000
 _OPERATION = re.compile("[A-Z]+ /")
@@ -58,6 +59,10 @@ def verdict(run: Run) -> VerdictLine:
         parts = ["nothing was checked"]
     else:
         parts = [f"no violation was found in {cases}, but that is no pass"]
+    if run.checks_references:
+        parts.insert(0, "no target was given, so the reference implementations were checked")
+    if run.only:
+        parts.append("--only leaves out the other cases")
     parts += shortfalls(run.results)
     if waived:
         parts.append(f"{counted(waived, 'finding')} waived")
@@ -112,6 +117,10 @@ def how_many(parts: Sequence[Result | Occurrence]) -> str:
 def problems(run: Run) -> list[str]:
     """What is wrong with the run itself. These are not yet inert."""
     return [*run.problems, *(each.message for each in run.stale_waivers)]
+
+
+def changes(run: Run) -> str:
+    return ", ".join(brief(each, 200) for each in run.changed)
 
 
 def tolerances(run: Run) -> str:

@@ -1,6 +1,7 @@
 """From a job to the file of one shard, and from those files back to the whole job."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.metadata import version
 
 from msgspec.structs import replace
@@ -8,14 +9,16 @@ from msgspec.structs import replace
 from conformance.config import Config
 from conformance.config.keywords import configure, from_words
 from conformance.contracts.contract import Contract
+from conformance.document.values import Json
 from conformance.engine.job import Job
-from conformance.engine.share import AllShards, Shard
+from conformance.engine.share import AllShards, Shard, SubjectKey
 from conformance.errors import InputError
 from conformance.phases.plan import can_be_shared
 from conformance.reports.files import FileWriter
 from conformance.results import Event, Finished, Run, Writer
 from conformance.shards.file import ShardFile, name_of
 from conformance.shards.passes import replayed, run_share, trace_refusals
+from conformance.shards.transcript import Transcript
 
 
 def run_shard(job: Job, writers: Sequence[Writer]) -> Run:
@@ -49,6 +52,7 @@ def run_shard(job: Job, writers: Sequence[Writer]) -> Run:
 
     run, own = run_share(job, shard, [until_the_end])
     extra = trace_refusals(job, own) if run.complete else {}
+    own, extra = (_mapped(each, job.variables.hidden) for each in (own, extra))
     file = ShardFile(shard, plan, recorded, run.complete, own, extra)
     for writer in (*writers, save):
         writer(Finished(run))
@@ -72,6 +76,7 @@ def merged(job: Job, files: Sequence[ShardFile]) -> Job:
     if lost := recorded.difference(_recorded(job)):
         raise InputError(f"the shards ran {min(lost)}, which the corpus here does not hold")
     shares = [*(file.own for file in files), *(file.extra for file in files)]
+    shares = [_mapped(each, job.variables.restored) for each in shares]
     by_name = {(each.name, each.entry): each for each in job.contracts}
     return replace(
         job,
@@ -80,6 +85,20 @@ def merged(job: Job, files: Sequence[ShardFile]) -> Job:
         names_targets=plan["named"],
         share=AllShards(recorded),
     )
+
+
+def _mapped(
+    transcripts: dict[SubjectKey, Transcript], change: Callable[[Json], Json]
+) -> dict[SubjectKey, Transcript]:
+    return {
+        key: dataclasses.replace(
+            each,
+            failure=change(each.failure),
+            answers={question: change(heard) for question, heard in each.answers.items()},
+            curls=each.curls and {change(text): line for text, line in each.curls.items()},
+        )
+        for key, each in transcripts.items()
+    }
 
 
 def _arguments(job: Job) -> Iterator[str]:

@@ -77,6 +77,8 @@ def joined(target: str, transcripts: Iterable[Transcript]) -> Transcript:
 
 def _stored(outcome: Outcome) -> Json:
     members = {name: value for name, value in asdict(outcome).items() if value is not None}
+    if "shown_reason" in members:  # the rest of a service's answer is not ours to store
+        members["reason"] = members.pop("shown_reason")
     if "fields" in members:  # as text, so that no number is rounded
         members["fields"] = write_ascii(members["fields"])
     return {"kind": type(outcome).__name__.lower(), **members}

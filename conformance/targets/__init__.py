@@ -25,7 +25,7 @@ KINDS = {
 
 def make_target(spec: str, options: TargetOptions) -> Target:
     """The target that `spec` names. Nothing is started yet."""
-    kind, colon, _ = spec.partition(":")
+    kind, colon, _ = ("http:" if spec.startswith("${") else spec).partition(":")
     if not colon or kind not in KINDS:
         added = installed("targets")
         if colon and kind in added:

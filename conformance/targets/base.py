@@ -123,6 +123,10 @@ class Target:
         """What a report must say of the way that cases were sent, since it was last asked."""
         return []
 
+    def changes(self) -> list[str]:
+        """The operations that have written to something which the run had not made."""
+        return []
+
     def interrupt(self) -> None:
         """The run has been cut short, so nothing must go on waiting."""
 

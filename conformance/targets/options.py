@@ -21,6 +21,8 @@ class HttpOptions(Struct, frozen=True):
     rate: float | None = None  # requests a second; 0 for no limit
     time_budget: float = 3_600.0
     max_retry_after: float = 30.0
+    show_responses: bool = False
+    templates: tuple[str, ...] = ()  # no flag: all that the user wrote which may hold `${NAME}`
 
     @property
     def echo_pointer(self) -> str | None:

@@ -19,6 +19,7 @@ from conformance.targets.channel import (
     Server,
     UnreachableError,
 )
+from conformance.targets.http.variables import Variables, expanded
 from conformance.targets.options import TargetOptions
 from conformance.targets.sockets import SocketStream, unreachable
 
@@ -29,10 +30,10 @@ _MOST_UNREAD = 1 << 20  # past this, a server that pings and never reads gets no
 
 def make(spec: str, options: TargetOptions) -> Server:
     try:
-        uri = parse_uri(spec)
+        uri = parse_uri(expanded(spec, "--target"))
         uri.host.encode("idna")
     except (InvalidURI, ValueError) as error:
-        cause = error.msg if isinstance(error, InvalidURI) else error
+        cause = error.msg if isinstance(error, InvalidURI) else Variables([spec]).hidden(str(error))
         raise InputError(f"the target {spec!r} is no WebSocket address: {cause}") from None
     return Server(spec, "a WebSocket", _FRAMING, partial(_connect, uri), has_fragments=True)
 

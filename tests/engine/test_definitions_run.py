@@ -83,7 +83,8 @@ def test_a_shared_definition_is_swept_in_full_once_for_each_target_that_has_it()
     assert together["Order"] < alone["Order"] - together["Item"] / 4
     lacking = run(LacksItem)
     assert cases(lacking) == {"Item": 0, **alone}
-    assert lacking.exit_status == 0
+    assert lacking.exit_status == 3
+    assert run(LacksItem, allow_partial=True).exit_status == 0
     assert {r.status for r in lacking.results if r.entry.endswith("Item")} == {"not-checked"}
 
 

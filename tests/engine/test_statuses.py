@@ -123,3 +123,5 @@ def test_a_few_chosen_cases_do_not_meet_a_requirement():
 
     assert status("validation::plain") is ExitStatus.NO_VERDICT
     assert status("validation:*") is ExitStatus.HOLDS
+    narrowed = examine(shop_with(), only=("robustness:*",), require=(Invariant.ROBUSTNESS,))
+    assert narrowed.exit_status is ExitStatus.NO_VERDICT

@@ -40,7 +40,7 @@ def plan(job: Job, entries: Sequence[Contract], servers: Sequence[Server]) -> Ba
         first.schema.at(wire.REQUEST),
         remarks=tuple(dict.fromkeys(remark for entry in entries for remark in entry.remarks)),
     )
-    judges = wire.Judges.of(first)
+    judges = replace(wire.Judges.of(first), shows_all=job.config.show_responses)
     composer = Composer(judges, safe_methods(job.config.safe_method))
     checks = []
     for server in servers:

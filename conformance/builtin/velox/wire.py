@@ -9,7 +9,7 @@ from msgspec import Struct
 from conformance.builtin.velox import rules
 from conformance.contracts.contract import Contract
 from conformance.contracts.rules import Rulebook
-from conformance.document.values import Json
+from conformance.document.values import Json, Raw
 from conformance.document.write import write
 from conformance.schema.oracle import Oracle
 
@@ -96,6 +96,11 @@ def without_null_id(response: Json) -> Json:
     return {**response, "id": 0} if is_null else response
 
 
+def _elided(members: dict[str, Json], *names: str) -> dict[str, Json]:
+    held = (name for name in names if isinstance(members.get(name), str | dict | list))
+    return members | {name: Raw("...") for name in held if members[name]}
+
+
 class Judges(Struct, frozen=True):
     """The judges of all that passes over a connection."""
 
@@ -104,6 +109,16 @@ class Judges(Struct, frozen=True):
     notification: Oracle
     identifier: Oracle
     rulebook: Rulebook
+    shows_all: bool = False  # --show-responses
+
+    def shown(self, message: Json, text: str) -> str:
+        """A message of the server's, less the data that it carries."""
+        if self.shows_all or not isinstance(message, dict):
+            return text
+        reduced = _elided(message, "result", "params")
+        if isinstance(error := message.get("error"), dict):
+            reduced["error"] = _elided(error, "data")
+        return text if reduced == message else write(reduced)
 
     @classmethod
     def of(cls, contract: Contract) -> "Judges":

@@ -22,6 +22,7 @@ from conformance.phases.http.idempotency import IdempotencyCheck
 from conformance.phases.http.surface import Surface
 from conformance.targets.http.address import escaped, origin_of
 from conformance.targets.http.client import JSON, Client
+from conformance.targets.http.guard import Guard
 from conformance.targets.http.pacing import StoppedError
 from conformance.targets.http.served import request_for
 from conformance.targets.http.target import HttpTarget, connect
@@ -86,6 +87,7 @@ def _redeem(client: Client, surface: Surface | None, task: Task) -> None:
     task.recorder.selected += 1
     try:
         action, call = _chosen(task, client, surface)
+        client.guard = Guard(call)
         note = f"redeemed through {action.name}: POST {call.path}"
         task.recorder.note(client.credentials.secrets.masked(note))
         shown = surface and task.contract.rulebook.member("balance")(surface.document)

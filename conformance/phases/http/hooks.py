@@ -21,8 +21,8 @@ from conformance.openapi.operation import Operation, covering, is_json
 from conformance.openapi.wrapping import ECHO
 from conformance.phases.http.responses import ResponseJudge
 from conformance.schema.verdict import Expect
+from conformance.targets.http.disclosure import Disclosure
 from conformance.targets.http.echo import echoed
-from conformance.targets.http.secrets import Secrets
 from conformance.targets.http.wire import Response
 
 _lock = threading.Lock()  # the oracle is not made for the engine's workers
@@ -60,7 +60,7 @@ def conformance_echo(context: Any, response: Any, case: Any) -> None:
         if (label := contract.oracle.label(text)).expect is not Expect.ACCEPT:
             return
         try:
-            returned = parse(echoed(_ours(response), place, text, Secrets()) or "")
+            returned = parse(echoed(_ours(response), place, text, Disclosure(is_whole=True)) or "")
         except InputError:
             raise AssertionError("the document is not written back") from None
         for steps, sent, got in differences(label.value, returned):
@@ -115,4 +115,6 @@ def _body(description: Description, operation: Operation, media_type: str) -> Co
 
 @cache
 def _judge(description: Description, operation: Operation) -> ResponseJudge:
-    return ResponseJudge(description, operation)
+    disclosure = Disclosure()
+    disclosure.learn(lambda: description.document)
+    return ResponseJudge(description, operation, disclosure)

@@ -73,6 +73,7 @@ class IdempotencyCheck:
         recorder: Recorder,
     ) -> None:
         self._client = client
+        self._shown = client.disclosure
         self._template = template
         self._action = action
         self._balance = balance
@@ -162,7 +163,7 @@ class IdempotencyCheck:
                 self._failures.clear()
             raise NoVerdictError(
                 f"a valid redemption gets {response.name}, so a refusal proves nothing. "
-                f"The account may lack the points.\n{self._client.excerpt(response)}".strip()
+                f"The account may lack the points.\n{self._shown.said(response)}".strip()
             )
         self._recorder.cases[Invariant.VALIDATION] += 1
         if before is None:
@@ -212,7 +213,7 @@ class IdempotencyCheck:
             call, response = refused.pop()
             hint = "Take keys of {} to {} characters, both included.".format(*self._key_lengths)
             diagnosis = Diagnosis("key-refused", "a key of an allowed length is refused", hint)
-            got = f"{response.name} {self._client.excerpt(response)}"
+            got = f"{response.name} {self._shown.said(response)}"
             self._add_at(pointer((self._action.key,)), diagnosis, "accepted", got, call)
 
     def _spent_once(self, spent: int, price: int, call: Call, diagnosis: Diagnosis) -> bool:
@@ -254,7 +255,7 @@ class IdempotencyCheck:
     def _note(self, call: Call, response: Response) -> None:
         self._recorder.cases[Invariant.ROBUSTNESS] += 1
         if response.status >= 500:
-            self._add(crashed(response.name, self._client.excerpt(response)), call)
+            self._add(crashed(response.name, self._shown.body(response)), call)
 
     def _changed_balance(self, before: int) -> int:
         assert self._balance

@@ -20,7 +20,8 @@ from conformance.errors import InputError
 from conformance.generate import mistakes
 from conformance.invariants.terms import OWNERS
 from conformance.openapi.description import Description
-from conformance.openapi.operation import METHODS, Operation
+from conformance.openapi.operation import Operation
+from conformance.openapi.slips import METHODS
 from conformance.schema.verdict import Expect
 
 ORIGIN = "schemathesis"  # in the ids of its cases

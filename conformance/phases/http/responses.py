@@ -1,13 +1,12 @@
 """The responses of one operation, held to its description."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-
-from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps, at, names_in, pointer, steps_to
+from conformance.document.pointer import Steps, at, pointer
 from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.invariants.check import Failure, observed
@@ -26,8 +25,10 @@ from conformance.openapi.operation import (
     is_json_lines,
 )
 from conformance.openapi.resources import shape
-from conformance.phases.http.bodies import BodyJudge
+from conformance.phases.http.bodies import BodyJudge, Flaw
 from conformance.schema.node import Node
+from conformance.targets.http.disclosure import Disclosure, is_marked_secret
+from conformance.targets.http.variables import MASK
 from conformance.targets.http.wire import Response
 
 # What a framework, a gateway or a lack of real data brings about, whatever an operation says.
@@ -35,8 +36,8 @@ _AMBIENT = frozenset(
     (*range(300, 402), *range(403, 411), *range(411, 416), 422, 429, 431, *range(500, 600))
 )
 _BEFORE_THE_SERVICE = (405, 408, 411, 413, 414, 429, 431)  # a web server or a gateway gives them
+_CREDENTIALS = ("set-cookie", "authorization")
 _BODILESS = (204, 205, 304)
-_MOST_LINES = 50
 
 _MEDIA_HINT = "Send a media type that the response's `content` lists, or add this one there."
 _HEADER_HINT = "Send the header as the response describes it, or correct the description."
@@ -85,12 +86,11 @@ class Taint:
     ids: set[tuple[str, str]] = field(default_factory=set)  # a member's name, and its value
     paths: set[str] = field(default_factory=set)  # where it is not known which resource it was
 
-    def covers(self, operation: Operation, document: Json, steps: Steps) -> bool:
+    def covers(self, document: Json, steps: Steps) -> bool:
         around = (at(document, steps[:depth]) for depth in range(len(steps) + 1))
-        objects = (each for each in around if isinstance(each, dict))
+        objects = (each for each in around if isinstance(each, dict)) if self.ids else ()
         pairs = ((name, str(value)) for each in objects for name, value in each.items())
-        is_read = operation.method == "GET" and shape(operation.path) in self.paths
-        return is_read or not self.ids.isdisjoint(pairs)
+        return not self.ids.isdisjoint(pairs)
 
 
 class ResponseJudge:
@@ -98,16 +98,23 @@ class ResponseJudge:
         self,
         description: Description,
         operation: Operation,
-        mask: Callable[[str], str] = str,
+        disclosure: Disclosure,
         taint: Taint | None = None,
     ) -> None:
-        self.gaps: dict[str, None] = {}  # why some responses are not judged
+        self._gaps: dict[str, None] = {}
         self._description = description
         self._operation = operation
-        self._mask = mask
+        self._shown = disclosure
+        self._mask = disclosure.masked
         self._taint = taint or Taint()
         self._judges: dict[Steps, BodyJudge | None] = {}
         self._secrets: dict[BodyJudge, set[Node]] = {}
+
+    @property
+    def gaps(self) -> list[str]:
+        """Why some responses, or parts of them, were not judged."""
+        judges = filter(None, self._judges.values())
+        return [*self._gaps, *(reason for judge in judges for reason in judge.gaps)]
 
     def failures(
         self, response: Response, *, is_routed: bool = True, with_body: bool = True
@@ -139,20 +146,40 @@ class ResponseJudge:
     def of_body(self, response: Response) -> Iterator[Failure]:
         if (judge := self._body_judge(response)) is None:
             return
-        texts = [response.body]
-        if is_json_lines(response.media_type):
-            texts = list(filter(bytes.strip, response.body.replace(b"\x1e", b"").split(b"\n")))
-            if not self._content(response).item_schema:
-                texts = [b"[" + b",".join(texts) + b"]"]
-        for text in texts[:_MOST_LINES]:
-            found = list(judge.flaws(text))
-            document = json_in(replace(response, body=text)) if found or self._secrets[judge] else 0
-            for failure in found:
-                steps = steps_to(document, failure.pointer) or ()
-                if not self._taint.covers(self._operation, document, steps):
-                    yield _told_apart(failure)
-            if self._secrets[judge]:
-                yield from self._leaks(judge, document)
+        seen = set()
+        for reading in self._readings(judge, response):
+            for failure in [reading] if isinstance(reading, Failure) else self._of(judge, *reading):
+                if (key := (failure.diagnosis.name, failure.place, failure.detail)) not in seen:
+                    seen.add(key)
+                    yield failure
+
+    def _readings(
+        self, judge: BodyJudge, response: Response
+    ) -> Iterator[tuple[Json, list[Flaw]] | Failure]:
+        if is_json(response.media_type):
+            yield judge.read(response.body)
+        elif is_json_lines(response.media_type):
+            lines = list(filter(bytes.strip, response.body.replace(b"\x1e", b"").split(b"\n")))
+            is_of_each = self._content(response).item_schema
+            yield from map(judge.read, lines if is_of_each else [b"[" + b",".join(lines) + b"]"])
+        elif (text := response.decoded) is None:
+            self._gaps[f"a response in {response.media_type} is not in its charset"] = None
+        else:  # text has no types, and may end in a line break
+            values = [text, *readings(Parameter("", "query"), text.strip())]
+            with suppress(InputError):
+                values.append(parse(text))
+            if not any(map(judge.contract.oracle.is_valid, values)):
+                yield text, judge.flaws(text)
+
+    def _of(self, judge: BodyJudge, document: Json, flaws: list[Flaw]) -> Iterator[Failure]:
+        operation, taint = self._operation, self._taint
+        flaws = [each for each in flaws if not taint.covers(document, each.steps)]
+        if flaws and operation.method == "GET" and shape(operation.path) in taint.paths:
+            self._gaps["its responses may show the invalid documents that were accepted"] = None
+        else:
+            yield from judge.failures(document, flaws)
+        if self._secrets[judge]:
+            yield from self._leaks(judge, document)
 
     def _spec(self, response: Response) -> ResponseSpec | None:
         operation, status = self._operation, response.status
@@ -175,23 +202,31 @@ class ResponseJudge:
             return None
         is_lines = is_json_lines(response.media_type)
         steps = (is_lines and content.item_schema) or content.schema
-        if not (is_lines or is_json(response.media_type)):
-            if content.item_schema or (steps and "xml" in response.media_type):
-                self.gaps[f"a response in {response.media_type} is not judged"] = None
-            return None
         if steps and steps not in self._judges:
-            self._judges[steps] = self._new_judge(steps, f"the {spec.status} response")
-        return self._judges[steps] if steps else None
+            self._judges[steps] = self._new_judge(steps, f"the {spec.status} response", spec.status)
+        judge = self._judges[steps] if steps else None
+        root = judge and judge.contract.schema.root
+        if root and _is_file(root):
+            return None
+        if (
+            is_lines
+            or is_json(response.media_type)
+            or (root and _is_scalar(root) and not response.is_endless)
+        ):
+            return judge
+        if content.item_schema or (root and root.source not in (True, {})):
+            self._gaps[f"a response in {response.media_type} is not judged"] = None
+        return None
 
-    def _new_judge(self, steps: Steps, subject: str) -> BodyJudge | None:
+    def _new_judge(self, steps: Steps, subject: str, status: str = "") -> BodyJudge | None:
         try:
             contract = self._description.contract(
                 "response", steps, Direction.RESPONSE, lenient=True
             )
         except InputError as error:
-            self.gaps[f"{subject} is not judged: {error}"] = None
+            self._gaps[f"{subject} is not judged: {error}"] = None
             return None
-        judge = BodyJudge(contract, subject, self._mask)
+        judge = BodyJudge(contract, subject, self._shown, status)
         self._secrets[judge] = {
             node
             for node in contract.schema.root.reachable()
@@ -239,6 +274,9 @@ class ResponseJudge:
             message, got = "missing required headers", f"{response.name} without it"
         elif text is not None and not self._allows(header, text):
             message, got = "response header does not conform to the schema", self._mask(text[:200])
+            judge = self._judges[header.schema or ()]
+            is_marked = judge and is_marked_secret(judge.contract.schema.root.source)
+            got = MASK if is_marked or header.name.lower() in _CREDENTIALS else got
         else:
             return
         name = "response-headers-conformance"
@@ -255,7 +293,7 @@ class ResponseJudge:
         )
 
     def _allows(self, header: Parameter, text: str) -> bool:
-        if header.schema is None or header.media_type:
+        if header.schema is None:
             return True
         if header.schema not in self._judges:
             self._judges[header.schema] = self._new_judge(
@@ -263,7 +301,11 @@ class ResponseJudge:
             )
         if (judge := self._judges[header.schema]) is None:
             return True
+        if is_json(header.media_type or ""):
+            reading = judge.read(text.encode(errors="replace"))
+            return not (isinstance(reading, Failure) or reading[1])
         if "object" in (judge.contract.schema.root.types or ()):
+            self._gaps[f"the header {header.name} is an object, which is not judged"] = None
             return True
         try:
             texts = (text, text.replace(", ", ","))
@@ -273,12 +315,17 @@ class ResponseJudge:
         return any(map(judge.contract.oracle.is_valid, values))
 
 
-def _told_apart(failure: Failure) -> Failure:
-    """One member that is wrong is one cause, in however many responses."""
-    member = next((name for name in reversed(names_in(failure.place)) if name != "*"), "")
-    name = failure.diagnosis.name
-    detail = failure.got.partition(";")[0][:80] if name == "response-required" else member
-    if name == "response-type" and failure.scenario and failure.scenario.value == "null":
-        detail = "null"  # a habit of the writer, or of the description
-    detail = "" if name in ("response-additionalProperties", "not-json") else detail
-    return replace(failure, roots=(f"{name}:{detail}",))
+def _is_file(root: Node) -> bool:
+    """Its bytes are anything at all, whatever the media type."""
+    return any(each.format == "binary" for each in (root, *root.refs))
+
+
+def _is_scalar(root: Node) -> bool:
+    """Only such a value has a spelling in plain text."""
+    nodes = [root]
+    for node in nodes:
+        nodes += [each for each in node.in_place() if each not in nodes]
+    is_typed = any(
+        each.types or each.enum is not None or each.const or each.pattern for each in nodes
+    )
+    return is_typed and not any({"object", "array"} & set(each.types or ()) for each in nodes)

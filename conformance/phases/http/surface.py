@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from conformance.case import Invariant
 from conformance.contracts.assessment import Assessment, assess
 from conformance.document.parse import inspect
+from conformance.document.pointer import steps_to
 from conformance.document.values import Json
 from conformance.engine.job import Job
 from conformance.engine.task import Task
@@ -35,14 +36,17 @@ class Surface:
         assessment, document = self._assessed(body)
         if assessment:
             task.contract = next(e for e in self._job.contracts if e.entry == assessment.entry)
-        judge = BodyJudge(task.contract, "the response", self._mask)
-        failures = list(judge.flaws(body))
+        shown = self.client.disclosure
+        shown.learn(lambda: task.contract.schema.bundled)
+        judge = BodyJudge(task.contract, "the response", shown)
+        reading = judge.read(body)
+        failures = [reading] if isinstance(reading, Failure) else list(judge.failures(*reading))
         if not failures and (assessment is None or assessment.violations):
             name = self.client.address.shown
             raise NoVerdictError(f"{name} gives a document on which validators may differ")
         recorder.cases.update(judge.invariants)
         if assessment and not assessment.violations:
-            failures += self._broken_rules(task, assessment, self._mask(body.decode()))
+            failures += self._broken_rules(task, assessment, document)
             self.document = document if assessment.holds else None
             for warning in assessment.warnings[:_NOTES]:
                 recorder.note(self._mask(f"{warning.pointer or 'the document'}: {warning.message}"))
@@ -76,7 +80,9 @@ class Surface:
             return None, None
         return assess(self._job.contracts, parsed, self._job.context), parsed.value
 
-    def _broken_rules(self, task: Task, assessment: Assessment, text: str) -> Iterator[Failure]:
+    def _broken_rules(
+        self, task: Task, assessment: Assessment, document: Json
+    ) -> Iterator[Failure]:
         rulebook = task.contract.rulebook
         if len(assessment.unchecked) < len(rulebook.rules):
             task.recorder.cases[Invariant.RULES] += 1
@@ -88,12 +94,13 @@ class Surface:
                 self._mask(breach.pointer),
             )
             hint = rulebook.named(breach.name).hint
+            shown, steps = self.client.disclosure, steps_to(document, breach.pointer) or ()
             yield observed(
                 Invariant.RULES,
                 Diagnosis(breach.name, message, hint, code="response-breaks-rule"),
                 "the rule is kept",
-                self._mask(breach.message),
-                text=text,
+                "a value that breaks it" if shown.is_secret(steps) else self._mask(breach.message),
+                text=shown.around(document, steps, is_secret=shown.is_secret(steps)),
                 pointer=place,
                 place=place,
                 source=breach.source,

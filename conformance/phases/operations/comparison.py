@@ -20,6 +20,7 @@ from conformance.document.values import Json, identity, is_whole, same
 from conformance.errors import InputError
 from conformance.invariants import diagnoses
 from conformance.invariants.diagnoses import ABSENT, Diagnosis, is_number, likely_cause
+from conformance.invariants.roles import keeps_role
 from conformance.invariants.terms import OWNERS
 from conformance.phases.operations.values import (
     annotation,
@@ -196,7 +197,7 @@ class ViewCheck:
     ) -> Iterator[Mismatch]:
         nodes, owner = self._nodes[steps], self._owner(steps)
         self.compared |= {owner, Invariant.STATE}
-        if same(sent, got) or _is_same_instant(sent, got):
+        if keeps_role(self._contract, nodes, sent, got) or _is_same_instant(sent, got):
             self._memory.keep(steps, sent)
             return
         is_converted = bool(shown) and not any(holds(node, sent) for node in shown)
@@ -232,8 +233,6 @@ class ViewCheck:
             return _of_numbers(sent, got, nodes)
         diagnosis, form = likely_cause(sent, got), annotation(nodes, "format")
         if owner is not Invariant.STATE:
-            if form == "uuid" and diagnosis is diagnoses.FOLDED:
-                return None
             is_other = diagnosis is diagnoses.ROUNDED and not _is_near(sent, got)
             return diagnoses.CHANGED if is_other else diagnosis
         if form in _TIMES or _DATE.match(sent):

@@ -1,7 +1,7 @@
 """The control of each operation: a request that it accepts, which the cases then vary."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import chain
 
@@ -22,11 +22,14 @@ from conformance.openapi.operation import Operation
 from conformance.openapi.resources import KEY_WORDS, is_id_of_another, words
 from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.inputs import Body, Input
-from conformance.phases.operations.inventory import GONE, Attempt, WithheldError
+from conformance.phases.operations.inventory import GONE, Attempt
 from conformance.phases.operations.service import Endpoint
 from conformance.phases.operations.values import leaves, member_of, value_at, with_value
+from conformance.phases.operations.writes import NEEDS_FLAG
 from conformance.scenario import Step
-from conformance.targets.base import Crash
+from conformance.targets.base import Crash, Unanswered
+from conformance.targets.http.confirm import Standing
+from conformance.targets.http.guard import WithheldError
 from conformance.targets.http.session import advice_for
 from conformance.targets.http.wire import Response
 
@@ -38,10 +41,8 @@ _PATIENCE = {
     "missing": 12,
     "crashed": 5,
 }  # answers of a sort, after which no more is sent
+_TAKEN = "each of its valid requests holds the id of something that exists"
 _MOST_MEMBERS = 12  # that are tried one at a time
-_NOT_OURS = (
-    "it could delete what this run has not made; --param NAME=VALUE names a resource to delete"
-)
 
 
 class Controls:
@@ -115,18 +116,69 @@ class Controls:
             driver.retire(subject)
             endpoint.spends_its_subject = True
 
+    def recheck(self, endpoint: Endpoint, chosen: Input | None = None) -> tuple[Standing, str]:
+        """Send the control again. If it is lost, say how, unless the run itself has spent it."""
+        driver, operation = self._driver, endpoint.operation
+        text = write(chosen.control) if chosen and chosen.control is not ABSENT else None
+        step = Step(operation.label, chosen.entry if chosen and text else None, text)
+        if (first := self._tried(step, ())) and first.accepted:
+            return Standing.STEADY, ""
+        if first and first.status == 403:
+            (credentials := self._service.client.credentials).renew(credentials.renewals)
+        for resource in first.parents if first else ():
+            driver.retire(resource)
+        last = self._tried(step, driver.uniques(operation).names)
+        if last and last.accepted:
+            endpoint.unconfirmed.clear()
+            return Standing.RESTORED, ""
+        endpoint.unconfirmed.clear()
+        is_anothers = driver.graph.needs[operation] and not (
+            last and last.subject and last.subject.is_ours
+        )
+        if is_anothers and (driver.guard.has_deleted_anothers or endpoint.spends_its_subject):
+            return Standing.LOST, ""
+        if last is None:
+            return Standing.LOST, "no more of the resources that it needs can be made"
+        if isinstance(last.answer, Unanswered):
+            return Standing.LOST, last.answer.reason
+        name = last.answer.summary if isinstance(last.answer, Crash) else last.answer.name
+        advice = advice_for(last.status) if last.status in (401, 403) else ""
+        return (
+            Standing.LOST,
+            f"it now answers {name} to a request that it had accepted. {advice}".strip(),
+        )
+
+    def _tried(self, step: Step, renew: Collection[str]) -> Attempt | None:
+        with suppress(UnsendableError):
+            attempt = self._driver.send(self._driver.prepare(step, renew=renew))
+            self._driver.discard_if_spare(attempt.made)
+            return attempt
+        return None
+
     def _is_late(self) -> bool:
         return self.deadline is not None and time.monotonic() > self.deadline
 
     def _accepts(self, step: Step, renew: set[str] | None = None) -> bool:
-        with suppress(UnsendableError):
-            attempt = self._driver.send(self._driver.prepare(step, renew=renew or ()))
-            self._driver.discard_if_spare(attempt.made)
-            return bool(attempt.accepted) and not attempt.is_repeat
-        return False
+        attempt = self._tried(step, renew or ())
+        return bool(attempt and attempt.accepted and not attempt.is_repeat)
 
     def _search(self, endpoint: Endpoint, body: Body | None) -> str:
-        """Returns why no request was accepted, if none was."""
+        """Returns why no request was accepted, if none was. A PUT may create, or only update."""
+        driver, operation = self._driver, endpoint.operation
+        kind = driver.graph.subject(operation)
+        if not (kind and operation in kind.makers) or driver.subject_for(operation):
+            return self._search_as(endpoint, body, creates=False)
+        if not (why_none_is_made := self._search_as(endpoint, body, creates=True)):
+            return ""
+        should_create = "201" in operation.responses and not endpoint.is_withheld
+        driver.only_update(kind)
+        why_not = self._search_as(endpoint, body, creates=False)
+        if why_not and should_create:
+            endpoint.is_withheld = False
+            return why_none_is_made
+        return why_not
+
+    def _search_as(self, endpoint: Endpoint, body: Body | None, *, creates: bool) -> str:
         driver, operation = self._driver, endpoint.operation
         may_guess = endpoint.parameters is not None and not endpoint.is_reached
         documents = self._documents(body)
@@ -134,12 +186,11 @@ class Controls:
         if body and document is ABSENT:
             return "the schema gives no valid document that can be sent"
         refusals: list[Attempt] = []
+        endpoint.is_withheld, why_withheld = False, ""
         patience, guess = dict(_PATIENCE), 0
         while all(patience.values()) and not (refusals and self._is_late()):
             if may_guess and endpoint.parameters:
                 endpoint.arguments = endpoint.parameters.guess(guess % _GUESSES)
-            kind = driver.graph.subject(operation)
-            creates = bool(kind and operation in kind.makers and not driver.subject_for(operation))
             text = write(document) if body else None
             step = Step(operation.label, body.entry if body else None, text, creates)
             names = {member_of(steps) for steps, _ in leaves(document)} if renew else ()
@@ -147,19 +198,21 @@ class Controls:
                 attempt = driver.prepare(step, renew=names)
                 if attempt.call not in (each.call for each in refusals):
                     refusals.append(driver.send(attempt))
-            except WithheldError:
-                if creates and driver.subject_for(operation):  # it can still update one
-                    continue
-                endpoint.is_withheld = operation.method == "DELETE" and not refusals
-                break
+            except WithheldError as error:
+                attempt = Attempt(endpoint, step, None)
+                why_withheld = _TAKEN if error.members else NEEDS_FLAG
+                if not error.members:
+                    break
             except UnsendableError:
                 attempt = Attempt(endpoint, step, None)
-            if attempt.accepted:
+            if attempt.accepted and not (attempt.is_vacant and operation.method == "DELETE"):
                 if body:
                     body.control = attempt.document if renew else document
                     endpoint.body = endpoint.body or body
                 driver.keep(attempt)
                 return ""
+            if creates and attempt.status in GONE:
+                patience["missing"] = min(patience["missing"], 2)
             patience[_sort_of(attempt)] = patience.get(_sort_of(attempt), 99) - 1
             is_about_path = body is None or attempt.status in (403, *GONE)
             if may_guess and guess + 1 < _GUESSES and is_about_path:
@@ -168,7 +221,12 @@ class Controls:
             if (following := next(documents, None)) is None:
                 break
             (document, renew), guess = following, guess + (len(refusals) > _GUESSES)
-        return _NOT_OURS if endpoint.is_withheld else self._why_not(endpoint, refusals)
+        # A write to an id that names nothing has shown nothing of the operation.
+        is_untried = all(each.is_vacant and not creates for each in refusals)
+        if is_untried and (why_withheld or (refusals and operation not in driver.guard.allowed)):
+            endpoint.is_withheld = True
+            return why_withheld or NEEDS_FLAG
+        return self._why_not(endpoint, refusals)
 
     def _documents(self, body: Body | None) -> Iterator[tuple[Json, bool]]:
         """Each with whether its values are to be made unused ones."""
@@ -232,7 +290,7 @@ class Controls:
             return answer.reason
         is_crash = isinstance(answer, Crash)
         name = answer.summary if isinstance(answer, Crash) else client.describe(answer)
-        said = answer.detail if isinstance(answer, Crash) else client.excerpt(answer)
+        said = answer.detail if isinstance(answer, Crash) else client.disclosure.said(answer)
         advice = "" if is_crash else advice_for(refusals[0].status)
         if _sort_of(refusals[0]) != "deaf" and refusals[0].status != 403:
             flags = ["--param NAME=VALUE"] * bool(endpoint.parameters)

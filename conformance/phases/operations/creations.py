@@ -1,5 +1,6 @@
 """What an accepted request has made, and whether that is the run's own to delete."""
 
+import dataclasses
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -10,11 +11,27 @@ from conformance.case import Invariant
 from conformance.document.values import Json
 from conformance.invariants.diagnoses import ABSENT
 from conformance.openapi.operation import Operation
-from conformance.openapi.resources import KEY_WORDS, ResourceGraph, ResourceType, is_item, words
+from conformance.openapi.resources import (
+    KEY_WORDS,
+    ResourceGraph,
+    ResourceType,
+    is_item,
+    shape,
+    words,
+)
 from conformance.phases.http.responses import json_in
 from conformance.phases.operations.filling import Uniques
-from conformance.phases.operations.identify import Guess, guesses, member_holding
-from conformance.phases.operations.inventory import Attempt, Resource
+from conformance.phases.operations.guard import WriteGuard
+from conformance.phases.operations.identify import (
+    Guess,
+    Naming,
+    guesses,
+    in_members,
+    items_in,
+    member_holding,
+    naming,
+)
+from conformance.phases.operations.inventory import GONE, Attempt, Birth, Resource
 from conformance.phases.operations.service import Service
 from conformance.phases.operations.values import leaves, member_of
 from conformance.targets.http.wire import Response
@@ -23,17 +40,26 @@ _VERIFICATIONS = 3  # replies of one operation in which the id is looked for
 _USUAL_LAG = 2.0  # seconds, after a 202 or of a store that is seen to lag
 _DOUBT = 0.5  # seconds for which the first stale reading of a kind is watched
 _FIRST_PAUSE = 0.02
+_UNGUESSABLE = 16  # characters, past which two types of resource share no id by chance
 
 
 class Creations:
-    """`is_there` asks for a resource, and gives None if no operation can tell."""
+    """`look` makes a GET of a resource, or of a list that may show it."""
 
     def __init__(
-        self, service: Service, graph: ResourceGraph, is_there: Callable[[Resource], bool | None]
+        self,
+        service: Service,
+        graph: ResourceGraph,
+        guard: WriteGuard,
+        look: Callable[[Operation, Resource | None], Attempt | None],
     ) -> None:
         self._service = service
         self._graph = graph
-        self._is_there = is_there
+        self._guard = guard
+        self._look = look
+        self._surveyed: set[tuple[ResourceType, str]] = set()
+        self._reusing: dict[Operation, int] = {}  # the status with which it gives back an old one
+        self._addresses: dict[Operation, list[str]] = {}
         self._has_lagged = False
         self._ways: dict[Operation, list[object]] = {}  # that have given the right id so far
         self._searches: Counter[Operation] = Counter()
@@ -48,6 +74,7 @@ class Creations:
             return None
         known = self._known.get(_identity(made))
         if method == "POST" and made.is_sure and known and known.is_alive:
+            self._note_reuse(attempt, known)
             made.is_ours &= known.is_ours
             if response.status != 201:
                 attempt.is_repeat = True
@@ -55,11 +82,95 @@ class Creations:
         made.parents = tuple(each for each in attempt.parents if each.kind is not made.kind)
         made.step, made.call = replace(attempt.step, creates=method == "PUT"), attempt.call
         made.id_member = member_holding(json_in(response), made.id)
-        self.remember(made)
+        made.birth = Birth(response.status, _has_made_up_value(attempt.document, uniques))
+        if method == "POST" and made.is_ours:
+            made.is_ours = self._is_new(made, attempt.endpoint.operation)
+        self._known[_identity(made)] = made
+        self._guard.note_id_member(made)
+        if made.is_ours and (keys := self._keys_of(made, attempt, response)):
+            self._guard.own(made, keys)
+        else:
+            made.is_ours = False
         return made
 
-    def remember(self, resource: Resource) -> None:
+    def survey(self, kind: ResourceType, attempt: Attempt, uniques: Uniques) -> None:
+        """Before the first of a type is made, see what a list shows to be there already."""
+        if (kind, attempt.call.path) in self._surveyed or any(p.is_ours for p in attempt.parents):
+            return
+        self._surveyed.add((kind, attempt.call.path))
+        for lister in kind.lists[:1] if attempt.is_real else ():
+            listed = self._look(lister, Resource(kind, attempt.values))
+            answer = listed.answer if listed and listed.accepted else None
+            for item in items_in(json_in(answer)) or () if isinstance(answer, Response) else ():
+                for guess in (each for each in in_members(kind, item) if each.is_likely):
+                    self._guard.note_anothers(kind, next(reversed(guess.values.values())))
+                    break
+                for steps, value in leaves(item):
+                    if isinstance(value, str) and naming(kind, member_of(steps)) is not Naming.NONE:
+                        uniques.avoid(steps, value)
+
+    def found(self, resource: Resource) -> None:
+        """A list has shown it. What lies under something of ours is ours to change."""
         self._known[_identity(resource)] = resource
+        if any(each.is_ours for each in resource.parents):
+            self._guard.own(dataclasses.replace(resource, is_ours=True), _own_keys(resource.kind))
+        else:
+            self._guard.note_anothers(resource.kind, resource.id)
+
+    def is_there(self, resource: Resource) -> bool | None:
+        """None if no operation can tell."""
+        readers = resource.kind.readers
+        attempt = self._look(readers[0], resource) if readers else None
+        if attempt is None or not (attempt.accepted or attempt.status in GONE):
+            return None
+        return bool(attempt.accepted)
+
+    def _is_new(self, made: Resource, maker: Operation) -> bool:
+        """Some POSTs answer with the row that has those values already, as if they had made it."""
+        assert made.birth
+        is_under_ours = any(each.is_ours for each in made.parents)
+        if self._guard.is_anothers(made.kind, made.id) and not is_under_ours:
+            self._guard.changed[maker.label] = None
+            return False
+        is_like_a_reuse = self._reusing.get(maker) == made.birth.status
+        return is_under_ours or made.birth.has_made_up_value or not is_like_a_reuse
+
+    def _note_reuse(self, attempt: Attempt, known: Resource) -> None:
+        maker = attempt.endpoint.operation
+        self._reusing[maker] = attempt.status
+        if known.is_ours and known.birth:
+            known.is_ours = self._is_new(known, maker)
+
+    def _keys_of(self, made: Resource, attempt: Attempt, response: Response) -> list[str]:
+        """Those under which its id leads to it. Elsewhere that id may name another thing."""
+        maker, kind = attempt.endpoint.operation, made.kind
+        if maker not in self._addresses:
+            keys = _own_keys(kind)
+            under = [key for key in keys if key.startswith(shape(maker.path)) or key in kind.links]
+            is_sure = attempt.call.method == "PUT" or len(str(made.id)) >= _UNGUESSABLE
+            sources = attempt.document, json_in(response)
+            views = {key: self._is_like(made, key, sources) for key in keys if not is_sure}
+            self._addresses[maker] = [
+                key
+                for key in keys
+                if is_sure or views[key] or (views[key] is None and (key in under or not under))
+            ]
+        return self._addresses[maker]
+
+    def _is_like(self, made: Resource, key: str, sources: tuple[Json, Json]) -> bool | None:
+        """Whether a GET shows something of what was sent, or answered. None if it cannot tell."""
+        readers = (r for r in made.kind.readers if self._graph.needs[r][-1].key == key)
+        attempt = self._look(reader, made) if (reader := next(readers, None)) else None
+        if not (attempt and attempt.accepted and isinstance(attempt.answer, Response)):
+            return None
+        served = {member_of(at): str(value) for at, value in leaves(json_in(attempt.answer))}
+        pairs = [
+            (str(value).strip().casefold(), served[name].strip().casefold())
+            for source in sources
+            for at, value in leaves(source)
+            if (name := member_of(at)) in served and served[name] != str(made.id)
+        ]
+        return any(mine == theirs for mine, theirs in pairs) if pairs else None
 
     def polls(self, attempt: Attempt, *, in_doubt: bool = False) -> Iterator[bool]:
         """At once, then after longer and longer pauses, for as long as a write may take to show.
@@ -99,13 +210,10 @@ class Creations:
         """A made-up id was known to be vacant before it was sent."""
         operation = attempt.endpoint.operation
         kind, needs = self._graph.subject(operation), self._graph.needs[operation]
-        is_new = attempt.step.creates or not attempt.is_real
-        if not (kind and is_item(operation) and is_new and operation in kind.makers):
+        if not (kind and is_item(operation) and attempt.is_vacant and operation in kind.makers):
             return None
         values = attempt.sent_for(needs)
         own = values[needs[-1].key]
-        if not attempt.step.creates and own == attempt.values.get(needs[-1].key):
-            return None
         return Resource(kind, dict.fromkeys(kind.names, own) | values, is_ours=True, is_sure=True)
 
     def _posted(self, attempt: Attempt, response: Response, uniques: Uniques) -> Resource | None:
@@ -152,11 +260,24 @@ class Creations:
         is_first = self._searches[attempt.endpoint.operation] == 1
         for is_late in self.polls(attempt, in_doubt=bool(found) and is_first):
             for guess in found:
-                if self._is_there(Resource(kind, self._ids_sent(attempt) | guess.values)):
+                if self.is_there(Resource(kind, self._ids_sent(attempt) | guess.values)):
                     if is_late:
                         self.note_lag(attempt)
                     return [each for each in found if each.values == guess.values]
         return []
+
+
+def _own_keys(kind: ResourceType) -> list[str]:
+    """Less the first parts of a composite key, such as an owner, which others have too."""
+    names = kind.names
+    return [key for key in names if not any(each.startswith(f"{key}/{{}}") for each in names)]
+
+
+def _has_made_up_value(document: Json, uniques: Uniques) -> bool:
+    names = uniques.names
+    return any(
+        v in uniques.made_up for at, v in leaves(document) if member_of(at) in names or not names
+    )
 
 
 def _identity(resource: Resource) -> tuple[object, ...]:

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -20,7 +19,7 @@ from conformance.openapi.resources import (
 from conformance.phases.http.responses import json_in
 from conformance.phases.operations.creations import Creations
 from conformance.phases.operations.filling import Uniques, filled
-from conformance.phases.operations.guard import Guard
+from conformance.phases.operations.guard import Placement, WriteGuard
 from conformance.phases.operations.identify import (
     in_members,
     items_in,
@@ -28,10 +27,8 @@ from conformance.phases.operations.identify import (
 from conformance.phases.operations.inputs import PARAMETERS, Body, Parameters, call_of
 from conformance.phases.operations.inventory import (
     GONE,
-    SAFE_METHODS,
     Attempt,
     Resource,
-    WithheldError,
 )
 from conformance.phases.operations.references import References
 from conformance.phases.operations.service import Endpoint, Service
@@ -39,7 +36,8 @@ from conformance.phases.operations.values import value_at
 from conformance.scenario import Step
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Crash
-from conformance.targets.http.wire import Response
+from conformance.targets.http.guard import WithheldError
+from conformance.targets.http.wire import SAFE_METHODS, Response
 
 _NO_BODY, MADE_UP = "The request has no document.", "An id in the request names nothing."
 _HALF_WRITTEN = "An update of this resource has crashed before, and may have left it unusable."
@@ -52,14 +50,17 @@ class Driver:
     reach: Callable[[Operation], bool]
     learn: Callable[[Endpoint], None]
 
-    def __init__(self, service: Service, given: Mapping[str, str]) -> None:
+    def __init__(
+        self, service: Service, given: Mapping[str, str], allowed: Collection[Operation]
+    ) -> None:
         self.service = service
         self.given = given
         self.graph = ResourceGraph([each.operation for each in service.endpoints.values()])
         self.made: list[Resource] = []
-        self.creations = Creations(service, self.graph, self._is_there)
+        self.guard = WriteGuard(service, self.graph, allowed, self._ask, self._is_made_up)
+        service.client.guard = self.guard
+        self.creations = Creations(service, self.graph, self.guard, self.look)
         self.references = References(self.graph, given, self.shared)
-        self._guard = Guard(self.graph, partial(self.look, is_real=False), self._is_empty)
         needs = (need for each in self.graph.needs.values() for need in each)
         self._pinned = {need.key: given[need.name] for need in needs if need.name in given}
         self._shared: dict[ResourceType, Resource] = {}
@@ -94,13 +95,27 @@ class Driver:
         attempt.call = call_of(operation, self.service.base, attempt.arguments)
         if not self.service.leads_to(operation, attempt.call):
             raise UnsendableError
-        if isinstance(chosen, Body):
+        if operation.method == "POST" and (kind := self.graph.made_by.get(operation)):
+            self.creations.survey(kind, attempt, self.uniques(operation))
+        bare = attempt.call
+        try:
+            self._complete(attempt, renew)
+        except WithheldError as error:
+            if not error.members:
+                raise
+            attempt.call, attempt.renewed = bare, error.members
+            self._complete(attempt, {*renew, *error.members})
+        return attempt
+
+    def _complete(self, attempt: Attempt, renew: Collection[str]) -> None:
+        """The guard is asked early, so that no more is done for a request that cannot leave."""
+        endpoint, step = attempt.endpoint, attempt.step
+        is_chosen = attempt.is_real and not step.creates
+        if isinstance(chosen := endpoint.input(step.entry), Body):
             self._set_body(attempt, chosen, step.text, renew)
         elif endpoint.body:
             self._set_body(attempt, endpoint.body, write(endpoint.body.control), renew)
-        if not self._guard.allows(attempt, self.given, self._pinned):
-            raise WithheldError
-        return attempt
+        attempt.is_vacant = self.guard.place(attempt.call, is_chosen=is_chosen) is Placement.VACANT
 
     def send(self, attempt: Attempt) -> Attempt:
         endpoint, operation = attempt.endpoint, attempt.endpoint.operation
@@ -117,7 +132,6 @@ class Driver:
             occasion=occasion,
         )
         attempt.accepted = self.service.verdict(operation, attempt.answer)
-        self._guard.observe(attempt)
         self._note_crash(attempt)
         if attempt.accepted and isinstance(attempt.answer, Response):
             if operation.method == "DELETE":
@@ -129,15 +143,28 @@ class Driver:
                 self._note_spoiling(attempt)
         return attempt
 
-    def look(
-        self, reader: Operation, resource: Resource | None, is_real: bool = True
-    ) -> Attempt | None:
+    def look(self, reader: Operation, resource: Resource | None) -> Attempt | None:
         """A GET of a resource, or of a list that may show it. None if it cannot be made."""
         with suppress(UnsendableError):
-            attempt = self.prepare(Step(reader.label), resource)
-            attempt.is_real = is_real
-            return self.send(attempt)
+            return self.perform(Step(reader.label), resource)
         return None
+
+    def _ask(self, reader: Operation, values: dict[str, Json]) -> Response | None:
+        """For the guard. The answer is not judged, since no case has asked for it."""
+        kind = self.graph.subject(reader)
+        with suppress(UnsendableError):
+            call = self.prepare(Step(reader.label), Resource(kind, values) if kind else None).call
+            answer = self.service.exchange(call)
+            return answer if isinstance(answer, Response) else None
+        return None
+
+    def _is_made_up(self, text: str) -> bool:
+        values = [text, int(text)] if text.isdecimal() and len(text) < 40 else [text]
+        return any(not each.made_up.isdisjoint(values) for each in self._uniques.values())
+
+    def only_update(self, kind: ResourceType) -> None:
+        """No PUT has made one, so from now on a PUT goes to one that exists."""
+        self._full.add(kind)
 
     def uniques(self, operation: Operation) -> Uniques:
         return self._uniques[self.graph.written_by(operation) or operation]
@@ -189,9 +216,11 @@ class Driver:
         self._busy.add(kind)
         try:
             for maker in filter(self.reach, list(kind.makers)):
+                if maker.method == "PUT" and kind in self._full:
+                    continue
                 step = Step(maker.label, creates=maker.method == "PUT")
                 with suppress(UnsendableError):
-                    if not (attempt := self.perform(step)).made:
+                    if not ((attempt := self.perform(step)).made and attempt.made.is_ours):
                         self.learn(attempt.endpoint)
                         uniques = self.uniques(maker).names
                         attempt = self.send(self.prepare(step, renew=uniques))
@@ -199,7 +228,7 @@ class Driver:
                         self._failures[kind] = 0
                         for _ in self.creations.polls(attempt):
                             lags = self.creations.lag_after(attempt)
-                            if not lags or self._is_there(attempt.made) is not False:
+                            if not lags or self.creations.is_there(attempt.made) is not False:
                                 break
                         return attempt.made
                 self._failures[kind] += 1
@@ -223,12 +252,11 @@ class Driver:
             if not resource.is_alive and self.made[-1:] == [resource]:
                 self.made.pop()
 
-    def clean_up(self, kind: ResourceType | None = None) -> None:
+    def clean_up(self) -> None:
         """Children go before their parents."""
         for resource in reversed(list(self.made)):
-            if kind is None or resource.is_within(kind):
-                self.discard(resource)
-        self.made = [each for each in self.made if each.is_alive]
+            self.discard(resource)
+        self.made = [each for each in self.made if each.is_ours and each.is_alive]
 
     def _borrow(self, kind: ResourceType) -> Resource | None:
         """One that is there already: from a list, or under an id that the description gives."""
@@ -245,19 +273,13 @@ class Driver:
                         kind, attempt.values | guess.values, False, (*attempt.parents,)
                     )
                     is_usable = self.creations.may_send(guess, attempt)
-                    if is_usable and (self._is_there(found) if kind.readers else guess.is_likely):
-                        self.creations.remember(found)
+                    if is_usable and (
+                        self.creations.is_there(found) if kind.readers else guess.is_likely
+                    ):
+                        self.creations.found(found)
                         return found
         any(map(self.reach, kind.readers))
         return self._shared.get(kind)
-
-    def _is_there(self, resource: Resource) -> bool | None:
-        """None if no operation can tell."""
-        readers = resource.kind.readers
-        attempt = self.look(readers[0], resource) if readers else None
-        if attempt is None or not (attempt.accepted or attempt.status in GONE):
-            return None
-        return bool(attempt.accepted)
 
     def _find_values(self, attempt: Attempt) -> None:
         operation, subject = attempt.endpoint.operation, attempt.subject
@@ -283,8 +305,7 @@ class Driver:
         like = value_at(endpoint.arguments, steps)
         value = self._uniques[kind].unused(endpoint.parameters.nodes_at(steps), steps, like)
         values = dict.fromkeys(kind.names, value)
-        if value is None or self._is_there(Resource(kind, attempt.values | values)):
-            self._full.add(kind)
+        if value is None:
             raise WithheldError
         return values
 
@@ -304,17 +325,6 @@ class Driver:
         headers = (*attempt.call.headers, ("Content-Type", media_type))
         attempt.call = replace(attempt.call, body=data, headers=headers)
 
-    def _is_empty(self, deleter: Operation) -> bool:
-        """Whether the list at its path shows nothing, once the run's own resources are gone."""
-        lister, maker = (self.graph.at(method, deleter.path) for method in ("GET", "POST"))
-        if not (lister and self.reach(lister)):
-            return False
-        if maker in self.graph.made_by:
-            self.clean_up(self.graph.made_by[maker])
-        attempt = self.perform(Step(lister.label))
-        listed = json_in(attempt.answer) if isinstance(attempt.answer, Response) else None
-        return bool(attempt.accepted) and items_in(listed) == []
-
     def _note_crash(self, attempt: Attempt) -> None:
         """An update may store its value and then crash, as may every later request about it."""
         subject, operation = attempt.subject, attempt.endpoint.operation
@@ -326,7 +336,7 @@ class Driver:
         subject, operation = attempt.subject, attempt.endpoint.operation
         if subject and operation in subject.kind.deleters:
             # A near miss of its id may have been read as another, which names nothing.
-            subject.is_deleted = attempt.is_valid or not self._is_there(subject)
+            subject.is_deleted = attempt.is_valid or not self.creations.is_there(subject)
 
     def _note_spoiling(self, attempt: Attempt) -> None:
         written = attempt.made or attempt.subject

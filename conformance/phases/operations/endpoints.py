@@ -29,6 +29,7 @@ from conformance.phases.operations.inputs import (
 )
 from conformance.phases.operations.service import Endpoint
 from conformance.targets.http.client import Client
+from conformance.targets.http.variables import expanded
 
 _SET_BY_HTTP = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
 
@@ -37,6 +38,7 @@ def given_values(written: Sequence[str], operations: Sequence[Operation]) -> dic
     known = {parameter.name for each in operations for parameter in each.parameters}
     values = {}
     for name, equals, value in (pair.partition("=") for pair in written):
+        value = expanded(value, f"--param {name}")
         if not (equals and value.isprintable()):
             raise InputError("--param takes NAME=VALUE, with no control character")
         if name not in known:
@@ -68,6 +70,10 @@ def endpoints_of(
         for name, location in operation.misplaced.items():
             why = f"{location!r} is no `in` of this version of OpenAPI"
             gaps.append((operation, f"its parameter {name!r} is not sent: {why}"))
+        for name in operation.unread:
+            gaps.append(
+                (operation, f"`{name}` is not read: this version of OpenAPI has none there")
+            )
         try:
             endpoint.parameters = Parameters(description, operation, own) if own else None
         except InputError as error:
@@ -130,7 +136,9 @@ def add_rules_and_pins(job: Job, endpoints: Sequence[Endpoint]) -> None:
         if not (named := [each for each in bodies if each.operation.is_named_by(pattern)]):
             raise InputError(f"--rules {pattern!r} names no operation that has a body")
         for body in named:
-            body.contract.rulebook = Rulebook(members, module, body.contract.oracle.is_valid)
+            body.contract.rulebook = Rulebook(
+                members, module, body.contract.oracle.is_valid, body.contract.layout
+            )
     pinned = with_pins([each.contract for each in bodies], job.pins)
     for body, contract in zip(bodies, pinned, strict=True):
         body.contract = contract

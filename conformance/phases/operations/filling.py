@@ -58,6 +58,7 @@ class Uniques:
     def __init__(self) -> None:
         self.names: set[str] = set()
         self.made_up: set[Hashable] = set()
+        self._anothers: set[tuple[str, str]] = set()
         self._taken: set[tuple[str, str]] = set()
         self._random = Random()  # not seeded: what an earlier run has stored may still be there
 
@@ -65,8 +66,13 @@ class Uniques:
         if len(self._taken) < _MOST_USED:
             self._taken.update(_key(*each) for each in leaves(document) if len(str(each[1])) < 300)
 
+    def avoid(self, steps: Steps, value: Json) -> None:
+        """A row that was there before has it, and a store may take it to mean that row."""
+        self._anothers.add(_key(steps, value))
+
     def is_used(self, steps: Steps, value: Json) -> bool:
-        return member_of(steps) in self.names and _key(steps, value) in self._taken
+        key = _key(steps, value)
+        return key in self._anothers or (member_of(steps) in self.names and key in self._taken)
 
     def unused(self, nodes: list[Node], steps: Steps, old: Json) -> Json:
         """None if the schema leaves none that can be found."""
@@ -124,6 +130,9 @@ def _edits(
         if (real := real_id(steps, value)) is not None:
             new = made_real(body.nodes_at(steps), value, real)
         elif name in renew or is_request_key(name) or uniques.is_used(steps, value):
-            new = uniques.unused(body.nodes_at(steps), steps, value)
+            new = uniques.unused(nodes := body.nodes_at(steps), steps, value)
+            if new is None and name in renew and body.control is not ABSENT:
+                other = uniques.unused(nodes, steps, value_at(body.control, steps))
+                new = None if other is None else near_miss_of(nodes, value, other)
         if new is not None and new != value:
             yield steps, new

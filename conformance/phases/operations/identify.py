@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ _SELF_LINK = re.compile(
 )
 _UNLIKELY = 50
 _MOST_GUESSES = 4
+_ID_WORDS = 5  # the first of the key words, which mean nothing else
 
 
 class Guess(NamedTuple):
@@ -66,6 +68,31 @@ def in_members(kind: ResourceType, reply: Json, sent: Json = None) -> Iterator[G
         if unlikely <= _MOST_GUESSES:
             values = dict.fromkeys(kind.names, value) | named
             yield Guess((source, steps), values, rank < 2 and not source, rank < _UNLIKELY)
+
+
+class Naming(Enum):
+    """How much a member's name says that it holds the id."""
+
+    SURE = auto()
+    MAYBE = auto()
+    NONE = auto()
+
+
+def naming(kind: ResourceType, member: str) -> Naming:
+    rank = _rank(kind, member)
+    if rank < 2 or rank - 3 in range(_ID_WORDS):
+        return Naming.SURE
+    is_keyed = rank < _UNLIKELY or not set(words(member)[-1:]).isdisjoint(KEY_WORDS[_ID_WORDS:])
+    return Naming.MAYBE if is_keyed else Naming.NONE
+
+
+def shows_id_as(served: Json, value: str, names: tuple[str, ...]) -> bool:
+    """Whether a member that was sent may be the one in which a resource shows its id."""
+    places = [steps for steps, each in _members(served, ()) if str(each) == value]
+    best = min(places, key=lambda at: (_key_rank(words(str(at[-1]))), len(at)), default=names)
+    holders = {steps[-2] for steps, _ in _members(served, ()) if steps[1:]}
+    is_of_a_part = bool(names[1:]) and names[-2] in holders and best[-2:] != names[-2:]
+    return best[-1] == names[-1] and not is_of_a_part
 
 
 def member_holding(document: Json, value: Json) -> str | None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from conformance.document.values import Json
 from conformance.invariants.diagnoses import ABSENT
-from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.resources import Need, ResourceType
 from conformance.phases.operations.inputs import Body
 from conformance.phases.operations.service import Endpoint
@@ -14,8 +14,14 @@ from conformance.scenario import Step
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.wire import Call, Response
 
-SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE", "QUERY")
 GONE = (404, 410)
+
+
+class Birth(NamedTuple):
+    """Of the request that was answered with a resource."""
+
+    status: int
+    has_made_up_value: bool  # so no earlier row can have matched it
 
 
 @dataclass(eq=False)
@@ -26,8 +32,10 @@ class Resource:
     parents: tuple["Resource", ...] = ()
     step: Step | None = None  # that made it
     call: Call | None = None
+    birth: Birth | None = None
     id_member: str | None = None  # under which it shows its id
     is_sure: bool = False  # that `values` does name it
+    is_claim: bool = False  # its id was vacant, and a write there was not refused
     is_deleted: bool = False
     is_spoilt: bool = False  # it holds what should have been refused
     has_crashed: bool = False  # on an update, which may have been stored all the same
@@ -44,18 +52,11 @@ class Resource:
     def is_usable(self) -> bool:
         return self.is_alive and not self.is_spoilt
 
-    def is_within(self, kind: ResourceType) -> bool:
-        return self.kind is kind or any(each.is_within(kind) for each in self.parents)
-
     @property
     def calls(self) -> tuple[Call, ...]:
         """Those that made it, after those that made what it needs."""
         earlier = [call for parent in self.parents for call in parent.calls]
         return tuple(dict.fromkeys([*earlier, *([self.call] if self.call else [])]))
-
-
-class WithheldError(UnsendableError):
-    """The request could change or delete what is not ours."""
 
 
 @dataclass(eq=False)
@@ -78,6 +79,8 @@ class Attempt:
     answer: Response | Crash | Unanswered = Unanswered("not sent")  # noqa: RUF009 (frozen)
     accepted: bool | None = None
     made: Resource | None = None
+    is_vacant: bool = False  # its id has just been shown to name nothing
+    renewed: frozenset[str] = frozenset()  # the members whose values were another's id
     is_repeat: bool = False  # it was answered with a resource that was there already
 
     def sent_for(self, needs: Iterable[Need]) -> dict[str, Json]:

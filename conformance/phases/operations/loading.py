@@ -11,8 +11,8 @@ from conformance.errors import InputError, NoVerdictError
 from conformance.openapi.description import Description, read_description
 from conformance.targets.http.address import Address, is_url
 from conformance.targets.http.client import Client
-from conformance.targets.http.secrets import VARIABLE
 from conformance.targets.http.served import fetch
+from conformance.targets.http.variables import VARIABLE
 
 
 def load_description(job: Job, where: str, client: Client) -> tuple[Description, str]:

@@ -14,6 +14,7 @@ from conformance.errors import InputError
 from conformance.invariants import all_checks
 from conformance.openapi.operation import (
     Operation,
+    named,
     selected,
 )
 from conformance.openapi.wrapping import ECHO
@@ -46,15 +47,17 @@ def plan_api(job: Job) -> Batch:
     http = replace(job.options.http, time_budget=job.options.http.time_budget + _CLEAN_UP_SECONDS)
     client = connect(config.url, "--url", replace(job.options, http=http))
     description, shown = load_description(job, config.openapi, client)
+    description.declare_roles(config.role)
     chosen = selected(description.operations, config.include, config.exclude)
     allowed = [each for each in chosen if config.allow_delete or each.method != "DELETE"]
     if not allowed:
         raise InputError("every operation to be checked is a DELETE, which needs --allow-delete")
+    writable = set(named(description.operations, config.allow_write, "--allow-write"))
     given = given_values(config.param, allowed)
     gaps: list[tuple[Operation, str]] = []
     endpoints = endpoints_of(client, description, allowed, gaps)
     add_rules_and_pins(job, endpoints)
-    scripts = Scripts(Service(job, client, description, endpoints), given)
+    scripts = Scripts(Service(job, client, description, endpoints), given, writable)
     outside = OutsideCases(description)
     words = ("--openapi", shown, "--url", client.address.shown)
     tasks = []
@@ -122,7 +125,7 @@ def _command(
     job: Job, words: tuple[str, ...], scripts: Scripts, operation: Operation
 ) -> Reproducer:
     """It names the operation, and those that make, show and delete what it is about."""
-    graph, given = scripts.driver.graph, scripts.driver.given
+    graph = scripts.driver.graph
     endpoint = scripts.service.endpoints.get(operation.label)
     related = (
         graph.related(operation, lambda each: _member_names(scripts.service.of(each)))
@@ -131,9 +134,8 @@ def _command(
     )
     names = {parameter.name for each in related for parameter in each.parameters}
     narrowing = [word for each in related for word in ("--include", each.label)]
-    narrowing += [
-        w for name in given if name in names for w in ("--param", f"{name}={given[name]}")
-    ]
+    given = (each for each in job.config.param if each.partition("=")[0] in names)
+    narrowing += [word for each in given for word in ("--param", each)]
     return FuzzReproducer(job, (*words, *narrowing))
 
 

@@ -1,10 +1,8 @@
 """The requests that are made once for an operation: with odd credentials, bodies or methods."""
 
-import base64
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from urllib.parse import quote
 
 from msgspec.structs import replace
 
@@ -13,30 +11,21 @@ from conformance.generate.cases import Generator
 from conformance.invariants.check import observed
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.openapi.encoding import UnsendableError
-from conformance.openapi.operation import SecurityScheme
 from conformance.openapi.resources import shape
 from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.service import Endpoint
 from conformance.scenario import Step
 from conformance.schema.verdict import Expect
+from conformance.targets.http.guard import WithheldError
 from conformance.targets.http.wire import Call, Response
 
 PROBES = "probe"
 
-_WRONG = "conformance-wrong-credentials"
 _OTHER_METHODS = ("GET", "POST", "PUT", "PATCH", "TRACE")
 _ODD_TYPES = ("multipart/form-data", "text/plain", "application/json; charset=unknown")
 _BLIND_CASES = 30
 _NOT_ABOUT_THE_METHOD = (401, 403, 429, 501)
 
-_GUARD = "Check the credentials before anything else is done, or take `security` off the operation."
-_NONE = Diagnosis(
-    "no-credentials",
-    "a request with no credentials is accepted",
-    _GUARD,
-    code="credentials-ignored",
-)
-_FORGED = replace(_NONE, name="wrong-credentials", message="wrong credentials are accepted")
 _BODY_DEMANDED = Diagnosis(
     "optional-body-required",
     "a request without its optional body is refused",
@@ -49,64 +38,16 @@ _NOT_405 = Diagnosis(
 _NO_ALLOW = replace(_NOT_405, name="allow-header", message="a 405 does not list the path's methods")
 
 
-def probe_credentials(driver: Driver, endpoint: Endpoint) -> None:
-    service, operation = driver.service, endpoint.operation
-    known = service.description.security_schemes
-    schemes = [known[name] for each in operation.security for name in each if name in known]
-    if not all(each.location for each in schemes):
-        endpoint.task.recorder.note("not run: the check of credentials, as one is a certificate")
-        return
-    first = [known[name] for name in operation.security[0] if name in known]
-    declared = {each.name.lower() for each in operation.parameters if each.location == "header"}
-    kept = tuple(declared - {each.name.lower() for each in schemes})
-    for diagnosis, forged in ((_NONE, []), (_FORGED, first))[: 1 + bool(first)]:
-        with suppress(UnsendableError):
-            attempt = driver.prepare(Step(operation.label))
-            attempt.call = _with_wrong(_without(attempt.call, schemes, kept), forged)
-            driver.discard_if_spare(driver.send(attempt).made)
-            if attempt.accepted and isinstance(attempt.answer, Response) and attempt.status < 300:
-                got = attempt.answer.name
-                failure = observed(Invariant.TRANSPORT, diagnosis, "HTTP 401 or 403", got)
-                service.report(endpoint, failure, attempt.call, PROBES)
-                return
-
-
-def _without(call: Call, schemes: list[SecurityScheme], kept: tuple[str, ...]) -> Call:
-    """`--param` may have given a credential too."""
-    names = {(each.location, each.name.lower()) for each in schemes}
-    pairs = (p for p in call.query.split("&") if ("query", p.split("=")[0].lower()) not in names)
-    names |= {("header", "cookie") for location, _ in names if location == "cookie"}
-    headers = tuple(each for each in call.headers if ("header", each[0].lower()) not in names)
-    return replace(call, query="&".join(pairs), headers=headers, only_given=kept)
-
-
-def _with_wrong(call: Call, schemes: list[SecurityScheme]) -> Call:
-    for scheme in schemes:
-        if scheme.location == "query":
-            pairs = filter(None, [call.query, f"{quote(scheme.name)}={_WRONG}"])
-            call = replace(call, query="&".join(pairs))
-        else:
-            call = replace(call, headers=(*call.headers, _wrong_header(scheme)))
-    return call
-
-
-def _wrong_header(scheme: SecurityScheme) -> tuple[str, str]:
-    if scheme.location == "cookie":
-        return "Cookie", f"{quote(scheme.name)}={_WRONG}"
-    if scheme.kind == "basic":
-        return scheme.name, "Basic " + base64.b64encode(f"{_WRONG}:{_WRONG}".encode()).decode()
-    return quote(scheme.name), _WRONG if scheme.kind == "apiKey" else f"Bearer {_WRONG}"
-
-
 def probe_absent_body(driver: Driver, endpoint: Endpoint) -> None:
     operation = endpoint.operation
     with suppress(UnsendableError):
         attempt = driver.perform(Step(operation.label, endpoint.bodies[0].entry))
         driver.discard_if_spare(attempt.made)
         if attempt.accepted is False and isinstance(attempt.answer, Response):
-            got = f"{attempt.answer.name} {driver.service.client.excerpt(attempt.answer)}".strip()
+            said = driver.service.client.disclosure.said(attempt.answer)
+            got = f"{attempt.answer.name} {said}".strip()
             failure = observed(Invariant.VALIDATION, _BODY_DEMANDED, "accepted", got)
-            driver.service.report(endpoint, failure, attempt.call, PROBES)
+            endpoint.unconfirmed.append(driver.service.shown(failure, attempt.call, PROBES))
 
 
 def probe_media_types(driver: Driver, endpoint: Endpoint) -> None:
@@ -135,7 +76,12 @@ def probe_methods(driver: Driver, endpoint: Endpoint) -> None:
     service, path = driver.service, shape(endpoint.operation.path)
     own = {each.method for each in service.description.operations if shape(each.path) == path}
     for call in _with_other_methods(driver, endpoint):
-        answer = service.exchange(call)
+        try:
+            answer = service.exchange(call)
+        except WithheldError:
+            reason = "other methods that write are not tried there; --allow-write permits them"
+            endpoint.task.recorder.gap(reason, Invariant.TRANSPORT)
+            continue
         if not isinstance(answer, Response) or answer.status in _NOT_ABOUT_THE_METHOD:
             continue
         endpoint.task.recorder.cases[Invariant.TRANSPORT] += 1
@@ -146,7 +92,7 @@ def probe_methods(driver: Driver, endpoint: Endpoint) -> None:
             failure = observed(Invariant.TRANSPORT, _NO_ALLOW, ", ".join(sorted(own)), "no `Allow`")
         else:
             continue
-        service.report(endpoint, failure, call, PROBES)
+        service.report(endpoint, replace(failure, detail=call.method), call, PROBES)
 
 
 def _with_other_methods(driver: Driver, endpoint: Endpoint) -> Iterator[Call]:

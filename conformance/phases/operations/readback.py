@@ -9,10 +9,10 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from conformance.case import Invariant
-from conformance.document.pointer import Steps
+from conformance.document.pointer import Steps, walk
 from conformance.document.values import Json, same
 from conformance.invariants.diagnoses import ABSENT, LOST, Diagnosis
-from conformance.invariants.differences import place_of
+from conformance.invariants.differences import differences, place_of
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import KEY_WORDS, shape, words
 from conformance.phases.operations.comparison import (
@@ -26,12 +26,12 @@ from conformance.phases.operations.comparison import (
 from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.identify import member_holding
 from conformance.phases.operations.inputs import Body
-from conformance.phases.operations.inventory import SAFE_METHODS, Attempt, Resource
+from conformance.phases.operations.inventory import Attempt, Resource
 from conformance.phases.operations.service import Endpoint
 from conformance.phases.operations.values import branches, declared_at, member_of, value_at
 from conformance.phases.operations.views import View, Viewer
 from conformance.scenario import Step
-from conformance.targets.http.wire import Call
+from conformance.targets.http.wire import SAFE_METHODS, Call
 
 OVERREACH = Diagnosis(
     "patch-changes-more",
@@ -61,10 +61,9 @@ UNDEAD = Diagnosis(
     code="deleted-resource-served",
 )
 
+UNASKED = (OVERREACH, HALF_APPLIED, SIBLING_CHANGED)  # both of their values are the server's
 _HISTORY = 8  # steps
 _PATIENCE = 2  # times that one discrepancy is waited out
-_MARKS = ("delet", "remov", "archiv", "cancel", "trash", "void", "inactiv", "closed", "disabled")
-
 _Shown: TypeAlias = Iterator[tuple[Mismatch, View]]
 
 
@@ -93,6 +92,7 @@ class _Past:
     """Of one resource, or of a path that has no id in it."""
 
     view: View | None = None
+    listed: list[View] = field(default_factory=list)  # just before it was deleted
     steps: list[Step] = field(default_factory=list)
 
 
@@ -119,6 +119,8 @@ class ReadBack:
         is_followed = reader or (subject and operation in subject.kind.deleters)
         past = self._pasts[subject or shape(operation.path)] if is_followed else _Past()
         before = past.view or self._viewer.view(reader, subject)
+        if subject and operation in subject.kind.deleters and attempt.is_real and attempt.is_valid:
+            before, past.listed = self._viewer.own(subject), list(self._viewer.listings(subject))
         service.steps = _sequence(attempt, past.steps)
         making = (call for each in attempt.parents for call in each.calls)
         service.earlier = (*making, *attempt.prelude)
@@ -206,7 +208,9 @@ class ReadBack:
                 yield Mismatch((), "the resource", ABSENT, MISSING), view
             yield from self._of_write(attempt, attempt.made, view, None)
         elif subject and subject.is_deleted and operation in subject.kind.deleters:
-            yield from self._of_deletion(attempt, subject, before) if attempt.is_valid else ()
+            yield from (
+                self._of_deletion(attempt, subject, before, past.listed) if attempt.is_valid else ()
+            )
         elif attempt.accepted and (reader or is_update):
             past.view = self._viewer.view(reader, subject)
             yield from self._of_write(attempt, subject if is_update else None, past.view, before)
@@ -294,20 +298,46 @@ class ReadBack:
             values = old.get(name, ABSENT), new.get(name, ABSENT)
             yield Mismatch((*inner, name), *values, diagnosis, evidence=evidence, is_reset=is_reset)
 
-    def _of_deletion(self, attempt: Attempt, resource: Resource, before: View | None) -> _Shown:
-        """A resource that shows that it was deleted has only been marked, which is allowed."""
+    def _of_deletion(
+        self, attempt: Attempt, resource: Resource, before: View | None, listed: list[View]
+    ) -> _Shown:
+        """A resource that is still served, and has changed, has been marked, which is allowed."""
         recorder, own = attempt.endpoint.task.recorder, self._viewer.own(resource)
         if own or self._viewer.is_listed(resource):
             recorder.cases[Invariant.STATE] += 1
             self.compared[attempt.endpoint].add(Invariant.STATE)
         is_served = own is not None and own.document is not None
-        for view in [own] if own and is_served else self._viewer.listings(resource):
-            is_changed = is_served and before and not same(before.document, view.document)
-            if is_changed or _is_marked(view.document):
+        earlier = {each.attempt.endpoint: each for each in filter(None, [before, *listed])}
+        for view in [own] if own and is_served else list(self._viewer.listings(resource)):
+            old = earlier.get(view.attempt.endpoint)
+            if old is None and before and _is_a_part(view.document, before.document):
+                old = view  # the list did not show it before, and shows nothing new of it
+            if old is None or old.document is None:
+                reason = "a deleted resource is served, and it is not known how it looked before"
+                recorder.gap(reason, Invariant.STATE)
+            elif self._changed_places(old, view) - self._restless_places(view, resource):
                 recorder.note("a deleted resource is still served, with a mark that says so")
             else:
                 yield Mismatch((), ABSENT, "the resource", UNDEAD), view
                 return
+
+    def _changed_places(self, one: View, other: View) -> set[str]:
+        return {place_of(each.steps) for each in differences(one.document, other.document)}
+
+    def _restless_places(self, view: View, resource: Resource) -> set[str]:
+        """Those that change from one reading to the next, as a count of views does."""
+        again = (self._viewer.own(resource), *self._viewer.listings(resource))
+        alike = (each for each in again if each and each.attempt.endpoint is view.attempt.endpoint)
+        return {place for each in alike for place in self._changed_places(view, each)}
+
+
+def _is_a_part(part: Json, whole: Json) -> bool:
+    """The whole may be in an envelope."""
+    objects = (each for _, each in walk(whole) if isinstance(each, dict))
+    return isinstance(part, dict) and any(
+        all(name in each and same(value, each[name]) for name, value in part.items())
+        for each in objects
+    )
 
 
 def _sequence(attempt: Attempt, earlier: list[Step]) -> tuple[Step, ...]:
@@ -316,13 +346,3 @@ def _sequence(attempt: Attempt, earlier: list[Step]) -> tuple[Step, ...]:
     later = enumerate((*earlier, attempt.step), 1)
     steps = tuple(replace(each, name=number, on=0 if origin else None) for number, each in later)
     return (replace(origin, name=0, on=None), *steps) if origin else steps
-
-
-def _is_marked(document: Json, depth: int = 0) -> bool:
-    for name, value in document.items() if isinstance(document, dict) else ():
-        if isinstance(value, dict):
-            if depth < 2 and _is_marked(value, depth + 1):
-                return True
-        elif value and any(mark in f"{name} {value}"[:60].lower() for mark in _MARKS):
-            return True
-    return False

@@ -5,11 +5,16 @@ from collections.abc import Callable, Mapping
 from conformance.document.pointer import Steps
 from conformance.document.values import Json, same
 from conformance.invariants.diagnoses import ABSENT
+from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.resources import ResourceGraph, ResourceType, is_id_of_another, words
 from conformance.phases.operations.filling import Uniques, is_request_key, near_miss_of
 from conformance.phases.operations.inputs import Body
-from conformance.phases.operations.inventory import Attempt, Resource, WithheldError
+from conformance.phases.operations.inventory import Attempt, Resource
 from conformance.phases.operations.values import member_of, value_at, with_value
+
+
+class PinnedError(UnsendableError):
+    """It is a valid request with another value than `--param` gives."""
 
 
 class References:
@@ -49,7 +54,7 @@ class References:
                 real = ABSENT
             elif not (is_usual or own is ABSENT):
                 if each.name in self._given and attempt.is_valid:
-                    raise WithheldError
+                    raise PinnedError
                 spoilt = near_miss_of(nodes, own, real)
                 attempt.is_real &= spoilt is not None
                 real = spoilt or own

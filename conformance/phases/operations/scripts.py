@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from conformance.case import Invariant, Role
@@ -13,9 +13,9 @@ from conformance.openapi.operation import Operation
 from conformance.openapi.resources import ResourceType, shape
 from conformance.phases.operations import probes
 from conformance.phases.operations.controls import Controls
+from conformance.phases.operations.credentials import probe_credentials
 from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.inputs import PARAMETERS, Body
-from conformance.phases.operations.inventory import SAFE_METHODS
 from conformance.phases.operations.readback import ReadBack
 from conformance.phases.operations.records import recorded_sequences
 from conformance.phases.operations.repeats import SharedParameters
@@ -24,7 +24,9 @@ from conformance.phases.operations.service import Endpoint, Service
 from conformance.phrases import first_few
 from conformance.reports.text import counted
 from conformance.scenario import Step
+from conformance.targets.http.confirm import Standing
 from conformance.targets.http.pacing import StoppedError
+from conformance.targets.http.wire import SAFE_METHODS
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +39,12 @@ _NOT_READ_BACK = "nothing that it wrote could be read back: no GET that may be c
 
 
 class Scripts:
-    def __init__(self, service: Service, given: Mapping[str, str]) -> None:
+    def __init__(
+        self, service: Service, given: Mapping[str, str], allowed: Collection[Operation]
+    ) -> None:
         config = service.job.config
         self.service = service
-        self.driver = Driver(service, given)
+        self.driver = Driver(service, given, allowed)
         self.controls = Controls(self.driver)
         self.read_back = ReadBack(self.driver, config.exempt)
         self.shared = SharedParameters()
@@ -61,7 +65,7 @@ class Scripts:
                     if budget:
                         share = _SEARCH_SHARE * budget / len(self._endpoints)
                         self.controls.deadline = time.monotonic() + share
-                    # One that deletes what `--param` names waits until nothing else needs that.
+                    # One that deletes what is not ours waits until nothing else needs that.
                     if endpoint.operation.method != "DELETE" or self._has_own_subject(endpoint):
                         self.controls.reach(endpoint.operation)
             finally:
@@ -73,8 +77,11 @@ class Scripts:
             return
         with self._stoppable():
             self.controls.learn(endpoint)
-            if operation.is_secured and not config.skip_auth_checks:
-                probes.probe_credentials(self.driver, endpoint)
+            if operation.is_secured and config.skip_auth_checks:
+                reason = "missing and wrong credentials are not tried (--skip-auth-checks)"
+                endpoint.task.recorder.gap(reason, Invariant.TRANSPORT)
+            elif operation.is_secured:
+                probe_credentials(self.driver, endpoint)
             if endpoint.bodies and operation.body and not operation.body.required:
                 probes.probe_absent_body(self.driver, endpoint)
             probes.probe_media_types(self.driver, endpoint)
@@ -126,12 +133,16 @@ class Scripts:
         service = self.service
         with self._unless_stopped():
             self._player.report(may_ask=may_ask)
+            for endpoint in self._endpoints if may_ask else ():
+                self._confirm(endpoint)
         self._player.report(may_ask=False)
         self._is_concluded = True
         is_this_api = any(each.is_reached for each in self._endpoints)
         for endpoint in self._endpoints:
             if is_this_api:
                 service.report_crashes(endpoint)
+            if is_this_api and not endpoint.is_reached:
+                service.confirm(endpoint)  # it has no control, but the service has
             self._weigh(endpoint)
         self.clean_up()
         notes = self._endpoints[0].task.recorder.run_notes
@@ -150,8 +161,18 @@ class Scripts:
                 self.driver.clean_up()
             self.service.client.close()
 
+    def _confirm(self, endpoint: Endpoint) -> None:
+        """Nothing counts that an operation has answered since it last accepted a request."""
+        if endpoint.is_reached and not (endpoint.is_confirmed or endpoint.why_lost):
+            standing, why = self.controls.recheck(endpoint)
+            if standing is Standing.LOST and why:
+                endpoint.why_lost = f"{endpoint.operation.label}: {why}"
+        for task in endpoint.tasks if endpoint.why_lost else ():
+            task.recorder.problem(endpoint.why_lost, "its control is no longer accepted")
+
     def _has_own_subject(self, endpoint: Endpoint) -> bool:
-        return self.driver.subject_for(endpoint.operation) is not None
+        subject = self.driver.subject_for(endpoint.operation)
+        return subject is not None and subject.is_ours
 
     def _selects(self, origin: str) -> bool:
         only = self._job.config.only
@@ -242,9 +263,6 @@ class Scripts:
         config = self._job.config
         is_secured = any(each.operation.is_secured for each in self._endpoints)
         skipped = {
-            "missing and wrong credentials (--skip-auth-checks)": (
-                is_secured and config.skip_auth_checks
-            ),
             "methods that a path does not have (--other-methods)": not config.other_methods,
             "that every error status is documented (--strict-statuses)": not config.strict_statuses,
             "one user's access to another's resources, which takes two users": is_secured,
@@ -253,7 +271,7 @@ class Scripts:
             yield f"these checks were not run: {'; '.join(names)}"
 
     def _leftovers(self) -> Iterator[str]:
-        if count := sum(each.is_alive for each in self.driver.made):
+        if count := sum(each.is_ours and each.is_alive for each in self.driver.made):
             may_delete = self._job.config.allow_delete
             how = "could not be deleted" if may_delete else "will stay: see --allow-delete"
             yield f"{counted(count, 'resource')} that this run has made {how}"

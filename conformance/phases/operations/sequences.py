@@ -17,12 +17,13 @@ from conformance.openapi.encoding import UnsendableError
 from conformance.phases.operations.comparison import IGNORED
 from conformance.phases.operations.driver import Driver
 from conformance.phases.operations.inventory import Attempt, Resource
-from conformance.phases.operations.readback import MISSING, UNDEAD, Discrepancy, ReadBack
+from conformance.phases.operations.readback import MISSING, UNASKED, UNDEAD, Discrepancy, ReadBack
 from conformance.phases.operations.service import RESPONSES
 from conformance.phases.operations.values import member_of, with_value
 from conformance.reports.excerpt import described
 from conformance.scenario import Scenario, Step
 from conformance.targets.http.curl import curl
+from conformance.targets.http.disclosure import Disclosure
 from conformance.targets.http.wire import Call
 
 SEQUENCES = "sequence"
@@ -66,8 +67,8 @@ class Player:
         subject = attempt.subject
         kin = [each for each in made if subject and each.kind is subject.kind]
         others = [each for each in kin if each is not subject and each.is_usable][-1:]
-        for each in (*others, *kin[:1] * (attempt.call.method == "DELETE")):
-            self._read_back.remember(each if each in others or not subject else subject)
+        for each in others:
+            self._read_back.remember(each)
         found = self._read_back.send(attempt)
         return found + [one for each in others for one in self._read_back.revisit(each, attempt)]
 
@@ -76,7 +77,7 @@ class Player:
         confirmed: list[tuple[Discrepancy, list[Call]]] = []
         try:
             for each in self._distinct():
-                confirmed += self._confirm(each, may_ask and not each.endpoint.task.is_out_of_time)
+                confirmed += self._confirm(each, may_ask)
         finally:
             _name_alike([each for each, _ in confirmed])
             for each, calls in confirmed:
@@ -105,7 +106,8 @@ class Player:
         self, first: Discrepancy, may_ask: bool
     ) -> Iterator[tuple[Discrepancy, list[Call]]]:
         if not may_ask:
-            yield first, [first.write, first.read]
+            reason = "a difference in what was read back could not be tried again"
+            first.endpoint.task.recorder.gap(reason, first.change.invariant)
         elif (shown := self._again(first, first.steps)) is None:
             reason = f"once, and not again: {first.change.diagnosis.message}"
             first.endpoint.task.recorder.gap(reason, first.change.invariant)
@@ -185,7 +187,9 @@ class Player:
         member = member or found.endpoint.operation.path
         texts = [call.body.decode(errors="replace") for call in calls if call.body]
         read = f"{found.read.method} {found.read.path}"
-        sent, got = (_shown(each, change.steps) for each in (change.sent, change.got))
+        wrote = None if change.diagnosis in UNASKED else change.sent
+        values = (change.sent, change.got)
+        sent, got = (_shown(each, change.steps, client.disclosure, wrote) for each in values)
         failure = observed(
             change.invariant,
             replace(diagnosis, message=_message(found)),
@@ -235,7 +239,9 @@ def _explains(one: Discrepancy, other: Discrepancy) -> bool:
     return one.is_borne_out and other.change.diagnosis.name in names
 
 
-def _shown(value: Json, steps: Steps) -> str:
+def _shown(value: Json, steps: Steps, disclosure: Disclosure, sent: Json) -> str:
     if value is ABSENT:
         return "nothing"
-    return described(printable(write(value)), 200) if steps else str(value)
+    if not steps:
+        return str(value)
+    return described(printable(write(disclosure.scrubbed(value, steps, sent))), 200)

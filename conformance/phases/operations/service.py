@@ -22,6 +22,7 @@ from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.blame import insist, is_doubtful, settle
 from conformance.targets.http.client import Client
 from conformance.targets.http.curl import curl
+from conformance.targets.http.guard import WithheldError
 from conformance.targets.http.meanings import Meanings
 from conformance.targets.http.wire import Call, Response
 
@@ -44,6 +45,10 @@ class Endpoint:
     is_reached: bool | None = None  # None until it has been tried
     why_not: str = ""
     is_withheld: bool = False  # no request to it was safe
+    has_accepted: bool = False
+    is_confirmed: bool = True  # the last request to it was accepted
+    unconfirmed: list[Failure] = field(default_factory=list)  # of the responses since then
+    why_lost: str = ""  # its control is no longer accepted
     spends_its_subject: bool = False  # it works once on each resource, as `cancel` does
     only_creates: bool = False  # it is a PUT whose control is refused for a resource that exists
     answers: Counter[str] = field(default_factory=Counter)
@@ -80,6 +85,7 @@ class Service:
             self._rivals.setdefault((each.method, each.path.count("/")), []).append(each)
         self._control: Call | None = None
         self._errors = 0
+        client.disclosure.learn(lambda: description.document)
 
     def of(self, operation: Operation) -> Endpoint:
         return self.endpoints[operation.label]
@@ -89,6 +95,18 @@ class Service:
         rivals = self._rivals[operation.method, operation.path.count("/")]
         chosen = route(rivals, call.method, call.path.removeprefix(self.base))
         return chosen is not None and shape(chosen.path) == shape(operation.path)
+
+    def operation_at(self, call: Call) -> Operation | None:
+        """The one that a request reaches; or for a method that its path lacks, any of that path."""
+        path = call.path.removeprefix(self.base)
+        rivals = self._rivals.get((call.method, path.count("/")), [])
+        others = (each for each in self.description.operations if each.takes(path))
+        found = route(rivals, call.method, path) or min(
+            (each for each in others if each.label in self.endpoints),
+            key=lambda each: len(each.placeholders),
+            default=None,
+        )
+        return found if found and found.label in self.endpoints else None
 
     def verdict(self, operation: Operation, answer: Response | Crash | Unanswered) -> bool | None:
         """Whether it accepts or refuses. A redirect accepts if no other success is described."""
@@ -107,11 +125,15 @@ class Service:
         if isinstance(answer, Response):
             endpoint.answers[self.client.describe(answer)[:100]] += 1
             if answer.status >= 500 and self._meanings.verdict(answer.status) is None:
-                answer = Crash(answer.name, self.client.excerpt(answer))
+                answer = Crash(answer.name, self.client.disclosure.body(answer))
             else:
                 self._judge(endpoint, call, answer, is_valid, is_routed)
         if isinstance(answer, Crash):
             self._note_crash(endpoint, call, answer, occasion)
+        endpoint.is_confirmed = bool(self.verdict(endpoint.operation, answer))
+        if endpoint.is_confirmed:
+            endpoint.has_accepted = True
+            self.confirm(endpoint)
         return answer
 
     def _note_crash(self, endpoint: Endpoint, call: Call, crash: Crash, occasion: str) -> None:
@@ -135,6 +157,12 @@ class Service:
         for failure in filter(None, endpoint.crashes.values()):
             self.record(endpoint, failure)
 
+    def confirm(self, endpoint: Endpoint) -> None:
+        """Its responses so far are its own, and not those of a gate that has shut."""
+        for failure in endpoint.unconfirmed:
+            self.record(endpoint, failure)
+        endpoint.unconfirmed.clear()
+
     def report(self, endpoint: Endpoint, failure: Failure, call: Call, origin: str) -> None:
         self.record(endpoint, self.shown(failure, call, origin))
 
@@ -152,8 +180,10 @@ class Service:
 
     def exchange(self, call: Call) -> Response | Crash | Unanswered:
         """An outage, or a gateway's failure, is not put down to the request."""
-        client, control = self.client, self._control
+        client = self.client
         answer = client.send(call)
+        is_in_doubt = not isinstance(answer, Response) or answer.status >= 500
+        control = self._usable_control(call) if is_in_doubt else self._control
         if not isinstance(answer, Response) or is_doubtful(answer):
             return settle(client, call, answer, control) if control else insist(client, call)
         if answer.status < 500:
@@ -164,6 +194,16 @@ class Service:
             if self._errors % _CHECK_EVERY == 1 and insist(client, control).status >= 500:
                 return self._outage(call, answer, control)
         return answer
+
+    def _usable_control(self, suspect: Call) -> Call | None:
+        """A refused write serves only as long as what it is about is still ours."""
+        try:
+            if self._control and not self._control.is_safe:
+                self.client.guard.admit(self._control)
+                self.client.guard.admit(suspect)
+        except WithheldError:
+            self._control = None
+        return self._control
 
     def _outage(self, call: Call, answer: Response, control: Call) -> Response | Unanswered:
         if call.path == control.path:  # what we stored there may be the cause
@@ -177,23 +217,25 @@ class Service:
     ) -> None:
         operation, recorder = endpoint.operation, endpoint.task.recorder
         if endpoint not in self._judges:
-            mask = self.client.credentials.secrets.masked
-            self._judges[endpoint] = ResponseJudge(self.description, operation, mask, self.taint)
+            shown = self.client.disclosure
+            self._judges[endpoint] = ResponseJudge(self.description, operation, shown, self.taint)
         judge = self._judges[endpoint]
         # A service that takes an invalid document and writes it back has made one mistake.
         is_echo = not is_valid and call.body is not None and response.status < 300
         for failure in judge.failures(response, is_routed=is_routed, with_body=not is_echo):
-            self.report(endpoint, failure, call, RESPONSES)
-        recorder.cases.update([Invariant.TRANSPORT, *judge.invariants(response)])
+            endpoint.unconfirmed.append(self.shown(failure, call, RESPONSES))
+        by_role = judge.invariants(response)
+        recorder.cases.update([Invariant.TRANSPORT, *by_role])
         if not endpoint.bodies:
             recorder.cases.update([Invariant.VALIDATION, Invariant.ROBUSTNESS])
         for reason in judge.gaps:
-            recorder.gap(reason, Invariant.VALIDATION)
+            for invariant in (Invariant.VALIDATION, *by_role):
+                recorder.gap(reason, invariant)
         if operation.response(response.status) is None and is_ambient(response.status):
             recorder.note(f"{response.name} is not among the documented responses")
             if self.job.config.strict_statuses:
                 for failure in unlisted_error(response):
-                    self.report(endpoint, failure, call, RESPONSES)
+                    endpoint.unconfirmed.append(self.shown(failure, call, RESPONSES))
 
 
 def _rank(call: Call, status: int) -> int:

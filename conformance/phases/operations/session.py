@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from conformance.case import Invariant
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.engine.task import Task
@@ -14,11 +13,13 @@ from conformance.invariants.exchange import Exchange
 from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.wrapping import ECHO
 from conformance.phases.http.outside import EXPERIMENT
+from conformance.phases.operations.controls import Controls
 from conformance.phases.operations.driver import MADE_UP, Driver
 from conformance.phases.operations.history import WriteHistory, follow
 from conformance.phases.operations.inputs import Body, Input
-from conformance.phases.operations.inventory import GONE, Attempt, WithheldError
+from conformance.phases.operations.inventory import GONE, Attempt
 from conformance.phases.operations.readback import ReadBack
+from conformance.phases.operations.references import PinnedError
 from conformance.phases.operations.refusals import KNOWN, UNDECLARED, Refusals
 from conformance.phases.operations.values import leaves, member_of, value_at
 from conformance.scenario import Step
@@ -32,28 +33,41 @@ from conformance.targets.base import (
     Reply,
     Unanswered,
 )
+from conformance.targets.http.confirm import Standing, confirmed
 from conformance.targets.http.curl import curl
 from conformance.targets.http.echo import echoed
+from conformance.targets.http.guard import WithheldError
 from conformance.targets.http.pacing import StoppedError
 from conformance.targets.http.wire import Call, Response
 
+
+class _Unjudged(Inexpressible, frozen=True):
+    """The case applies, so its invariant is checked only in part."""
+
+
 _NO_SPELLING = Inexpressible("HTTP cannot carry them to this operation")
-_NOT_OURS = Inexpressible(
-    "they could change what this run has not made, or --param gives the value"
-)
+_NOT_OURS = _Unjudged("some cases could change what this run has not made, and were not sent")
+_ANOTHERS_ID = _Unjudged("some cases were not sent, as they hold the id of something that exists")
+_PINNED = Inexpressible("--param gives another value")
+_SPENT = _Unjudged("some cases were not judged, as the one resource that it had is spent")
 _OPEN = Inexpressible("servers may read them in more than one way, so only a crash would count")
 _NAMES_NOTHING = Inexpressible("their ids are made up, and name nothing")
 _ONE_CRASH = Inexpressible("their made-up ids crash the service, which is reported once")
 _STORED = Inexpressible("they crash the service on what it has stored, which is reported once")
-_TAKEN = Inexpressible("their values were in use already")
+_TAKEN = _Unjudged("some cases were not judged, as their values were in use already")
+_UNSTATED = Inexpressible("they were refused for a reason that the schema does not state")
 _CONDITIONAL = (304, 406, 412, 416)
+_FIRST_DOUBTS, _DOUBTS_BETWEEN = 3, 10
 _KEPT = 200  # accepted documents
 _LONGEST_KEPT = 600
 _MOST_CALLS = 2_000
 
 
 class OperationSession:
-    def __init__(self, driver: Driver, read_back: ReadBack, task: Task, chosen: Input) -> None:
+    def __init__(
+        self, driver: Driver, controls: Controls, read_back: ReadBack, task: Task, chosen: Input
+    ) -> None:
+        self._controls = controls
         endpoint = driver.service.of(chosen.operation)
         self._task = task
         self._recorder = task.recorder
@@ -67,21 +81,48 @@ class OperationSession:
         self._refusals = Refusals(chosen, self._accepts, driver.uniques(endpoint.operation))
         self._history = WriteHistory(driver, lambda text, after: self._send(text, after=after))
         self._doubts = 0
+        self._is_restored = False  # since it was last asked, so the answers before are void
         self._has_missed = False  # a made-up id has been answered with no crash
-        self._given_up: Unanswered | Inexpressible | None = None
+        self.given_up: Unanswered | Inexpressible | None = None
         marked = endpoint.operation.source.get(ECHO)
         echo_at = marked if isinstance(marked, str) else self._client.options.echo_pointer
         self._echo_at = echo_at if isinstance(chosen, Body) and chosen.is_json else None
         abilities = ["store", *["emit"] * (self._echo_at is not None)]
         self.identity = Identity("HTTP endpoint", can=frozenset(abilities))
 
+    @property
+    def is_confirmed(self) -> bool:
+        return self._endpoint.is_confirmed and not self._is_restored
+
     def check(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
+        for request, outcome in confirmed(requests, self._ask, self):
+            case, terms = getattr(request, "case", None), self._task.terms
+            if isinstance(outcome, _Unjudged) and case and terms:
+                if case.expect is not Expect.EITHER:
+                    self._recorder.gap(outcome.reason, terms.owner(case))
+                outcome = Inexpressible("they were not judged")
+            yield request, outcome
+
+    def recheck(self) -> Standing:
+        if self._is_restored:
+            self._is_restored = False
+            return Standing.RESTORED
+        try:
+            standing, why = self._controls.recheck(self._endpoint, self._input)
+        except StoppedError as stop:
+            standing, self.given_up = Standing.LOST, Unanswered(str(stop))
+        if standing is Standing.LOST and not self.given_up:
+            self._endpoint.why_lost = why and f"{self._endpoint.operation.label}: {why}"
+            self.given_up = Unanswered(self._endpoint.why_lost) if why else _SPENT
+        return standing
+
+    def _ask(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
         for request in requests:
             try:
-                yield request, self._given_up or self._outcome(request.text)
+                outcome = self.given_up or self._outcome(request.text)
             except StoppedError as stop:
-                self._given_up = Unanswered(str(stop))
-                yield request, self._given_up
+                outcome = self.given_up = Unanswered(str(stop))
+            yield request, outcome
 
     def restart(self) -> bool:
         return False
@@ -144,9 +185,13 @@ class OperationSession:
         try:
             attempt = self._retried(self._send(text), text, label)
         except UnsendableError as error:
-            return _NOT_OURS if isinstance(error, WithheldError) else _NO_SPELLING
+            if isinstance(error, WithheldError):
+                return _ANOTHERS_ID if error.members else _NOT_OURS
+            return _PINNED if isinstance(error, PinnedError) else _NO_SPELLING
         if isinstance(attempt, Inexpressible):
             return attempt
+        if attempt.accepted and attempt.is_valid and attempt.renewed & self._varied(label):
+            return _ANOTHERS_ID
         is_as_labelled = bool(attempt.accepted) is (label.expect is Expect.ACCEPT)
         is_shown = not (is_as_labelled and attempt.status) or self._echo_at is not None
         if is_shown and len(self._calls) < _MOST_CALLS:
@@ -155,17 +200,14 @@ class OperationSession:
         if isinstance(answer, Unanswered):
             return answer
         self._has_missed |= attempt.status in GONE and attempt.is_valid and not attempt.is_real
-        if isinstance(answer, Crash) or answer.status == 401:
-            if not self._control_passes(every=5):
-                return self._given_up or _OPEN
+        if isinstance(answer, Crash):
             # `"0"` and `0` are one request. Such a crash is reported only if no other case has it.
-            if isinstance(answer, Crash) and not self._input.is_decisive(text, label):
+            if not self._input.is_decisive(text, label):
                 return _OPEN
-            if isinstance(answer, Crash) and not attempt.is_real:
+            if not attempt.is_real:
                 return self._of_made_up_id(answer, label.value)
-            if isinstance(answer, Crash):
-                self._service.claim(self._endpoint, answer)
-                return answer
+            self._service.claim(self._endpoint, answer)
+            return answer
         if not (attempt.is_valid or is_as_labelled or self._input.is_decisive(text, label)):
             return _OPEN
         if label.expect is Expect.ACCEPT and not attempt.is_valid:
@@ -187,11 +229,11 @@ class OperationSession:
         is_gone = attempt.status in GONE and attempt.is_real and attempt.is_valid
         if is_gone and subject and subject.is_ours and not self._control_is_accepted():
             self._driver.retire(subject)
+            self._is_restored = True
             return self._send(text)
         if not isinstance(self._input, Body):
             return attempt
-        control = self._input.control
-        own = {member_of(at) for at, value in leaves(label.value) if value_at(control, at) != value}
+        own = self._varied(label)
         if attempt.status == 409:
             suspects = [uniques.names, *({name} for name in sorted(own - uniques.names)[:4])]
         else:
@@ -203,6 +245,12 @@ class OperationSession:
                 return _TAKEN if again.accepted and attempt.is_valid and own & names else again
         return attempt
 
+    def _varied(self, label: Label) -> set[str]:
+        control = self._input.control
+        return {
+            member_of(at) for at, value in leaves(label.value) if value_at(control, at) != value
+        }
+
     def _acceptance(self, attempt: Attempt, answer: Response, text: str, label: Label) -> Outcome:
         kept = self._input.accepted
         if attempt.is_valid and len(kept) < _KEPT and len(text) < _LONGEST_KEPT:
@@ -211,13 +259,11 @@ class OperationSession:
         if self._echo_at is None:
             return Reply(True)
         if sent != text:
-            return Inexpressible("they went with other ids, so that their echo is not compared")
-        return Reply(
-            True, emitted=echoed(answer, self._echo_at, text, self._client.credentials.secrets)
-        )
+            return _Unjudged("some cases went with other ids, so that their echo is not compared")
+        return Reply(True, emitted=echoed(answer, self._echo_at, text, self._client.disclosure))
 
     def _refusal(self, attempt: Attempt, answer: Response, label: Label) -> Outcome:
-        refusal = Reply(False, f"HTTP {answer.status} {self._client.excerpt(answer)}".strip())
+        refusal = self._client.disclosure.refusal(answer)
         is_client_error = attempt.accepted is False or answer.status // 100 == 4
         if label.expect is not Expect.ACCEPT:
             is_about_it = attempt.accepted is False or answer.status not in (401, 403, 409, 412)
@@ -229,8 +275,12 @@ class OperationSession:
             return Inexpressible("their headers set a condition that was not met")
         if attempt.accepted is None:
             return self._odd(answer)
-        if not self._control_passes(every=10):
-            return self._given_up or _OPEN
+        self._doubts += 1
+        if self._doubts <= _FIRST_DOUBTS or self._doubts % _DOUBTS_BETWEEN == 0:
+            standing = self.recheck()  # before many experiments are spent on a shut door
+            if standing is not Standing.STEADY:
+                self._is_restored = standing is Standing.RESTORED
+                return _OPEN
         if not self._input.is_acceptable(label.value):
             return refusal  # a rule leaves it open
         if not (reason := self._refusals.unstated_reason(label.value)):
@@ -238,34 +288,13 @@ class OperationSession:
         if reason in (KNOWN, UNDECLARED):
             return Inexpressible(reason)
         self._endpoint.unstated.setdefault(self._input.entry, {})[reason] = None
-        return Inexpressible("they were refused for a reason that the schema does not state")
+        return _UNSTATED
 
     def _odd(self, answer: Response) -> Outcome:
-        self._recorder.gap(
+        return _Unjudged(
             f"some cases got {self._client.describe(answer)}, which neither accepts nor refuses; "
-            "--accept-status and --refuse-status say what a status means",
-            Invariant.VALIDATION,
+            "--accept-status and --refuse-status say what a status means"
         )
-        return Inexpressible(f"they got {answer.name}")
 
     def _control_is_accepted(self) -> bool:
         return self._input.control is not ABSENT and self._accepts(self._input.control)
-
-    def _control_passes(self, every: int) -> bool:
-        """Now and then. If it no longer does, even on a new resource, no more cases are sent."""
-        self._doubts += 1
-        if (self._doubts > 3 and self._doubts % every) or self._control_is_accepted():
-            return True
-        if subject := self._driver.subject_for(self._endpoint.operation):
-            self._driver.retire(subject)
-        attempt = self._send(write(self._input.control))
-        if attempt.accepted:
-            return False
-        name = attempt.answer.name if isinstance(attempt.answer, Response) else "with an error"
-        reason = f"it now answers {name} to a request that it had accepted"
-        if isinstance(attempt.answer, Unanswered) or attempt.status == 401:
-            self._given_up = Unanswered(f"{self._endpoint.operation.label}: {reason}")
-        else:
-            self._recorder.gap(f"{reason}, so later cases were not sent")
-            self._given_up = Inexpressible("its control was no longer accepted")
-        return False

@@ -46,7 +46,9 @@ class OperationTarget(Target):
         scripts = self.scripts
         if self.input is None:
             return None
-        return OperationSession(scripts.driver, scripts.read_back, self.task, self.input)
+        return OperationSession(
+            scripts.driver, scripts.controls, scripts.read_back, self.task, self.input
+        )
 
     def open(self, hello: Hello) -> Session | None:
         return self._session
@@ -67,6 +69,13 @@ class OperationTarget(Target):
         except UnsendableError:
             return None
         return call
+
+    @property
+    def is_allowed_to_write(self) -> bool:
+        return self.operation in self.scripts.driver.guard.allowed
+
+    def changes(self) -> list[str]:
+        return list(self.scripts.driver.guard.changed)
 
     def interrupt(self) -> None:
         self.scripts.conclude(may_ask=False)

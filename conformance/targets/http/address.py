@@ -3,12 +3,15 @@
 import ipaddress
 import os
 import re
+from collections.abc import Collection
+from typing import TypeAlias
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
 from msgspec import Struct
 
 from conformance.errors import InputError
-from conformance.targets.http.secrets import expanded, stand_in
+from conformance.targets.http.secrets import stand_in
+from conformance.targets.http.variables import VARIABLE, Variables, expanded
 
 _PORTS = {"http": 80, "https": 443}
 _PARTS = re.compile(r"(https?://)(?:([^/?#]*)@)?([^?#]*)(?:\?([^#]*))?(?:#.*)?", re.I | re.DOTALL)
@@ -16,6 +19,10 @@ _SENSITIVE = re.compile(
     "key|token|secret|pass|pw|auth|sig|code|session|jwt|cred|[$]", re.IGNORECASE
 )
 _SHORTEST_TOKEN = 6
+
+
+# Where a request carries something: "header", "query" or "cookie", and a name in lower case.
+Slot: TypeAlias = tuple[str, str]
 
 
 class Origin(Struct, frozen=True):
@@ -74,19 +81,26 @@ class Address:
         login = f"{self.shown_login}@" if self.shown_login else ""
         query = f"?{self.shown_query}" if self.shown_query else ""
         self.shown = f"{written[1]}{login}{written[3]}{query}"
+        if VARIABLE.match(template) and not (login or query):
+            self.shown = template
+        self.shown = Variables([template]).hidden(self.shown) if written is parts else self.shown
 
-    def query_with(self, own: str, *, shown: bool = False) -> str:
+    def query_with(self, own: str, without: Collection[Slot] = (), *, shown: bool = False) -> str:
         """The query that was given goes with every request."""
-        given = self.query.split("&")
-        pairs = [self.shown_query if shown else self.query]
-        return "&".join(
-            filter(None, pairs + [pair for pair in own.split("&") if pair not in given])
-        )
+        given = (self.shown_query if shown else self.query).split("&")
+        others = [pair for pair in own.split("&") if pair not in self.query.split("&")]
+        kept = (pair for pair in given if _slot_of(pair) not in without)
+        return "&".join(filter(None, [*kept, *others]))
+
+    @property
+    def slots(self) -> set[Slot]:
+        return {_slot_of(pair) for pair in self.query.split("&") if pair}
 
     def inherit(self, other: "Address") -> None:
         """Take the credentials of another URL at this origin, where this one has none."""
         self.login = other.login if self.login is None else self.login
-        self.query = self.query or other.query
+        if not self.query:
+            self.query, self.shown_query = other.query, other.shown_query
         self.secrets += other.secrets
 
     def _shown_pair(self, pair: str) -> str:
@@ -96,6 +110,10 @@ class Address:
         secret = expanded(value, "the URL")
         self.secrets += [secret, unquote_plus(secret)]
         return name + equals + stand_in(name or "query", value)
+
+
+def _slot_of(pair: str) -> Slot:
+    return "query", unquote_plus(pair.partition("=")[0]).lower()
 
 
 def _shown_login(login: str) -> str:

@@ -41,7 +41,7 @@ def settle(
         return Unanswered(f"{answer.name}, but other requests failed around that time too")
     if isinstance(answer, Silence):
         return Crash(answer.name, hung=slow)
-    return Crash(answer.name, client.excerpt(answer))
+    return Crash(answer.name, client.disclosure.body(answer))
 
 
 def insist(

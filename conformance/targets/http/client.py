@@ -11,7 +11,10 @@ from msgspec.structs import replace
 from conformance import limits
 from conformance.targets.http.address import Address, escaped, origin_of
 from conformance.targets.http.credentials import Credentials, TokenError, overlaid
+from conformance.targets.http.disclosure import Disclosure
+from conformance.targets.http.guard import Guard
 from conformance.targets.http.pacing import Pace, retry_after
+from conformance.targets.http.variables import Variables
 from conformance.targets.http.wire import (
     Breakdown,
     Call,
@@ -24,7 +27,7 @@ from conformance.targets.options import TargetOptions
 
 JSON = (("Content-Type", "application/json"),)
 
-_EXCERPT = 600
+_LONGEST_URL = 600
 _REDIRECTS = 5
 _STALLS = 9  # in a whole run: each costs a full timeout
 _BACKOFF = 0.25
@@ -39,6 +42,9 @@ class Client:
         self.address = address
         self.options = options.http
         self.credentials = Credentials(address, self.options)
+        self.disclosure = Disclosure(self.credentials.secrets, is_whole=self.options.show_responses)
+        self.variables = Variables(self.options.templates)
+        self.guard = Guard()
         self.pace = Pace(address.origin, self.options)
         self._timeout = options.timeout
         self._most_bytes = limits.current().max_reply_bytes
@@ -53,6 +59,13 @@ class Client:
         self._was_unclear: dict[int, bool] = {}  # the last answer, by the hash of a request
 
     def send(self, call: Call, ready: Callable[[], object] | None = None) -> Response | Silence:
+        """Raises `WithheldError` unless the guard admits it."""
+        self.guard.admit(call)
+        answer = self._send_patiently(call, ready)
+        self.guard.observe(call, answer)
+        return answer
+
+    def _send_patiently(self, call: Call, ready: Callable[[], object] | None) -> Response | Silence:
         """A 429 is waited out, and a 401 earns one new token."""
         waited, tries, renewed = 0.0, 0, False
         while True:
@@ -104,16 +117,11 @@ class Client:
             call = replace(call, path=escaped(parts.path) or "/", query=escaped(parts.query))
         return answer
 
-    def excerpt(self, response: Response, sent: str = "") -> str:
-        """The start of a body, fit to be shown."""
-        text = response.body[: _EXCERPT * 4].decode(errors="replace")
-        return self.credentials.secrets.masked(text, sent)[:_EXCERPT].strip()
-
     def describe(self, answer: Response | Silence) -> str:
         if isinstance(answer, Silence):
             return answer.name
-        if 300 <= answer.status < 400:
-            where = answer.headers.get("location", "nowhere").partition("?")[0][:_EXCERPT]
+        if 300 <= answer.status < 400 and self.disclosure.is_whole:
+            where = answer.headers.get("location", "nowhere").partition("?")[0][:_LONGEST_URL]
             return f"{answer.name} to {self.credentials.secrets.masked(where)}"
         return answer.name
 
@@ -137,8 +145,7 @@ class Client:
             headers = self._headers(call)
         except TokenError as error:
             raise self.pace.stop(str(error)) from None
-        if not call.anonymous:
-            call = replace(call, query=self.address.query_with(call.query))
+        call = replace(call, query=self.address.query_with(call.query, call.without))
         timeout = min(self._timeout, max(self.pace.seconds_left, 0.001))
         connection = self._connection()
         was_idle = connection.is_open
@@ -182,7 +189,7 @@ class Client:
         host = str(self.address.origin).partition("://")[2]
         headers = [("Host", host), ("User-Agent", "schema-conformance"), ("Accept", "*/*")]
         headers.append(("Accept-Encoding", "gzip, deflate"))
-        given = self.credentials.headers(call.only_given)
+        given = self.credentials.headers(call.without)
         return overlaid(overlaid(headers, call.headers), given)
 
     def _wait_out(self, answer: Response, tries: int, waited: float) -> float:

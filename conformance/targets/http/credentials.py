@@ -6,11 +6,12 @@ import re
 import shlex
 import subprocess
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from conformance.errors import InputError
-from conformance.targets.http.address import Address
-from conformance.targets.http.secrets import Secrets, expanded, stand_in
+from conformance.targets.http.address import Address, Slot
+from conformance.targets.http.secrets import Secrets, stand_in
+from conformance.targets.http.variables import expanded
 from conformance.targets.options import HttpOptions
 
 TOKEN = "{token}"
@@ -52,6 +53,21 @@ def overlaid(
     return [*rest, ("Cookie", cookies)] if cookies else rest
 
 
+def less(
+    headers: Iterable[tuple[str, str]], without: Collection[Slot]
+) -> Iterator[tuple[str, str]]:
+    for name, value in headers:
+        if name.lower() == "cookie" and without:
+            kept = [each for each in value.split(";") if _cookie_slot(each) not in without]
+            yield from [(name, ";".join(kept).strip())] if kept else []
+        elif ("header", name.lower()) not in without:
+            yield name, value
+
+
+def _cookie_slot(pair: str) -> Slot:
+    return "cookie", pair.partition("=")[0].strip().lower()
+
+
 class Credentials:
     def __init__(self, address: Address, options: HttpOptions) -> None:
         self.secrets = Secrets()
@@ -76,10 +92,17 @@ class Credentials:
                 "and a user in the URL"
             )
 
-    def headers(self, only: tuple[str, ...] | None = None) -> list[tuple[str, str]]:
-        """With `only`, the secret ones but those are left out."""
-        if only is not None:
-            return [each for each in self.headers() if each[0].lower() in (*_PUBLIC, *only)]
+    @property
+    def slots(self) -> set[Slot]:
+        """Those of the given headers and cookies that may hold a credential."""
+        names = {("header", name.lower()) for name, _ in self.headers_given}
+        cookies = (value for name, value in self.headers_given if name.lower() == "cookie")
+        names |= {_cookie_slot(each) for value in cookies for each in value.split(";")}
+        return names - {("header", name) for name in (*_PUBLIC, "cookie")}
+
+    def headers(self, without: Collection[Slot] = ()) -> list[tuple[str, str]]:
+        if without:
+            return list(less(self.headers(), without))
         if self._command is None:
             return self.headers_given
         with self._lock:
@@ -94,10 +117,9 @@ class Credentials:
                 self.renewals += 1
         return self._command is not None
 
-    def shown(self, only: tuple[str, ...] | None = None) -> Iterator[tuple[str, str]]:
-        for name, value in self._written:
-            if only is None or name.lower() in (*_PUBLIC, *only):
-                yield name, shown_value(name, value).replace(TOKEN, "${CONFORMANCE_TOKEN}")
+    def shown(self, without: Collection[Slot] = ()) -> Iterator[tuple[str, str]]:
+        for name, value in less(self._written, without):
+            yield name, shown_value(name, value).replace(TOKEN, "${CONFORMANCE_TOKEN}")
 
     def _value(self, name: str, template: str) -> str:
         value = expanded(template, f"--header {name}").strip()

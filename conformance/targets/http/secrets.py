@@ -7,26 +7,12 @@ import os
 import re
 from urllib.parse import quote, quote_plus, unquote
 
-from conformance.errors import InputError
-
-VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
-MASK = "[redacted]"
+from conformance.targets.http.variables import MASK, VARIABLE
 
 _SCHEMES = ("basic", "bearer", "token", "apikey", "digest")
 _PART = re.compile(r'[^\s;,"]+')
 _PLAIN = re.compile(r"true|false|null|none|.{0,3}", re.IGNORECASE | re.DOTALL)
 _WINDOW = 8  # so much of a secret is masked wherever it turns up, as servers cut tokens short
-
-
-def expanded(template: str, what: str) -> str:
-    """With each `${NAME}` filled in from the environment."""
-
-    def value(match: re.Match[str]) -> str:
-        if not os.environ.get(match[1]):
-            raise InputError(f"{what} needs the environment variable {match[1]}, which is not set")
-        return os.environ[match[1]]
-
-    return VARIABLE.sub(value, template)
 
 
 def stand_in(name: str, template: str) -> str:

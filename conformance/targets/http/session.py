@@ -1,6 +1,6 @@
 """Documents posted to one endpoint, and what each status says of them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
@@ -9,6 +9,7 @@ from conformance.targets.base import (
     WITHDRAWN,
     Crash,
     Identity,
+    Inexpressible,
     Outcome,
     R,
     Reply,
@@ -17,12 +18,11 @@ from conformance.targets.base import (
 )
 from conformance.targets.http.blame import insist, is_doubtful, settle
 from conformance.targets.http.client import Client
+from conformance.targets.http.confirm import Standing, confirmed
 from conformance.targets.http.echo import echoed
 from conformance.targets.http.meanings import Meanings
 from conformance.targets.http.pacing import StoppedError
 from conformance.targets.http.wire import Call, Response, Silence
-
-Observer = Callable[[Call, Response], None]
 
 WANTS_DATA = (
     "It may want data that we lack: pin members to real values with --set /POINTER=VALUE, "
@@ -42,16 +42,15 @@ _CONTROL_TRIES = 3
 
 
 class HttpSession:
-    def __init__(
-        self, client: Client, template: Call, echo_at: str | None, observe: Observer | None
-    ) -> None:
+    def __init__(self, client: Client, template: Call, echo_at: str | None) -> None:
         self._client = client
         self._template = template
-        self._observe = observe
         self._meanings = Meanings(client.options)
         self._echo = echo_at
         self._control = template
-        self.given_up = ""  # why
+        self._spare_controls: Iterator[str] = iter(())
+        self.given_up: Unanswered | Inexpressible | None = None
+        self.is_confirmed = True
         self._pool: ThreadPoolExecutor | None = None
         abilities = () if self._echo is None else ("emit",)
         self.identity = Identity("HTTP endpoint", can=frozenset(abilities))
@@ -61,7 +60,8 @@ class HttpSession:
         accepted: list[Call] = []
         others: list[Response] = []
         try:
-            for text in islice(controls, _SAMPLE):
+            self._spare_controls = iter(controls)
+            for text in islice(self._spare_controls, _SAMPLE):
                 call = self._template.with_text(text)
                 response = insist(self._client, call)
                 if self._meanings.verdict(response.status):
@@ -79,6 +79,37 @@ class HttpSession:
         self._control = accepted[0]
 
     def check(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
+        return confirmed(requests, self._ask, self)
+
+    def recheck(self) -> Standing:
+        """An endpoint may refuse a document that it has seen, so others are tried after it."""
+        credentials = self._client.credentials
+        spares = map(self._template.with_text, self._spare_controls)
+        try:
+            if self._accepts(first := insist(self._client, self._control)):
+                return Standing.STEADY
+            if first.status == 403 and credentials.renew(credentials.renewals):
+                if self._accepts(insist(self._client, self._control)):
+                    return Standing.RESTORED
+            elif any(
+                self._accepts(insist(self._client, c)) for c in islice(spares, _CONTROL_TRIES)
+            ):
+                return Standing.STEADY
+            reason = (
+                f"the endpoint now answers {self._client.describe(first)} to a document "
+                f"that it had accepted. {advice_for(first.status)}".strip()
+            )
+        except StoppedError as stop:
+            reason = str(stop)
+        self.given_up = Unanswered(reason)
+        return Standing.LOST
+
+    def _accepts(self, response: Response) -> bool:
+        # Only a 409 says that the very repetition is the trouble.
+        self.is_confirmed = bool(self._meanings.verdict(response.status)) or response.status == 409
+        return self.is_confirmed
+
+    def _ask(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
         workers, pending = self._client.options.workers, iter(requests)
         while batch := list(islice(pending, 1 if workers == 1 else workers * _BATCH)):
             calls = [self._template.with_text(request.text) for request in batch]
@@ -117,19 +148,17 @@ class HttpSession:
         return list(self._pool.map(send, calls))
 
     def _outcome(self, text: str, call: Call, answer: Response | Silence | None) -> Outcome:
-        if answer is None and self.given_up:
-            return Unanswered(self.given_up)
+        if self.given_up:
+            return self.given_up
+        self.is_confirmed = False
         try:
             settled = self._settled(call, answer or self._client.send(call))
-            if not isinstance(settled, Response):
-                return settled
-            if self._meanings.verdict(settled.status) is None and not self._control_passes():
-                return Unanswered(self.given_up)
         except StoppedError as stop:
-            self.given_up = self.given_up or str(stop)
-            return Unanswered(self.given_up)
-        if self._observe:
-            self._observe(call, settled)
+            self.given_up = Unanswered(str(stop))
+            return self.given_up
+        if not isinstance(settled, Response):
+            return settled
+        self.is_confirmed = bool(self._meanings.verdict(settled.status))
         return self._meaning(text, settled)
 
     def _settled(self, call: Call, answer: Response | Silence) -> Response | Crash | Unanswered:
@@ -138,32 +167,18 @@ class HttpSession:
         return settle(self._client, call, answer, self._control)
 
     def _meaning(self, text: str, response: Response) -> Outcome:
-        client, accepted = self._client, self._meanings.verdict(response.status)
+        shown, accepted = self._client.disclosure, self._meanings.verdict(response.status)
         if accepted:
-            secrets = client.credentials.secrets
-            emitted = None if self._echo is None else echoed(response, self._echo, text, secrets)
+            emitted = None if self._echo is None else echoed(response, self._echo, text, shown)
             return Reply(True, emitted=emitted)
         if accepted is not None:
-            return Reply(False, f"HTTP {response.status} {client.excerpt(response)}".strip())
+            return shown.refusal(response)
         if response.status >= 500:
-            return Crash(response.name, client.excerpt(response))
+            return Crash(response.name, shown.body(response))
         return Unanswered(
             f"some documents got {response.name}, which neither accepts nor refuses; "
             "--accept-status and --refuse-status say what a status means"
         )
-
-    def _control_passes(self) -> bool:
-        """If it no longer does, the session gives up."""
-        for _ in range(0 if self.given_up else _CONTROL_TRIES):
-            response = insist(self._client, self._control)
-            # Only a 409 says that the very repetition is the trouble.
-            if self._meanings.verdict(response.status) is not None or response.status == 409:
-                return True
-        self.given_up = self.given_up or (
-            f"the endpoint now answers {self._client.describe(response)} to a document "
-            f"that it had accepted. {advice_for(response.status)}".strip()
-        )
-        return False
 
     def _is_hopeless(self, others: list[Response], accepted: list[Call]) -> bool:
         """Do the answers so far say that the documents are not even looked at?"""
@@ -171,11 +186,11 @@ class HttpSession:
         return deaf and len(others) >= _CONTROL_TRIES and not accepted
 
     def _check_echo(self, response: Response, text: str) -> None:
-        secrets = self._client.credentials.secrets
-        if self._echo and echoed(response, self._echo, text, secrets) is None:
+        shown = self._client.disclosure
+        if self._echo and echoed(response, self._echo, text, shown) is None:
             raise NoVerdictError(
-                f"--echo-at {self._echo}: the reply to a valid document has no such place: "
-                + self._client.excerpt(response)
+                f"--echo-at {self._echo}: the reply to a valid document has no such place "
+                + shown.said(response)
             )
 
     def _why_no_control(self, others: list[Response], accepted: int) -> str:
@@ -190,7 +205,7 @@ class HttpSession:
         return (
             f"{self._template.method} {self._template.path} accepts {share} "
             f"{len(others) + accepted} valid documents: it answers {self._client.describe(first)}. "
-            f"{advice}\n{self._client.excerpt(first)}"
+            f"{advice}\n{self._client.disclosure.said(first)}"
         ).strip()
 
 

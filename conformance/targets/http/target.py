@@ -6,8 +6,9 @@ from conformance.targets.base import Hello, Target
 from conformance.targets.http.address import Address, escaped
 from conformance.targets.http.client import JSON, Client
 from conformance.targets.http.curl import curl
+from conformance.targets.http.guard import Guard
 from conformance.targets.http.meanings import Meanings
-from conformance.targets.http.session import HttpSession, Observer
+from conformance.targets.http.session import HttpSession
 from conformance.targets.http.wire import Call
 from conformance.targets.options import TargetOptions
 
@@ -22,7 +23,8 @@ class HttpTarget(Target):
         self.name = client.address.shown
         self.request = request  # less its body
         self.echo_at = client.options.echo_pointer
-        self.observe: Observer | None = None
+        if not request.is_safe:
+            client.guard = Guard(request)
 
     def template(self, entry: str) -> Call:
         """A request less its body. It names the entry point, as one URL may take several."""
@@ -30,7 +32,8 @@ class HttpTarget(Target):
         return replace(self.request, headers=(*self.request.headers, *named))
 
     def open(self, hello: Hello) -> HttpSession:
-        session = HttpSession(self.client, self.template(hello.entry), self.echo_at, self.observe)
+        self.client.disclosure.learn(lambda: hello.schema)
+        session = HttpSession(self.client, self.template(hello.entry), self.echo_at)
         try:
             session.begin(hello.controls())
         except BaseException:

@@ -8,6 +8,7 @@ import ssl
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from email.message import Message
 from enum import Enum, auto
 from functools import partial
 from typing import Any
@@ -20,9 +21,10 @@ from urllib3.exceptions import DecodeError, HTTPError, ReadTimeoutError
 
 from conformance import limits
 from conformance.errors import InputError
-from conformance.targets.http.address import Origin
+from conformance.targets.http.address import Origin, Slot
 from conformance.targets.options import HttpOptions
 
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE", "QUERY")
 _CHUNK = 1 << 16
 _EVENTS = "text/event-stream"
 
@@ -35,15 +37,19 @@ class Call(Struct, frozen=True):
     query: str = ""
     body: bytes | None = None
     headers: tuple[tuple[str, str], ...] = ()
-    only_given: tuple[str, ...] | None = None  # of the user's secret headers, just these go with it
+    without: frozenset[Slot] = frozenset()  # of what the user has given for every request
 
     @property
     def anonymous(self) -> bool:
-        return self.only_given is not None
+        return bool(self.without)
+
+    @property
+    def is_safe(self) -> bool:
+        return self.method in SAFE_METHODS
 
     @property
     def is_idempotent(self) -> bool:
-        return self.method in ("GET", "HEAD", "OPTIONS", "TRACE", "QUERY", "PUT", "DELETE")
+        return self.method in (*SAFE_METHODS, "PUT", "DELETE")
 
     def with_text(self, text: str) -> "Call":
         return replace(self, body=text.encode(errors="surrogatepass"))
@@ -65,6 +71,21 @@ class Response(Struct, frozen=True):
     @property
     def text(self) -> str:
         return self.body.decode(errors="replace")
+
+    @property
+    def decoded(self) -> str | None:
+        """In its own charset. None if it is no such text."""
+        head = Message()
+        head["Content-Type"] = self.headers.get("content-type", "")
+        try:
+            return self.body.decode(head.get_content_charset("utf-8"))
+        except (LookupError, ValueError):
+            return None
+
+    @property
+    def is_endless(self) -> bool:
+        """It need never end, so its body has not been read."""
+        return self.media_type == _EVENTS
 
 
 class Breakdown(Enum):
@@ -159,7 +180,7 @@ class HttpConnection:
         except (OSError, HTTPError, http.client.HTTPException, ValueError) as error:
             answer = self._failed(error, timeout)
         finally:
-            if not isinstance(answer, Response) or answer.media_type == _EVENTS:
+            if not isinstance(answer, Response) or answer.is_endless:
                 self.close()
         return answer
 
@@ -181,7 +202,7 @@ class HttpConnection:
 
     def _read(self, reply: BaseHTTPResponse) -> Response | Silence:
         head = Response(reply.status, {n.lower(): v for n, v in reply.headers.itermerged()})
-        if head.media_type == _EVENTS:  # it need never end
+        if head.is_endless:
             return head
         body = bytearray()
         for chunk in reply.stream(_CHUNK, decode_content=True):  # not the default, if chunked

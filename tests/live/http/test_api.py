@@ -95,7 +95,10 @@ def test_only_the_chosen_operations_are_called_and_always_with_credentials():
         assert fuzz_api(server.url, "--exclude", "tag:privat").status == 2
         fuzz_api(server.url, "--include", "DELETE", "--allow-delete")
         assert not server.seen
-        fuzz_api(server.url, "--include", "DELETE", "--allow-delete", "--param", "name=ann")
+        named = ("--include", "DELETE", "--allow-delete", "--param", "name=ann")
+        fuzz_api(server.url, *named)
+        assert not server.seen
+        assert fuzz_api(server.url, *named, "--allow-write", "DELETE").status != 3
         assert {(each.method, each.path) for each in server.seen} >= {("DELETE", "/users/ann")}
         assert all("ann" in each.path.lower() for each in server.seen)
     assert not elsewhere.seen
@@ -115,6 +118,7 @@ def test_one_answer_to_everything_is_no_verdict(status):
 def test_a_parameter_that_must_be_real_can_be_given():
     given = [parameter("shop", "path", {"type": "string"}), parameter("v", "query", {"enum": [7]})]
     post = {"parameters": given, "requestBody": content(ORDER), "responses": OK}
+    post["responses"] = {**OK, "201": {"description": "Made"}}
     describe({"/{shop}/orders": {"post": post}})
 
     def answer(request):

@@ -51,7 +51,7 @@ def test_a_redirect_is_not_followed():
         runs = [fuzz(server.url), command("fuzz", "order.json", "--surface-url", server.url)]
         runs.append(command("fuzz", "--openapi", server.url, "--url", server.url))
     assert not other.seen
-    assert all(done.status == 3 and other.url in done.output for done in runs)
+    assert all(done.status == 3 and "HTTP 307" in done.output for done in runs)
 
 
 def wants_tea(request):

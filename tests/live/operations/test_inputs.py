@@ -11,6 +11,7 @@ from conformance import api
 from conformance.openapi.description import Description
 from conformance.phases.http.responses import ResponseJudge
 from conformance.phases.operations.inputs import Parameters, compose_parameters
+from conformance.targets.http.disclosure import Disclosure
 from conformance.targets.http.wire import Response
 from tests.live.http.kit import command, serving
 from tests.live.operations.library import Library, closed
@@ -122,7 +123,8 @@ def test_a_secured_operation_is_asked_without_the_right_credentials(takes, messa
     _, report, seen = fuzz(paths, answer, **given, skip_auth_checks=True)
     assert report.exit_status == 0
     assert {each.headers["Authorization"] for each in seen} == {"Bearer sesame-17"}
-    assert any("--skip-auth-checks" in note for note in report.notes)
+    (transport,) = (each for each in report.results if each.invariant == "transport")
+    assert (transport.status, "--skip-auth-checks" in transport.reason) == ("partial", True)
 
 
 @pytest.mark.parametrize(
@@ -165,10 +167,10 @@ def test_unlisted_error_statuses_are_one_cause_if_asked_for(listed, is_strict, c
 
 
 @pytest.mark.parametrize("rows", [[], [{"id": 1}]])
-def test_a_whole_collection_is_deleted_only_while_it_is_empty(rows):
+def test_a_whole_collection_is_not_deleted_even_if_it_looks_empty(rows):
     paths = {"/rows": {"get": DONE, "delete": DONE}}
     _, report, seen = fuzz(paths, lambda _: (200, rows), allow_delete=True)
-    assert ("DELETE" in [each.method for each in seen], report.exit_status) == (not rows, 0)
+    assert ("DELETE" in [each.method for each in seen], report.exit_status) == (False, 0)
 
 
 def test_a_crash_on_another_media_type_is_one_cause():
@@ -191,7 +193,7 @@ def test_a_post_that_is_sent_again_is_counted():
     def answer(request):
         return None if request.number == 1 else (200, {})
 
-    _, report, seen = fuzz({"/": {"post": DONE}}, answer)
+    _, report, seen = fuzz({"/": {"post": DONE}}, answer, allow_write="POST")
     assert len([each for each in seen if not each.headers["Content-Type"]]) == 3
     assert "2 POST requests repeated an earlier one, 1 of them after no clear" in str(report.notes)
 
@@ -226,7 +228,7 @@ RESPONSES = {
 )
 def test_each_response_is_judged(status, headers, body, code):
     description = Description(document({"/": {"get": {"responses": RESPONSES}}}), "api", None, {})
-    judge = ResponseJudge(description, description.operations[0])
+    judge = ResponseJudge(description, description.operations[0], Disclosure())
     found = judge.failures(Response(status, headers, body))
     assert [each.diagnosis.code for each in found] == [code] * bool(code)
 
@@ -303,7 +305,9 @@ def test_a_number_that_overflows_is_one_crash_as_an_id_and_in_a_body():
     }
 
     def answer(request):
-        if re.search("[0-9]{19}", request.path + request.body.decode(errors="replace")):
+        if re.search(
+            r"(^|[/:])-?[0-9]{19}", f"{request.path}/{request.body.decode(errors='replace')}"
+        ):
             return 500, "<title>Server Error</title>"
         return (200 if request.path in ("/a/1", "/b") else 404), {}
 
@@ -349,7 +353,7 @@ def test_a_check_that_a_creation_and_an_update_share_is_one_cause():
         return (200 if is_word else 422), {}
 
     paths = {"/me": {method.lower(): taking(schema) for method, schema in schemas.items()}}
-    found, report, _ = fuzz(paths, answer)
+    found, report, _ = fuzz(paths, answer, allow_write="/me")
     assert (found, len(report.causes[0].findings)) == (["unstated-constraint"], 2)
 
 
@@ -392,6 +396,6 @@ def test_a_whole_api_says_that_it_has_no_use_for_workers():
 def test_a_put_is_reached_where_every_id_is_taken():
     write = taking(closed({"count": COUNT}))
     paths = {"/things": {"post": write}, "/things/{id}": {"get": DONE, "put": write}}
-    _, report, seen = fuzz(paths, lambda _: (200, {"id": 7}), only=["*::plain"])
+    _, report, seen = fuzz(paths, lambda _: (200, {"id": 7}), only=["*::plain"], allow_write="PUT")
     assert not report.problems
     assert {each.path for each in seen if each.method == "PUT"} == {"/things/7"}

@@ -188,7 +188,8 @@ def test_a_crash_on_what_is_stored_is_shown_with_both_writes(can_be_made):
 
     Path("api.json").write_text(json.dumps({"openapi": "3.1.0", "paths": paths}))
     with serving(answer) as server:
-        report = api.fuzz(openapi="api.json", url=server.url, seed=1, examples=0)
+        flags = {} if can_be_made else {"allow_write": "PATCH"}
+        report = api.fuzz(openapi="api.json", url=server.url, seed=1, examples=0, **flags)
     assert causes(report) == [("crash", "robustness")]
     (finding,) = report.causes[0].findings
     assert finding.curl.count("PATCH") == 2

@@ -97,6 +97,7 @@ class Correlator:
         except (UnicodeDecodeError, NotJsonError):
             self.blame(defects.GARBLED, payload.decode(errors="backslashreplace") or "(empty)")
             return False
+        text = self._judges.shown(value, text)
         if wire.is_notification(value):
             self._last_notification = payload
             for violation in _violations(self._judges.notification, value):

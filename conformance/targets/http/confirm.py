@@ -1,0 +1,64 @@
+"""An answer counts only once the service has accepted a request after it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
+from typing import Protocol
+
+from conformance.targets.base import Crash, Inexpressible, Outcome, R, Unanswered
+
+_WINDOW = 40  # answers, after which the control is sent
+
+
+class Standing(Enum):
+    """What became of a control that was sent again."""
+
+    STEADY = auto()
+    RESTORED = auto()  # it took new credentials or a new resource, so the refusals say nothing
+    LOST = auto()
+
+
+class Witness(Protocol):
+    given_up: Unanswered | Inexpressible | None  # what all get, once the control is lost
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the last request that was sent was accepted."""
+
+    def recheck(self) -> Standing:
+        """Send the control."""
+
+
+def confirmed(
+    requests: Iterable[R],
+    ask: Callable[[Iterable[R]], Iterator[tuple[R, Outcome]]],
+    witness: Witness,
+) -> Iterator[tuple[R, Outcome]]:
+    held: list[tuple[R, Outcome]] = []
+    for request, outcome in ask(requests):
+        held.append((request, outcome))
+        # A crash is settled at once, since it may spare the cases that would follow.
+        if witness.is_confirmed or witness.given_up or isinstance(outcome, Crash) or held[_WINDOW:]:
+            yield from _settled(held, ask, witness)
+            held = []
+    yield from _settled(held, ask, witness)
+
+
+def _settled(
+    held: list[tuple[R, Outcome]],
+    ask: Callable[[Iterable[R]], Iterator[tuple[R, Outcome]]],
+    witness: Witness,
+) -> Iterator[tuple[R, Outcome]]:
+    standing = _standing(witness) if held else Standing.STEADY
+    for request, outcome in held:
+        if standing is Standing.RESTORED:  # one at a time, each straight after a control
+            ((_, outcome),) = ask([request])
+            if _standing(witness) is Standing.RESTORED:
+                ((_, outcome),) = ask([request])
+                _standing(witness)
+        yield request, witness.given_up or outcome
+
+
+def _standing(witness: Witness) -> Standing:
+    if witness.given_up:
+        return Standing.LOST
+    return Standing.STEADY if witness.is_confirmed else witness.recheck()

@@ -20,6 +20,11 @@ import urllib3
 PYTHON_PACKAGES = ("kinto==26.5.0", "jupyter-server==2.21.3")
 NODE_PACKAGES = ("@loopback/example-todo@6.0.0",)
 
+DJANGO_PACKAGES = (
+    *("django==5.2.20", "djangorestframework==3.18.3", "drf-spectacular==0.30.0"),
+    *("django-filter==26.2", "waitress"),
+)
+GITEA = "gitea=1.25.5"
 _TOKEN = "benchmark-token-4417"
 _KINTO = """
 [server:main]
@@ -38,6 +43,41 @@ multiauth.policy.account.use = kinto.plugins.accounts.AccountsPolicy
 kinto.account_create_principals = system.Everyone
 kinto.bucket_create_principals = account:admin
 """
+_GITEA = """
+I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+[server]
+HTTP_ADDR = 127.0.0.1
+OFFLINE_MODE = true
+DISABLE_SSH = true
+[database]
+DB_TYPE = sqlite3
+PATH = {home}/gitea.db
+SQLITE_JOURNAL_MODE = WAL
+[security]
+INSTALL_LOCK = true
+DISABLE_WEBHOOKS = true
+[repository]
+DISABLE_MIGRATIONS = true
+[mirror]
+ENABLED = false
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = error
+"""
+_SEEDED = "Seeded-Teapot"
+_GITEA_ROWS = (
+    ("/user/repos", {"name": "a", "description": _SEEDED, "auto_init": True}),
+    ("/orgs", {"username": "kitchen", "full_name": _SEEDED}),
+    ("/orgs/kitchen/teams", {"name": "cooks", "description": _SEEDED, "units": ["repo.code"]}),
+    ("/orgs/kitchen/labels", {"name": "a", "color": "#00aabb", "description": _SEEDED}),
+    ("/repos/ann/a/issues", {"title": _SEEDED}),
+    ("/repos/ann/a/issues/1/comments", {"body": _SEEDED}),
+    ("/repos/ann/a/labels", {"name": "a", "color": "#00aabb", "description": _SEEDED}),
+    ("/repos/ann/a/milestones", {"title": _SEEDED}),
+    ("/repos/ann/a/releases", {"tag_name": "v1", "name": _SEEDED}),
+    ("/user/applications/oauth2", {"name": _SEEDED, "redirect_uris": ["http://127.0.0.1/"]}),
+)
 # The example looks addresses up at a public service, which is stubbed out here.
 _LOOPBACK = """
 const {TodoListApplication} = require('@loopback/example-todo');
@@ -57,6 +97,8 @@ class Running:
     header: str | None = None
     excluded: tuple[str, ...] = ()  # globs of paths
     log: list[tuple[str, str, int]] = field(default_factory=list)  # method, path, status
+    database: Path | None = None  # in SQLite
+    seeded: tuple[str, ...] = ()  # values that it holds from the start
 
 
 def install(folder: Path) -> None:
@@ -103,6 +145,58 @@ def jupyter(folder: Path) -> Iterator[Running]:
             header = f"Authorization: token {_TOKEN}"
             excluded = ("/api/terminals*", "/api/kernels", "/api/kernels/*", "/api/sessions*")
             yield Running(url, f"{url}/api/spec.yaml", header, excluded, log)
+
+
+@contextmanager
+def django(folder: Path) -> Iterator[Running]:
+    if not (folder / "dj").exists():
+        subprocess.run([sys.executable, "-m", "venv", folder / "dj"], check=True)
+        subprocess.run([folder / "dj/bin/pip", "install", "-q", *DJANGO_PACKAGES], check=True)
+    with tempfile.TemporaryDirectory() as home:
+        database, script = Path(home, "shop.db"), Path(__file__).parent / "_targets/django_shop.py"
+        with _started([folder / "dj/bin/python", script, database, "{port}"], home, {}) as (
+            url,
+            log,
+        ):
+            seeded = ("Seeded-Teapot", "seeded-ann@", "seeded-bob@", "seeded-key", "pbkdf2", _TOKEN)
+            header = f"Authorization: Token {_TOKEN}"
+            yield Running(url, f"{url}/schema/", header, (), log, database, seeded)
+
+
+@contextmanager
+def gitea(folder: Path) -> Iterator[Running]:
+    """With every feature off by which it would call another host."""
+    if not (folder / "gitea").exists():
+        words = ["create", "-qy", "-p", folder / "gitea", "-c", "conda-forge", GITEA]
+        subprocess.run(["micromamba", *words], check=True)
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, "app.ini").write_text(_GITEA.format(home=home))
+        program = [folder / "gitea/bin/gitea", "-w", home, "-c", f"{home}/app.ini"]
+        variables = {"HOME": home, "GITEA_I_AM_BEING_UNSAFE_RUNNING_AS_ROOT": "true"}
+        quietly = {"env": os.environ | variables, "check": True, "capture_output": True}
+        subprocess.run([*program, "migrate"], **quietly)
+        for name in ("ann", "bob"):
+            account = ["--username", name, "--password", _TOKEN, "--must-change-password=false"]
+            account += ["--email", f"seeded-{name}@example.com"]
+            subprocess.run([*program, "admin", "user", "create", *account], **quietly)
+        with _started([*program, "web", "--port", "{port}"], home, variables) as (url, log):
+            base, basic = f"{url}/api/v1", urllib3.make_headers(basic_auth=f"ann:{_TOKEN}")
+            wanted = {"name": "benchmark", "scopes": ["all"]}
+            token = urllib3.request("POST", f"{base}/users/ann/tokens", headers=basic, json=wanted)
+            headers = {"Authorization": f"token {token.json()['sha1']}"}
+            for path, body in _GITEA_ROWS:
+                urllib3.request("POST", base + path, headers=headers, json=body, timeout=30)
+            log.clear()
+            excluded = ("*migrate*", "*mirror*", "*hooks*", "/activitypub*", "/admin*")
+            yield Running(
+                base,
+                f"{url}/swagger.v1.json",
+                "Authorization: " + headers["Authorization"],
+                excluded,
+                log,
+                Path(home, "gitea.db"),
+                ("Seeded-Teapot", "seeded-ann@", "seeded-bob@", token.json()["sha1"]),
+            )
 
 
 @contextmanager

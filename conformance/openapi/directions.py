@@ -40,7 +40,9 @@ class Rewriter:
         excused = self._excused(direction, lenient)
 
         def change(steps: Steps, part: Part) -> Part:
-            part = _modernised(part if lenient else _with_marked_members(part))
+            part = _modernised(
+                part if lenient else _with_marked_members(part, at(self._document, steps))
+            )
             if names := excused.get(steps):
                 part = _without(part, names, direction, lenient)
             part = self._untagged(part) if lenient else self._tagged(steps, part)
@@ -202,9 +204,9 @@ def _tag_name(part: Part) -> str | None:
     return name if isinstance(name, str) else None
 
 
-def _with_marked_members(part: Part) -> Part:
+def _with_marked_members(part: Part, written: Part) -> Part:
     """`required: true` on a member is no keyword, but is meant as one. A server may hold to it."""
-    members, listed = part.get("properties"), part.get("required", [])
+    members, listed = written.get("properties"), part.get("required", [])
     marked = [
         name
         for name, each in (members.items() if isinstance(members, dict) else ())

@@ -82,6 +82,8 @@ class ResourceGraph:
             self._classify(operation)
         for operation in operations:
             self._find_list(operation)
+        for kind in self.by_key.values():
+            self._drop_links(kind)
         kinds = reversed(self.by_key.values())
         self._by_noun = {tuple(each.noun): each for each in kinds if each.noun and each.makers}
 
@@ -245,6 +247,19 @@ class ResourceGraph:
             kind.makers.append(operation)
             if not kind.makers[1:]:
                 self.made_by[operation] = kind
+
+    def _drop_links(self, kind: ResourceType) -> None:
+        """Under a parent that it was not made under, a resource is only linked to that one."""
+        if not kind.makers:
+            return
+        lineage = {kind, *(self.by_key[need.key] for need in self.needs[kind.makers[0]])}
+
+        def is_link(operation: Operation) -> bool:
+            return any(self.by_key[need.key] not in lineage for need in self.needs[operation])
+
+        for operations in (kind.readers, kind.updaters, kind.deleters):
+            operations[:] = [each for each in operations if not is_link(each)] or operations
+        kind.makers[:] = [each for each in kind.makers if not is_link(each)]
 
     def _find_list(self, operation: Operation) -> None:
         if operation.method != "GET" or is_item(operation):

@@ -84,7 +84,7 @@ class _Peer:
         if exchange.case.invariant is Invariant.INTEROP:
             if output := self._read.get(exchange.case.id):
                 self._judge(output, exchange)
-        elif exchange.is_wrongly_refused:
+        elif not exchange.accepted and exchange.case.expect is Expect.ACCEPT:
             self._refused.add(hash(exchange.case.text))
         elif exchange.expected is Expect.ACCEPT and exchange.emitted and not exchange.emitted.flaw:
             self._keep(_Relayed(self, exchange, exchange.emitted.shown))

@@ -1,7 +1,7 @@
 """What was released keeps working. The files in `released/` are added to, and never changed.
 
-Release 0.1.0 wrote the waivers, corpora, shards, reports and sweep ids there. These tests use only
-the command line and public names, and let a later release add to each.
+Commit 52dc582 wrote the folder of that name, and release 0.1.0 the rest.
+These tests use only the command line and public names, and let a later release add to each.
 """
 
 import importlib
@@ -26,6 +26,8 @@ import pytest
 
 import conformance
 from tests.cli.kit import call
+from tests.live.http import kit
+from tests.live.operations import library
 from tests.project.released.live import servers
 
 RELEASED = Path(__file__).parent / "released"
@@ -158,7 +160,7 @@ def test_stored_shards_still_merge(copy_of):
     assert statuses()["identifiers"] == "waived"
 
 
-@pytest.mark.parametrize("folder", ["format-1", "live"])
+@pytest.mark.parametrize("folder", ["format-1", "live", "52dc582"])
 def test_a_stored_report_still_keeps_the_schema_of_reports(folder):
     report, schema = RELEASED / folder / "report.json", SCHEMAS / "report.schema.json"
     jsonschema.validate(json.loads(report.read_text()), json.loads(schema.read_text()))
@@ -182,7 +184,7 @@ def assert_each_waiver_matches(file, *words):
     Path(file).write_text(text)
     outcome = call(*words, "--waivers", file, "--seed", 1, "--examples", 0)
     assert outcome.status in (0, 3), outcome.out + outcome.err
-    assert set(re.findall(r"Reason \d", json.dumps(results()))) == set(reasons)
+    assert set(re.findall(r"Reason \d+", json.dumps(results()))) == set(reasons)
 
 
 @pytest.mark.parametrize(
@@ -193,15 +195,17 @@ def assert_each_waiver_matches(file, *words):
         ("api.toml", "--openapi api.json --url {}"),
     ],
 )
-def test_stored_waivers_match_the_faults_of_an_http_service(file, words, copy_of):
-    copy_of("live")
+@pytest.mark.parametrize("release", ["live", "52dc582"])
+def test_stored_waivers_match_the_faults_of_an_http_service(file, words, release, copy_of):
+    copy_of("live", release)
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), servers.Rooms)) as server:
         url = f"http://127.0.0.1:{server.server_port}"
         assert_each_waiver_matches(file, "fuzz", *words.format(url).split())
 
 
-def test_stored_waivers_match_the_faults_of_a_velox_server(copy_of):
-    copy_of("live")
+@pytest.mark.parametrize("release", ["live", "52dc582"])
+def test_stored_waivers_match_the_faults_of_a_velox_server(release, copy_of):
+    copy_of("live", release)
     named = re.findall(r'"(transport:[^"]+)"', Path("velox.toml").read_text())
     only = [f"--only={name}" for name in (*named, "transport:call:plain")]
     with (
@@ -209,3 +213,12 @@ def test_stored_waivers_match_the_faults_of_a_velox_server(copy_of):
         serving(ThreadingUnixStreamServer(f"{folder}/s", servers.Velox)),
     ):
         assert_each_waiver_matches("velox.toml", "run", "velox", f"--target=unix:{folder}/s", *only)
+
+
+def test_a_stored_sequence_still_replays_under_its_waiver(copy_of):
+    copy_of("52dc582")
+    Path("library.json").write_text(json.dumps(library.description()))
+    words = ("replay", "--openapi", "library.json", "--corpus", "corpus", "--allow-delete", "--url")
+    with kit.serving(library.Library("reopened")) as server:
+        assert call(*words, server.url).status == 1
+        assert call(*words, server.url, "--waivers", "library.toml").status == 0

@@ -98,7 +98,7 @@ class Baseline:
         return Written(str(file), changes)
 
     def _draft(self, waiving: Waiving, target: str, contract: str, entry: str) -> None:
-        """Two entry points share the ids of their cases, so a waiver names its own."""
+        """The bodies of an operation share the ids of their cases, so a waiver names its own."""
         is_alone = entry == "#" and self._entries[contract] == 1
         for group, finding in waiving.uncovered:
             blank = Waiver(

@@ -32,6 +32,7 @@ from conformance.targets.http.confirm import Standing
 from conformance.targets.http.guard import WithheldError
 from conformance.targets.http.session import advice_for
 from conformance.targets.http.wire import Response
+from conformance.triage.reduce import Trial, ddmin
 
 _SAMPLES = 24
 _MOST_TYPES = 6  # that a member of unknown meaning is tried as the id of
@@ -100,21 +101,31 @@ class Controls:
         if kind and operation in kind.makers and self._accepts(Step(operation.label, creates=True)):
             endpoint.only_creates = True
             return
+        if not self._find_uniques(endpoint) and (subject := driver.subject_for(operation)):
+            driver.retire(subject)
+            endpoint.spends_its_subject = True
+
+    def _find_uniques(self, endpoint: Endpoint) -> bool:
+        """Whether new values in some members get the control accepted again."""
+        step, uniques = (
+            Step(endpoint.operation.label),
+            self._driver.uniques(endpoint.operation).names,
+        )
         control = endpoint.body.control if endpoint.body else None
         names = list(dict.fromkeys(member_of(steps) for steps, _ in leaves(control)))
         names.sort(key=lambda name: not set(words(name)[-1:]) & set(KEY_WORDS))
-        uniques = driver.uniques(operation).names
         for name in names[:_MOST_MEMBERS]:
-            if self._accepts(Step(operation.label), {name}):
+            if self._accepts(step, {name}):
                 uniques.add(name)
-                return
-        if len(names) > 1 and self._accepts(Step(operation.label), needed := set(names)):
-            for name in names[:_MOST_MEMBERS]:
-                needed -= {name} if self._accepts(Step(operation.label), needed - {name}) else set()
-            uniques.update(needed)
-        elif subject := driver.subject_for(operation):
-            driver.retire(subject)
-            endpoint.spends_its_subject = True
+                return True
+        if not (names[1:] and self._accepts(step, set(names))):
+            return False
+
+        def trial(renewed: list[str]) -> Trial:
+            return Trial.FAILS if self._accepts(step, set(renewed)) else Trial.PASSES
+
+        uniques.update(ddmin(names, trial))
+        return True
 
     def recheck(self, endpoint: Endpoint, chosen: Input | None = None) -> tuple[Standing, str]:
         """Send the control again. If it is lost, say how, unless the run itself has spent it."""
@@ -128,7 +139,8 @@ class Controls:
         for resource in first.parents if first else ():
             driver.retire(resource)
         last = self._tried(step, driver.uniques(operation).names)
-        if last and last.accepted:
+        may_be_taken = last and (last.accepted is False or last.status == 409)
+        if (last and last.accepted) or (may_be_taken and self._find_uniques(endpoint)):
             endpoint.unconfirmed.clear()
             return Standing.RESTORED, ""
         endpoint.unconfirmed.clear()

@@ -57,6 +57,7 @@ class Driver:
         self.given = given
         self.graph = ResourceGraph([each.operation for each in service.endpoints.values()])
         self.made: list[Resource] = []
+        self.writes: Counter[object] = Counter()  # by what they are about
         self.guard = WriteGuard(service, self.graph, allowed, self._ask, self._is_made_up)
         service.client.guard = self.guard
         self.creations = Creations(service, self.graph, self.guard, self.look)
@@ -97,25 +98,27 @@ class Driver:
             raise UnsendableError
         if operation.method == "POST" and (kind := self.graph.made_by.get(operation)):
             self.creations.survey(kind, attempt, self.uniques(operation))
-        bare = attempt.call
+        bare, is_chosen = attempt.call, attempt.is_real and not step.creates
         try:
-            self._complete(attempt, renew)
+            self._complete(attempt, renew, is_chosen)
         except WithheldError as error:
             if not error.members:
                 raise
             attempt.call, attempt.renewed = bare, error.members
-            self._complete(attempt, {*renew, *error.members})
+            self._complete(attempt, {*renew, *error.members}, is_chosen)
         return attempt
 
-    def _complete(self, attempt: Attempt, renew: Collection[str]) -> None:
+    def _complete(self, attempt: Attempt, renew: Collection[str], is_chosen: bool) -> None:
         """The guard is asked early, so that no more is done for a request that cannot leave."""
         endpoint, step = attempt.endpoint, attempt.step
-        is_chosen = attempt.is_real and not step.creates
         if isinstance(chosen := endpoint.input(step.entry), Body):
             self._set_body(attempt, chosen, step.text, renew)
         elif endpoint.body:
             self._set_body(attempt, endpoint.body, write(endpoint.body.control), renew)
-        attempt.is_vacant = self.guard.place(attempt.call, is_chosen=is_chosen) is Placement.VACANT
+        placement = self.guard.place(attempt.call, is_chosen=is_chosen)
+        if placement is Placement.OURS and not is_chosen:
+            raise UnsendableError  # a made-up id happens to name what other checks rely on
+        attempt.is_vacant = placement is Placement.VACANT
 
     def send(self, attempt: Attempt) -> Attempt:
         endpoint, operation = attempt.endpoint, attempt.endpoint.operation
@@ -124,6 +127,8 @@ class Driver:
         occasion = attempt.occasion or (_NO_BODY if is_bare else "" if attempt.is_real else MADE_UP)
         if attempt.subject and attempt.subject.has_crashed:
             occasion = occasion or _HALF_WRITTEN
+        if not attempt.call.is_safe:
+            self.writes[attempt.about] += 1
         attempt.answer = self.service.send(
             endpoint,
             attempt.call,
@@ -334,7 +339,7 @@ class Driver:
 
     def _note_deletion(self, attempt: Attempt) -> None:
         subject, operation = attempt.subject, attempt.endpoint.operation
-        if subject and operation in subject.kind.deleters:
+        if subject and attempt.is_real and operation in subject.kind.deleters:
             # A near miss of its id may have been read as another, which names nothing.
             subject.is_deleted = attempt.is_valid or not self.creations.is_there(subject)
 

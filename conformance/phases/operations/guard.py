@@ -32,7 +32,8 @@ _JUST_NOW = 1.0  # seconds
 
 
 class Placement(Enum):
-    HARMLESS = auto()  # it reads, creates, or is about what the run has made
+    HARMLESS = auto()  # it reads, creates, or is about something under what the run has made
+    OURS = auto()
     VACANT = auto()  # its id has just been shown to name nothing
     FOREIGN = auto()  # --allow-write permits it
 
@@ -135,10 +136,10 @@ class WriteGuard(Guard):
             return Placement.HARMLESS
         if len(ids) < len(needs):  # without its id, it may be about them all
             raise WithheldError
-        ours = [need for need in needs if self._is_ours(needs, need, ids)]
+        ours = self._ours_among(needs, ids)
         kind = self._graph.subject(operation)
         if ours and kind and (needs[-1] in ours or not kind.readers):
-            return Placement.HARMLESS
+            return Placement.OURS if needs[-1] in ours else Placement.HARMLESS
         if is_allowed and all(n in ours or (n.key, ids[n.key]) in self._chosen for n in needs):
             return Placement.FOREIGN
         may_create = is_described and writes.may_create_at_an_id(operation)
@@ -167,16 +168,25 @@ class WriteGuard(Guard):
         )
         return {key: text for key, text in found if text}
 
-    def _is_ours(self, needs: list[Need], need: Need, ids: Ids) -> bool:
-        """A near miss with white space around our id can be taken for no other."""
-        above = [each.key for each in needs[: needs.index(need)]]
-        return any(
-            each.is_ours
-            and each.is_alive
-            and all(str(each.values.get(key, ids[key])) == ids[key].strip() for key in above)
-            for text in (ids[need.key], ids[need.key].strip())
-            for each in self._ours.get((need.key, text), ())
-        )
+    def _ours_among(self, needs: list[Need], ids: Ids) -> list[Need]:
+        """To link ours to another's, as `PUT /teams/{theirs}/members/{ours}` does, changes both."""
+        ours: list[Need] = []
+        for number, need in enumerate(needs):
+            kinds = {self._graph.by_key[each.key] for each in ours}
+            above = [
+                each.key for each in needs[:number] if self._graph.by_key[each.key] not in kinds
+            ]
+            # A near miss with white space around our id can be taken for no other.
+            texts = ids[need.key], ids[need.key].strip()
+            if any(
+                each.is_ours
+                and each.is_alive
+                and all(str(each.values.get(key)) == ids[key].strip() for key in above)
+                for text in texts
+                for each in self._ours.get((need.key, text), ())
+            ):
+                ours.append(need)
+        return ours
 
     def _is_vacant(self, kind: ResourceType, ids: Ids) -> bool | None:
         """None if no GET can tell. One that has never served anything may answer 404 to all."""

@@ -39,7 +39,7 @@ def guesses(kind: ResourceType, response: Response, reply: Json, sent: Json) -> 
     for steps, url in _members(reply, ()):
         if _SELF_LINK.fullmatch("/".join(map(str, steps))):
             path = str(url).partition("?")[0]
-            if all((values := {key: _in_url(key, path) for key in kind.names}).values()):
+            if values := _for_every_key(kind, {key: _in_url(key, path) for key in kind.names}):
                 yield Guess(steps, values, False, is_likely=False)
     if location:
         yield Guess("segment", dict.fromkeys(kind.names, unquote(location.split("/")[-1])), False)
@@ -135,7 +135,16 @@ def _key_rank(named: list[str]) -> int:
 
 def _for_every_key(kind: ResourceType, found: dict[str, Json]) -> dict[str, Json]:
     found = {key: value for key, value in found.items() if _is_id(value)}
-    return dict.fromkeys(kind.names, next(reversed(found.values()))) | found if found else {}
+    if not found:
+        return {}
+    # Under `/teams/{}/repos/{}/{}`, the parts of the key are those of `/repos/{}/{}`.
+    by_part = {_part(key): value for key, value in found.items()}
+    last = next(reversed(found.values()))
+    return {key: found.get(key, by_part.get(_part(key), last)) for key in kind.names}
+
+
+def _part(key: str) -> int:
+    return key[len(key.rstrip("/{}")) :].count("{}")
 
 
 def _in_url(key: str, url: str) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from conformance.document.values import Json
 from conformance.invariants.diagnoses import ABSENT
-from conformance.openapi.resources import Need, ResourceType
+from conformance.openapi.resources import Need, ResourceType, shape
 from conformance.phases.operations.inputs import Body
 from conformance.phases.operations.service import Endpoint
 from conformance.phases.operations.values import value_at
@@ -86,6 +86,11 @@ class Attempt:
     def sent_for(self, needs: Iterable[Need]) -> dict[str, Json]:
         """What its parameters hold for each, by key, whether that is real or made up."""
         return {n.key: value_at(self.arguments, (n.location, n.name)) for n in needs}
+
+    @property
+    def about(self) -> object:
+        """A resource, or a path that has no id in it."""
+        return self.subject or shape(self.endpoint.operation.path)
 
     @property
     def status(self) -> int:

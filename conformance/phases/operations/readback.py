@@ -92,6 +92,7 @@ class _Past:
     """Of one resource, or of a path that has no id in it."""
 
     view: View | None = None
+    writes: int = 0  # that had been sent when the view was taken
     listed: list[View] = field(default_factory=list)  # just before it was deleted
     steps: list[Step] = field(default_factory=list)
 
@@ -117,7 +118,7 @@ class ReadBack:
         service, operation, subject = self._service, attempt.endpoint.operation, attempt.subject
         reader = self._viewer.reader_after(operation) if attempt.is_real else None
         is_followed = reader or (subject and operation in subject.kind.deleters)
-        past = self._pasts[subject or shape(operation.path)] if is_followed else _Past()
+        past = self._past_of(attempt.about) if is_followed else _Past()
         before = past.view or self._viewer.view(reader, subject)
         if subject and operation in subject.kind.deleters and attempt.is_real and attempt.is_valid:
             before, past.listed = self._viewer.own(subject), list(self._viewer.listings(subject))
@@ -127,6 +128,7 @@ class ReadBack:
         past.view, past.steps = None, [*past.steps[-_HISTORY:], attempt.step]
         try:
             self._driver.send(attempt)
+            past.writes = self._driver.writes[attempt.about]
             service.earlier = tuple(dict.fromkeys([*service.earlier, attempt.call]))
             is_judged = attempt.status and operation.method not in SAFE_METHODS
             return self._settled(attempt, reader, before, past) if is_judged else []
@@ -141,12 +143,12 @@ class ReadBack:
                 best.count, self.found[each.key] = known.count + 1, best
 
     def remember(self, resource: Resource) -> None:
-        past = self._pasts[resource]
+        past = self._past_of(resource)
         past.view = past.view or self._viewer.own(resource)
 
     def revisit(self, resource: Resource, write: Attempt) -> list[Discrepancy]:
         """A write to another resource of its type must have left it and its texts alone."""
-        past, maker = self._pasts[resource], self._service.of(resource.kind.makers[0])
+        past, maker = self._past_of(resource), self._service.of(resource.kind.makers[0])
         before, past.view = past.view, self._viewer.own(resource)
         if not (before and before.document and past.view):
             return []
@@ -154,6 +156,13 @@ class ReadBack:
         for change in self._unasked(maker.body, before, past.view, SIBLING_CHANGED):
             changes += [change] * isinstance(change.sent, str)
         return self._discrepancies(write, iter([(each, past.view) for each in changes]))
+
+    def _past_of(self, about: object) -> _Past:
+        """A view is void once a write has gone by that was not read back, such as a control."""
+        past, writes = self._pasts[about], self._driver.writes[about]
+        if past.writes != writes:
+            past.view, past.writes = None, writes
+        return past
 
     def _settled(
         self, attempt: Attempt, reader: Operation | None, before: View | None, past: _Past

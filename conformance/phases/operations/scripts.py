@@ -233,6 +233,9 @@ class Scripts:
         """Record what has not been judged, or read back."""
         operation, recorder = endpoint.operation, endpoint.task.recorder
         compared = self.read_back.compared[endpoint]
+        if endpoint.is_withheld:  # what it says to an id that names nothing is no check of it
+            recorder.cases.clear()
+            recorder.why_idle = endpoint.why_not
         if endpoint.answers:
             answers = ", ".join(f"{n:,} {name}" for name, n in endpoint.answers.most_common(6))
             log.info("%s: %s", operation.label, answers)

@@ -298,7 +298,7 @@ def test_a_parameter_that_is_ignored_is_one_cause_with_or_without_others():
 
 def test_a_number_that_overflows_is_one_crash_as_an_id_and_in_a_body():
     whole = {"type": "integer"}
-    content = {"application/json": {"schema": {"properties": {"title": whole}}}}
+    content = {"application/json": {"schema": closed({"title": whole})}}
     paths = {
         "/a/{id}": {"get": DONE | {"parameters": [{"name": "id", "in": "path", "schema": whole}]}},
         "/b": {"post": DONE | {"requestBody": {"content": content}}},

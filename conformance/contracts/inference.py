@@ -120,8 +120,8 @@ def from_examples(texts: Sequence[str]) -> Guess | None:
     units = (side.strip(" :") for amount in amounts for side in amount.unit)
     if len(amounts) < len(texts) or not all(map(matcher(f"^(?:[A-Z]{{3}}|[{SIGNS}])?$"), units)):
         return None
-    # "1.0" may as well be a version, and "100" a code.
-    telling = matcher(r"^-\d*\.\d|\.\d\d|\d{3}\.\d")
+    # "1.0" may as well be a version, "100" a code, and "2024.10" a year with a serial number.
+    telling = matcher(r"^(?!20[1-3]\d\.)(?:-\d*\.\d|.*\.\d\d|.*\d{3}\.\d)")
     if amount := next((each for each in amounts if telling(each.numeral)), None):
         return Guess(Role.DECIMAL, amount.unit)
     return None

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from conformance.document.pointer import Steps, at
 from conformance.document.values import Json
@@ -101,21 +101,36 @@ class Layout:
     def _closure(self, node: Node) -> list[Node]:
         if node not in self._closures:
             found = self._closures[node] = conjuncts([node])
+            seen = set(found)
             for each in found:
-                found += [more for more in conjuncts(_branches(each)) if more not in found]
+                fresh = [more for more in conjuncts(_branches(each)) if more not in seen]
+                found += fresh
+                seen.update(fresh)
         return self._closures[node]
 
 
 def takes(node: Node, value: Json) -> bool:
     """Whether the value is valid there, beyond doubt."""
-    outcome = evaluate(node, value)
-    return outcome.valid and not outcome.doubts
+    return _verdict(node, value) == (True, False)
 
 
 def may_replace(nodes: Iterable[Node], old: Json, new: Json) -> bool:
     """Whether the new value is valid under the subschemas that the old one is, and there is one."""
-    holding = [node for node in nodes if evaluate(node, old).valid]
+    holding = [node for node in nodes if _verdict(node, old)[0]]
     return bool(holding) and all(takes(node, new) for node in holding)
+
+
+def _verdict(node: Node, value: Json) -> tuple[bool, bool]:
+    """Whether it is valid, and whether that is in doubt."""
+    return (_remembered if type(value) in (str, int) else _evaluated)(node, value)
+
+
+def _evaluated(node: Node, value: Json) -> tuple[bool, bool]:
+    outcome = evaluate(node, value)
+    return outcome.valid, bool(outcome.doubts)
+
+
+_remembered = lru_cache(maxsize=4096)(_evaluated)
 
 
 def _branches(node: Node) -> list[Node]:

@@ -254,8 +254,7 @@ class _Folder:
         table = dict(self.manifest.get("canonical", {}))
         if spec := table.pop("function", None):
             if table:
-                others = ", ".join(table)
-                raise InputError(f"{self.path}: canonical: `function` takes the place of {others}")
+                raise InputError(f"{self.path}: canonical: `function` goes with no other key")
             if not self.runs_code:
                 return CanonicalForm()
             function = import_function(spec, self.path.parent, "canonical function")

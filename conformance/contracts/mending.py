@@ -12,11 +12,13 @@ from conformance.contracts.judgement import Breach
 from conformance.contracts.layout import Layout, may_replace
 from conformance.document.pointer import Steps, replaced, walk
 from conformance.document.values import Json
+from conformance.schema.node import conjuncts
 from conformance.solve.search import found
 
 _MOST_EDITS = 24
 _TRIALS_PER_EDIT = 120
 _VALUES_PER_PLACE = 40
+_WORK = 20_000  # trials of a document, times the values in it
 _LONGEST_LITERAL = 60
 
 
@@ -36,11 +38,14 @@ class Mender:
         """`breaches_of` gives None for a document that the checks cannot read."""
         breaches = breaches_of(draft.document) or []
         incurable: list[Breach] = []
-        for _ in range(_MOST_EDITS):
+        trials = _WORK // sum(1 for _ in walk(draft.document)) if breaches else 0
+        for _ in range(_MOST_EDITS if len(breaches) <= _MOST_EDITS else 0):
             breach = next((each for each in breaches if each not in incurable), None)
             if breach is None:
                 return
             for edited in islice(self._edits(draft, breach), _TRIALS_PER_EDIT):
+                if (trials := trials - 1) < 0:
+                    return
                 left = breaches_of(edited) if is_allowed(edited) else None
                 if left is not None and len(left) < len(breaches):
                     draft.document, breaches = edited, left
@@ -49,27 +54,36 @@ class Mender:
                 incurable.append(breach)
 
     def _edits(self, draft: Draft, breach: Breach) -> Iterator[Json]:
-        """Other values at the place, then inside and beside it; last, the document without it."""
+        """The place filled or changed, then the document without it, then changes beside it."""
         steps, document = breach.steps, draft.document
         parent = draft.get(*steps[:-1])
         near = [place for place, _ in islice(walk(parent, steps[:-1]), _TRIALS_PER_EDIT)]
-        literals = self._literals[breach.rule]
-        if steps and steps not in near and isinstance(parent, dict) and draft.keep != steps[:-1]:
+        is_there = steps in near
+        may_reshape = bool(steps) and draft.keep != steps[:-1]
+        if may_reshape and not is_there and isinstance(parent, dict):
             yield from (replaced(document, steps, each) for each in self._fresh(steps))
-        inside = [place for place in near if place[: len(steps)] == steps]
-        for place in (*inside, *(place for place in near if place not in inside)):
-            if draft.is_free(place):
-                value, nodes = draft.get(*place), self._layout.at(place)
-                others = self._alternatives(draft, place, literals if place in inside else [])
-                fitting = (each for each in others if not nodes or may_replace(nodes, value, each))
-                for each in islice(fitting, _VALUES_PER_PLACE):
-                    yield replaced(document, place, each)
-            elif place in inside and draft.keep != place:
-                yield from (replaced(document, place, each) for each in self._grown(draft, place))
-        if steps and steps in near and draft.is_free(steps) and draft.keep != steps[:-1]:
+        for place in (place for place in near if place[: len(steps)] == steps):
+            yield from self._changed(draft, place, self._literals[breach.rule])
+        if may_reshape and is_there and draft.is_free(steps) and not self._is_required(steps):
             rest = parent.copy()
             del rest[steps[-1]]
             yield replaced(document, steps[:-1], rest)
+        for place in (place for place in near if place[: len(steps)] != steps):
+            yield from self._changed(draft, place, [])
+
+    def _changed(self, draft: Draft, place: Steps, literals: list[Json]) -> Iterator[Json]:
+        value, nodes = draft.get(*place), self._layout.at(place)
+        if draft.is_free(place):
+            others = self._alternatives(draft, place, literals)
+            values = (each for each in others if not nodes or may_replace(nodes, value, each))
+        else:
+            values = (each for each in self._grown(draft, place) if draft.keep != place)
+        return (replaced(draft.document, place, each) for each in islice(values, _VALUES_PER_PLACE))
+
+    def _is_required(self, steps: Steps) -> bool:
+        """A near miss must not gain a second fault."""
+        holders = conjuncts(self._layout.at(steps[:-1]))
+        return any(steps[-1] in node.required for node in holders)
 
     def _alternatives(self, draft: Draft, place: Steps, literals: list[Json]) -> Iterator[Json]:
         """Rules mostly ask that a value equal or exceed another, or be there at all."""

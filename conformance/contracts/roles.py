@@ -1,6 +1,7 @@
 """The role of each subschema, declared or inferred, and what follows from it."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
 
@@ -113,8 +114,7 @@ class Roles:
 
     def _amounts(self, node: Node, assigned: Assignment) -> tuple[str, ...]:
         """With no example, an ordinary amount stands for one: else nothing need be accepted."""
-        given = self._layout.examples(self._layout.applying([node]))
-        amounts = [text for text in given if type(text) is str and amount_in(text)]
+        amounts = filter(amount_in, self._texts(self._layout.applying([node])))
         if examples := tuple(text for text in amounts if takes(node, text)):
             return examples
         ordinary = (numeral.join(assigned.unit) for numeral in _ORDINARY_AMOUNTS)
@@ -155,7 +155,12 @@ class Roles:
         return _assignment(guess, Source.EXAMPLES, location, nodes)
 
     def _texts(self, nodes: list[Node]) -> list[str]:
-        return [each for each in self._layout.examples(nodes) if type(each) is str]
+        """Its examples. In YAML, that of a string often lacks its quotation marks."""
+        return [
+            str(each)
+            for each in self._layout.examples(nodes)
+            if type(each) is str or (type(each) is Decimal and not takes(nodes[0], each))
+        ]
 
     def _is_of_strings(self, nodes: list[Node]) -> bool:
         """Whether it names the type, itself or in a branch, as an optional member does."""

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from conformance import limits
 from conformance.case import Case, Mistake
 from conformance.choices import Choices, SeededChoices, pick
+from conformance.contracts.authoring import Example
 from conformance.contracts.contract import Contract
 from conformance.document.pointer import Steps, pointer
 from conformance.document.spellings import spellings
@@ -301,7 +302,18 @@ class Generator:
             return self.contract.ordinary.document(document, dates=False)
 
         for example in self.contract.rulebook.examples(drawn, choices, self._context):
-            yield self._builder.of_example(example), True
+            yield self._builder.of_example(self._with_real_dates(example)), True
+
+    def _with_real_dates(self, example: Example) -> Example:
+        """Unless the rules would then say something else of it."""
+        rulebook, oracle = self.contract.rulebook, self.contract.oracle
+        if rulebook.has_fit or not oracle.is_valid(example.document):
+            return example
+        document = self.contract.ordinary.document(example.document, example.steps)
+        before, after = (
+            rulebook.judge(each, example.context) for each in (example.document, document)
+        )
+        return replace(example, document=document) if before == after else example
 
     def _whole_document_cases(self, plainest: Json) -> Iterator[Case]:
         document, context = self._builder.fitted(plainest, SeededChoices("texts"))

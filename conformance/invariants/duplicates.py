@@ -15,6 +15,7 @@ from conformance.invariants.diagnoses import ABSENT, ADDED, CHANGED, Diagnosis, 
 from conformance.invariants.differences import differences, place_of
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.outputs import TWICE, Output, read_output
+from conformance.invariants.roles import keeps_role
 from conformance.invariants.signed import numbers_in
 from conformance.invariants.tolerance import Needed
 
@@ -80,10 +81,21 @@ def _readings(exchange: Exchange, duplicates: dict[Steps, list[Json]]) -> Iterat
 
 
 def _reconciled(exchange: Exchange, output: Output, duplicates: dict[Steps, list[Json]]) -> Output:
-    """The output with its tolerated differences from the closest reading undone."""
-    if output.flaw or not exchange.terms.tolerate:
+    """The output, with what it may change of the closest reading undone."""
+    terms, layout = exchange.terms, exchange.terms.contract.layout
+    if output.flaw:
         return output
-    reconciled = exchange.terms.tolerator.reconciled
+
+    def reconciled(sent: Json, got: Json) -> Json:
+        got = terms.tolerator.reconciled(sent, got) if terms.tolerate else got
+        for steps, mine, theirs in list(differences(sent, got)):
+            is_text = type(mine) is type(theirs) is str
+            if is_text and keeps_role(
+                terms.contract, layout.applying(layout.at(steps)), mine, theirs
+            ):
+                got = replaced(got, steps, mine)
+        return got
+
     pairs = [(each, reconciled(each, output.value)) for each in _readings(exchange, duplicates)]
     _, value = min(pairs, key=lambda pair: len(list(differences(*pair))))
     return replace(output, value=value)

@@ -88,7 +88,7 @@ class Signed:
     def _is_another_part(self, written: Json) -> bool:
         """The document in place of its part, or one member in place of the document."""
         part = self._part
-        if not (isinstance(written, dict) and written) or same(written, part):
+        if not isinstance(written, dict) or same(written, part):
             return False
         if self._form.of:
             name = names_in(self._form.of)[0]

@@ -86,6 +86,8 @@ def test_all_the_constraints_count():
         ({"examples": ["10.50"], "default": "auto"}, None),
         ({"examples": ["1.0", "2.1"]}, None),
         ({"examples": ["100"]}, None),
+        ({"example": "2024.10000"}, None),
+        ({"example": 19.99}, Role.DECIMAL),
         ({"examples": ["3.11"], "enum": ["3.11", "3.12"]}, None),
         ({"examples": ["3.11"], "pattern": r"^\d+(\.\d+)*$"}, None),
         ({"example": "3f2b8c1e-7a4d-4e9b-8c6f-1d2e3f4a5b6c"}, Role.IDENTIFIER),

@@ -19,6 +19,7 @@ from conformance.schema.formats import check_format
 _NUMERAL = r"^[+-]?\d*(?:\.\d*)?(?:[eE][+-]?\d+)?$"
 # Any one character may part the digits: a decimal comma, or a dot that was not escaped.
 _AMOUNT = rf"^{BEFORE}[+-]?\d*(?:[^]\d*)?(?:[eE][+-]?\d+)?{AFTER}$"
+_DURATION = r"\d ?(?:[num]?s|min|h)$"  # whose types write "1.0s" as "1s"
 _NAME = r"^[\w.:-]*$"
 _DATE = r"^\d{4}-\d\d-\d\d"
 _INSTANT = rf"{_DATE}[Tt ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:[Zz]|[+-]\d\d(?::?\d\d)?)?$"
@@ -74,7 +75,7 @@ def from_patterns(patterns: tuple[str, ...], least: int, most: int | None) -> Gu
             return Guess(Role.IDENTIFIER, ignores_case=True)
         if strings.all(_DIGEST) and strings.some("[A-Fa-f]$"):
             return Guess(Role.IDENTIFIER)
-        if strings.all(_AMOUNT) and _is_decimal(strings):
+        if strings.all(_AMOUNT) and _is_decimal(strings) and not strings.some(_DURATION):
             amount = amount_in(strings.example(Language.of_pattern(_around(r"\d\.\d+"))) or "")
             return amount and Guess(Role.DECIMAL, amount.unit)
     except InputError:

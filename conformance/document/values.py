@@ -11,6 +11,7 @@ Json: TypeAlias = Any
 Number: TypeAlias = int | Decimal
 
 TYPES = ("null", "boolean", "number", "string", "array", "object")
+ABSENT = object()  # in place of a member that is not there
 SAFE_INTEGER = 2**53 - 1
 SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -35,6 +36,10 @@ class Raw:
 
 def type_of(value: Json) -> str:
     return TYPE_NAMES[type(value)]
+
+
+def is_number(value: Json) -> bool:
+    return type(value) in (int, Decimal)
 
 
 def is_whole(number: Number) -> bool:

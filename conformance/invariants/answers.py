@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from conformance.case import Invariant
+from conformance.document.differences import place_of
 from conformance.document.pointer import pointer
-from conformance.document.values import Json
+from conformance.document.values import ABSENT, Json
 from conformance.document.write import write
 from conformance.invariants.check import Failure, Symptom, Unjudged, failure
-from conformance.invariants.diagnoses import ABSENT, ADDED, DISCARDED, LOST
-from conformance.invariants.differences import place_of
+from conformance.invariants.diagnoses import ADDED, DISCARDED, LOST
 from conformance.invariants.duplicates import duplicate_key_gets_through
 from conformance.invariants.exchange import Change, Exchange, Repeat
 from conformance.invariants.members import of_member

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from conformance.case import Case, Invariant, Mistake
 from conformance.contracts.contract import Contract
+from conformance.document.differences import Difference
 from conformance.document.values import Json
 from conformance.generate.mistakes import EXTRA
 from conformance.invariants.diagnoses import Diagnosis
-from conformance.invariants.differences import Difference
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form
 from conformance.invariants.terms import Terms

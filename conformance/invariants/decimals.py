@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from conformance.case import Invariant, Role
 from conformance.document.pointer import at, steps_to
+from conformance.document.values import is_number
 from conformance.invariants.answers import changes_owned, wrong_answer
 from conformance.invariants.check import Check, Failure, Shortfall, Unjudged
-from conformance.invariants.diagnoses import Diagnosis, is_number
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.results import Status

@@ -9,7 +9,9 @@ from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
 from conformance.document.amounts import amount_in
+from conformance.document.values import ABSENT as ABSENT
 from conformance.document.values import Json
+from conformance.document.values import is_number as is_number
 
 
 class Diagnosis(Struct, frozen=True):
@@ -24,8 +26,6 @@ class Diagnosis(Struct, frozen=True):
     def __post_init__(self) -> None:
         force_setattr(self, "code", self.code or self.name)
 
-
-ABSENT = object()
 
 CHANGED = Diagnosis(
     "changed",
@@ -161,10 +161,6 @@ def likely_cause(sent: Json, got: Json) -> Diagnosis:
     if isinstance(sent, list):
         return REORDERED if len(sent) == len(got) else RESIZED
     return _of_strings(sent, got) if isinstance(sent, str) else CHANGED
-
-
-def is_number(value: Json) -> bool:
-    return type(value) in (int, Decimal)
 
 
 def _of_numbers(sent: Decimal, got: Decimal) -> Diagnosis:

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from conformance.case import Invariant
 from conformance.document.canonical import fits_binary64
+from conformance.document.differences import differences, place_of
 from conformance.document.parse import inspect
 from conformance.document.pointer import Steps, at, pointer, replaced
-from conformance.document.values import Json, same, type_of
+from conformance.document.values import ABSENT, Json, same, type_of
 from conformance.document.write import write
 from conformance.invariants.check import Failure, failure
-from conformance.invariants.diagnoses import ABSENT, ADDED, CHANGED, Diagnosis, likely_cause
-from conformance.invariants.differences import differences, place_of
+from conformance.invariants.diagnoses import ADDED, CHANGED, Diagnosis, likely_cause
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.outputs import TWICE, Output, read_output
 from conformance.invariants.roles import keeps_role

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.document.canonical import OLPC, to_binary64
+from conformance.document.differences import Difference, differences
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, at, replaced
-from conformance.document.values import Json
+from conformance.document.values import ABSENT, Json, is_number
 from conformance.errors import InputError
 from conformance.generate.strings.mistakes import WIDE_OFFSET
-from conformance.invariants.diagnoses import ABSENT, Diagnosis, is_number, likely_cause
-from conformance.invariants.differences import Difference, differences
+from conformance.invariants.diagnoses import Diagnosis, likely_cause
 from conformance.invariants.outputs import Output, read_output
 from conformance.invariants.roles import keeps_role
 from conformance.invariants.signed import Signed

@@ -4,10 +4,10 @@ import json
 import re
 from enum import StrEnum
 
+from conformance.document.differences import differences
 from conformance.document.parse import parse
+from conformance.document.values import is_number
 from conformance.errors import InputError
-from conformance.invariants.diagnoses import is_number
-from conformance.invariants.differences import differences
 
 _CONTROL_ESCAPES = {code: f"\\u{code:04x}" for code in range(32)}
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[ \t\r\n]+|[^ \t\r\n"\[\]{},:]+', re.DOTALL)

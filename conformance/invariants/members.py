@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from conformance.document.values import same
-from conformance.invariants.diagnoses import ABSENT, ADDED, LOST, Diagnosis
+from conformance.document.values import ABSENT, same
+from conformance.invariants.diagnoses import ADDED, LOST, Diagnosis
 from conformance.invariants.exchange import Change
 from conformance.invariants.tolerance import Tolerance
 

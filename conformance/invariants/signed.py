@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from conformance.contracts.canonical_form import NO_PART, CanonicalForm
 from conformance.document.canonical import NAMED_PROFILES, OLPC, canonical, fits_binary64
 from conformance.document.pointer import names_in
-from conformance.document.values import Json, Number, is_whole, same
-from conformance.invariants.diagnoses import Diagnosis, is_number
+from conformance.document.values import Json, Number, is_number, is_whole, same
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.form import with_controls_escaped
 from conformance.invariants.outputs import Output, read_output
 from conformance.schema.rounding import is_big_float

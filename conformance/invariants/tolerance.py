@@ -19,9 +19,8 @@ from conformance.case import Case, Role
 from conformance.contracts.contract import Contract
 from conformance.document.canonical import to_binary64
 from conformance.document.pointer import Steps, at, replaced, steps_to, without
-from conformance.document.values import Json, same
+from conformance.document.values import ABSENT, Json, is_number, same
 from conformance.errors import InputError
-from conformance.invariants.diagnoses import ABSENT, is_number
 from conformance.invariants.shapes import Shape, holds, shapes
 from conformance.phrases import suggestion
 from conformance.schema.node import Node, conjuncts

@@ -5,11 +5,12 @@ from decimal import Decimal
 import pytest
 
 from conformance.contracts.contract import Contract
+from conformance.document.differences import differences
 from conformance.document.parse import parse
+from conformance.document.values import ABSENT
 from conformance.document.write import write
 from conformance.errors import ExitStatus
-from conformance.invariants.diagnoses import ABSENT, likely_cause
-from conformance.invariants.differences import differences
+from conformance.invariants.diagnoses import likely_cause
 from conformance.invariants.form import Form, form_difference
 from conformance.schema.load import schema_from
 from tests.engine.harness import examine, findings, messages, shop_with

@@ -74,10 +74,10 @@ def _assess_entry(contract: Contract, document: Json, context: Json) -> Assessme
 
     judgement = rulebook.judge(document, context)
     assessment.unchecked = judgement.unchecked
-    assessment.broken = [
-        Comment(breach.pointer, breach.rule, breach.message, rulebook.named(breach.rule).source)
-        for breach in judgement.broken
-    ]
+    for breach in judgement.broken:
+        rule = rulebook.named(breach.rule)
+        comments = assessment.broken if rule.level == "must" else assessment.warnings
+        comments.append(Comment(breach.pointer, breach.rule, breach.message, rule.source))
     for breach in (*judgement.open, *judgement.notes):
         assessment.warnings.append(Comment(breach.pointer, breach.rule, breach.message))
     if verdict.FORMAT in label.latitude:

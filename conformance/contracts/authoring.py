@@ -2,9 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.case import Invariant, Mistake
 from conformance.document.pointer import Steps
@@ -32,6 +33,7 @@ def either(steps: Steps, message: str) -> Remark:
 
 
 Check: TypeAlias = Callable[..., Iterable[Remark] | Remark | None]
+Level: TypeAlias = Literal["must", "should"]
 
 
 class Rule(Struct, frozen=True):
@@ -41,14 +43,37 @@ class Rule(Struct, frozen=True):
     check: Check
     needs_context: bool
     binding: bool  # False for a note
+    id: str  # of the requirement, as reports and published suites name it
+    level: Level = "must"
+    url: str | None = None
 
 
-def rule(source: str, *, hint: str = "") -> Callable[[Check], Rule]:
+def rule(
+    source: str,
+    *,
+    hint: str = "",
+    id: str | None = None,
+    level: Level = "must",
+    url: str | None = None,
+) -> Callable[[Check], Rule]:
     """Make a rule of a function of `(document)` or `(document, context)` that yields remarks.
 
-    It sees only documents that are valid under the schema. Its name is the function's.
+    It sees only documents that are valid under the schema. Its name is the function's, and so is
+    its `id` by default. To accept what breaks a `should` fails that requirement, but no run.
     """
-    return _declaring(source, hint, binding=True)
+    if level not in ("must", "should"):
+        raise ValueError(f'the level of a rule is "must" or "should", not {level!r}')
+    if id is not None and not (isinstance(id, str) and id.strip()):
+        raise ValueError(f'the id of a rule is text, such as "LIC-1", not {id!r}')
+    if url is not None and not (isinstance(url, str) and url.startswith(("https://", "http://"))):
+        raise ValueError(f"the url of a rule begins with https:// or http://, unlike {url!r}")
+    declare = _declaring(source, hint, binding=True)
+
+    def as_requirement(check: Check) -> Rule:
+        declared = declare(check)
+        return replace(declared, id=id or declared.id, level=level, url=url)
+
+    return as_requirement
 
 
 def note(source: str) -> Callable[[Check], Rule]:
@@ -63,7 +88,7 @@ def _declaring(source: str, hint: str, *, binding: bool) -> Callable[[Check], Ru
     def declare(check: Check) -> Rule:
         name = check.__name__.strip("_").replace("_", "-")
         needs_context = len(inspect.signature(check).parameters) > 1
-        return Rule(name, source, hint or _DEFAULT_HINT, check, needs_context, binding)
+        return Rule(name, source, hint or _DEFAULT_HINT, check, needs_context, binding, name)
 
     return declare
 

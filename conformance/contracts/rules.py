@@ -45,6 +45,10 @@ class Rulebook:
         found = (member for member in self._members.values() if isinstance(member, Rule))
         self._checks = list(dict.fromkeys(found))
         self.rules = [check for check in self._checks if check.binding]
+        named: dict[str, str] = {}
+        for each in self.rules:
+            if (first := named.setdefault(each.id, each.name)) != each.name:
+                raise InputError(f"{origin}: {first} and {each.name} both have the id {each.id}")
         self.notes = [check for check in self._checks if not check.binding]
         self._mender = Mender(layout or Layout(Node("", True)), self._checks)
 

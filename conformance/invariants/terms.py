@@ -64,7 +64,8 @@ class Terms(Struct, frozen=True, dict=True):
         if not self.can("rules"):
             return case.expect
         if case.rule:
-            return Expect.REJECT
+            is_a_must = self.contract.rulebook.named(case.rule).level == "must"
+            return Expect.REJECT if is_a_must else Expect.EITHER
         lacks_context = case.context is None and self.contract.rulebook.needs_context
         return Expect.EITHER if case.expect is Expect.ACCEPT and lacks_context else case.expect
 

@@ -23,6 +23,7 @@ _ENCODED_SLASH = re.compile("%2[fF]")
 
 @rule(
     '"href": {"pattern": "^/api/v1/widgets/"}',
+    id="LOYUMI-1",
     hint="Resolve the href of every action as a browser would (.., %2e%2e, backslashes, tabs and "
     "newlines), then check that its path starts with /api/v1/widgets/, final slash included.",
 )
@@ -41,7 +42,11 @@ def href_inside_widgets(surface: Json) -> Iterator[Remark]:
             yield either(steps, "servers differ on whether %2f separates segments")
 
 
-@rule('"postedAt": {"format": "date-time"}', hint=instants.HINT + " A zone is required.")
+@rule(
+    '"postedAt": {"format": "date-time"}',
+    id="LOYUMI-2",
+    hint=instants.HINT + " A zone is required.",
+)
 def posted_at(surface: Json) -> Iterator[Remark]:
     for steps, entry in activity(surface):
         if remark := instants.remark_on(entry["postedAt"], (*steps, "postedAt")):

@@ -36,6 +36,7 @@ _FALSY_ERROR = Mistake(
 
 @rule(
     "Exactly one of result or error is present.",
+    id="VELOX-1",
     hint='Ask whether each member is present, not whether it is truthy: "result": null is present.',
 )
 def result_or_error(response: Json) -> Iterator[Remark]:
@@ -47,6 +48,7 @@ def result_or_error(response: Json) -> Iterator[Remark]:
 
 @rule(
     "-32013 carries data.httpStatus; -32011 carries data.path; -32014 carries data.retryAfterSec.",
+    id="VELOX-2",
     hint="Each of these three codes needs its own member in data. The member may be null, 0 or "
     "empty; data may not be absent or null.",
 )

@@ -21,13 +21,14 @@ def predicates(envelope: Json, kind: str) -> Iterator[tuple[Steps, Json]]:
             yield ("predicates", index), predicate
 
 
-@rule("RFC 3339, UTC, Z suffix, millisecond precision.", hint=instants.HINT)
+@rule("RFC 3339, UTC, Z suffix, millisecond precision.", id="VERID-1", hint=instants.HINT)
 def real_instant(envelope: Json) -> Remark | None:
     return instants.remark_on(envelope["requested_at"], ("requested_at",))
 
 
 @rule(
     "ISO 4217 alphabetic code, uppercase.",
+    id="VERID-2",
     hint="Three capitals are not enough: look up the currency of every amount in ISO 4217.",
 )
 def iso_currency(envelope: Json) -> Iterator[Remark]:
@@ -38,6 +39,7 @@ def iso_currency(envelope: Json) -> Iterator[Remark]:
 
 @rule(
     "ISO 3166-1 alpha-2, uppercase.",
+    id="VERID-3",
     hint="Two capitals are not enough: look up the value of every region in ISO 3166-1.",
 )
 def iso_region(envelope: Json) -> Iterator[Remark]:
@@ -48,6 +50,7 @@ def iso_region(envelope: Json) -> Iterator[Remark]:
 
 @rule(
     "Registered tool key. Must exist in the tenant tool registry.",
+    id="VERID-4",
     hint="Look the tool up, exactly as written, among the own keys of this request's registry.",
 )
 def registered_tool(envelope: Json, context: Json) -> Iterator[Remark]:
@@ -57,6 +60,7 @@ def registered_tool(envelope: Json, context: Json) -> Iterator[Remark]:
 
 @rule(
     "Registered action verb for that tool.",
+    id="VERID-5",
     hint="Look the action up, whole and exactly as written, in the list of that one tool.",
 )
 def registered_action(envelope: Json, context: Json) -> Iterator[Remark]:

@@ -26,6 +26,7 @@ _MARKDOWN = re.compile(
 
 @rule(
     "The platform compares these values with what it sent and rejects a mismatch.",
+    id="WAZUH-1",
     hint="Compare both doc_id and index with this request's own, whole and with no folding.",
 )
 def same_finding(verdict: Json, context: Json) -> Iterator[Remark]:
@@ -36,6 +37,7 @@ def same_finding(verdict: Json, context: Json) -> Iterator[Remark]:
 
 @rule(
     "Must exist in the envelope that was sent.",
+    id="WAZUH-2",
     hint="For every item of evidence, follow each segment of source through the own members of "
     "objects, from the envelope's root. A member that is null, false or 0 exists.",
 )
@@ -52,6 +54,7 @@ def evidence_source(verdict: Json, context: Json) -> Iterator[Remark]:
 
 @rule(
     "The value as it appeared, quoted, not paraphrased.",
+    id="WAZUH-3",
     hint="For every item of evidence, compare value with what its own source names: a string "
     "verbatim; true, false, null or an integer as its JSON text.",
 )
@@ -72,6 +75,7 @@ def evidence_quoted(verdict: Json, context: Json) -> Iterator[Remark]:
 
 @rule(
     "Required in practice when proposed_action is escalate_to_analyst.",
+    id="WAZUH-4",
     hint="With escalate_to_analyst, refuse an escalation_question that is absent or empty.",
 )
 def escalation_question(verdict: Json) -> Iterator[Remark]:
@@ -82,6 +86,7 @@ def escalation_question(verdict: Json) -> Iterator[Remark]:
 
 @rule(
     "Only populated when proposed_action is group_with_related.",
+    id="WAZUH-5",
     hint="With any other action, related_findings must be absent or empty.",
 )
 def related_only_when_grouping(verdict: Json) -> Iterator[Remark]:
@@ -91,6 +96,7 @@ def related_only_when_grouping(verdict: Json) -> Iterator[Remark]:
 
 @rule(
     "Document IDs must come from the history section of the envelope.",
+    id="WAZUH-6",
     hint="Look up every entry, whole and exactly as written, in envelope.history.doc_ids.",
 )
 def related_from_history(verdict: Json, context: Json) -> Iterator[Remark]:

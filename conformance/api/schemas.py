@@ -26,6 +26,7 @@ _GATE = (
     *_SELECTION,
     "direction",
     "members",
+    "level",
     "report_dir",
     "waivers",
     "no_waivers",
@@ -54,6 +55,7 @@ def history(
     tags: Several = (),
     revision: Several = (),
     since: str | None = None,
+    allow_untagged: bool = False,
     **options: Any,
 ) -> History:
     """Compare a release with each earlier one: the versions of its manifest, or git's tags."""
@@ -61,7 +63,9 @@ def history(
 
     with _limited("history", options, _GATE):
         named = _listed("tags", tags), _listed("revision", revision)
-        result = compared(os.fspath(schema), _diff_options(options), *named, since)
+        result = compared(
+            os.fspath(schema), _diff_options(options), *named, since, allow_untagged=allow_untagged
+        )
     result = result.revised(lambda diffs: _waived(diffs, options))
     _report(result, options)
     return result
@@ -97,6 +101,7 @@ def _diff_options(options: dict[str, Any]) -> DiffOptions:
     from conformance.config.keywords import references
     from conformance.diff.assumptions import DEFAULT_BUDGET, MemberPolicy
     from conformance.diff.changes import DiffDirection
+    from conformance.diff.levels import read_levels
     from conformance.diff.result import BOTH
     from conformance.diff.run import DiffOptions
 
@@ -108,6 +113,7 @@ def _diff_options(options: dict[str, Any]) -> DiffOptions:
         MemberPolicy(options["members"]) if options.get("members") else None,
         _seconds(options, DEFAULT_BUDGET),
         references(options.get("ref") or {}),
+        read_levels(_listed("level", options.get("level") or ())),
         *_selection(options),
     )
 

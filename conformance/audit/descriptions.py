@@ -1,6 +1,5 @@
 """The requests and responses of a description, as entry points to audit."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from conformance.case import Invariant
 from conformance.contracts.contract import Contract
 from conformance.diff.assumptions import Assumptions
 from conformance.diff.descriptions.release import Api
-from conformance.diff.inclusion import Entry, Files
+from conformance.diff.entries import Entry, Files
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, pointer
 from conformance.errors import InputError
@@ -24,6 +23,7 @@ from conformance.openapi.operation import selected
 from conformance.schema.build import Graph
 from conformance.schema.evaluate import evaluate
 from conformance.schema.load import Schema
+from conformance.schema.place import InvalidSchemaError
 
 _NAMED = (("components", "schemas"), ("definitions",))
 INVALID_SCHEMA = AuditCheck("invalid-schema", Invariant.VALIDATION, "this is a schema")
@@ -52,7 +52,7 @@ def subjects_of(
         loaded = api.entries(files, [*names, *(unused if direction in last else ())])
         for steps, error in loaded.items():
             if isinstance(error, InputError):
-                invalid.append(_invalid(steps, str(error), names.get(steps)))
+                invalid.append(_invalid(steps, error, names.get(steps)))
         roots = {steps: each.root for steps, each in loaded.items() if isinstance(each, Entry)}
         contracts = [
             Contract(name, name, files.schema.at(fragment_of(steps)))
@@ -67,10 +67,12 @@ def subjects_of(
     return subjects, invalid
 
 
-def _invalid(steps: Steps, error: str, user: str | None) -> AuditFinding:
+def _invalid(steps: Steps, error: InputError, user: str | None) -> AuditFinding:
     """One for each fault, however many schemas refer to the one that has it."""
-    named = re.match(r"invalid schema at .*?(#\S*): (.*)", error)
-    where, why = named.groups() if named else ("#" + pointer(steps), error)
+    why = str(error)
+    if isinstance(error, InvalidSchemaError):
+        steps, why = error.steps, error.problem
+    where = "#" + pointer(steps)
     finding = INVALID_SCHEMA.at(where, f"what uses this cannot be audited: {why}")
     return replace(finding, places=(user,) if user else ())
 

@@ -62,7 +62,7 @@ def audit(
 ) -> Audit:
     """With a pointer or `entries`, just what those entry points use; without, the whole file."""
     budget = budget or Budget()
-    release = read_release(given, refs, entries, tolerant=True)
+    release = read_release(given, refs, entries, tolerant=True, runs_code=True)
     content = release.content
     check_selection(release, entries, [*include, *exclude])
     if isinstance(content, Description):

@@ -46,6 +46,12 @@ comparison_options = stacked(
         help="Whether a writer may add any member that its schema allows (open, the default for "
         "schemas), or sends only those that an object lists (declared, for descriptions).",
     ),
+    click.option(
+        "--level",
+        multiple=True,
+        metavar="CODE=breaking|note",
+        help="The kind of every change with that code. Repeats.",
+    ),
     selection_options,
     click.option(
         "--budget",

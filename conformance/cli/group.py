@@ -11,7 +11,7 @@ COMMANDS = {
     "run": ("checking", "Check a target: recorded cases, the sweep, then random cases."),
     "replay": ("checking", "Run the recorded cases alone."),
     "merge": ("checking", "Give the report of a whole run from those of its shards."),
-    "init": ("init", "Write a contract folder for a schema, with an adapter that runs."),
+    "init": ("init", "Write a contract folder for a schema, with an adapter to fill in."),
     "corpus": ("corpus", "Look after a regression corpus."),
     "generate": ("generate", "Print valid and near-miss documents as JSON Lines."),
     "validate": ("validate", "Judge documents by a contract's schema and rules."),

@@ -23,6 +23,7 @@ from conformance.errors import ExitStatus, InputError
     help="A git revision to compare with, such as HEAD or origin/main. Repeats.",
 )
 @click.option("--since", metavar="RELEASE", help="Leave out the releases before this one.")
+@click.option("--allow-untagged", is_flag=True, help="A clone with no tag yet does not exit 3.")
 @comparison_options
 def command(specs: tuple[str, ...], in_json: bool, **options: Any) -> None:
     """Compare each SCHEMA with every earlier release, and name the first that it breaks.

@@ -31,7 +31,7 @@ _LISTED_ENTRIES = 8
 def command(
     schema: str, folder: Path | None, language: str, entry: tuple[str, ...], refs: dict[str, Path]
 ) -> None:
-    """Write a contract folder for a schema, with an adapter that runs.
+    """Write a contract folder for a schema, with an adapter to fill in.
 
     SCHEMA is a file, and may end in a JSON Pointer. FOLDER is NAME-contract by default.
     Nothing is ever overwritten.

@@ -35,7 +35,7 @@ def command(
 
     if path is not None and (not path.startswith("/") or set(path) & set("{}?#")):
         raise InputError(f"--path takes a path with no parameters, as in /orders, not {path!r}")
-    entries = load_contract(spec, refs, entries=entry)
+    entries = load_contract(spec, refs, entries=entry, runs_code=False)
     pointer = HttpOptions(echo=echo, echo_at=echo_at).echo_pointer
     description = wrapped({path or f"/{quote(entries[0].name)}": entries}, echo_at=pointer)
     deliver(f"{write_ascii(description)}\n".encode())

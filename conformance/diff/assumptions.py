@@ -17,3 +17,9 @@ class Assumptions(Struct, frozen=True):
     budget: float = DEFAULT_BUDGET  # for each pair of schemas that differ
     withheld: str = ""  # the annotation of the members that a writer leaves out
     server_writes: bool = False  # so an old client needs old readers to accept new documents
+    is_api: bool = False
+
+    @property
+    def reads_declared(self) -> bool:
+        """A reader reads only the members that it declares."""
+        return self.is_api or self.members is MemberPolicy.DECLARED

@@ -4,6 +4,7 @@ import hashlib
 import posixpath
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,6 +30,11 @@ def worst(*verdicts: Verdict) -> Verdict:
     return max(verdicts, key=list(Verdict).index, default=Verdict.COMPATIBLE)
 
 
+class Level(StrEnum):
+    BREAKING = "breaking"
+    NOTE = "note"
+
+
 class Scope(Struct, frozen=True):
     """What is compared: a file or a definition, or one part of an operation."""
 
@@ -52,9 +58,18 @@ class Effect(Struct, frozen=True):
     place: str = ""
     request: str | None = None  # the request line that carries the witness
     only_if_open: bool = False  # no writer that keeps to the declared members shows it
+    proviso: str = ""  # the reading of the schemas that the witness depends on
+    is_silent: bool = False  # nothing is refused, but a message no longer means what it did
 
 
 BREAKS = Effect(Verdict.BREAKING)
+
+
+class Site(NamedTuple):
+    """One use of what changed. The waiver that is written for it covers no other."""
+
+    user: str  # an operation, a definition or a file
+    facts: str  # where it is used there, and what is new. Never words of a message
 
 
 class ReleaseChange(Struct, frozen=True):
@@ -65,8 +80,15 @@ class ReleaseChange(Struct, frozen=True):
     detail: str = ""  # tells apart the changes of one code at one location
     place: str = ""  # in a document
     scope: Scope = Scope()
-    reaches: tuple[str, ...] = ()  # the definitions, files or operations that use what changed
+    sites: tuple[Site, ...] = ()
+    level: Level | None = None  # as `--level` sets it
     waiver: str | None = None  # the reason why it may break
+    waived_ids: tuple[str, ...] = ()  # the exact ones, where only some of them are waived
+
+    @property
+    def reaches(self) -> tuple[str, ...]:
+        """The definitions, files or operations that use what changed, the nearest first."""
+        return tuple(dict.fromkeys(each.user for each in self.sites if each.user))
 
     @property
     def full_location(self) -> str:
@@ -79,15 +101,37 @@ class ReleaseChange(Struct, frozen=True):
 
     @property
     def id(self) -> str:
-        """What a waiver names. It does not depend on the wording of the message."""
+        """Its name, which does not depend on the wording of the message."""
+        return self._id_in(self.scope.operation)
+
+    @property
+    def exact_ids(self) -> dict[str, str]:
+        """What `--waive` writes, for each of its users, with the short id that it has there."""
+        facts: dict[str, list[str]] = {}
+        for site in self.sites or [Site("", "")]:
+            facts.setdefault(site.user, []).append(site.facts)
+        ids = {}
+        for user, own in facts.items():
+            short = self._id_in(user)
+            where = f" in {user}" if user and not self.code.is_of_an_operation else ""
+            ids[f"{short}@{_digest(chr(0).join([short, user, *sorted(own)]))}{where}"] = short
+        return ids
+
+    def _id_in(self, operation: str) -> str:
         detail = self.detail
         if len(detail) > _LONGEST_DETAIL or any(each in detail for each in "*?["):  # not a glob
-            detail = hashlib.sha256(detail.encode(errors="surrogatepass")).hexdigest()[:12]
-        where = self.scope.operation if self.code.is_of_an_operation else self.full_location
+            detail = _digest(detail)
+        where = operation if self.code.is_of_an_operation else self.full_location
         return ":".join(filter(None, (self.code, self.scope.side, where, detail)))
 
     def verdict(self, *directions: DiffDirection) -> Verdict:
+        if self.level:
+            return Verdict.BREAKING if self.level is Level.BREAKING else Verdict.COMPATIBLE
         return worst(*(self.effects[each].verdict for each in directions))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
 def effects(
@@ -111,8 +155,8 @@ def once_each(changes: Iterable[ReleaseChange]) -> list[ReleaseChange]:
         key = change.code, change.scope.side, change.full_location, change.detail, change.message
         first = listed.get(key, change)
         weights = {d: max(first.effects[d], change.effects[d], key=gravity) for d in DiffDirection}
-        reaches = tuple(dict.fromkeys((*first.reaches, *change.reaches)))
-        listed[key] = replace(first, effects=weights, reaches=reaches)
+        sites = tuple(dict.fromkeys((*first.sites, *change.sites)))
+        listed[key] = replace(first, effects=weights, sites=sites)
     return list(listed.values())
 
 

@@ -44,14 +44,18 @@ class ChangeCode(StrEnum):
     DEFAULT_CHANGED = auto()
     DEPRECATED = auto()
     ACCEPTS_EVERYTHING = auto()
+    NOT_COMPARED = auto()
     UNREADABLE_SCHEMA = auto()
     BUDGET_SPENT = auto()
+    RELEASE_UNSEEN = auto()
+    HISTORY_CUT = auto()
 
     OPERATION_ADDED = auto()
     OPERATION_REMOVED = auto()
     OPERATION_DEPRECATED = auto()
     OPERATION_ID_CHANGED = auto()
     BASE_PATH_CHANGED = auto()
+    CALLBACK_URL_CHANGED = auto()
     PARAMETER_ADDED = auto()
     PARAMETER_REMOVED = auto()
     PARAMETER_REQUIRED = auto()
@@ -62,6 +66,7 @@ class ChangeCode(StrEnum):
     BODY_REMOVED = auto()
     BODY_REQUIRED = auto()
     BODY_OPTIONAL = auto()
+    BODY_ENCODING_CHANGED = auto()
     MEDIA_TYPE_ADDED = auto()
     MEDIA_TYPE_REMOVED = auto()
     STATUS_ADDED = auto()
@@ -77,7 +82,7 @@ class ChangeCode(StrEnum):
     def is_of_an_operation(self) -> bool:
         """It is about how an operation is called or answers, and not about a schema."""
         subjects = ("operation", "base", "parameter", "body", "media", "status", "header")
-        return self.startswith((*subjects, "security"))
+        return self.startswith((*subjects, "security", "callback"))
 
     @property
     def adds(self) -> bool:
@@ -93,6 +98,17 @@ class ChangeCode(StrEnum):
         return self in _NOTES
 
     @property
+    def stands_for_others(self) -> bool:
+        """For changes that nobody has seen, so that it can be neither waived nor made a note."""
+        return self in (ChangeCode.BUDGET_SPENT, ChangeCode.HISTORY_CUT)
+
+    @property
+    def is_unread(self) -> bool:
+        """It says what could not be compared, and so has no direction."""
+        unread = (ChangeCode.RELEASE_UNSEEN, ChangeCode.HISTORY_CUT, ChangeCode.UNREADABLE_SCHEMA)
+        return self in unread
+
+    @property
     def deprecates(self) -> bool:
         return self.endswith("deprecated")
 
@@ -104,7 +120,7 @@ _ADDITIONS = {
 _DROPS = {ChangeCode.MEMBER_REMOVED, ChangeCode.PARAMETER_REMOVED, ChangeCode.HEADER_REMOVED}
 _NOTES = {
     *(ChangeCode.FORMAT_CHANGED, ChangeCode.DEFAULT_CHANGED, ChangeCode.ACCEPTS_EVERYTHING),
-    ChangeCode.BUDGET_SPENT,
+    *(ChangeCode.BUDGET_SPENT, ChangeCode.NOT_COMPARED),
     *(ChangeCode.OPERATION_ID_CHANGED, ChangeCode.BASE_PATH_CHANGED),
     *(code for code in ChangeCode if code.deprecates),
 }

@@ -1,24 +1,28 @@
 """What was edited between two subschemas, in words, with the demands that the edit swapped."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.diff.codes import ChangeCode
+from conformance.diff.enums import listed_in, listing, relisted
 from conformance.diff.pairs import UNIONS, Conjuncts, Pair, for_members, is_open, name_of, union_of
+from conformance.diff.uncompared import differences, not_compared, uncompared
+from conformance.diff.writers import Sender
 from conformance.document.pointer import pointer
 from conformance.document.values import TYPES, Json, identity
 from conformance.document.write import excerpt, write
-from conformance.phrases import first_few
 from conformance.schema.dialect import ASSERTING
+from conformance.schema.formats import formats_of
+from conformance.schema.keywords import FIELDS
 from conformance.schema.node import Node
-from conformance.solve.atoms import IS, WHOLE, Among, Has, Members, Properties, none_of
+from conformance.solve.atoms import IS, WHOLE, Has, Members, Properties, none_of
 from conformance.solve.formula import TRUE, Formula, any_of, both
 from conformance.solve.translate import Clause
 
-_LISTED = 6
+_CONTAINS = ("contains", "minContains", "maxContains")
 _COMPARED_AS_WRITTEN = {
     ("minimum", "exclusiveMinimum"): ChangeCode.RANGE_CHANGED,
     ("maximum", "exclusiveMaximum"): ChangeCode.RANGE_CHANGED,
@@ -31,12 +35,13 @@ _COMPARED_AS_WRITTEN = {
     ("maxItems",): ChangeCode.ITEM_COUNT_CHANGED,
     ("minProperties",): ChangeCode.MEMBER_COUNT_CHANGED,
     ("maxProperties",): ChangeCode.MEMBER_COUNT_CHANGED,
-    ("contains", "minContains", "maxContains"): ChangeCode.CONTAINS_CHANGED,
+    _CONTAINS: ChangeCode.CONTAINS_CHANGED,
     ("propertyNames",): ChangeCode.MEMBER_NAMES_CHANGED,
     ("unevaluatedProperties",): ChangeCode.UNDECLARED_MEMBERS_CHANGED,
     ("unevaluatedItems",): ChangeCode.UNEVALUATED_ITEMS_CHANGED,
 }
-_NOTED = {"format": ChangeCode.FORMAT_CHANGED, "default": ChangeCode.DEFAULT_CHANGED}
+_OF_OTHER_MEMBERS = ("additionalProperties", "unevaluatedProperties")
+_CONTENT = ("contentEncoding", "contentMediaType")
 
 
 class Edit(Struct, frozen=True):
@@ -49,13 +54,16 @@ class Edit(Struct, frozen=True):
     old: Formula = TRUE
     new: Formula = TRUE
     inside: str = ""  # the member that it is about
+    brings: Sequence[Node | None] = ()  # new subschemas, which `detail` does not spell out
+    defaults: tuple[Sequence[Json], Sequence[Json]] = (), ()  # that of each side, if it has one
 
 
 Edits: TypeAlias = Iterator[Edit]
 
 
-def edits(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
-    yield from _notes(pair)
+def edits(pair: Pair, possible: Callable[[Formula], bool], writer: Sender) -> Edits:
+    yield from _notes(pair, writer.withheld)
+    yield from _withheld(pair, writer)
     if pair.old.formula is not pair.new.formula:
         yield from _types(pair, possible)
         yield from _other_branches(pair)
@@ -96,8 +104,16 @@ def _location(clause: Clause) -> str:
     return clause.node.location + ("" if clause.node.never else pointer((clause.written,)))
 
 
-def _listing(values: list[Json]) -> str:
-    return first_few([excerpt(value) for value in values], _LISTED)
+def _held_by(clause: Clause | None) -> list[Node | None]:
+    """The subschemas of a keyword."""
+    if clause is None:
+        return []
+    node = clause.node
+    if clause.keyword == "if":
+        return [node.if_, node.then, node.else_]
+    held = node.contains if clause.keyword in _CONTAINS else getattr(node, FIELDS[clause.keyword])
+    held = held[clause.detail[0]] if isinstance(held, dict) else held
+    return [each for each in (held if isinstance(held, list) else [held]) if isinstance(each, Node)]
 
 
 def _became(subject: str, before: str, after: str) -> str:
@@ -106,19 +122,56 @@ def _became(subject: str, before: str, after: str) -> str:
     return f"{subject} {after} was added" if after else f"{subject} {before} was removed"
 
 
-def _notes(pair: Pair) -> Edits:
-    for keyword, code in _NOTED.items():
-        before, after = _annotated(pair.old, keyword), _annotated(pair.new, keyword)
-        values = [[node.source[keyword] for node in nodes[:1]] for nodes in (before, after)]
-        if identity(values[0]) != identity(values[1]):
-            message = _became(f"`{keyword}`", *map(_listing, values))
-            yield Edit(code, message, f"{(after or before)[0].location}/{keyword}")
+def _notes(pair: Pair, withheld: str) -> Edits:
+    yield from _format(pair)
+    yield from _default(pair)
+    olds, news = (
+        {key: (node, value) for node in side.nodes[::-1] for key, value in uncompared(node).items()}
+        for side in (pair.old, pair.new)
+    )
+    values = ({key: value for key, (_, value) in each.items()} for each in (olds, news))
+    known = (withheld, *(_CONTENT if _formats(pair.old) != _formats(pair.new) else ()))
+    if keys := differences(next(values), next(values), known):
+        location = (olds | news)[keys[0]][0].location + pointer((keys[0],))
+        yield Edit(ChangeCode.NOT_COMPARED, not_compared(keys), location)
     before, after = (
         [node for node in _annotated(side, "deprecated") if node.source["deprecated"] is True]
         for side in (pair.old, pair.new)
     )
     if after and not before:
         yield Edit(ChangeCode.DEPRECATED, "now deprecated", f"{after[0].location}/deprecated")
+
+
+def _formats(side: Conjuncts) -> list[str]:
+    return sorted({name for node in side.nodes for name in formats_of(node)})
+
+
+def _format(pair: Pair) -> Edits:
+    before, after = _formats(pair.old), _formats(pair.new)
+    old, new = pair.old.demand("format"), pair.new.demand("format")
+    if before != after or old is not new:
+        node = next(n for n in (*pair.new.nodes, *pair.old.nodes) if formats_of(n))
+        location = node.location + ("/format" if node.format else "")
+        message = _became("`format`", listing(before), listing(after))
+        edit = Edit(ChangeCode.FORMAT_CHANGED, message, location, ",".join(after), old, new)
+        yield _within_branches(pair, edit)
+
+
+def _default(pair: Pair) -> Edits:
+    before, after = _annotated(pair.old, "default"), _annotated(pair.new, "default")
+    old, new = ([node.source["default"] for node in nodes[:1]] for nodes in (before, after))
+    if identity(old) != identity(new):
+        message = _became("`default`", listing(old), listing(new))
+        location = f"{(after or before)[0].location}/default"
+        yield Edit(ChangeCode.DEFAULT_CHANGED, message, location, _all(new), defaults=(old, new))
+
+
+def _withheld(pair: Pair, writer: Sender) -> Edits:
+    """A member that is still listed, but is never sent."""
+    for name in pair.old.names if writer.withheld else ():
+        if name in pair.new.names and writer.withholds(nodes := pair.new.at(name).nodes):
+            message = f"the member {excerpt(name)} is now `{writer.withheld}`"
+            yield Edit(ChangeCode.MEMBER_REMOVED, message, nodes[0].location, inside=name)
 
 
 def _annotated(side: Conjuncts, keyword: str) -> list[Node]:
@@ -155,33 +208,27 @@ def _types(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
         )
 
 
-def _listed(side: Conjuncts) -> list[Json] | None:
-    lists = [clause.formula for clause in side.clauses("enum", "const")]
-    if not lists or not isinstance(lists[0], Among):
-        return None
-    return [value for value in lists[0].values.listed if both(*lists).holds(value)]
-
-
 def _values(pair: Pair) -> Edits:
-    before, after = _listed(pair.old), _listed(pair.new)
+    before, after = listed_in(pair.old), listed_in(pair.new)
     old, new = (side.demand("enum", "const") for side in (pair.old, pair.new))
     location = _where(pair, "enum", "const")
+    branch = "one branch is " if any(not step.place for _, step in pair.holders) else ""
     if before is not None and after is not None:
         if lost := [value for value in before if not new.holds(value)]:
-            message = f"no longer listed: {_listing(lost)}"
+            message = f"no longer listed: {listing(lost)}"
             yield Edit(
                 ChangeCode.ENUM_VALUE_REMOVED, message, location, _all(lost), new=none_of(lost)
             )
         if gained := [value for value in after if not old.holds(value)]:
-            message = f"now listed: {_listing(gained)}"
+            message = f"now listed: {listing(gained)}"
             yield Edit(
                 ChangeCode.ENUM_VALUE_ADDED, message, location, _all(gained), old=none_of(gained)
             )
     elif after is not None:
-        message = f"now limited to {_listing(after)}"
+        message = relisted(pair) or f"{branch}now limited to {listing(after)}"
         yield Edit(ChangeCode.ENUM_ADDED, message, location, _all(after), new=new)
     elif before is not None:
-        message = f"no longer limited to {_listing(before)}"
+        message = relisted(pair) or f"{branch}no longer limited to {listing(before)}"
         yield Edit(ChangeCode.ENUM_REMOVED, message, location, old=old)
 
 
@@ -202,7 +249,8 @@ def _as_written(pair: Pair) -> Edits:
             subject = f"`{min(names)}`" if len(names) == 1 else "the limit"
             detail = _all([each.node.source.get(each.written) for each in sides[1]])
             message = _became(subject, before, after)
-            yield Edit(code, message, _where(pair, *keywords), detail, old, new)
+            held = [node for each in sides[1] for node in _held_by(each)]
+            yield Edit(code, message, _where(pair, *keywords), detail, old, new, brings=held)
 
 
 def _spelling(clause: Clause, named: bool) -> str:
@@ -236,7 +284,7 @@ def _members(pair: Pair) -> Edits:
             was, becomes = (_member_demand(side, name) for side in (old, new))
             code = ChangeCode.MEMBER_ADDED if now else ChangeCode.MEMBER_REMOVED
             at = declaring.properties[name].location
-            yield Edit(code, message, at, old=was, new=becomes, inside=name)
+            yield Edit(code, message, at, "", was, becomes, name, new.at(name).nodes)
 
 
 def _member_demand(side: Conjuncts, name: str) -> Formula:
@@ -266,7 +314,8 @@ def _undeclared(pair: Pair) -> Edits:
             message = f"undeclared members were {state(before)}, and are now {state(after)}"
             location = _where(pair, "additionalProperties")
             code = ChangeCode.UNDECLARED_MEMBERS_CHANGED
-            yield Edit(code, message, location, state(after), demand(before), demand(after))
+            demands = demand(before), demand(after)
+            yield Edit(code, message, location, state(after), *demands, brings=_held_by(after))
     for before, after in pair.matched("patternProperties"):
         clause = after or before
         if clause and state(before) != state(after):
@@ -276,28 +325,34 @@ def _undeclared(pair: Pair) -> Edits:
             assert isinstance(clause.formula, Members)
             others = Members(clause.formula.names, TRUE.opposite)
             old, new = (
-                any_of((others, side.demand("patternProperties", "additionalProperties")))
+                any_of((others, side.demand("patternProperties", *_OF_OTHER_MEMBERS)))
                 for side in (pair.old, pair.new)
             )
             code, detail = ChangeCode.PATTERN_MEMBERS_CHANGED, clause.detail[0]
-            yield Edit(code, f"{subject} {change}", _location(clause), detail, old, new)
+            message, held = f"{subject} {change}", _held_by(after)
+            yield Edit(code, message, _location(clause), detail, old, new, brings=held)
 
 
 def _unions(pair: Pair) -> Edits:
     formula = pair.old.translator.formula
     for before, after in pair.matched(*UNIONS):
         if not (before and after):
-            yield _whole_keyword(ChangeCode.UNION_CHANGED, before, after)
+            edit = _whole_keyword(ChangeCode.UNION_CHANGED, before, after)
+            yield replace(edit, message=relisted(pair) or edit.message)
             continue
         if before.keyword != after.keyword:
             message = f"`{before.keyword}` became `{after.keyword}`"
             shared = any_of(map(formula, union_of(before))), any_of(map(formula, union_of(after)))
             excused = both(*shared).opposite
             was, becomes = (any_of((excused, each.formula)) for each in (before, after))
-            yield Edit(ChangeCode.UNION_CHANGED, message, _location(after), old=was, new=becomes)
-        for old, new in pair.branches(before, after):
+            code, held = ChangeCode.UNION_CHANGED, _held_by(after)
+            yield Edit(code, message, _location(after), old=was, new=becomes, brings=held)
+        branches = pair.branches(before, after)
+        successors = [new for old, new in branches if not old]
+        for old, new in branches:
             if (branch := old or new) and not (old and new):
-                yield _branch(pair, after, branch, bool(new), before.formula, after.formula)
+                edit = _branch(pair, after, branch, bool(new), before.formula, after.formula)
+                yield edit if new else replace(edit, brings=successors)
 
 
 def _branch(
@@ -309,7 +364,7 @@ def _branch(
     message = f"the `{union.keyword}` branch {name} {fate}"
     # It is this branch's doing only where the value matches it.
     was, becomes = (any_of((matches.opposite, each)) for each in (old, new))
-    return Edit(code, message, branch.location, name.strip('"'), was, becomes)
+    return Edit(code, message, branch.location, name.strip('"'), was, becomes, brings=[branch])
 
 
 def _branch_name(branch: Node) -> str:
@@ -333,4 +388,5 @@ def _whole_keyword(code: ChangeCode, before: Clause | None, after: Clause | None
     was, becomes = (each.formula if each else TRUE for each in (before, after))
     fate = "added" if after else "removed"
     detail = ",".join((fate, *clause.detail))
-    return Edit(code, f"{subject} was {fate}", _location(clause), detail, was, becomes)
+    message = f"{subject} was {fate}"
+    return Edit(code, message, _location(clause), detail, was, becomes, brings=_held_by(after))

@@ -2,19 +2,27 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conformance.contracts.definitions import allows_anything, definitions_of
 from conformance.contracts.load import BUILT_IN, split_spec
-from conformance.diff import revisions
-from conformance.diff.changes import Verdict, worst
-from conformance.diff.inputs import EntryPoints, Release
+from conformance.diff import git, renames, revisions, tags
+from conformance.diff.changes import Effect, ReleaseChange, Verdict, effects, worst
+from conformance.diff.codes import ChangeCode
+from conformance.diff.inputs import SUFFIXES, EntryPoints, Release, read_release
 from conformance.diff.releases import last_licensed_break
 from conformance.diff.result import Diff
-from conformance.diff.run import DiffOptions, compare_releases
-from conformance.errors import ExitStatus, InputError
+from conformance.diff.run import DiffOptions, compare_releases, summed_up
+from conformance.errors import ExitStatus, InputError, NoVerdictError
+from conformance.openapi.description import Description
 from conformance.phrases import first_few, suggestion
+from conformance.schema.load import Schema
+
+_NOT_FETCHED = "unfetched releases"
 
 
 class Earlier(Struct, frozen=True):
@@ -55,30 +63,108 @@ class History(Struct, frozen=True):
 
 
 def history(
-    spec: str, options: DiffOptions, tags: Sequence[str], named: Sequence[str], since: str | None
+    spec: str,
+    options: DiffOptions,
+    globs: Sequence[str],
+    named: Sequence[str],
+    since: str | None,
+    *,
+    allow_untagged: bool = False,
 ) -> History:
-    """`named` are revisions to compare with as well. With neither them nor `tags`, any tag is."""
+    """`named` are revisions to compare with as well. With neither them nor `globs`, any tag is."""
     new = options.read(spec)
-    if not (tags or named) and any(each.versions for each in new.contracts):
+    if not (globs or named) and any(each.versions for each in new.contracts):
         return History(spec, tuple(_of_manifest(new, options, since)))
-    location, entry = split_spec(spec)
+    location = split_spec(spec)[0]
     if location in BUILT_IN or not os.path.exists(location):
         raise InputError(f"{spec} has no earlier versions in a manifest, and is no file in git")
-    names = revisions.tags(tags) if tags or not named else []
-    if not (names or named):
-        wanted = f"matches {first_few(tags, 3)}" if tags else "is here"
-        raise InputError(
-            f"no git tag {wanted}; a shallow clone needs `git fetch --unshallow --tags`"
-        )
-    path = f"./{os.path.relpath(location)}".replace(os.sep, "/") + (entry or "")
+    paths = _paths_in_git(location)
+    names = tags.tags(globs) if globs or not named else []
     found = []
+    if (globs or not named) and (why := _unfetched(names, globs, since, allow_untagged)):
+        found.append(Earlier(_NOT_FETCHED, _unseen(ChangeCode.HISTORY_CUT, why, new, options)))
+        since = since if since in (*names, *named) else None
+    elif globs and not (names or named or allow_untagged):
+        raise InputError(f"no git tag matches {first_few(globs, 3)}")
     for name in _since([*names, *named], since):
-        try:
-            with revisions.checked_out(f"{name}:{path}") as old:
-                found.append(Earlier(name, compare_releases(options.read(old), new, options)))
-        except revisions.NotInRevisionError:
-            continue  # it is younger than that release
+        if git.exists(name):
+            try:
+                diff = _against(name, paths, new, options)
+            except NoVerdictError as error:
+                diff = _unseen(ChangeCode.RELEASE_UNSEEN, str(error), new, options, name)
+            found += [Earlier(name, diff)] if diff else []
+        elif name != "HEAD":  # which names nothing until the first commit is made
+            raise InputError(f"{name!r} is no git revision here")
     return History(spec, tuple(found))
+
+
+def _paths_in_git(location: str) -> list[str]:
+    """From the top: as it is written, and past any links."""
+    top, written = git.top(), Path(os.path.normpath(Path.cwd() / location))
+    ways = (written, written.parent.resolve() / written.name, written.resolve())
+    paths = [each.relative_to(top).as_posix() for each in ways if each.is_relative_to(top)]
+    if not paths:
+        raise InputError(f"{location} is outside the git repository")
+    return list(dict.fromkeys(paths))
+
+
+def _unfetched(
+    names: list[str], globs: Sequence[str], since: str | None, allow_untagged: bool
+) -> str | None:
+    if tags.is_cut_off(since if since in names else None):
+        return "this clone is shallow; `git fetch --unshallow --tags` gets its earlier releases"
+    if not (names or globs or allow_untagged) and tags.may_be_elsewhere():
+        return (
+            "this commit descends from no git tag; `git fetch --tags` gets them, "
+            "and --allow-untagged says that there is none yet"
+        )
+    return None
+
+
+def _against(revision: str, paths: list[str], new: Release, options: DiffOptions) -> Diff | None:
+    """None if the file is younger than that release."""
+    with revisions.copy_of(revision) as copy:
+        if path := next(filter(None, map(copy.find, paths)), None) or _former(copy, paths, new):
+            old = options.read(f"{path}{split_spec(new.spec)[1] or ''}")
+            return compare_releases(replace(old, spec=f"{revision}:{paths[0]}"), new, options)
+    return None
+
+
+def _former(copy: revisions.Copy, paths: list[str], new: Release) -> Path | None:
+    """Where the release has the file under another name. Raises if it may have it."""
+    top, path = git.top(), paths[-1]
+    folders = Path(path), *Path(path).parents[:-1]
+    is_nested = any((top / each / ".git").exists() for each in folders)
+    is_outside = not Path(top, paths[0]).resolve().is_relative_to(top)
+    if is_nested or is_outside or git.succeeds("check-ignore", "-q", "--", str(top / path)):
+        raise NoVerdictError(f"this repository does not track {path}, so {copy.revision} lacks it")
+    for origin in renames.origins(copy.revision, path):
+        if origin.is_sure and (found := copy.find(origin.path)):
+            return found
+        if origin.path.lower().endswith(SUFFIXES) and _is_like(copy.find(origin.path), new):
+            raise NoVerdictError(
+                f"{copy.revision} has {origin.path}, which went away as {path} came; "
+                f"`conformance diff {copy.revision}:{origin.path} {new.spec}` compares the two"
+            )
+    return None
+
+
+def _is_like(path: Path | None, new: Release) -> bool:
+    """Whether a file is a description, or a schema that asks anything, as the release is."""
+    with suppress(InputError):
+        content = read_release(path, {}, tolerant=True).content if path else None
+        if content is None or (isinstance(content, Schema) and allows_anything(content.root)):
+            return False
+        return isinstance(content, Description) == isinstance(new.content, Description)
+    return False
+
+
+def _unseen(
+    code: ChangeCode, why: str, new: Release, options: DiffOptions, release: str = ""
+) -> Diff:
+    unknown = Effect(Verdict.UNKNOWN)
+    change = ReleaseChange(code, "#", why, effects(unknown, unknown), release)
+    return summed_up([change], None, new, options)
 
 
 def _of_manifest(new: Release, options: DiffOptions, since: str | None) -> Iterator[Earlier]:
@@ -89,7 +175,10 @@ def _of_manifest(new: Release, options: DiffOptions, since: str | None) -> Itera
     binding = _since([*names, licensed], licensed) if licensed else names
     for name in _since(names, since):
         schemas = {c.entry: v.schema for c in contracts for v in c.versions if v.name == name}
-        content = EntryPoints(schemas) if len(contracts) > 1 else next(iter(schemas.values()))
+        first = next(iter(schemas.values()))
+        if eldest.is_definition:  # the manifest lists no entry points, so one may be gone
+            schemas |= {e: first.at(e.replace("%", "%25")) for e in definitions_of(first.at(""))}
+        content = EntryPoints(schemas) if max(len(contracts), len(schemas)) > 1 else first
         old = Release(new.name, name, content, version=name)
         yield Earlier(name, compare_releases(old, new, options), name in binding)
 

@@ -4,65 +4,34 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from conformance.diff import wire
+from conformance.diff import formats, wire
 from conformance.diff.changes import Effect, Scope, Verdict
+from conformance.diff.entries import Entry
 from conformance.diff.pairs import Conjuncts
+from conformance.diff.readings import Reader, Reading
 from conformance.diff.refusal import refusal
+from conformance.diff.routes import Route
 from conformance.diff.witness import PLAIN, polished
-from conformance.document.parse import parse
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.schema.evaluate import evaluate
-from conformance.schema.load import Schema
 from conformance.schema.node import Node
 from conformance.solve.atoms import IS, Size, none_of
 from conformance.solve.formula import TRUE, Formula, both
 from conformance.solve.search import Miss, found
 from conformance.solve.solver import Solver
-from conformance.solve.translate import Clause, Subschema, Translator
-
-if TYPE_CHECKING:
-    from conformance.schema.second import SecondOpinion
+from conformance.solve.translate import Translator
 
 _STEPS = 5_000  # for one question, before the whole budget is spent on it
-_MOST_RESPELT, _MOST_REMEMBERED = 200, 50
+_MOST_RESPELT = 200
 _NOT_AN_EMPTY_LIST = Size("array", 1, None)
-
-
-class Files:
-    """The files of one release. All of their entry points must be loaded before any is judged."""
-
-    def __init__(self, schema: Schema) -> None:
-        self.schema = schema
-
-    @cached_property
-    def second_opinion(self) -> SecondOpinion:
-        from conformance.schema.second import shared_opinion
-
-        return shared_opinion(self.schema)
-
-
-class Entry(NamedTuple):
-    files: Files
-    root: Node
-
-    @classmethod
-    def of(cls, schema: Schema) -> Entry:
-        return cls(Files(schema), schema.root)
-
-    def is_judged(self, text: str, *, valid: bool) -> bool:
-        """Whether both validators come to that verdict."""
-        if evaluate(self.root, parse(text)).valid is not valid:
-            return False
-        place = self.files.schema.place_of(self.root)
-        return self.files.second_opinion.accepts(text, place) is valid
 
 
 class Use(Struct, frozen=True, eq=False):
@@ -77,49 +46,18 @@ class Use(Struct, frozen=True, eq=False):
     requests: Sequence[Callable[[Json], str]] = ()  # under OLD and NEW, the one for a value
 
 
-@dataclass(eq=False)
-class _Remembering(Subschema):
-    """The solver puts the same objects into one candidate after another."""
-
-    @cached_property
-    def _verdicts(self) -> dict[int, tuple[Json, bool]]:
-        return {}
-
-    def holds(self, value: Json, formats: bool = False) -> bool:
-        if not isinstance(value, dict):
-            return self.body.holds(value)
-        if (known := self._verdicts.get(id(value))) is None:
-            if len(self._verdicts) > _MOST_REMEMBERED:
-                self._verdicts.clear()
-            known = self._verdicts[id(value)] = value, self.body.holds(value)
-        return known[1]
-
-
-class _Formatless(Translator):
-    """Subschemas that differ only in `format` share a formula, so it must not have either's."""
-
-    def __init__(self, alike: Mapping[Node, Node]) -> None:
-        super().__init__(alike)
-        self._remembering: dict[Node | None, Formula] = {}
-
-    def formula(self, node: Node | None) -> Formula:
-        if node not in self._remembering:
-            plain = super().formula(node)
-            self._remembering[node] = (
-                _Remembering(self, plain.node) if isinstance(plain, Subschema) else plain
-            )
-        return self._remembering[node]
-
-    def clauses(self, node: Node) -> list[Clause]:
-        clauses = super().clauses(node)
-        return [each for each in clauses if each.keyword != "format"] if node.format else clauses
+Reach: TypeAlias = list[tuple[Use, Route]]  # the uses of a pair of subschemas, the nearest first
 
 
 class Prover:
     """The solvers that all the questions of a comparison share."""
 
-    def __init__(self, alike: Mapping[Node, Node], budget: float, deadline: float) -> None:
-        self.translator: Translator = _Formatless(alike)
+    def __init__(
+        self, alike: Mapping[Node, Node], reading: Reading, budget: float, deadline: float
+    ) -> None:
+        self.translator = Reader(alike, reading)
+        self.tolerant = Reader(alike, reading, formats.tolerance)
+        self.with_formats_alone = Reader({}, Reading(formats=True))
         self.formatted = Translator()
         self.solver = Solver(formats=False, steps=_STEPS, deadline=deadline)
         self.with_formats = Solver(formats=True, steps=_STEPS)
@@ -183,7 +121,8 @@ class Inclusion:
             if not self._is_readable(each) and self._is_witness(text := write(each)):
                 lines = self.use.requests
                 request = lines[self.source is self.use.new](each) if lines else None
-                return Effect(Verdict.BREAKING, text, self.use.scope, request=request)
+                effect = Effect(Verdict.BREAKING, text, self.use.scope, request=request)
+                return replace(effect, proviso=self._proviso(each))
         return Effect(Verdict.UNKNOWN)
 
     def _likeliest(self, goal: Formula, document: Json) -> Json:
@@ -207,8 +146,29 @@ class Inclusion:
         )
 
     def _is_readable(self, value: Json) -> bool:
-        reader = self._prover.translator.formula(self.target.root)
+        """Whether a reader may take it after all: as text, or by a rare form of a format."""
+        reader = self._prover.tolerant.formula(self.target.root)
+        if self._prover.tolerant.reading.formats and reader.holds(value):
+            return True
         return self.use.as_text and wire.is_readable(value, reader)
 
     def _is_witness(self, text: str) -> bool:
-        return self.source.is_judged(text, valid=True) and self.target.is_judged(text, valid=False)
+        reader = self._prover.tolerant
+        verdicts = (each.verdict(text, reader) for each in (self.source, self.target))
+        return next(verdicts) is True and next(verdicts) is False
+
+    def _proviso(self, witness: Json) -> str:
+        """What a stock validator would not agree with."""
+        reading = self._prover.translator.reading
+        needs_formats = reading.formats and not self.use.scope.operation
+        if not (reading.overlapping or needs_formats):
+            return ""
+        source, target = (evaluate(each.root, witness).valid for each in (self.source, self.target))
+        if source and not target:
+            return ""
+        formatted = self._prover.with_formats_alone.formula
+        if formatted(self.source.root).holds(witness) and not formatted(self.target.root).holds(
+            witness
+        ):
+            return "if they check `format`" if needs_formats else ""
+        return "if each of the overlapping branches is taken on its own"

@@ -1,21 +1,24 @@
 """Reading what a user names: a schema, a file of definitions, a contract, a folder or an API."""
 
+import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.contracts.contract import Contract
 from conformance.contracts.definitions import defined_in, definitions_of, name_of
 from conformance.contracts.load import BUILT_IN, load_contract, split_spec
-from conformance.contracts.manifest import FILE_NAME
+from conformance.contracts.manifest import FILE_NAME, read_manifest
+from conformance.diff.manifests import terms
 from conformance.document import files
 from conformance.document.parse import parse
 from conformance.document.values import Json
 from conformance.document.write import write_ascii
-from conformance.errors import InputError
+from conformance.errors import InputError, LimitError
 from conformance.openapi.description import Description
 from conformance.schema.build import Graph
 from conformance.schema.dialect import api_version
@@ -27,7 +30,7 @@ Given: TypeAlias = str | os.PathLike[str] | Mapping[str, Json] | bool
 Refs: TypeAlias = Mapping[str, Path]
 
 ROOT = "#"
-_SUFFIXES = (".json", ".yaml", ".yml")
+SUFFIXES = (".json", ".yaml", ".yml")
 
 
 class Definitions(Struct, frozen=True):
@@ -37,8 +40,15 @@ class Definitions(Struct, frozen=True):
     named: dict[str, Node]
 
 
+class Unreadable(Struct, frozen=True):
+    """A file of a folder that is no valid schema."""
+
+    why: str
+    digest: str
+
+
 class SchemaFolder(Struct, frozen=True):
-    schemas: dict[str, "Schema | Definitions"]  # by their paths in it
+    schemas: dict[str, Schema | Definitions | Unreadable]  # by their paths in it
 
 
 class EntryPoints(Struct, frozen=True):
@@ -57,10 +67,16 @@ class Release(Struct, frozen=True):
     path: Path | None = None  # the main file, or the folder
     version: str | None = None
     contracts: Sequence[Contract] = ()  # if it has a manifest or a pointer
+    terms: Json = None  # those of its manifest
 
 
 def read_release(
-    given: Given, refs: Refs, entries: Sequence[str] = (), *, tolerant: bool = False
+    given: Given,
+    refs: Refs,
+    entries: Sequence[str] = (),
+    *,
+    tolerant: bool = False,
+    runs_code: bool = False,
 ) -> Release:
     """With `entries`, any schema is taken for a file of definitions."""
     if isinstance(given, Mapping | bool):
@@ -75,12 +91,16 @@ def read_release(
         return Release(path.resolve().name, spec, _folder(path, refs), path)
     if (location == "-" or os.path.exists(location)) and entry is None and not has_manifest(spec):
         return _of_document(files.read_data(spec), spec, path, refs, bool(entries), tolerant)
-    contracts = load_contract(spec, refs, tolerant=tolerant)
+    contracts = load_contract(spec, refs, tolerant=tolerant, runs_code=runs_code)
     first = contracts[0]
     schemas = {each.entry: each.schema for each in contracts}
     content = EntryPoints(schemas) if len(schemas) > 1 else first.schema
     file = first.schema.sources.main.file.path
-    return Release(first.name, spec, content, file, first.version, contracts)
+    release = Release(first.name, spec, content, file, first.version, contracts)
+    if has_manifest(spec) and (folder := first.folder):
+        manifest = path if path.is_file() else folder / FILE_NAME
+        return replace(release, terms=terms(read_manifest(manifest), folder))
+    return release
 
 
 def check_selection(release: Release, entries: Sequence[str], operations: Sequence[str]) -> None:
@@ -102,7 +122,7 @@ def is_a_copy(given: Given, release: Release) -> bool:
     content = release.content
     schema = content.schema if isinstance(content, Definitions) else content
     if isinstance(given, str | os.PathLike) and os.fspath(given) == release.spec != "-":
-        return release.path is not None
+        return release.path is not None and not isinstance(content, SchemaFolder)
     if release.contracts or not isinstance(schema, Schema) or len(schema.sources.roots) > 1:
         return False
     if isinstance(given, Mapping):
@@ -147,17 +167,32 @@ def _of_document(
 
 
 def _folder(path: Path, refs: Refs) -> SchemaFolder:
-    names = sorted(
-        each.relative_to(path)
-        for each in path.rglob("*")
-        if each.suffix.lower() in _SUFFIXES and each.is_file()
-    )
-    schemas: dict[str, Schema | Definitions] = {}
-    for name in (name for name in names if not any(part.startswith(".") for part in name.parts)):
-        content = read_release(path / name, refs).content
-        if not isinstance(content, Schema | Definitions):
-            raise InputError(f"{path / name} describes an API; name that file, and not its folder")
-        schemas[name.as_posix()] = content
+    schemas: dict[str, Schema | Definitions | Unreadable] = {}
+    for file in sorted(_files_in(path, set())):
+        name = file.relative_to(path).as_posix()
+        try:
+            content: Content | Unreadable = read_release(file, refs).content
+        except LimitError:
+            raise
+        except InputError as error:
+            text = file.read_bytes() if os.access(file, os.R_OK) else b""
+            why = str(error).replace(f"{path}{os.sep}", "")
+            content = Unreadable(why, hashlib.sha256(text).hexdigest())
+        if not isinstance(content, Schema | Definitions | Unreadable):
+            raise InputError(f"{file} describes an API; name that file, and not its folder")
+        schemas[name] = content
     if not schemas:
         raise InputError(f"the folder {path} holds no .json or .yaml file")
     return SchemaFolder(schemas)
+
+
+def _files_in(folder: Path, above: set[Path]) -> Iterator[Path]:
+    """Through links too, unless they lead back to a folder that holds them."""
+    if (real := folder.resolve()) not in above:
+        for each in folder.iterdir():
+            if each.name.startswith("."):
+                continue
+            if each.is_dir():
+                yield from _files_in(each, above | {real})
+            elif each.suffix.lower() in SUFFIXES:
+                yield each

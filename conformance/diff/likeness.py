@@ -1,28 +1,55 @@
 """Which subschemas are written alike, whatever they are called and however they recurse."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from conformance.document.values import identity
+from conformance.diff.uncompared import uncompared
+from conformance.document.values import Json, identity
+from conformance.document.write import write_ascii
+from conformance.schema.formats import formats_of
+from conformance.schema.keywords import FIELDS
 from conformance.schema.node import Node, reachable_from
 
 _NO_MEANING = {"location", "source", "spelled", "format", "content", "draft4_integer"}
 _ORDERLESS = {"types", "required", "refs", "all_of", "any_of", "one_of"}
 _BLANK = {name: value for name, value in vars(Node("", None)).items() if name not in _NO_MEANING}
-_ANNOTATIONS = ("format", "default", "deprecated", "readOnly", "writeOnly")
+_ANNOTATIONS = ("format", "default", "deprecated")
 
 
-def alike(roots: Sequence[Node], *, annotated: bool = False) -> dict[Node, Node]:
+def alike(
+    roots: Sequence[Node], *, annotated: bool = False, formats: bool = False
+) -> dict[Node, Node]:
     """Each node, mapped to the first that unfolds to the same tree.
 
-    If `annotated`, they must also agree on the annotations that a comparison reads.
+    If `annotated`, they must also agree on `formats` and on all else but prose.
     """
-    keywords = {node: _keywords(node, annotated) for node in reachable_from(list(roots))}
+    keywords = {node: _keywords(node, annotated, formats) for node in reachable_from(list(roots))}
     target = {node: _past_references(node, keywords) for node in keywords}
     written = {node: keywords[node] for node in keywords if target[node] is node}
     classes = _classes(written, target)
     first = {classes[node]: node for node in reversed(written)}
     return {node: first[classes[target[node]]] for node in keywords}
+
+
+def fingerprint(roots: Iterable[Node | None]) -> str:
+    """Of what the subschemas demand, with all that they refer to. Waivers store it."""
+    nodes = reachable_from([each for each in roots if each])
+    numbers = {node: number for number, node in enumerate(nodes)}
+
+    def plain(value: Json) -> Json:
+        if isinstance(value, dict):
+            return {name: plain(each) for name, each in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(plain, value))
+        return numbers[value] if isinstance(value, Node) else value
+
+    fields = {**FIELDS, "$ref": "refs", "false": "never"}
+    written = [
+        {key: plain(held[name]) for key, name in fields.items() if held[name] != _BLANK.get(name)}
+        for held in map(vars, nodes)
+    ]
+    return hashlib.sha256(write_ascii(written).encode()).hexdigest() if nodes else ""
 
 
 def _classes(written: dict[Node, dict[str, object]], target: dict[Node, Node]) -> dict[Node, int]:
@@ -55,13 +82,15 @@ def _classes(written: dict[Node, dict[str, object]], target: dict[Node, Node]) -
     return classes
 
 
-def _keywords(node: Node, annotated: bool) -> dict[str, object]:
+def _keywords(node: Node, annotated: bool, formats: bool) -> dict[str, object]:
     held = vars(node)
     keywords = {name: held[name] for name, blank in _BLANK.items() if held[name] != blank}
+    if (annotated or formats) and (node.format or node.content):
+        keywords["formats"] = formats_of(node)
     if annotated and isinstance(node.source, dict):
-        for name in _ANNOTATIONS:
-            if name in node.source:
-                keywords[name] = frozenset([identity(node.source[name])])
+        noted = {name: node.source[name] for name in _ANNOTATIONS if name in node.source}
+        if noted := noted | uncompared(node):
+            keywords["annotations"] = frozenset([identity(noted)])
     return keywords
 
 

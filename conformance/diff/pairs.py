@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import NamedTuple, TypeVar
+from functools import cached_property
+from typing import TypeVar
 
+from conformance.diff.routes import Route, Step
 from conformance.document.pointer import pointer
 from conformance.generate.descent import subschemas_at
 from conformance.schema.node import Node, conjuncts
-from conformance.solve.atoms import IS, Has, Members, holding, holding_some
-from conformance.solve.formula import TRUE, Formula, all_of, any_of, both
+from conformance.solve.atoms import IS, Has, Members
+from conformance.solve.formula import FALSE, TRUE, Formula, all_of, any_of, both
 from conformance.solve.translate import Clause, Translator
 
 UNIONS = ("anyOf", "oneOf")
 _MOST_ROUTES = 3
-Lift = Callable[[Formula], Formula]
 T = TypeVar("T")
 
 
@@ -72,29 +72,12 @@ class Conjuncts:
         return max((len(node.prefix_items) for node in self.nodes), default=0)
 
 
-class Route(NamedTuple):
-    """The way from a value to one inside it, or to a branch that judges it."""
-
-    place: str = ""  # in a document; `*` stands for any item or undeclared member
-    lifts: tuple[Lift, ...] = ()  # the innermost first
-    is_sure: bool = True  # no other branch or condition can hide what is at its end
-
-    def within(self, outer: Route) -> Route:
-        is_sure = self.is_sure and outer.is_sure
-        return Route(outer.place + self.place, self.lifts + outer.lifts, is_sure)
-
-    def lift(self, goal: Formula) -> Formula:
-        """A goal for the value at the end, as a goal for the value at the start."""
-        for lift in self.lifts:
-            goal = lift(goal)
-        return goal
-
-
 @dataclass(eq=False)
 class Pair:
     old: Conjuncts
     new: Conjuncts
     holders: list[tuple[Pair, Route]] = field(default_factory=list)
+    parts: list[tuple[Pair, Route]] = field(default_factory=list)  # those that it is a holder of
 
     def outward(self) -> list[tuple[Pair, Route]]:
         """This pair and each that leads to it, nearest first, with a way here.
@@ -112,6 +95,18 @@ class Pair:
                     known.append(longer)
                     found.append((holder, longer))
         return found
+
+    def places(self, among: Container[Pair]) -> list[str]:
+        """That of each step down from here that stays among those pairs."""
+        first, found, places = {self: ""}, [self], []
+        for pair in found:
+            for part, step in pair.parts:
+                if part in among:
+                    places.append(first[pair] + step.place)
+                    if part not in first:
+                        first[part] = places[-1]
+                        found.append(part)
+        return sorted(places)
 
     def matched(self, *keywords: str) -> list[tuple[Clause | None, Clause | None]]:
         """The clauses of these keywords, each with its counterpart if it has one."""
@@ -193,16 +188,22 @@ class Pairs:
     def of(self, old: Node, new: Node) -> Pair:
         return self._pair(self._blank.of(old), self._blank.of(new))
 
+    @property
+    def every(self) -> Iterable[Pair]:
+        return self._known.values()
+
     def __iter__(self) -> Iterator[Pair]:
         """Those that `of` has made, and then all below them, the shallowest first."""
         while self._unvisited:
             yield (pair := self._unvisited.popleft())
-            taken = partial(both, pair.old.by_its_branches, pair.new.by_its_branches)
-            through = Route("", (taken,))
+            taken = pair.old.by_its_branches
+            through = Route("", (Step(None, both(taken, pair.new.by_its_branches), taken),))
             for old, new, step in (*_inside(pair), *_in_place(pair)):
                 is_sent = not (self._is_withheld(old.nodes) and self._is_withheld(new.nodes))
                 if self._classes(old.nodes) != self._classes(new.nodes) and is_sent:
-                    self._pair(old, new).holders.append((pair, step.within(through)))
+                    part, route = self._pair(old, new), step.within(through)
+                    part.holders.append((pair, route))
+                    pair.parts.append((part, route))
 
     def _classes(self, nodes: Iterable[Node]) -> set[Node]:
         return {self._alike[node] for node in nodes}
@@ -266,18 +267,23 @@ def _likest(plain: Conjuncts, wrapped: Conjuncts, union: Clause) -> Node | None:
 
 def _inside(pair: Pair) -> Iterator[tuple[Conjuncts, Conjuncts, Route]]:
     old, new = pair.old, pair.new
-    tail = max(old.prefix, new.prefix)
+    tail, kinds = max(old.prefix, new.prefix), new.kinds
     steps: list[str | int] = [name for name in old.names if name in new.names]
+
+    def route(place: str, key: str | int | Formula) -> Route:
+        """Once the value has another type, that says all about what was inside it."""
+        is_kept = ("array" if isinstance(key, int) else "object") in kinds
+        return Route(place, (Step(key, TRUE, TRUE if is_kept else FALSE, key == tail),))
+
     for step in (*steps, *range(tail + 1)):
-        place = "/*" if step == tail else pointer((step,))
-        yield old.at(step), new.at(step), Route(place, (partial(holding, step),))
+        yield old.at(step), new.at(step), route("/*" if step == tail else pointer((step,)), step)
     for before, after in pair.matched("patternProperties") + pair.matched("additionalProperties"):
         if before and after and is_open(before) and is_open(after):
             assert isinstance(before.formula, Members)
             assert isinstance(after.formula, Members)
             names = both(before.formula.names, after.formula.names)
             sides = old.of(for_members(before)), new.of(for_members(after))
-            yield *sides, Route("/*", (partial(holding_some, names),))
+            yield *sides, route("/*", names)
 
 
 def for_members(clause: Clause) -> Node | None:
@@ -302,7 +308,10 @@ def _in_place(pair: Pair) -> Iterator[tuple[Conjuncts, Conjuncts, Route]]:
                 for old, new in _parts(pair, before, after):
                     sides = pair.old.of(old), pair.new.of(new)
                     own = differs(sides[0].formula, sides[1].formula)
-                    yield *sides, Route("", (partial(both, shows, own, when),), is_sure=False)
+                    is_a_test = old is not None and old in (before.node.not_, before.node.if_)
+                    applies = FALSE if is_a_test else both(sides[0].formula, when)
+                    step = Step(None, both(shows, own, when), applies)
+                    yield *sides, Route("", (step,), is_sure=False)
 
 
 def _parts(pair: Pair, before: Clause, after: Clause) -> list[tuple[Node | None, Node | None]]:

@@ -9,18 +9,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from conformance.diff.readings import Reader
 from conformance.diff.writers import Sent
 from conformance.generate.descent import subschemas_at
 from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import IS, Contains, holding
 from conformance.solve.formula import FALSE, TRUE, AnyOf, Derived, Formula, all_of, any_of, both
-from conformance.solve.translate import Clause, Translator
+from conformance.solve.translate import Clause
 
 _MOST_CASES = 200  # combinations of the source's branches at one place
 
 
 def refusal(
-    translator: Translator,
+    translator: Reader,
     source: Iterable[Node],
     target: Iterable[Node],
     sent: Formula = TRUE,
@@ -35,7 +36,7 @@ def refusal(
 
 @dataclass(eq=False)
 class Rejection(Derived):
-    translator: Translator
+    translator: Reader
     source: tuple[Node, ...]  # closed under `$ref` and `allOf`
     target: tuple[Node, ...]
     sent: Formula
@@ -98,14 +99,19 @@ class Rejection(Derived):
             ]
             # The solver starts from the last, and the likest branch is the quickest to rule out.
             yield FALSE if FALSE in by_each else all_of(sorted(by_each, key=_width, reverse=True))
-            yield from self._overlaps(union) if clause.keyword == "oneOf" else ()
+            if clause.keyword == "oneOf" and self.translator.is_exclusive(node):
+                yield from self._overlaps(union)
+            by_branch = dict(zip(union, by_each, strict=True))
+            for readers, has_theirs in self.translator.readers(clause).items():
+                yield both(has_theirs, *(by_branch[each] for each in readers))
         else:
             yield clause.formula.opposite
 
     def _overlaps(self, union: list[Node]) -> Iterator[Formula]:
         """Two branches that both fit, bar those that a `oneOf` of the source keeps apart."""
         branches = list(map(self.translator.formula, union))
-        exclusive = (set(map(self.translator.formula, node.one_of)) for node in self.source)
+        unions = (node.one_of for node in self.source if self.translator.is_exclusive(node))
+        exclusive = (set(map(self.translator.formula, each)) for each in unions)
         apart = max(exclusive, key=lambda each: len(each.intersection(branches)), default=set())
         for index, branch in enumerate(branches):
             others = branches[:index] + branches[index + 1 :]

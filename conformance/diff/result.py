@@ -46,6 +46,7 @@ class Diff(Struct, frozen=True):
     path: Path | None = None  # NEW's main file, or its folder
     versions: tuple[str | None, str | None] = None, None  # as the two releases state them
     notes: tuple[str, ...] = ()
+    breaks_only_if_open: bool = False  # the verdict would be compatible with `--members declared`
 
     @property
     def directions(self) -> list[DiffDirection]:
@@ -71,10 +72,9 @@ class Diff(Struct, frozen=True):
         is_edited = any(each.code is not ChangeCode.ACCEPTS_EVERYTHING for each in self.changes)
         return Bump.PATCH if is_edited else Bump.NONE
 
-    @property
-    def breaks_only_if_open(self) -> bool:
-        """Whether the verdict would be compatible with `--members declared`."""
-        effects = (each.effects[way] for each in self.changes for way in self.directions)
+    def needs_open_members(self, change: ReleaseChange) -> bool:
+        """Whether only a writer of undeclared members shows that it fails."""
+        effects = (change.effects[way] for way in self.directions)
         failing = [each for each in effects if each.verdict is not Verdict.COMPATIBLE]
         return bool(failing) and all(each.only_if_open for each in failing)
 
@@ -88,6 +88,8 @@ class Diff(Struct, frozen=True):
         return self._of_kinds(*list(ChangeKind)[2:])
 
     def kind(self, change: ReleaseChange) -> ChangeKind:
+        if change.level:
+            return ChangeKind(change.level)
         if (verdict := change.verdict(*self.directions)) is not Verdict.COMPATIBLE:
             return ChangeKind(verdict)
         if change.verdict(DiffDirection.BACKWARD) is Verdict.BREAKING:
@@ -150,6 +152,7 @@ def _as_one(group: list[ReleaseChange]) -> Iterator[ReleaseChange]:
         message = f"the type changed from {first.detail} to {second.detail}"
         one = replace(first, code=ChangeCode.TYPE_REPLACED, message=message, detail=second.detail)
     else:
-        message = second.message.replace("the member", "the required member", 1)
+        tense = "is" if first.code is ChangeCode.REQUIRED_ADDED else "was"
+        message = f"{second.message}, and {tense} required"
         one = replace(first, message=message)
-    yield from once_each((one, replace(one, effects=second.effects, reaches=second.reaches)))
+    yield from once_each((one, replace(one, effects=second.effects, sites=second.sites)))

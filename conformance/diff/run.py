@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.diff.assumptions import Assumptions, MemberPolicy
-from conformance.diff.changes import ReleaseChange
+from conformance.diff.changes import ReleaseChange, Verdict
 from conformance.diff.inputs import (
     Given,
     Refs,
@@ -15,6 +16,8 @@ from conformance.diff.inputs import (
     is_a_copy,
     read_release,
 )
+from conformance.diff.levels import Levels, levelled
+from conformance.diff.manifests import uncompared_terms
 from conformance.diff.result import Diff, as_a_person_counts
 from conformance.errors import InputError
 from conformance.openapi.description import Description
@@ -25,12 +28,17 @@ class DiffOptions(Struct, frozen=True):
     members: MemberPolicy | None  # None: declared for descriptions, and open for schemas
     budget: float
     refs: Refs
+    levels: Levels
     entries: Sequence[str] = ()
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
 
     def read(self, given: Given) -> Release:
         return read_release(given, self.refs, self.entries)
+
+    def members_for(self, release: Release) -> MemberPolicy:
+        is_api = isinstance(release.content, Description)
+        return self.members or (MemberPolicy.DECLARED if is_api else MemberPolicy.OPEN)
 
 
 def diff(old: Given, new: Given, options: DiffOptions) -> Diff:
@@ -40,14 +48,26 @@ def diff(old: Given, new: Given, options: DiffOptions) -> Diff:
 
 
 def compare_releases(old: Release, new: Release, options: DiffOptions) -> Diff:
-    is_api = isinstance(new.content, Description)
     check_selection(new, options.entries, [*options.include, *options.exclude])
-    members = options.members or (MemberPolicy.DECLARED if is_api else MemberPolicy.OPEN)
     is_chosen = options.entries or options.include or options.exclude  # a slip is worth a message
-    assumed = Assumptions(members, options.budget)
+    is_api = isinstance(new.content, Description)
+    assumed = Assumptions(options.members_for(new), options.budget, is_api=is_api)
     found = [] if old is new and not is_chosen else _changes(old, new, assumed, options)
-    changes, versions = tuple(as_a_person_counts(found)), (old.version, new.version)
-    return Diff(new.name, options.direction, members, changes, is_api, new.path, versions)
+    changes = [*as_a_person_counts(found), *uncompared_terms(old.terms, new.terms)]
+    result = summed_up(changes, old.version, new, options)
+    if result.failing and all(result.needs_open_members(each) for each in result.failing):
+        # A member that is gone breaks only under the other policy, so the advice is tried first.
+        other = compare_releases(old, new, replace(options, members=MemberPolicy.DECLARED))
+        return replace(result, breaks_only_if_open=other.verdict is Verdict.COMPATIBLE)
+    return result
+
+
+def summed_up(
+    changes: list[ReleaseChange], old_version: str | None, new: Release, options: DiffOptions
+) -> Diff:
+    is_api, versions = isinstance(new.content, Description), (old_version, new.version)
+    members, own = options.members_for(new), tuple(levelled(e, options.levels) for e in changes)
+    return Diff(new.name, options.direction, members, own, is_api, new.path, versions)
 
 
 def _changes(

@@ -6,11 +6,20 @@ from msgspec.structs import replace
 
 from conformance.contracts.definitions import check_globs, definitions_of, is_chosen
 from conformance.diff.assumptions import Assumptions
-from conformance.diff.changes import ReleaseChange, Scope, effects, once_each
+from conformance.diff.changes import Effect, ReleaseChange, Scope, Site, Verdict, effects, once_each
 from conformance.diff.codes import ChangeCode
 from conformance.diff.compare import compare_uses, example_of
-from conformance.diff.inclusion import Entry, Files, Use
-from conformance.diff.inputs import ROOT, Definitions, EntryPoints, SchemaFolder, definitions_in
+from conformance.diff.entries import Entry, Files
+from conformance.diff.inclusion import Use
+from conformance.diff.inputs import (
+    ROOT,
+    Definitions,
+    EntryPoints,
+    SchemaFolder,
+    Unreadable,
+    definitions_in,
+)
+from conformance.diff.likeness import fingerprint
 from conformance.document.write import excerpt
 from conformance.schema.load import Schema
 from conformance.schema.node import Node, reachable_from
@@ -30,8 +39,10 @@ def compare_folders(
             if not is_chosen(f"#/{name.replace('/', '~1')}", globs):
                 continue
             before, after = old.schemas.get(name), new.schemas.get(name)
-            if before is None or after is None:
-                content = old.schemas.get(name, after)
+            if isinstance(before, Unreadable) or isinstance(after, Unreadable):
+                yield _unreadable(name, before, after)
+            elif before is None or after is None:
+                content = before or after
                 schema = content.schema if isinstance(content, Definitions) else content
                 assert schema
                 yield _one_sided(Entry.of(schema), Scope(name), assumed, is_new=before is None)
@@ -40,6 +51,22 @@ def compare_folders(
 
     check_globs(globs, (f"#/{name.replace('/', '~1')}" for name in old.schemas | new.schemas))
     return _compared(list(matched()), assumed)
+
+
+def _unreadable(name: str, old: object, new: object) -> ReleaseChange:
+    broken = new if isinstance(new, Unreadable) else old
+    assert isinstance(broken, Unreadable)
+    unknown, message = Effect(Verdict.UNKNOWN), f"it cannot be read: {broken.why}"
+    weights = effects(unknown, unknown)
+    now = fingerprint(_nodes(new)) if isinstance(new, Schema | Definitions) else broken.digest
+    code, site = ChangeCode.UNREADABLE_SCHEMA, Site(name, now)
+    return ReleaseChange(code, "#", message, weights, scope=Scope(name), sites=(site,))
+
+
+def _nodes(content: Schema | Definitions) -> list[Node]:
+    if isinstance(content, Schema):
+        return [content.root]
+    return [content.schema.root, *content.named.values()]
 
 
 def compare_files(

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from conformance.diff.pairs import Conjuncts
 from conformance.document.parse import parse
-from conformance.document.values import Json, type_of
+from conformance.document.values import Json, identity, type_of
 from conformance.document.write import write
 from conformance.errors import InputError
 from conformance.solve.atoms import (
@@ -114,3 +114,11 @@ def _respelt(value: Json) -> Iterator[Json]:
         with suppress(InputError):
             if type_of(other := parse(value)) in ("boolean", "number"):
                 yield other
+
+
+def as_text(value: Json) -> object:
+    """Equal for two values that travel alike, such as 10 and "10"."""
+    items = value if isinstance(value, list) else [] if value is None else [value]
+    return [
+        identity(next(_respelt(each), each) if isinstance(each, str) else each) for each in items
+    ]

@@ -38,7 +38,7 @@ class Sender:
         self.formula = translator.formula
         self.declared = declared
         self._alike = alike
-        self._withheld = withheld
+        self.withheld = withheld
         self._closures: dict[tuple[Node, ...], tuple[Node, ...]] = {}
         self._structured: dict[Node, bool] = {}
 
@@ -48,7 +48,7 @@ class Sender:
         `others` may describe the value too, and then declare further members.
         """
         nodes = self.closure(nodes)
-        if not (self.declared or self._withheld) or not any(map(self.is_structured, nodes)):
+        if not (self.declared or self.withheld) or not any(map(self.is_structured, nodes)):
             return TRUE
         further = (each for each in others if not set(each) <= set(nodes))
         options = (Option(all_of(map(self.formula, each)), each) for each in further)
@@ -56,7 +56,9 @@ class Sender:
 
     def closure(self, nodes: Iterable[Node]) -> tuple[Node, ...]:
         if (key := tuple(nodes)) not in self._closures:
-            self._closures[key] = tuple(dict.fromkeys(self._alike[n] for n in conjuncts(key)))
+            self._closures[key] = tuple(
+                dict.fromkeys(self._alike.get(n, n) for n in conjuncts(key))
+            )
         return self._closures[key]
 
     def is_structured(self, node: Node) -> bool:
@@ -67,7 +69,7 @@ class Sender:
 
     def withholds(self, member: Iterable[Node]) -> bool:
         sources = (each.source for each in conjuncts(member) if isinstance(each.source, dict))
-        return bool(self._withheld) and any(each.get(self._withheld) is True for each in sources)
+        return bool(self.withheld) and any(each.get(self.withheld) is True for each in sources)
 
 
 @dataclass(eq=False)

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from conformance.diff.changes import DiffDirection, Effect, ReleaseChange, Scope, Verdict
+from conformance.diff.changes import DiffDirection, Effect, Level, ReleaseChange, Scope, Verdict
 from conformance.diff.result import BOTH, ChangeKind, Diff
 from conformance.document.parse import parse
 from conformance.document.pointer import at, pointer, steps_to
 from conformance.document.values import Json
 from conformance.document.write import write
+from conformance.errors import ExitStatus
 from conformance.phrases import first_few
 from conformance.reports.console import styled
 from conformance.reports.text import counted, inert, shortened
@@ -61,11 +62,13 @@ def _item(diff: Diff, change: ReleaseChange) -> Json:
         "request": effect.request,
         "reaches": list(change.reaches),
         "only_if_open": effect.only_if_open,
+        "level": change.level,
         "waiver": change.waiver,
     }
     return {
         "code": change.code.value,
         "id": change.id,
+        "exact_ids": list(change.exact_ids),
         "kind": diff.kind(change).value,
         "pointer": change.location.removeprefix("#"),
         "place": place,
@@ -85,12 +88,17 @@ def shown_at(diff: Diff, change: ReleaseChange) -> tuple[Scope, str]:
 
 def message(diff: Diff, change: ReleaseChange) -> str:
     parts = [change.message]
-    for direction, effect in change.effects.items():
+    for direction, effect in () if change.code.is_unread else change.effects.items():
         words = _CONSEQUENCES[diff.is_api, direction]
         if effect.verdict is Verdict.UNKNOWN:
             parts.append(f"not decided: whether {words}")
         elif effect.verdict is Verdict.BREAKING:
-            parts.append(words + ", but not with --members declared" * effect.only_if_open)
+            if effect.is_silent and not diff.is_api:
+                words = "new readers ignore it in old documents"
+            hint = "but not with --members declared" if effect.only_if_open else ""
+            parts.append(", ".join(filter(None, (words, effect.proviso, hint))))
+    if change.level:
+        parts.append(f"--level makes it {'a note' if change.level is Level.NOTE else 'breaking'}")
     return "; ".join(parts)
 
 
@@ -111,7 +119,12 @@ def details(diff: Diff, change: ReleaseChange) -> Iterator[str]:
     if change.waiver:
         yield f"waived: {change.waiver}"
     elif change.verdict(*diff.directions) is not Verdict.COMPATIBLE:
-        yield f"id: {change.id}"
+        first, *others = (each for each in change.exact_ids if each not in change.waived_ids)
+        if change.waived_ids:
+            yield f"waived for {len(change.waived_ids):,} of its uses, and not for this one"
+        yield f"id: {first}" + (
+            f" (and {len(others):,} more, as it has other uses)" if others else ""
+        )
 
 
 def _evidence(
@@ -156,10 +169,14 @@ def _step(old: str, new: str) -> str:
 def _ending(diff: Diff) -> str:
     if diff.verdict is Verdict.COMPATIBLE:
         how = "written with declared members" if diff.members == "declared" else "valid"
-        return _PROVED[diff.is_api, diff.direction].format(how)
+        is_excused = any(each.level for each in diff.changes)
+        but = ", but for what --level makes a note" if is_excused else ""
+        return _PROVED[diff.is_api, diff.direction].format(how) + but
     if not diff.exit_status:
         return "but each such change is waived"
-    if diff.verdict is Verdict.UNKNOWN:
+    if all(each.code.is_unread for each in diff.failing if not each.waiver):
+        return "not all could be read"
+    if diff.exit_status is ExitStatus.NO_VERDICT:
         return "nothing was proved or refuted; --budget or --max-document-size may help"
     if diff.breaks_only_if_open:
         return "only for a writer that sends undeclared members; --members declared says compatible"

@@ -122,9 +122,12 @@ def test_declared_members_excuse_exactly_what_the_open_result_says():
         new = random_schemas.edited(rng, old)
         opened, declared = api.diff(old, new), api.diff(old, new, members="declared")
         is_excused = opened.verdict == "compatible" or opened.breaks_only_if_open
-        assert (declared.verdict == "compatible") == is_excused, (old, new)
+        if not all(declared.effect(each).is_silent for each in declared.failing):
+            assert not is_excused, (old, new)
+        elif not declared.failing:
+            assert is_excused, (old, new)
         seen.add((opened.verdict, declared.verdict))
-    assert len(seen) == 3
+    assert len(seen) >= 3
 
 
 @pytest.mark.parametrize(
@@ -175,7 +178,8 @@ def test_a_witness_has_the_examples_and_formats_of_its_own_schema():
         }
         return having(*members, *more, **members) | {"examples": [{"count": 12}]}
 
-    ((_, witness),) = breaks(order({"format": "uri"}), order({"format": "email"}, "shop"))
+    found = breaks(order({"format": "uri"}), order({"format": "email"}, "shop"))
+    witness = dict(found)["required-added"]
     assert json.loads(witness) == {
         "sku": "TEA",
         "at": "2024-01-15T09:30:00Z",

@@ -94,7 +94,10 @@ def _dead_types(subject: AuditScope, node: Node) -> Iterator[AuditFinding]:
         kinds = list(dict.fromkeys(name.replace("integer", "number") for name in node.types))
         limits += [clause for clause in clauses if clause.keyword in ("type", "enum", "const")]
     for kind in kinds:
-        if subject.is_empty(IS[kind], *(clause.formula for clause in limits)):
+        answer = subject.solve(IS[kind], *(clause.formula for clause in limits))
+        if isinstance(answer, Miss) and answer is not Miss.EMPTY:
+            yield DEAD_VALUE.undecided(node.location, answer.value)
+        elif answer is Miss.EMPTY:
             why = _names(_conflict(subject, limits, IS[kind]))
             message = f"the type {kind} is provided for, but no such value passes {why}"
             yield DEAD_VALUE.at(node.location, message, about=kind)

@@ -1,18 +1,28 @@
 """Two releases of one operation, and what its requests and its responses are compared with."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
-from conformance.diff.changes import DiffDirection, Effect, ReleaseChange, Scope, Verdict, effects
+from conformance.diff.changes import (
+    DiffDirection,
+    Effect,
+    ReleaseChange,
+    Scope,
+    Site,
+    Verdict,
+    effects,
+)
 from conformance.diff.codes import ChangeCode
 from conformance.diff.descriptions.release import ApiOperation, readings
-from conformance.diff.inclusion import Entry, Use
+from conformance.diff.entries import Entry
+from conformance.diff.inclusion import Use
+from conformance.diff.uncompared import differences, not_compared
 from conformance.document.pointer import Steps
 from conformance.document.values import Json
-from conformance.document.write import excerpt, write
+from conformance.document.write import write
 from conformance.errors import InputError
 from conformance.openapi.directions import Direction
-from conformance.openapi.operation import FORM, MULTIPART, Content, covering, essence, is_json
+from conformance.openapi.operation import Content
 from conformance.solve.formula import TRUE, Formula
 
 REQUEST, RESPONSE = "request", "response"
@@ -57,15 +67,21 @@ class OperationPair:
         steps: Steps,
         message: str,
         refused: Mapping[ApiOperation, Effect | None] | None = None,
+        now: str = "",
     ) -> ReleaseChange:
-        """`refused` shows, for either release, a message of its that the other does not take."""
+        """`refused` shows, for either release, a message of its that the other does not take.
+
+        `now` is what is new, so that a waiver covers nothing else that may take its place.
+        """
         shown = {self.depending_on(scope.side, end): e for end, e in (refused or {}).items() if e}
         is_gone = code in (ChangeCode.PARAMETER_REMOVED, ChangeCode.HEADER_REMOVED)
         owner = self.old if is_gone else self.new
-        location, names = owner.api.description.location_of(steps), (scope.name,)
-        return ReleaseChange(
-            code, location, message, effects() | shown, scope.part, "", scope, names
+        location, site = (
+            owner.api.description.location_of(steps),
+            Site(scope.name, scope.part + now),
         )
+        weights = effects() | shown
+        return ReleaseChange(code, location, message, weights, scope.part, "", scope, (site,))
 
     def presence(
         self,
@@ -101,44 +117,14 @@ class OperationPair:
         witness = write(end.api.example(content, self.reading(scope.side)))
         return Effect(Verdict.BREAKING, witness, scope, request=end.request())
 
-    def contents(
-        self,
-        side: str,
-        part: str,
-        steps: Steps,
-        olds: Mapping[str, Content],
-        news: Mapping[str, Content],
-    ) -> Found:
-        pairs: dict[tuple[str, str], None] = {}
-        for end, own, others in ((self.old, olds, news), (self.new, news, olds)):
-            for name, content in own.items():
-                if like := _counterpart(others, name, side):
-                    names = name, like.media_type
-                    pairs[names if end is self.old else (names[1], names[0])] = None
-                else:
-                    yield self._lone_type(end, self.scope(side, f"{part} {name}"), steps, content)
-        requests = [end.request_for_any_body for end in self.both]
-        for before, after in pairs:
-            old, new, name = olds[before], news[after], after if "*" in before else before
-            scope = self.scope(side, f"{part} {name}")
-            as_text = not is_json(name) and "*" not in name
-            # Bytes and plain text are described by a schema or by none, as the version prefers.
-            may_lack = as_text and essence(name) not in (FORM, MULTIPART)
-            for places in ((old.schema, new.schema), (old.item_schema, new.item_schema)):
-                if all(places) or (any(places) and not may_lack):
-                    is_text = as_text and places[0] != old.item_schema
-                    yield from self.schemas(scope, places, old.examples, requests, as_text=is_text)
-
-    def _lone_type(
-        self, end: ApiOperation, scope: Scope, steps: Steps, content: Content
-    ) -> ReleaseChange:
-        """The caller chooses the media type of the response too, so either kind is its loss."""
-        is_new, name = end is self.new, content.media_type
-        other = self.old if is_new else self.new
-        refused = {end if scope.side == REQUEST else other: self.body_of(end, scope, content)}
-        code = ChangeCode.MEDIA_TYPE_ADDED if is_new else ChangeCode.MEDIA_TYPE_REMOVED
-        message = f"the media type {excerpt(name)} {'is new' if is_new else 'was removed'}"
-        return self.change(code, scope, (*steps, "content", name), message, refused)
+    def rest(
+        self, scope: Scope, old: Steps, new: Steps, compared: Container[str]
+    ) -> Iterator[ReleaseChange]:
+        """A note on the members of two objects that differ, other than those that were compared."""
+        before, after = self.old.api.rest(old, compared), self.new.api.rest(new, compared)
+        if before is not None and after is not None and (keys := differences(before, after)):
+            steps = (*self.new.api.description.resolved(new)[0], keys[0])
+            yield self.change(ChangeCode.NOT_COMPARED, scope, steps, not_compared(keys))
 
     def schemas(
         self,
@@ -160,10 +146,5 @@ class OperationPair:
             )
             unknown = dict.fromkeys(self.both, Effect(Verdict.UNKNOWN))
             steps = after or before or ()
-            yield self.change(ChangeCode.UNREADABLE_SCHEMA, scope, steps, message, unknown)
-
-
-def _counterpart(contents: Mapping[str, Content], media_type: str, side: str) -> Content | None:
-    """A response that was of any type, and is now of one, has only been described better."""
-    narrower = (c for name, c in contents.items() if covering({media_type: True}, name))
-    return covering(contents, media_type) or (next(narrower, None) if side == RESPONSE else None)
+            text = self.new.api.text_of(after)
+            yield self.change(ChangeCode.UNREADABLE_SCHEMA, scope, steps, message, unknown, text)

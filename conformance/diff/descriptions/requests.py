@@ -4,17 +4,21 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from conformance.diff.changes import BREAKS, Effect, Scope, Verdict
+from conformance.diff.changes import BREAKS, DiffDirection, Effect, ReleaseChange, Verdict
 from conformance.diff.codes import ChangeCode
-from conformance.diff.descriptions import security
+from conformance.diff.descriptions import parameters, security, styles
+from conformance.diff.descriptions.contents import compare_contents
 from conformance.diff.descriptions.pair import REQUEST, Found, OperationPair
 from conformance.diff.descriptions.release import ApiOperation
 from conformance.document.write import excerpt, write
-from conformance.openapi.operation import Operation, Parameter, essence, is_json
+from conformance.openapi.operation import Parameter, is_json
 from conformance.solve.atoms import Matches, Size
 from conformance.solve.formula import TRUE, both
 
-_PREFIXED = {"label", "matrix"}
+_OF_A_PARAMETER = (
+    *("name", "in", "required", "deprecated", "schema", "content"),
+    *("style", "explode", "allowReserved", "allowEmptyValue"),
+)
 # An empty list is written by leaving the parameter out.
 _SENDABLE = Size("array", 1, None)
 _SENDABLE_IN = {
@@ -25,9 +29,8 @@ _SENDABLE_IN = {
 
 def compare_requests(pair: OperationPair) -> Found:
     yield from _credentials(pair)
-    olds, news = (_by_what_is_sent(end.operation) for end in pair.both)
-    for key in olds | news:
-        yield from _parameter(pair, olds.get(key), news.get(key))
+    for old, new in parameters.matched(pair):
+        yield from _parameter(pair, old, new)
     yield from _body(pair)
 
 
@@ -44,17 +47,6 @@ def _credentials(pair: OperationPair) -> Found:
         yield replace(change, detail=security.spelt(new))
 
 
-def _by_what_is_sent(operation: Operation) -> dict[tuple[str, str | int], Parameter]:
-    """A path's parameters go by their position, and a header's name has no letter case."""
-
-    def name(each: Parameter) -> str | int:
-        if each.location == "path":
-            return operation.placeholders.index(each.name)
-        return {"header": each.name.lower(), "querystring": ""}.get(each.location, each.name)
-
-    return {(each.location, name(each)): each for each in operation.parameters}
-
-
 def _parameter(pair: OperationPair, old: Parameter | None, new: Parameter | None) -> Found:
     own = new or old
     assert own
@@ -65,13 +57,16 @@ def _parameter(pair: OperationPair, old: Parameter | None, new: Parameter | None
         others = {each.name: v for each, v in end.required() if each.location == own.location}
         return Effect(Verdict.BREAKING, write(others), scope, request=end.request())
 
-    yield from pair.presence("parameter", subject, scope, own.steps, (old, new), lacking)
+    for change in pair.presence("parameter", subject, scope, own.steps, (old, new), lacking):
+        yield change if new else _ignored(change)
     if not (old and new):
         return
     if new.deprecated and not old.deprecated:
         message = f"{subject} is now deprecated"
         yield pair.change(ChangeCode.PARAMETER_DEPRECATED, scope, new.steps, message)
-    yield from _style(pair, scope, subject, old, new)
+    written = styles.Written.of(pair.old, old), styles.Written.of(pair.new, new)
+    yield from styles.restyled(pair, ChangeCode.PARAMETER_STYLE_CHANGED, scope, subject, *written)
+    yield from pair.rest(scope, old.steps, new.steps, _OF_A_PARAMETER)
     as_text = not is_json(new.media_type or "")
     requests = partial(pair.old.request, old), partial(pair.new.request, new)
     yield from pair.schemas(
@@ -84,31 +79,11 @@ def _parameter(pair: OperationPair, old: Parameter | None, new: Parameter | None
     )
 
 
-def _style(
-    pair: OperationPair, scope: Scope, subject: str, old: Parameter, new: Parameter
-) -> Found:
-    """A style matters to a scalar only where it adds a prefix."""
-    before, after = _style_of(old), _style_of(new)
-    if before == after:
-        return
-    minds_scalars = old.media_type != new.media_type or (
-        old.style != new.style and {old.style, new.style} & _PREFIXED
-    )
-    refused = {}
-    for end, own in ((pair.old, old), (pair.new, new)):
-        value = end.api.example(own, pair.reading(REQUEST), several=True)
-        if minds_scalars or isinstance(value, list | dict):
-            refused[end] = Effect(
-                Verdict.BREAKING, write(value), scope, "", end.request(own, value)
-            )
-    if refused:
-        message = f"{subject} was written as {before}, and is now written as {after}"
-        yield pair.change(ChangeCode.PARAMETER_STYLE_CHANGED, scope, new.steps, message, refused)
-
-
-def _style_of(parameter: Parameter) -> str:
-    exploded = parameter.explode and parameter.style != "deepObject"
-    return essence(parameter.media_type or "") or parameter.style + " with explode" * exploded
+def _ignored(change: ReleaseChange) -> ReleaseChange:
+    """A parameter that is gone is no longer read, or in a callback no longer sent."""
+    backward = change.effects[DiffDirection.BACKWARD]
+    gone = replace(BREAKS, is_silent=True) if backward == Effect() else backward
+    return replace(change, effects=change.effects | {DiffDirection.BACKWARD: gone})
 
 
 def _body(pair: OperationPair) -> Found:
@@ -128,4 +103,6 @@ def _body(pair: OperationPair) -> Found:
             )
         yield change
     if old and new:
-        yield from pair.contents(REQUEST, "body", steps, old.content, new.content)
+        before = (*pair.old.operation.steps, "requestBody")
+        yield from pair.rest(scope, before, steps, ("content", "required"))
+        yield from compare_contents(pair, REQUEST, "body", steps, old.content, new.content)

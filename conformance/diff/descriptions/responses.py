@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from conformance.diff.changes import BREAKS, ReleaseChange
 from conformance.diff.codes import ChangeCode
+from conformance.diff.descriptions.contents import compare_contents
 from conformance.diff.descriptions.pair import RESPONSE, Found, OperationPair
 from conformance.document.write import excerpt
 from conformance.openapi.operation import Parameter, ResponseSpec
@@ -71,7 +72,10 @@ def _response(pair: OperationPair, old: ResponseSpec, new: ResponseSpec) -> Foun
     status = new.status if new.status.isdigit() else old.status
     # A 304 with no body does not contradict the body of `default`.
     if old.status == new.status or (old.content and new.content):
-        yield from pair.contents(RESPONSE, status, new.steps, old.content, new.content)
+        yield from compare_contents(pair, RESPONSE, status, new.steps, old.content, new.content)
+    if old.status == new.status:
+        compared = "content", "headers", "schema"
+        yield from pair.rest(pair.scope(RESPONSE, status), old.steps, new.steps, compared)
     for name in {**old.headers, **new.headers}:
         yield from _header(pair, status, old.headers.get(name), new.headers.get(name))
 
@@ -89,3 +93,4 @@ def _header(
         yield replace(change, detail=own.name.lower())
     if old and new:
         yield from pair.schemas(scope, (old.schema, new.schema), old.examples, as_text=True)
+        yield from pair.rest(scope, old.steps, new.steps, ("required", "schema", "content"))

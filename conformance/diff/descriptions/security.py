@@ -32,6 +32,12 @@ def requirements(description: Description, operation: Operation) -> list[Require
     return found
 
 
+def fills(description: Description, operation: Operation, header: str) -> bool:
+    """Whether credentials go into that header."""
+    schemes = (scheme for each in requirements(description, operation) for scheme in each)
+    return any((each.location, each.name) == ("header", header) for each in schemes)
+
+
 def refused(held: list[Requirement], wanted: list[Requirement]) -> list[Requirement]:
     """Those of `held` that meet none of `wanted`."""
     return [own for own in held if not any(_meets(own, each) for each in wanted)]

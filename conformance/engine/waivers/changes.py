@@ -3,10 +3,9 @@
 from msgspec.structs import replace
 
 from conformance.diff.changes import ReleaseChange
-from conformance.diff.codes import ChangeCode
 from conformance.diff.result import Diff
 from conformance.engine.waivers.file import rewrite
-from conformance.engine.waivers.waiver import Waiver, Waivers, matches
+from conformance.engine.waivers.waiver import Waiver, Waivers, is_glob, matches
 from conformance.reports.diff import subject
 from conformance.reports.text import counted
 
@@ -19,37 +18,54 @@ def with_waivers(diffs: list[Diff], waivers: Waivers) -> list[Diff]:
     """
     own = [w for w in waivers.listed if w.changes and matches(diffs[0].name, [w.contract])]
     valid = [each for each in own if not each.has_expired]
-    failing = {change.id: (diff, change) for diff in diffs for change in _waivable(diff)}
+    failing = [(diff, change) for diff in diffs for change in _waivable(diff)]
     notes = [
         f"waiver {each.number} of {waivers.file} "
         + (f"expired on {each.expires}" if each.has_expired else "covers no change here")
         for each in own
-        if each.has_expired or not any(matches(name, each.changes) for name in failing)
+        if each.has_expired or not any(any(_covers([each], c).values()) for _, c in failing)
     ]
     if waivers.reason is not None:
-        blank = Waiver(diffs[0].name, waivers.reason, waivers.expires)
-        added = [
-            (f"{subject(diff, change)}: {change.message}", replace(blank, changes=(name,)))
-            for name, (diff, change) in failing.items()
-            if not _covering(valid, change)
-        ]
+        blank, added = Waiver(diffs[0].name, waivers.reason, waivers.expires), []
+        for diff, change in failing:
+            if bare := tuple(name for name, its in _covers(valid, change).items() if not its):
+                valid.append(replace(blank, changes=bare))
+                added.append((f"{subject(diff, change)}: {change.message}", valid[-1]))
         if added:
             rewrite(waivers.file, added, ())
-        valid += (waiver for _, waiver in added)
         notes.append(f"{waivers.file}: {counted(len(added), 'waiver')} added")
 
     def waived(diff: Diff) -> Diff:
-        reasons = {id(each): _covering(valid, each) for each in _waivable(diff)}
-        changes = tuple(replace(each, waiver=reasons.get(id(each))) for each in diff.changes)
+        revised = {id(each): _waived(valid, each) for each in _waivable(diff)}
+        changes = tuple(revised.get(id(each), each) for each in diff.changes)
         return replace(diff, changes=changes, notes=tuple(notes))
 
     return list(map(waived, diffs))
 
 
 def _waivable(diff: Diff) -> list[ReleaseChange]:
-    """A spent budget stands for changes that nobody has seen."""
-    return [each for each in diff.failing if each.code is not ChangeCode.BUDGET_SPENT]
+    return [each for each in diff.failing if not each.code.stands_for_others]
 
 
-def _covering(waivers: list[Waiver], change: ReleaseChange) -> str | None:
-    return next((each.grounds for each in waivers if matches(change.id, each.changes)), None)
+def _waived(waivers: list[Waiver], change: ReleaseChange) -> ReleaseChange:
+    """It is waived only if it is so wherever it is used."""
+    covers = _covers(waivers, change)
+    if all(covers.values()):
+        return replace(change, waiver=next(filter(None, covers.values())).grounds)
+    return replace(change, waived_ids=tuple(name for name, its in covers.items() if its))
+
+
+def _covers(waivers: list[Waiver], change: ReleaseChange) -> dict[str, Waiver | None]:
+    """The waiver for each exact id. One that has the change's own id covers every use of it."""
+    named = {pattern: each for each in reversed(waivers) for pattern in each.changes}
+    globs = [(each, [p for p in each.changes if is_glob(p)]) for each in waivers]
+    whole = named.get(change.id)
+    return {
+        exact: named.get(exact)
+        or whole
+        or named.get(short)
+        or next(
+            (w for w, own in globs if own and (matches(short, own) or matches(exact, own))), None
+        )
+        for exact, short in change.exact_ids.items()
+    }

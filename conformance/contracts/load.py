@@ -260,10 +260,8 @@ class _Folder:
             function = import_function(spec, self.path.parent, "canonical function")
             return CanonicalForm(function=function)
         form = convert(table, CanonicalForm)
-        steps = tuple(int(name) if name.isdecimal() else name for name in names_in(form.of))
-        places = (Layout(schema.root).at(steps) for schema in self.declared.values())
-        if steps and all(nodes and all(node.never for node in nodes) for nodes in places):
-            raise InputError(f"{self.path}: canonical: of: no valid document has {form.of}")
+        if form.of and not any(_may_have(each, form.of) for each in self.declared.values()):
+            raise InputError(f"{self.path}: canonical: of: the schema has no place {form.of}")
         return form
 
     def _roles(self) -> dict[str, Role] | None:
@@ -279,6 +277,19 @@ class _Folder:
                 if roles.setdefault(location, Role(role)) != role:
                     raise InputError(f"{self.path}: roles: {place!r} has two roles")
         return roles
+
+
+def _may_have(schema: Schema, place: str) -> bool:
+    """An object that declares members is taken to have no others, so that a slip is caught."""
+    layout, nodes = Layout(schema.root), [schema.root]
+    for name in names_in(place):
+        is_record = any(node.properties for node in layout.applying(nodes))
+        nodes = layout.inside(nodes, name) or layout.inside(
+            nodes, int(name) if name.isdecimal() else name
+        )
+        if is_record and all(node.never for node in nodes):
+            return False
+    return True
 
 
 def _given_for(uri: str, refs: Mapping[str, Path]) -> Path | None:

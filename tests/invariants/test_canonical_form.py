@@ -113,7 +113,7 @@ def test_olpc_is_what_securesystemslib_writes():
     ("form", "said"),
     [
         ('of = "signed"', "/canonical/of"),
-        ('of = "/singed"', "no valid document has /singed"),
+        ('of = "/singed"', "the schema has no place /singed"),
         ('profile = "jcs"', "olpc"),
         ('function = "form.py:test"', "did you mean 'text'"),
         ('function = "form.py:text"\nof = "/signed"', "goes with no other key"),

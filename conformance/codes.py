@@ -200,7 +200,7 @@ _TABLE = {
         "key-refused": "an idempotency key of an allowed length is refused",
     },
     Harm.DEVIATION: {
-        "interop-canonical-differs": "a writer and a reader under one profile sign different bytes",
+        "interop-canonical-differs": "a writer and a reader sign different bytes",
         "canonical-unstable": "one document gets two canonical texts",
         "canonical-echoed": "the canonical text is the input as it came",
         "canonical-not-fixed": "the canonical text is not a fixed point",
@@ -208,6 +208,8 @@ _TABLE = {
         "canonical-member-order": "the canonical text is wrong in its order of members",
         "canonical-numbers": "the canonical text is wrong in its spelling of numbers",
         "canonical-escapes": "the canonical text is wrong in its escapes",
+        "canonical-wrong-part": "the canonical text holds more or less than its form covers",
+        "canonical-differs": "the canonical text is not what the contract's own function gives",
         "output-missing*": "a reply lacks a field that the target's abilities promise",
         "output-unexpected*": "a refusal has a field that only an acceptance may have",
         "output-not-json": "what the target writes is not JSON",

@@ -5,19 +5,27 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
+
+from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
+from conformance.document.parse import parse
+from conformance.document.values import same
+from conformance.document.write import write
+from conformance.engine.control import Prober, based_on, candidates, find_control
 from conformance.engine.executor import Anchors, Executor
 from conformance.engine.findings import Findings
 from conformance.engine.pool import Pool
 from conformance.engine.recorder import Recorder
 from conformance.engine.replay import Effort, Replayer
-from conformance.engine.task import REPEATS, Stage, Task
+from conformance.engine.task import REPEATS, Phase, Stage, Task
 from conformance.engine.waivers.subject import Waiving
 from conformance.errors import NoVerdictError
 from conformance.generate.cases import Generator
 from conformance.generate.coverage import CUT_SHORT
+from conformance.generate.labels import relabelled
+from conformance.invariants.diagnoses import ABSENT
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.results import Progress
@@ -30,6 +38,8 @@ log = logging.getLogger(__name__)
 NOT_STARTED = "the target did not start"
 _PROGRESS_EVERY = 20
 _CONTROLS = 60
+_LIKELY = 2  # of those, the ones that are made of examples
+_SWEEP = "sweep"
 _ALL_EITHER = "every valid document that was made is one that a target may refuse"
 
 
@@ -48,6 +58,7 @@ class Execution:
         self._sessions = ExitStack()
         self._executor: Executor | None = None
         self._is_open = False
+        self._is_at_the_plainest = False
         self._control: Case | None = None  # the first valid document, and the plainest
         job = task.job
         only = job.config.only
@@ -110,11 +121,15 @@ class Execution:
             if made is None:
                 return True
             self._rest = iter(made)
+            self._is_at_the_plainest = phase.name == _SWEEP
         executor = self._ready()
         if executor is None:
             task.recorder.why_idle = task.target.why_unsupported(task.contract.entry)
             self.abandon()
             return False
+        if self._is_at_the_plainest:
+            self._is_at_the_plainest = False
+            self._rest = self._from_a_control(cast(Iterator[Case], self._rest), phase, executor)
         timely: Iterator[Any] = self._until_the_deadline(self._rest)
         if phase is REPEATS:
             self._observe(executor.follow_up(timely, task.recorder))
@@ -122,6 +137,28 @@ class Execution:
             chosen = self._chosen(timely, executor)
             self._observe(executor.ask(chosen, task.recorder, self._anchors))
         return self._rest is None
+
+    def _from_a_control(
+        self, sweep: Iterator[Case], phase: Phase, executor: Executor
+    ) -> Iterator[Case]:
+        """Ask about the plainest document. If that fails, the rest vary one that does not."""
+        task, first = self.task, next(sweep, None)
+        if first is None or not _is_valid(first):
+            return chain([first] if first else [], sweep)
+        chosen = list(self._chosen([first], executor))
+        recorder, anchors = (task.recorder, self._anchors) if chosen else (Recorder(), Anchors())
+        exchanges = list(executor.ask([first], recorder, anchors))
+        self._observe(exchanges if chosen else ())
+        if all(each.accepted or each.expected is not Expect.ACCEPT for each in exchanges):
+            return sweep
+        plainest, ask = parse(first.text), Prober(executor, first, lambda: task.is_out_of_time)
+        control = find_control(task.contract, plainest, task.job.context, ask)
+        if control is ABSENT or same(control, plainest):
+            return sweep
+        task.generator = task.generator.for_contract(based_on(task.contract, plainest, control))
+        sweep = iter(phase.run(task) or ())
+        self._control = replace(next(sweep), id=f"{first.id}-control")
+        return chain([self._control], sweep)
 
     def _until_the_deadline(self, items: Iterator[T]) -> Iterator[T]:
         for item in items:
@@ -183,12 +220,13 @@ class Execution:
         job, contract = self.task.job, self.task.contract
         generator = Generator(contract, job.context)
         recorded = job.corpus.cases_for(contract)[0] if job.corpus and job.is_replay else []
-        cases = chain(
-            islice(filter(_is_valid, recorded), 1),
-            islice(filter(_is_valid, islice(generator.sweep(), _CONTROLS)), 1),
-            generator.random(0, _CONTROLS, valid_only=True, hypothesis=False),
-        )
-        return (case.text for case in cases if _is_valid(case))
+        yield from (case.text for case in islice(filter(_is_valid, recorded), 1))
+        for first in islice(filter(_is_valid, islice(generator.sweep(), _CONTROLS)), 1):
+            likely = islice(candidates(contract, parse(first.text), job.context), _LIKELY)
+            texts = dict.fromkeys([*map(write, likely), first.text])
+            yield from (text for text in texts if _is_valid(relabelled(contract, first, text)))
+        samples = generator.random(0, _CONTROLS, valid_only=True, hypothesis=False)
+        yield from (case.text for case in samples if _is_valid(case))
 
     def _lacks_control(self) -> bool:
         recorder = self.task.recorder

@@ -17,6 +17,7 @@ from conformance.triage import Triage
 from conformance.triage.evidence import Replay
 from conformance.triage.experiments import MOST_EXPERIMENTS, Experiments
 from conformance.triage.group import Group, grouped, identities
+from conformance.triage.hypotheses.refusals import UNSTATED_RULE
 from conformance.triage.neighbours import Neighbours
 from conformance.triage.shrink import Counterexample
 
@@ -47,7 +48,14 @@ class Findings:
         experiments = None
         if replay:
             smaller = task.generator.shrink
-            experiments = Experiments(task.terms, replay, smaller, most=self._most, seconds=seconds)
+            experiments = Experiments(
+                task.terms,
+                replay,
+                smaller,
+                most=self._most,
+                seconds=seconds,
+                is_deployed=task.target.is_deployed,
+            )
         self._triage = Triage(task.terms, experiments, effort.known)
 
     def record(self, waiving: Waiving) -> None:
@@ -56,7 +64,7 @@ class Findings:
         groups = self._triage.groups(self._evidence, neighbours)
         recorder.unjudged.update(self._triage.unjudged)
         findings, disputed = [], 0
-        for part in waiving.parts(groups):
+        for part in waiving.parts(filter(self._is_a_fault, groups)):
             group = part.group
             if not share.is_whole and waiving.may_explain(part):
                 reason = "only the merge can tell whether a waiver covers them"
@@ -76,6 +84,14 @@ class Findings:
             self._ask_for_the_merge()
         recorder.findings += findings
 
+    def _is_a_fault(self, group: Group) -> bool:
+        """A service may have rules of its own, and no schema can state one between two members."""
+        if not (self._task.target.is_deployed and group.diagnosis.code == UNSTATED_RULE):
+            return True
+        reason = f"{group.diagnosis.message}. --rules or --set can teach it"
+        self._task.recorder.unjudged[Unjudged(group.invariant, reason)] += group.cases
+        return False
+
     def _example(self, group: Group) -> Counterexample | None:
         shrunk, keys = self._effort.shrunk, identities(group)
         is_known = any(shrunk[key] >= _EXAMPLES for key in keys)
@@ -86,6 +102,8 @@ class Findings:
 
     def _shown(self, group: Group, example: Counterexample) -> Finding:
         task = self._task
+        if example.alone is False and not task.target.is_deployed:
+            example = replace(example, earlier=self._triage.history(example, self._evidence))
         if task.job.config.record and not any(each.origin.is_recorded for each in group.failures):
             self._keep(group, example)
         finding = self._triage.finding(group, example, task.command)
@@ -97,10 +115,8 @@ class Findings:
         )
 
     def _keep(self, group: Group, example: Counterexample) -> None:
-        task, failure, earlier = self._task, example.failure, []
+        task, failure, earlier = self._task, example.failure, example.earlier
         assert task.job.corpus
-        if example.alone is False and not task.target.is_deployed:
-            earlier = self._triage.history(example, self._evidence)
         if example.alone is False and not earlier:
             task.recorder.note(
                 f"the record of {failure.origin.id} may pass on replay: "

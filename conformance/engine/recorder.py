@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.invariants import CHECKS, added_checks
-from conformance.invariants.check import Alibi, Failure, Remark, Unjudged
+from conformance.invariants.check import Alibi, Failure, Remark, Symptom, Unjudged
 from conformance.invariants.exchange import Exchange
 from conformance.results import Finding
 from conformance.schema.verdict import Expect
@@ -99,6 +99,8 @@ class Recorder:
             cause: tuple[Hashable, ...] = remark.diagnosis.name, remark.diagnosis.code, remark.roots
             if remark.scenario:
                 cause += (remark.scenario.other_target, place is None or remark.detail)
+            if remark.symptom is Symptom.CRASHED:  # a valid document is the one to show
+                cause += (remark.case.expect,)
             key = (remark.invariant, remark.symptom, cause, place, remark.mark)
             self._kinds.setdefault(key, _Alike()).add(remark)
 

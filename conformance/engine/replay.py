@@ -12,7 +12,7 @@ from conformance.errors import NoVerdictError
 from conformance.invariants.exchange import Repeat
 from conformance.targets.base import Session
 from conformance.triage.evidence import Evidence
-from conformance.triage.known import Known
+from conformance.triage.hypotheses import Known
 
 _QUICK_START = 0.5  # seconds
 
@@ -33,7 +33,7 @@ class Replayer:
         self._executor = executor
         self._reopen = reopen
         self._effort = effort
-        self._has_crashed = executor.breaker.has_crashed
+        self._has_crashed = bool(executor.breaker.crashes)
 
     def __call__(
         self, cases: Sequence[Case], *, repeat: Repeat | None = None, fresh: bool = False
@@ -52,7 +52,7 @@ class Replayer:
             self._effort.restarts -= (time.monotonic() - began) // _QUICK_START
         if repeat:
             list(executor.follow_up(anchors.exchanges, recorder, [repeat]))
-        self._has_crashed |= executor.breaker.has_crashed
+        self._has_crashed |= bool(executor.breaker.crashes)
         return None if recorder.unanswered else evidence_in(recorder)
 
     def _fresh_session(self) -> Session | None:

@@ -1,10 +1,11 @@
-"""From failures to findings, in four stages: `localise`, `group`, `shrink` and `explain`.
+"""From failures to findings: each is traced to a cause, which is then confirmed and explained.
 
 Triage is given `Evidence` and a `Replay` function. It sends nothing by itself and writes nothing.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -14,15 +15,15 @@ from conformance.invariants.check import Failure, Symptom, Unjudged
 from conformance.invariants.duplicates import GETS_THROUGH
 from conformance.invariants.terms import Terms
 from conformance.results import Finding
+from conformance.triage.answers import RightAnswers
 from conformance.triage.evidence import Evidence
 from conformance.triage.experiments import Experiments
 from conformance.triage.explain import explain
 from conformance.triage.group import Group, group, is_aimed
-from conformance.triage.known import Known
-from conformance.triage.localise import localise
-from conformance.triage.localise.changes import lost
+from conformance.triage.hypotheses import Inquiry, Known
 from conformance.triage.neighbours import Neighbours
 from conformance.triage.shrink import Counterexample, Reducer, confirmed
+from conformance.triage.signature import of_crashes
 
 Key = tuple[str, Symptom]
 _ROUNDS = 2  # the first may show that a refusal is about another place
@@ -47,19 +48,21 @@ class Triage:
         The cases near each failure are then replayed, so that it gets the diagnosis that a whole
         run gives. Their own failures are not reported.
         """
+        if not evidence.failures:
+            return []
         own = {_key(failure) for failure in evidence.failures}
-        parts = self._localised(evidence)
+        parts, learn = self._causes(evidence)
         if neighbours and self._experiments:
             for _ in range(_ROUNDS):
                 cases = neighbours.of(_reported(parts, own), evidence)
                 if not (more := cases and self._experiments.replay(cases)):
                     break
                 evidence += more
-                parts = self._localised(evidence)
+                parts, learn = self._causes(evidence)
         groups = [each for found in _reported(group(parts), own) for each in _interop_apart(found)]
         self._note_the_unjudged(groups, evidence, own)
         if self._terms.contract.is_definition:
-            self._known.learn(self._terms.contract.schema.root, parts, evidence)
+            learn()
         return groups
 
     def example(self, found: Group, *, shrink: bool = True) -> Counterexample | None:
@@ -78,14 +81,26 @@ class Triage:
         """The few earlier documents without which an example does not fail, if there are such."""
         return self._shrinker.history(example.failure, evidence.accepted) if self._shrinker else []
 
-    def _localised(self, evidence: Evidence) -> list[Group]:
+    def _causes(self, evidence: Evidence) -> tuple[list[Group], Callable[[], None]]:
+        """With a function that keeps them for the target's later entry points."""
         cleared = {(alibi.invariant, alibi.diagnosis) for alibi in evidence.alibis}
         kept = [f for f in evidence.failures if (f.invariant, f.diagnosis.name) not in cleared]
         # What another target wrote is a document like any other, and shows the same mistakes.
         kept = [replace(f, invariant=Invariant.VALIDATION) if _is_interop(f) else f for f in kept]
-        known, rest = self._known.explained(self._terms.contract.schema.root, kept)
-        evidence = replace(evidence, failures=rest, lost=frozenset(lost(known)))
-        return known + localise(evidence, self._terms, self._experiments)
+        if self._terms.contract.is_definition or any(f.symptom is Symptom.ACCEPTED for f in kept):
+            kept = [each for each in kept if not self._has_plainer_cause(each)]
+        right = RightAnswers(evidence, self._terms.contract)
+        inquiry = Inquiry(right, self._experiments, self._known)
+        causes = inquiry.causes(kept)
+        crashes = [each for each in kept if each.symptom in (Symptom.CRASHED, Symptom.HUNG)]
+        groups = [found for each in causes for found in each.groups()]
+        return groups + of_crashes(crashes, right, self._experiments), partial(
+            inquiry.learn, causes
+        )
+
+    def _has_plainer_cause(self, failure: Failure) -> bool:
+        text, experiments = failure.unless_accepted, self._experiments
+        return bool(experiments and text and experiments.accepts_invalid(failure.case, text))
 
     def _note_the_unjudged(self, groups: list[Group], evidence: Evidence, own: set[Key]) -> None:
         doubts = {(each.invariant, each.diagnosis): each.unjudged for each in evidence.alibis}

@@ -20,8 +20,6 @@ class Evidence(Struct):
     # How many near misses were refused at each place. A long run keeps only some in `refused`.
     guarded: Counter[str] = field(default_factory=Counter)
     alibis: list[Alibi] = field(default_factory=list)
-    # The pointers, with `*` for an index, of valid members that are lost for a known cause.
-    lost: frozenset[str] = frozenset()
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(

@@ -1,4 +1,4 @@
-"""The questions that the stages put to a target, each as a call of `Replay`."""
+"""The questions that triage puts to a target, each as a call of `Replay`."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from conformance.case import Case
 from conformance.choices import SeededChoices
-from conformance.document.pointer import Steps
+from conformance.document.pointer import Steps, names_in
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.generate.labels import relabelled
@@ -27,10 +27,6 @@ _SECONDS = 60.0
 Smaller: TypeAlias = Callable[[Case, Callable[[Case], bool]], Case]
 
 
-class SpentError(Exception):
-    """The effort that may go into a search is spent."""
-
-
 class Experiments:
     def __init__(
         self,
@@ -40,6 +36,7 @@ class Experiments:
         *,
         most: int = MOST_EXPERIMENTS,
         seconds: float | None = None,
+        is_deployed: bool = False,
     ) -> None:
         self._deadline = time.monotonic() + (
             _SECONDS if seconds is None else min(seconds, _SECONDS)
@@ -49,6 +46,7 @@ class Experiments:
         self.smaller = smaller or partial(shrink, terms.contract)
         self.terms = terms
         self.replay = replay
+        self.is_deployed = is_deployed  # then a crash costs no restart
 
     @property
     def is_out_of_time(self) -> bool:
@@ -73,36 +71,34 @@ class Experiments:
         return seen is not None and any(f.symptom is Symptom.ACCEPTED for f in seen.failures)
 
     def accepts(
-        self, like: Case, document: Json, symptom: Symptom = Symptom.REFUSED
+        self, like: Case, document: Json, symptom: Symptom = Symptom.REFUSED, keep: Steps = ()
     ) -> bool | None:
-        """False if it fails with that symptom. None if it may be refused, or fails otherwise."""
-        text = write(document)
-        if (text, symptom) not in self._answers:
-            case = relabelled(self.terms.contract, like, text)
-            if case.expect is Expect.ACCEPT:
-                self._left -= 1
-                if self._left < 0 or self.is_out_of_time:
-                    raise SpentError
-            self._answers[text, symptom] = self._verdict(case, symptom)
-        return self._answers[text, symptom]
+        """False if it fails with that symptom. None if it proves nothing, or the effort is spent.
 
-    def refuses(self, like: Case, document: Json, keep: Steps) -> bool | None:
-        """Is the document refused once it is fitted to the rules? None if that proves nothing."""
+        A document that breaks a rule is first fitted to the rules, in all but the place `keep`.
+        """
+        key = write(document), symptom
+        if key not in self._answers:
+            case = self._valid_case(like, document, keep)
+            if case is None or self._left <= 0 or self.is_out_of_time:
+                return None
+            self._left -= 1
+            seen = self.replay([case])
+            fails = seen and any(each.symptom is symptom for each in seen.failures)
+            self._answers[key] = True if seen and seen.accepted else False if fails else None
+        return self._answers[key]
+
+    def _valid_case(self, like: Case, document: Json, keep: Steps) -> Case | None:
         contract = self.terms.contract
-        # A target that is sent no context may have one of its own, which the cases were fitted to.
-        given = None if self.terms.can("rules") else like.context
-        document, context = contract.rulebook.fit(
-            document, keep=keep, choices=SeededChoices(like.id), context=given
-        )
-        case = relabelled(contract, replace(like, context=context), write(document))
-        verdict = self._verdict(case, Symptom.REFUSED)
-        return None if verdict is None else not verdict
-
-    def _verdict(self, case: Case, symptom: Symptom) -> bool | None:
-        seen = self.replay([case]) if case.expect is Expect.ACCEPT else None
-        if seen is None or seen.accepted:
-            return None if seen is None else True
-        return False if any(each.symptom is symptom for each in seen.failures) else None
+        case = relabelled(contract, like, write(document))
+        if keep and case.expect is Expect.EITHER and not case.latitude:
+            # A target that is sent no context may have one of its own, which cases are fitted to.
+            given = None if self.terms.can("rules") else like.context
+            document, context = contract.rulebook.fit(
+                document, keep=keep, choices=SeededChoices(like.id), context=given
+            )
+            case = relabelled(contract, replace(like, context=context), write(document))
+        return case if case.expect is Expect.ACCEPT else None
 
 
 def its_like(failure: Failure, seen: Evidence | None) -> Failure | None:
@@ -120,5 +116,4 @@ def _outline(failure: Failure) -> tuple[object, ...]:
 
 def _kind(failure: Failure) -> tuple[str, ...]:
     is_of_member = failure.diagnosis.name in (ADDED.name, LOST.name)
-    member = failure.pointer.rpartition("/")[2] if is_of_member else ""
-    return failure.diagnosis.name, member
+    return failure.diagnosis.name, *(names_in(failure.pointer)[-1:] if is_of_member else ())

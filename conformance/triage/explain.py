@@ -1,7 +1,9 @@
-"""The last stage: a group and its example as the finding that a report shows."""
+"""A group and its example as the finding that a report shows."""
 
 from collections.abc import Callable
 
+from conformance.case import Invariant
+from conformance.codes import Harm, code_named
 from conformance.document.parse import parse
 from conformance.document.pointer import at, steps_to
 from conformance.document.write import write
@@ -11,11 +13,17 @@ from conformance.invariants.terms import Terms
 from conformance.invariants.tolerance import hint_for
 from conformance.results import Finding
 from conformance.schema.verdict import Expect
+from conformance.triage.answers import Answer
 from conformance.triage.group import Group, swept
-from conformance.triage.localise import ERRATIC
-from conformance.triage.localise.faults import faults_of
+from conformance.triage.hypotheses import ERRATIC
 from conformance.triage.shrink import Counterexample
 
+_OF_PROMISES = (Invariant.RULES, Invariant.VERSIONING, Invariant.INTEROP)
+_AFTER = "This document fails only after the related ones have been sent, in their order."
+_MAY_BE_RIGHT = (
+    " If the target is right, the schema says too little: narrow it, or state the rule with @rule "
+    "(docs/how-to/contracts.md#write-a-rule)."
+)
 _NEEDS_HISTORY = (
     "This document did not fail when it was sent alone, so the answer depends on earlier ones, "
     "or on chance."
@@ -36,6 +44,9 @@ def explain(
     needed = {each.tolerable for each in swept(group.failures)}
     # A name that would leave some of its failures standing is no advice.
     hint = diagnosis.hint + (hint_for(failure.tolerable) if all(needed) else "")
+    code = code_named(diagnosis.code)
+    if code.harm is Harm.VALID_REFUSED and code.is_local and group.invariant not in _OF_PROMISES:
+        hint += _MAY_BE_RIGHT
     return Finding(
         id=origin.id,
         text=case.text,
@@ -44,13 +55,17 @@ def explain(
         value=_value_at(case.text, pointer),
         expected=_expected(example, terms),
         got=failure.got,
-        hint=hint if alone else f"{hint} {_NEEDS_HISTORY}",
+        hint=hint if alone else f"{hint} {_AFTER if example.earlier else _NEEDS_HISTORY}",
         reproduce=command(origin.id if alone else None),
         places=group.places,
         cases=group.cases,
         context=case.context if terms.can("rules") or terms.can("decide") else None,
         source=failure.source,
-        related=() if origin.text == case.text else (origin.text,),
+        related=tuple(
+            each.text
+            for each in (*example.earlier, origin)
+            if each is not origin or origin.text != case.text
+        ),
         code=diagnosis.code,
         roots=group.roots,
     )
@@ -60,7 +75,7 @@ def _expected(example: Counterexample, terms: Terms) -> str:
     """Of an invalid document, also what the schema has against it."""
     failure = example.failure
     if failure.symptom is Symptom.ACCEPTED:
-        for fault in faults_of(failure.case, terms.contract.schema.root)[1][:1]:
+        for fault in Answer(failure.case, terms.contract).faults[:1]:
             return f"{failure.expected}: {fault.message}"
     return failure.expected
 

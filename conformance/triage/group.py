@@ -1,4 +1,4 @@
-"""The second stage: what was localised to several places becomes one group for each cause."""
+"""The failures of one cause on one entry point, and what makes two causes the same."""
 
 import re
 from collections import Counter

@@ -6,12 +6,12 @@ from itertools import islice
 
 from conformance.case import Case
 from conformance.codes import Harm, code_named
+from conformance.document.pointer import names_in
 from conformance.generate.mistakes import PLAIN
 from conformance.invariants.check import Failure, Symptom
 from conformance.schema.verdict import Expect
 from conformance.triage.evidence import Evidence
 from conformance.triage.group import Group
-from conformance.triage.localise.acceptance import unindexed
 
 _PLACES = 6  # of one group
 _ELSEWHERE = 12  # cases like a failing one, at other places
@@ -41,11 +41,11 @@ class Neighbours:
         return cases
 
     @cached_property
-    def _sweep(self) -> list[tuple[Case, str]]:
-        return [(case, unindexed(case.pointer)) for case in self._make_sweep()]
+    def _sweep(self) -> list[tuple[Case, tuple[str, ...]]]:
+        return [(case, _unindexed(case.pointer)) for case in self._make_sweep()]
 
     def _near(self, failure: Failure) -> Iterator[Case]:
-        case, where = failure.case, unindexed(failure.pointer)
+        case, where = failure.case, _unindexed(failure.pointer)
         expect = Expect.REJECT if failure.symptom is Symptom.ACCEPTED else Expect.ACCEPT
         sweep = [(each, at) for each, at in self._sweep if each.expect is expect]
         is_own = expect is Expect.REJECT and not case.is_random
@@ -58,11 +58,11 @@ class Neighbours:
             yield from islice((c for c, _ in sweep if c.mistake.name == name), _ELSEWHERE)
         # Nothing may be checked in a larger part of the document, or nothing accepted.
         while True:
-            where = where.rpartition("/")[0]
+            where = where[:-1]
             checks = {
                 (c.place, c.keyword, c.location): c
                 for c, at in reversed(sweep)
-                if at.startswith(where)
+                if at[: len(where)] == where
             }
             yield from list(checks.values())[:: len(checks) // _AROUND + 1]
             if not where:
@@ -76,3 +76,7 @@ def _needs_more(failure: Failure) -> bool:
             bool(failure.pointer) and code_named(failure.diagnosis.code).harm is Harm.DATA_CHANGED
         )
     return failure.symptom in (Symptom.ACCEPTED, Symptom.REFUSED) and not failure.case.rule
+
+
+def _unindexed(pointer: str) -> tuple[str, ...]:
+    return tuple("*" if name.isdecimal() else name for name in names_in(pointer))

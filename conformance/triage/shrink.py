@@ -1,7 +1,8 @@
-"""The third stage: the one document that shows a group, confirmed and made small."""
+"""The one document that shows a group, confirmed and made small."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,13 +12,16 @@ from conformance.contracts.contract import Contract
 from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.exchange import Repeat
 from conformance.schema.verdict import Expect
-from conformance.triage.experiments import Experiments, SpentError, its_like
+from conformance.triage.experiments import Experiments, its_like
 from conformance.triage.group import Group
+from conformance.triage.reduce import SpentError, Trial, ddmin
 
 _CONFIRMATIONS = 8  # the second validator is slow
 _ATTEMPTS = 300  # to shrink one failure
 _CRASH_COST = 40  # in attempts
+_RETRIES = 3
 _LONGEST_HISTORY = 4
+_RESTARTS = 40  # to find it
 _BREAKDOWNS = (Symptom.CRASHED, Symptom.HUNG)
 
 
@@ -25,6 +29,7 @@ class Counterexample(Struct, frozen=True):
     failure: Failure
     # Does it fail as the first document that a target sees? None where that was not tried.
     alone: bool | None = None
+    earlier: list[Case] = []  # if not, the few documents after which it does
 
 
 class Reducer:
@@ -36,7 +41,17 @@ class Reducer:
         alone = self._experiments.fails_alone(failure)
         if alone:
             small = self.shrunk(failure, group)
-            failure = confirmed([small], self._experiments.terms.contract) or failure
+            # A change of output may come of what a cache has kept from the attempts.
+            is_doubtful = failure.symptom is Symptom.WRONG and small.case.text != failure.case.text
+            if not (is_doubtful and self._experiments.fails_alone(small) is False):
+                failure = confirmed([small], self._experiments.terms.contract) or failure
+        elif alone is False:
+            # The target keeps something. A large document may hold all that it takes, and since
+            # each attempt would need a fresh start, it is not shrunk.
+            others = sorted(group.failures, key=lambda each: -len(each.case.text))[:_RETRIES]
+            for other in filter(self._experiments.fails_alone, others):
+                if confirmed([other], self._experiments.terms.contract):
+                    return Counterexample(other, alone=True)
         return Counterexample(failure, alone)
 
     def shrunk(self, failure: Failure, group: Group | None = None) -> Failure:
@@ -65,17 +80,18 @@ class Reducer:
         return replace(best, more=failure.more)
 
     def history(self, failure: Failure, accepted: Sequence[Case]) -> list[Case]:
-        """A few of `accepted` after which a fresh target fails again, if halving finds them."""
-        fails_after = self._experiments.fails_after
+        """The few of `accepted` after which a fresh target fails again, if there are such."""
+        attempts = count()
+
+        def test(earlier: list[Case]) -> Trial:
+            if next(attempts) >= _RESTARTS or self._experiments.is_out_of_time:
+                raise SpentError
+            return Trial.FAILS if self._experiments.fails_after(earlier, failure) else Trial.PASSES
+
         earlier = [case for case in accepted if case.id != failure.origin.id]
-        if not fails_after(earlier, failure):
+        if not self._experiments.fails_after(earlier, failure):
             return []
-        while len(earlier) > 1:
-            halves = earlier[: len(earlier) // 2], earlier[len(earlier) // 2 :]
-            half = next((each for each in halves if fails_after(each, failure)), None)
-            if half is None:
-                break
-            earlier = half
+        earlier = ddmin(earlier, test)
         return earlier if len(earlier) <= _LONGEST_HISTORY else []
 
 

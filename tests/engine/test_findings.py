@@ -72,7 +72,7 @@ def test_a_refusal_is_traced_to_the_value_that_the_documents_share():
         shop_with(is_id=lambda _, text: len(text) > 1 and re.fullmatch(ID, text)), examples=9
     )
     assert [name for name, _ in messages(run)] == ["identifiers"]
-    assert statuses(run)["decimals"] != "pass"
+    assert statuses(run)["decimals"] == "pass"  # its cases vary a document that is accepted
 
 
 def test_a_refusal_that_only_random_cases_meet_is_charged_to_its_role():

@@ -81,7 +81,7 @@ def test_merge_takes_each_shard_once(project, places, message):
         ('"complete":true', '"complete":false', 2, "cut short"),
         ('"format":1', '"format":2', 2, "format 2"),
         ('"version":""', '"version":"2"', 2, "two versions"),
-        ('"answers":{"', '"answers":{"lost', 1, "no shard has the answer"),
+        ('"fields":"{}"}],"', '"fields":"{}"}],"lost', 1, "no shard has the answer"),
     ],
 )
 def test_merge_notices_a_shard_that_does_not_fit(project, tmp_path, old, new, status, message):

@@ -60,7 +60,9 @@ def test_a_refusal_proves_nothing_of_a_target_that_refuses_all():
 
 def test_a_crash_is_no_refusal():
     run = examine(shop_with(id=lambda self, value: Shop.id(self, value + "")))
-    assert messages(run) == [("robustness", "the target crashes: TypeError")]
+    assert messages(run) == [
+        ("robustness", "the target crashes: TypeError, on a value of another JSON type")
+    ]
     assert statuses(run)["identifiers"] == "partial"
 
 

@@ -50,12 +50,14 @@ def _swept(text):
 class Bench:
     """`takes` gives a verdict on a value, or a `Reply` or a `Crash`. `writes` gives its output."""
 
-    def __init__(self, schema, takes, writes=None):
+    def __init__(self, schema, takes, writes=None, is_deployed=False):
         self.contract, self.sweep = _swept(json.dumps(schema))
         self.terms = Terms(self.contract, Identity("t", can=frozenset(["emit"] if writes else [])))
         self.sent = []
         self._takes, self._writes = takes, writes
-        self.triage = Triage(self.terms, Experiments(self.terms, self.replay))
+        self.triage = Triage(
+            self.terms, Experiments(self.terms, self.replay, is_deployed=is_deployed)
+        )
 
     def replay(self, cases, *, repeat=None, fresh=False):
         seen = Evidence(guarded=Counter())

@@ -5,12 +5,11 @@ import runpy
 from pathlib import Path
 
 from conformance.codes import CODES, UNCLASSIFIED
-from conformance.engine.waivers import messages
 from conformance.invariants import probed
 
 ROOT = Path(__file__).parents[2]
 # The first two only list codes, and a disagreement is no cause.
-OTHERS = ("codes.py", "messages.py", "disagreements.py")
+OTHERS = ("codes.py", "migration.py", "disagreements.py")
 TREES = [
     ast.parse(file.read_text("utf-8"))
     for file in (ROOT / "conformance").rglob("*.py")
@@ -30,7 +29,7 @@ def given_codes():
 
 
 def test_every_code_that_is_given_is_in_the_catalogue():
-    tables = (probed._KEYWORDS, probed._ACCEPTED, probed._REFUSED, messages._CODES.values())
+    tables = (probed._KEYWORDS, probed._ACCEPTED, probed._REFUSED)
     given = {*given_codes(), *(code for table in tables for code in table)}
     assert len(given) > 100
     assert given - set(CODES) == set()

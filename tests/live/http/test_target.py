@@ -58,7 +58,7 @@ def test_workers_send_at_once_and_find_the_same():
     together = threading.Barrier(3)
 
     def answer(request):
-        if 1 <= request.number <= 3:  # the first is the control
+        if 2 <= request.number <= 4:  # after the control, and the plainest document
             together.wait(20)
         return takes_ten(request)
 

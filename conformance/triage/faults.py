@@ -1,7 +1,6 @@
 """What is wrong with an invalid document, as a path of checks from the schema's root to a keyword.
 
-A target that skips any one check of the path lets the document in. Paths that start alike form a
-tree, in which a skipped check is a branch where no near miss is refused.
+A target that skips any one check of the path lets the document in.
 """
 
 from collections.abc import Iterable, Iterator
@@ -10,14 +9,13 @@ from typing import NamedTuple, TypeAlias
 
 from conformance.case import Case
 from conformance.document.canonical import to_binary64
-from conformance.document.parse import parse
 from conformance.document.pointer import Steps
 from conformance.document.values import TYPES, Json, Number, map_numbers, type_of
 from conformance.document.write import excerpt, write
-from conformance.errors import InputError
 from conformance.schema import assertions
 from conformance.schema.evaluate import Outcome, evaluate, violations
 from conformance.schema.node import Node, conjuncts
+from conformance.triage.group import root
 
 INSIDE = "inside"  # stands for all that is asked of the contents of an object or an array
 OF_THE_VALUE = ("type", "enum", "const")
@@ -33,7 +31,7 @@ _MOST_FAULTS = 8
 class Link(NamedTuple):
     """One check. A keyword is one link, and each name or subschema under it is another."""
 
-    node: Node | None
+    node: Node
     keyword: str  # as the schema spells it
     detail: object = None
     depth: int = 0  # of the value in the document
@@ -52,29 +50,15 @@ class Fault(NamedTuple):
     message: str
 
 
-def faults_of(case: Case, root: Node) -> tuple[Json, list[Fault]]:
-    """The document and its faults, the one that the case aims at first. None if it is no JSON."""
-    try:
-        document = parse(case.text)
-    except InputError:
-        return None, []
+def faults_of(document: Json, schema: Node, case: Case) -> list[Fault]:
+    """The one that the case aims at comes first."""
     # To most targets `1e-400` is 0, and it gets in if 0 does.
     for reading in (map_numbers(document, _flushed), document):
-        walk = _walk(evaluate(root, reading), reading, (), case.location)
+        walk = _walk(evaluate(schema, reading), reading, (), case.location)
         if faults := [fault for fault, _ in zip(walk, range(_MOST_FAULTS), strict=False)]:
             faults.sort(key=lambda f: (f.keyword != case.keyword, f.node.location != case.location))
-            return document, [_through_contents(fault, document) for fault in faults]
-    return document, []
-
-
-def common(paths: Iterable[Path]) -> Path:
-    """The start that they share."""
-    shared = []
-    for links in zip(*paths, strict=False):
-        if len(set(links)) > 1:
-            break
-        shared.append(links[0])
-    return tuple(shared)
+            return [_through_contents(fault, document) for fault in faults]
+    return []
 
 
 def content(nodes: Iterable[Node]) -> list[str]:
@@ -86,6 +70,24 @@ def content(nodes: Iterable[Node]) -> list[str]:
         for node in conjuncts(nodes)
     )
     return sorted({write(each) for each in demands} - {"{}"})
+
+
+def roots_at(name: str | None, nodes: Iterable[Node], *, of_value: bool) -> list[str]:
+    """Of a place in a valid document, alike in every contract that uses or copies its subschema.
+
+    `name` is that of a declared member. `of_value`: the check of a value may be to blame, which
+    members of other names may share.
+    """
+    nodes = list(map(_without_null, nodes))
+    demands = content(nodes)
+    is_specific = any(node.pattern or node.enum or node.format for node in conjuncts(nodes))
+    return [root(name, demands), *([root(None, demands)] if of_value and is_specific else [])]
+
+
+def _without_null(node: Node) -> Node:
+    """The model of an update often has the members of the creation's, each "or null"."""
+    rest = [each for each in (*node.any_of, *node.one_of) if types_of(each) != {"null"}]
+    return rest[0] if len(rest) == 1 and not node.types else node
 
 
 def types_of(node: Node, seen: frozenset[Node] = frozenset()) -> set[str]:
@@ -178,6 +180,6 @@ def _through_contents(fault: Fault, document: Json) -> Fault:
                 or type_of(value) not in types_of(fault.node)
             )
             if isinstance(value, dict | list) and not is_whole:
-                path.append(Link(None, INSIDE, type_of(value), depth))
+                path.append(Link(link.node, INSIDE, type_of(value), depth))
         path.append(link)
     return fault._replace(path=tuple(path))

@@ -1,24 +1,114 @@
-"""The usual ways to get a string check wrong, each with the near misses that it would let in."""
+"""Ways to misread a value before checking it, each with the near misses that it would let in."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from conformance.invariants.diagnoses import Diagnosis
+from conformance.case import Invariant
+from conformance.document.parse import parse
+from conformance.document.values import Json, is_whole, type_of
+from conformance.errors import InputError
+from conformance.generate import mistakes
+from conformance.generate.strings.mistakes import LENGTH_UNIT, LINE_BREAK, UNICODE_CLASS
+from conformance.invariants.decimals import BARE_NUMBER
+from conformance.invariants.diagnoses import ABSENT, Diagnosis
+from conformance.invariants.probed import accepted
+from conformance.triage.answers import Answer
+from conformance.triage.faults import OF_THE_VALUE, UNIONS, types_of
+from conformance.triage.outline import edited
 
 _REACH = 24  # characters at each end of a string that are searched for a valid part
 _BLANKS = re.compile(r"\A[\s\x00-\x20\ufeff]+|[\s\x00-\x20\ufeff]+\Z")
 _FINAL_BREAK = re.compile(r"(\r\n|[\n\r\x85\u2028\u2029])\Z")
 _NUMBER = re.compile(r"[-+]?([\d_]*\.?[\d_]*(e[-+]?\d+)?|0[xob]\w+|s?nan|inf|infinity)", re.I)
+_SCALARS = frozenset(("boolean", "number", "string"))
+
+COERCED = accepted(mistakes.COERCION)
+NULL = accepted(mistakes.NULL)
+FRACTION = replace(
+    accepted(mistakes.FRACTION), message="a number with a fraction is accepted for an integer"
+)
+ANY_TYPE = accepted(mistakes.OTHER_TYPE, "type")
+NULL_FOR_ABSENT = Diagnosis(
+    NULL.name,
+    "null is accepted for an optional member",
+    "An optional member may be absent, which is not the same as null. Refuse null there.",
+    code="null-as-absent-accepted",
+)
+EMPTY = Diagnosis(
+    "empty-value",
+    "an empty value is accepted where the schema allows none",
+    'A test such as `if value:` takes "", [] and {} for absent, and skips their checks.',
+    code="empty-value-accepted",
+)
+# These get a valid document refused as readily as an invalid one accepted.
+MISCOUNTED = replace(accepted(LENGTH_UNIT), message="a length is not counted in code points")
+_LINE_BREAK_IN_NAME = Diagnosis(
+    LINE_BREAK.name,
+    "a line break in a member name is matched wrongly",
+    LINE_BREAK.hint,
+    code="member-name-mismatched",
+)
+_UNICODE_IN_NAME = Diagnosis(
+    UNICODE_CLASS.name,
+    "a non-ASCII character in a member name is matched wrongly",
+    UNICODE_CLASS.hint,
+    code="member-name-mismatched",
+)
 
 
-class StringSlip(Struct, frozen=True):
+def of_matched_name(name: str) -> Diagnosis | None:
+    """Of a name on which a pattern gives the wrong verdict."""
+    if not {*name}.isdisjoint("\n\r\u2028\u2029"):
+        return _LINE_BREAK_IN_NAME
+    return None if name.isascii() else _UNICODE_IN_NAME
+
+
+def of_type(answer: Answer) -> Diagnosis | None:
+    """The narrowest reading that lets in a value of the wrong type. None of another fault."""
+    fault = answer.faults[0]
+    if fault.keyword not in (*OF_THE_VALUE, *UNIONS):
+        return None
+    value, kind, allowed = fault.value, type_of(fault.value), types_of(fault.node)
+    if kind in allowed:
+        is_about_type = fault.keyword == "type" or answer.case.mistake == mistakes.FRACTION
+        return FRACTION if kind == "number" and is_about_type and not is_whole(value) else None
+    if kind == "null":
+        last = (link for link in fault.path if link.depth == len(fault.steps) - 1)
+        is_optional = any(link.keyword == "properties" for link in last) and (
+            answer.contract.oracle.is_valid(edited(answer.document, (fault.steps, ABSENT)))
+        )
+        return NULL_FOR_ABSENT if is_optional else NULL
+    if kind == "number" and answer.case.invariant is Invariant.DECIMALS:
+        return BARE_NUMBER
+    return ANY_TYPE if allowed.isdisjoint(_conversions(value)) else COERCED
+
+
+def _conversions(value: Json) -> Iterator[str]:
+    """The types that lenient libraries turn a value into."""
+    kind = type_of(value)
+    if kind in _SCALARS:
+        yield from ("string", "array")
+    if kind == "boolean":
+        yield "number"
+    elif kind == "number" and value in (0, 1):
+        yield "boolean"
+    elif kind == "string":
+        with suppress(InputError):
+            yield type_of(parse(value))
+    elif kind == "array" and len(value) == 1 and type_of(value[0]) in _SCALARS:
+        yield type_of(value[0])
+
+
+class Reading(Struct, frozen=True):
     diagnosis: Diagnosis
     # The mistake lets a string in if one of these is valid.
-    readings: Callable[[str], Iterable[str]]
-    sharp: bool = True  # it lets in one kind of string, and so can be told from a second mistake
+    forms: Callable[[str], Iterable[str]]
+    is_sharp: bool = True  # it lets in one kind of string
 
 
 def _in_ascii(text: str, *, letters: bool) -> Iterator[str]:
@@ -50,7 +140,7 @@ def _parts(text: str) -> Iterator[str]:
         yield from _prefixes(text[start:])
 
 
-NEWLINE = StringSlip(
+NEWLINE = Reading(
     Diagnosis(
         "final-newline",
         "a trailing newline is accepted",
@@ -61,7 +151,7 @@ NEWLINE = StringSlip(
     lambda text: [_FINAL_BREAK.sub("", text)],
 )
 
-_WIDE_DOT = StringSlip(
+_WIDE_DOT = Reading(
     Diagnosis(
         "wide-dot",
         "a line break is accepted where the pattern has `.`",
@@ -73,7 +163,7 @@ _WIDE_DOT = StringSlip(
     lambda text: [re.sub("[\r\u2028\u2029]", "\xa0", text)],
 )
 
-ANY_DIGIT = StringSlip(
+ANY_DIGIT = Reading(
     Diagnosis(
         "any-digit",
         "digits of other scripts are accepted",
@@ -83,7 +173,7 @@ ANY_DIGIT = StringSlip(
     lambda text: _in_ascii(text, letters=False),
 )
 
-ANY_LETTER = StringSlip(
+ANY_LETTER = Reading(
     Diagnosis(
         "any-letter",
         "letters and digits of other scripts are accepted",
@@ -101,12 +191,12 @@ _ANY_LINE = Diagnosis(
     code="multiline-accepted",
 )
 
-# From narrow to wide: the first that accounts for every failing probe is the explanation.
-SLIPS = (
+# From narrow to wide.
+OF_STRINGS = (
     _WIDE_DOT,
     NEWLINE,
     ANY_DIGIT,
-    StringSlip(
+    Reading(
         Diagnosis(
             "any-case",
             "letters in the wrong case are accepted",
@@ -115,7 +205,7 @@ SLIPS = (
         ),
         lambda text: [text.lower(), text.upper(), text.casefold()],
     ),
-    StringSlip(
+    Reading(
         Diagnosis(
             "trims",
             "whitespace around a value is accepted",
@@ -124,7 +214,7 @@ SLIPS = (
         ),
         lambda text: [_BLANKS.sub("", text)],
     ),
-    StringSlip(
+    Reading(
         Diagnosis(
             "normalises",
             "characters that normalise to valid ones are accepted",
@@ -134,9 +224,9 @@ SLIPS = (
         lambda text: [unicodedata.normalize("NFKC", text)],
     ),
     ANY_LETTER,
-    StringSlip(_ANY_LINE, lambda text: text.split("\n")),
-    StringSlip(_ANY_LINE, str.splitlines),
-    StringSlip(
+    Reading(_ANY_LINE, lambda text: text.split("\n")),
+    Reading(_ANY_LINE, str.splitlines),
+    Reading(
         Diagnosis(
             "parses-number",
             "whatever reads as a number is accepted",
@@ -144,9 +234,9 @@ SLIPS = (
             code="number-syntax-accepted",
         ),
         lambda text: ["0", "0.00"] if text.strip() and _NUMBER.fullmatch(text.strip()) else [],
-        sharp=False,
+        is_sharp=False,
     ),
-    StringSlip(
+    Reading(
         Diagnosis(
             "open-end",
             "any text is accepted after a valid start",
@@ -154,9 +244,9 @@ SLIPS = (
             code="unanchored-match-accepted",
         ),
         _prefixes,
-        sharp=False,
+        is_sharp=False,
     ),
-    StringSlip(
+    Reading(
         Diagnosis(
             "open-start",
             "any text is accepted before a valid end",
@@ -164,9 +254,9 @@ SLIPS = (
             code="unanchored-match-accepted",
         ),
         _suffixes,
-        sharp=False,
+        is_sharp=False,
     ),
-    StringSlip(
+    Reading(
         Diagnosis(
             "unanchored",
             "any text is accepted around a valid part",
@@ -174,6 +264,6 @@ SLIPS = (
             code="unanchored-match-accepted",
         ),
         _parts,
-        sharp=False,
+        is_sharp=False,
     ),
 )

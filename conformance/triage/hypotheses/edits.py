@@ -1,0 +1,167 @@
+"""Hypotheses as edits of the schema, which predict the answer to any document.
+
+A branch that takes too much lets in what was aimed at its neighbours. Under `oneOf`, `if`, `not` or
+`contains`, it also gets valid documents refused. Only the edited schema as a whole shows that.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any, TypeAlias
+
+from conformance.document.pointer import names_in
+from conformance.generate.descent import possible_subschemas
+from conformance.invariants.diagnoses import ABSENT, Diagnosis
+from conformance.invariants.probed import code_of_keyword
+from conformance.schema.evaluate import evaluate, holds_with
+from conformance.schema.keywords import FIELDS
+from conformance.schema.node import Node, reachable_from
+from conformance.schema.verdict import Expect
+from conformance.triage.answers import Answer, RightAnswers, Wrong
+from conformance.triage.faults import INSIDE, Link, content
+from conformance.triage.group import root
+from conformance.triage.hypotheses.cover import Hypothesis, as_they_are
+
+# What becomes of each of some subschemas. Two edits of one subschema are made in turn.
+Edit: TypeAlias = Sequence[tuple[Node, Callable[[Node], Node]]]
+
+_BLANK = Node("", True)
+_SUSPECTS = 60
+_RIGHT_ANSWERS = 300  # of each kind, besides those that are about the keyword's own subschema
+
+
+def without(node: Node, keyword: str, names: Sequence[str] = ()) -> Edit:
+    """`keyword` is as the schema spells it. Of `required`, only `names` go, if some are given."""
+    if keyword == "required" and names:
+        return [(node, lambda n: replace(n, required=[k for k in n.required if k not in names]))]
+    fields = [field for each, field in FIELDS.items() if node.spelled.get(each, each) == keyword]
+    blanks: dict[str, Any] = {name: getattr(_BLANK, name) for name in fields or ["refs", "never"]}
+    return [(node, lambda each: replace(each, **blanks))]
+
+
+def skipping(link: Link) -> Edit:
+    if link.keyword == INSIDE:
+        return widened(link.node, [str(link.detail)])
+    if isinstance(link.detail, Node) and link.detail not in link.node.refs:
+        return [(link.detail, lambda _: _BLANK)]
+    return without(link.node, link.keyword)
+
+
+def widened(node: Node, types: Sequence[str]) -> Edit:
+    others = Node("", None, types=tuple(types))
+    return [(node, lambda each: Node("", None, any_of=[replace(each), others]))]
+
+
+def dropping(*nodes: Node) -> Edit:
+    return [(node, lambda _: Node("", False, never=True)) for node in nodes]
+
+
+def _stand_ins(edit: Edit) -> dict[Node, Node]:
+    made: dict[Node, Node] = {}
+    for node, change in edit:
+        made[node] = change(made.get(node, node))
+    return made
+
+
+def unenforced(keyword: str, *, in_full: bool = True) -> Diagnosis:
+    if keyword == "false":
+        message = "a value is accepted where the schema allows none"
+        hint = "The subschema there is `false`, which no value meets. Refuse whatever stands there."
+    elif in_full:
+        message = f"`{keyword}` is not enforced"
+        hint = f"No document that breaks only `{keyword}` at these places was refused."
+    else:
+        message = f"a value that breaks `{keyword}` is accepted"
+        hint = f"`{keyword}` is not enforced here, or not in full. Compare the two, edge by edge."
+    return Diagnosis(f"breaks-{keyword}", message, hint, code=code_of_keyword(keyword))
+
+
+class Predictor:
+    def __init__(self, right: RightAnswers) -> None:
+        self._right = right
+        self._schema = right.contract.schema.root
+        self._met = cache(self._subschemas_met)
+
+    def flipped(self, edit: Edit, answers: Iterable[Wrong]) -> list[Wrong]:
+        """Those whose documents get the wrong verdict under an edit."""
+        made = _stand_ins(edit)
+        near = (each for each in answers if not made.keys().isdisjoint(self._met(each)))
+        return [each for each in near if self._flips(made, each)]
+
+    def add_jointly_predicted(self, hypotheses: Sequence[Hypothesis], answers: list[Wrong]) -> None:
+        """Of a document that takes several mistakes to get in, one of them takes the failure."""
+        for answer in answers:
+            near = [h for h in hypotheses if any(node in self._met(answer) for node, _ in h.edit)]
+            for end in range(2, len(near) + 1):
+                if self.flipped([part for each in near[:end] for part in each.edit], [answer]):
+                    near[end - 1].also_predicts([answer])
+                    break
+
+    def filled_in(self, edit: Edit, additions: Sequence[Wrong]) -> list[Wrong]:
+        """Those whose added member is one that an edit no longer requires."""
+        return [
+            each
+            for each in additions
+            for node, other in _stand_ins(edit).items()
+            if names_in(each.failure.pointer)[-1] in {*node.required} - {*other.required}
+            and node in self._met(each)
+        ]
+
+    def in_a_choice(self) -> set[Node]:
+        """The subschemas whose verdicts do not simply add up to that of the document."""
+        nodes = self._schema.reachable()
+        if any(node.unevaluated_properties or node.unevaluated_items for node in nodes):
+            return set(nodes)
+        heads = (each for n in nodes for each in (*n.any_of, *n.one_of, n.not_, n.if_, n.contains))
+        return set(reachable_from(list(filter(None, heads))))
+
+    def omissions(self, rivals: Sequence[Hypothesis], eligible: set[Node]) -> Iterator[Hypothesis]:
+        """Each keyword whose absence would predict all that two of the rivals do."""
+        samples = {each: next(iter(each.predicted)) for each in rivals if not each.is_proved}
+        counts = Counter(k for each in samples.values() for k in self._broken(each, eligible))
+        for (node, keyword, *names), _ in counts.most_common(_SUSPECTS):
+            edit = without(node, keyword, names)
+            near = [each for each, one in samples.items() if self.flipped(edit, [one])]
+            answers = [answer for each in near for answer in each.predicted]
+            if near[1:] and not self._is_refuted(_stand_ins(edit), node):
+                code = unenforced(keyword).code
+                known = (key for each in near if each.diagnosis.code == code for key in each.roots)
+                roots = [root(keyword, content([node])), *known]
+                predicted = as_they_are(self.flipped(edit, answers))
+                yield Hypothesis(unenforced(keyword), roots, predicted, width=650, edit=edit)
+
+    def _flips(self, edit: Mapping[Node, Node], answer: Answer) -> bool:
+        if answer.document is ABSENT or answer.case.expect is Expect.EITHER:
+            return False
+        is_valid = answer.case.expect is Expect.ACCEPT
+        return holds_with(self._schema, answer.document, edit) != is_valid
+
+    def _is_refuted(self, edit: Mapping[Node, Node], node: Node) -> bool:
+        right = self._right
+        spread = (
+            each[:: len(each) // _RIGHT_ANSWERS + 1] for each in (right.refused, right.accepted)
+        )
+        lists = (right.refused_by(node.location), *spread)
+        return any(self._flips(edit, each) for answers in lists for each in answers)
+
+    def _subschemas_met(self, answer: Answer) -> dict[Node, list[Any]]:
+        """Those that judge some value of a document on any branch, with their values."""
+        met: dict[Node, list[Any]] = {}
+        if answer.document is not ABSENT:
+            places = possible_subschemas(self._schema, answer.document, with_contains=True)
+            for _, nodes, value in places:
+                for node in nodes:
+                    met.setdefault(node, []).append(value)
+        return met
+
+    def _broken(self, answer: Answer, eligible: set[Node]) -> list[tuple[Any, ...]]:
+        found: list[tuple[Any, ...]] = []
+        for node, values in self._met(answer).items():
+            for outcome in (evaluate(node, value) for value in values if node in eligible):
+                keywords = [keyword for keyword, _, _ in outcome.faults]
+                keywords += (keyword for _, keyword, part in outcome.parts if not part.valid)
+                keywords = [each for each in keywords if each in FIELDS and each != "properties"]
+                found += ((node, node.spelled.get(each, each)) for each in keywords)
+                found += ((node, k, *names) for k, _, names in outcome.faults if k == "required")
+        return list(dict.fromkeys(found))

@@ -1,0 +1,348 @@
+"""Hypotheses for valid documents that fail: which values, at which subschema, are to blame.
+
+Each is found by reducing one failure, and then predicts the others that hold such a value.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from conformance.case import Case, Invariant
+from conformance.clusters import by_key
+from conformance.contracts.definitions import allows_anything
+from conformance.document.canonical import fits_binary64
+from conformance.document.pointer import Steps, pointer
+from conformance.document.values import Json, identity, is_whole, map_numbers, type_of
+from conformance.document.write import write
+from conformance.generate import mistakes
+from conformance.generate.descent import subschemas_at
+from conformance.generate.probes.names import RUNTIME_NAMES
+from conformance.invariants.check import Failure
+from conformance.invariants.diagnoses import ABSENT, Diagnosis
+from conformance.invariants.probed import RUNTIME_NAME, refused
+from conformance.invariants.signed import numbers_in
+from conformance.invariants.terms import OWNERS
+from conformance.schema.node import Node, conjuncts
+from conformance.triage.answers import Answer, Place, RightAnswers, Wrong
+from conformance.triage.experiments import Experiments
+from conformance.triage.faults import content, roots_at
+from conformance.triage.group import is_aimed, root
+from conformance.triage.hypotheses import edits, values
+from conformance.triage.hypotheses.cover import Hypothesis, as_they_are
+from conformance.triage.hypotheses.readings import of_matched_name
+from conformance.triage.isolate import Culprit, Isolator
+from conformance.triage.outline import Outline, edited, is_same
+from conformance.triage.specimens import Specimen, Specimens, usual_forms
+
+Judges: TypeAlias = tuple[Node, ...]
+Name: TypeAlias = str | None  # of a declared member
+
+UNSTATED_RULE = "unstated-rule"
+EVERYTHING = Diagnosis(
+    "everything",
+    "every valid document is refused",
+    "Start from this one: the reason that the target gives should show what is wrong.",
+    code="everything-refused",
+)
+_ROUNDED_FIRST = Diagnosis(
+    "rounded-first",
+    "a large whole number written with a point or an exponent is refused",
+    "A parser that reads such a number as a double rounds it. Read it exactly.",
+    code="whole-number-spelling-refused",
+)
+_RESPELT = (mistakes.WHITESPACE, mistakes.WHOLE_SPELLING, mistakes.ORDER)
+_PLAIN_VALUES: tuple[Json, ...] = ("a", 0, True, {})
+_REFUTERS = 200  # accepted documents that are looked at, for one place
+
+
+@dataclass(eq=False)
+class Blame:
+    """It holds of any document, and so of other entry points too."""
+
+    diagnosis: Diagnosis
+    roots: list[str]
+    is_at: Callable[[Outline, Steps], bool]  # does it blame that place?
+    owner: Invariant = Invariant.VALIDATION
+    edit: edits.Edit = ()
+    is_of_absence: bool = False  # it is also asked about the members that a document lacks
+
+    def places(self, outline: Outline) -> Iterator[Steps]:
+        places = [*outline.nodes, *(outline.absent() if self.is_of_absence else ())]
+        return (steps for steps in places if self.is_at(outline, steps))
+
+
+class Refusals:
+    """`known` are the blames of earlier entry points."""
+
+    def __init__(
+        self, right: RightAnswers, experiments: Experiments | None, known: Sequence[Blame] = ()
+    ) -> None:
+        self.blames: dict[Hypothesis, Blame] = {}
+        self._right = right
+        self._experiments = experiments
+        self._contract = right.contract
+        self._specimens = Specimens(right.contract)
+        self._known = list(known)
+        self._found: dict[Hashable, Blame] = {}
+        self._tables: dict[Judges, values.Table] = {}
+        self._refuted: dict[tuple[Blame, Place], bool] = {}
+
+    def hypotheses(self, answers: list[Wrong]) -> list[Hypothesis]:
+        reduced: dict[Wrong, tuple[Blame, Culprit]] = {}
+        spelt: dict[Wrong, Diagnosis] = {}
+        answers = sorted(answers, key=lambda a: (not is_aimed(a.failure), a.failure.plainness()))
+        for each in sorted(answers, key=_is_respelt):
+            isolator = Isolator(each, self._right, self._specimens, self._experiments)
+            is_predicted = any(self._blamed(blame, each) for blame in self._all())
+            if diagnosis := _of_spelling(each, isolator, is_predicted=is_predicted):
+                spelt[each] = diagnosis
+            elif not is_predicted:
+                culprit = isolator.culprit(each.outline)
+                reduced[each] = self._blame(each, culprit, isolator), culprit
+        rest = [each for each in answers if each not in spelt]
+        blamed = {a: {b: at for b in self._all() if (at := self._blamed(b, a))} for a in rest}
+        for each, (blame, culprit) in reduced.items():
+            blamed[each].setdefault(blame, list(culprit.places))
+        self.blames = {self._hypothesis(blame, blamed, reduced): blame for blame in self._all()}
+        found = [each for each in self.blames if each.predicted]
+        for alike in by_key(spelt, spelt.get):
+            found.append(Hypothesis(spelt[alike[0]], (), as_they_are(alike)))
+        return found
+
+    def _all(self) -> list[Blame]:
+        return [*self._known, *self._found.values()]
+
+    def _blamed(self, blame: Blame, answer: Answer) -> list[Steps]:
+        """The places of a document for which it is predicted to fail."""
+        return [each for each in blame.places(answer.outline) if not self._is_refuted(blame, each)]
+
+    def _is_refuted(self, blame: Blame, steps: Steps) -> bool:
+        """A subschema may be used at several places, and be wrongly checked at only one."""
+        key = blame, self._right.place(steps)
+        if key not in self._refuted:
+            accepted = islice(self._right.accepted_values(key[1]), _REFUTERS)
+            near = (each for each in accepted if blame.is_of_absence or each[2] is not ABSENT)
+            self._refuted[key] = any(blame.is_at(a.outline, where) for a, where, _ in near)
+        return self._refuted[key]
+
+    def _hypothesis(
+        self,
+        blame: Blame,
+        blamed: dict[Wrong, dict[Blame, list[Steps]]],
+        reduced: dict[Wrong, tuple[Blame, Culprit]],
+    ) -> Hypothesis:
+        predicted: dict[Wrong, Failure] = {}
+        for each in (each for each in blamed if blame in blamed[each]):
+            failure, places = each.failure, list(map(pointer, blamed[each][blame]))
+            is_own = is_aimed(failure) and failure.pointer in places and len(blamed[each]) == 1
+            is_own = is_own or blame.diagnosis is EVERYTHING
+            predicted[each] = failure if is_own else replace(failure, pointer=places[0], place="")
+        if predicted and not any(each.place for each in predicted.values()):
+            # No case is about the place, so the small document that blamed it is shown.
+            found = {each: culprit for each, (own, culprit) in reduced.items() if own is blame}
+            answer = next(iter(found or predicted))
+            failure, steps = predicted[answer], blamed[answer][blame][0]
+            if found and not self._contract.rulebook:
+                outline, (steps, *_) = found[answer]
+                case = replace(answer.case, text=write(outline.document), pointer=pointer(steps))
+                failure = replace(failure, case=case, origin=case, pointer=case.pointer)
+            predicted[answer] = replace(failure, place=pointer(self._right.place(steps)))
+
+        def keeps_its_cause(case: Case) -> bool:
+            answer = Answer(case, self._contract)
+            return not any(self._blamed(each, answer) for each in self._all() if each is not blame)
+
+        diagnosis, roots, owner = blame.diagnosis, blame.roots, blame.owner
+        # A value that a rule allows, and that its example is about, is refused by that rule.
+        for each, failure in predicted.items() if owner is Invariant.VALIDATION else ():
+            is_about_it = failure.place or reduced.get(each, (None,))[0] is blame
+            if failure.invariant is Invariant.RULES and is_about_it and not blame.edit:
+                diagnosis, owner = failure.diagnosis, Invariant.RULES
+                roots = [*roots, root(diagnosis.name)]
+        return Hypothesis(
+            diagnosis,
+            roots,
+            predicted,
+            width=300,
+            is_proved=blame in self._known,
+            edit=blame.edit,
+            owner=None if diagnosis is EVERYTHING else owner,
+            keeps_its_cause=keeps_its_cause,
+        )
+
+    def _blame(self, answer: Wrong, culprit: Culprit, isolator: Isolator) -> Blame:
+        outline, (steps, *others) = culprit
+        judges, value = _judges(outline, steps), outline.value(steps)
+        branches = () if value is ABSENT else sorted(outline.branches(steps), key=str)
+        table = self._tables.get(nodes := (*judges, *branches))
+        if others := others or ([] if table else [*isolator.partners(culprit)]):
+            return self._of_rule(outline, steps, others)
+        name = str(steps[-1]) if outline.declared(steps) else None
+        if value is ABSENT:
+            return self._of_absence(judges, name)
+        if outline.is_undeclared(steps) and (blame := self._of_name(culprit, isolator)):
+            return blame
+        is_own = is_aimed(answer.failure) and answer.failure.pointer == pointer(steps)
+        own = Specimen(answer.case.mistake if is_own else mistakes.PLAIN, value)
+        table = self._tables[nodes] = table or self._table(culprit, own, nodes, isolator)
+        refusing = table.blame(value, own.mistake)
+        return self._found.setdefault(refusing, self._of_values(refusing, judges, name, value))
+
+    def _table(
+        self, culprit: Culprit, own: Specimen, nodes: Judges, isolator: Isolator
+    ) -> values.Table:
+        outline, (steps,) = culprit
+        judges = _judges(outline, steps)
+        accepted = self._right.accepted_values(self._right.place(steps))
+        taken = {
+            identity(value): value
+            for answer, where, value in islice(accepted, _REFUTERS)
+            if value is not ABSENT and _is_judged(answer.outline, where, judges)
+        }
+        specimens = self._specimens.of(nodes) if self._experiments else []
+        if isinstance(own.value, str):
+            specimens = [*specimens, *(Specimen(mistakes.PLAIN, v) for v in usual_forms(judges))]
+        tried = [(own, False)]
+        for each in specimens:
+            document = edited(outline.document, (steps, each.value))
+            verdict = identity(each.value) in taken or isolator.accepts(document, steps)
+            tried += [] if verdict is None else [(each, verdict)]
+        taken |= {identity(each.value): each.value for each, verdict in tried if verdict}
+        taken.pop(identity(own.value), None)
+        return values.Table(judges, list(taken.values()), tried)
+
+    def _of_values(self, some: values.Refused, judges: Judges, name: Name, value: Json) -> Blame:
+        def is_at(outline: Outline, steps: Steps) -> bool:
+            return _is_judged(outline, steps, judges) and some.has(outline.value(steps))
+
+        diagnosis, (_, branches) = some.diagnosis, values.kind_of(value, judges)
+        is_total = diagnosis is values.ANY_VALUE
+        dropped = judges if is_total else branches if diagnosis is values.BRANCH else ()
+        roots = roots_at(name, judges, of_value=not is_total)
+        roots += [root(content([each])) for each in dropped if not is_total]
+        if is_total and not self._right.accepted:
+            diagnosis = EVERYTHING
+        members = (each for node in conjuncts(dropped) for each in node.properties.values())
+        tags = (each for each in members if any(node.const for node in conjuncts([each])))
+        roles = map(self._contract.role_of, (*judges, *branches, *tags))
+        owner = next((OWNERS[role] for role in roles if role in OWNERS), Invariant.VALIDATION)
+        return Blame(values.naming(diagnosis, name), roots, is_at, owner, edits.dropping(*dropped))
+
+    def _of_absence(self, judges: Judges, name: Name) -> Blame:
+        def is_at(outline: Outline, steps: Steps) -> bool:
+            return steps not in outline.nodes and not {*judges}.isdisjoint(outline.declared(steps))
+
+        roots = roots_at(name, judges, of_value=False)
+        blame = Blame(values.naming(values.DEMANDED, name), roots, is_at, is_of_absence=True)
+        return self._found.setdefault((ABSENT, judges), blame)
+
+    def _of_name(self, culprit: Culprit, isolator: Isolator) -> Blame | None:
+        """Of an undeclared member that is refused for its name, or for being there at all."""
+        outline, (steps,) = culprit
+        holder, value, diagnosis = steps[:-1], outline.value(steps), _by_name(outline, steps)
+        names = (name for name in "ab" if (*holder, name) not in outline.nodes)
+        renamed = (edited(outline.document, (steps, ABSENT), ((*holder, n), value)) for n in names)
+        verdicts = list(map(isolator.accepts, renamed))
+        # Under a pattern, no plain name may be valid with this value.
+        is_telltale = diagnosis.name != mistakes.NAME.name and False not in verdicts
+        if any(verdicts) or is_telltale:
+            key = diagnosis if is_telltale else steps[-1]
+
+            def is_at(other: Outline, where: Steps) -> bool:
+                return other.is_undeclared(where) and key in (where[-1], _by_name(other, where))
+
+            return self._found.setdefault(key, Blame(diagnosis, [], is_at))
+        plainer = (edited(outline.document, (steps, each)) for each in _PLAIN_VALUES)
+        nodes = outline.nodes[holder]
+        holders = [node for node in nodes if node.properties] or nodes
+        if not _is_free(holders, steps) or any(map(isolator.accepts, plainer)):
+            return None
+
+        def is_unknown(other: Outline, where: Steps) -> bool:
+            """To these subschemas, though another branch may declare it."""
+            is_theirs = bool(where) and {*holders} <= {*other.nodes[where[:-1]]}
+            return is_theirs and _is_free(holders, where)
+
+        blame = Blame(refused(mistakes.EXTRA), [], is_unknown)
+        return self._found.setdefault(frozenset(holders), blame)
+
+    def _of_rule(self, outline: Outline, steps: Steps, others: list[Steps]) -> Blame:
+        """Two members of one type may have to be in order. Else only these values are known."""
+        first, second, *_ = places = sorted([steps, *others], key=pointer)
+        names = sorted({pointer(self._right.place(each)) for each in places})
+        judges, relations = outline.judges(first), set[Hashable]()
+
+        def relation(other: Outline, where: Steps) -> Hashable:
+            one, two = other.value(where), other.value((*where[:-1], *second[len(first) - 1 :]))
+            if ABSENT in (one, two):
+                return one is ABSENT, two is ABSENT
+            if type_of(one) == type_of(two) in ("number", "string"):
+                return "order", one < two, is_same(one, two)
+            return identity(one), identity(two)
+
+        def is_at(other: Outline, where: Steps) -> bool:
+            return other.judges(where) == judges and relation(other, where) in relations
+
+        diagnosis = Diagnosis(
+            UNSTATED_RULE,
+            f"valid documents are refused for a rule between {' and '.join(names)} "
+            "that the schema does not state",
+            "Each value is accepted beside another.",
+        )
+        roots = [root(sorted(str(step) for each in places for step in each[-1:]))]
+        blame = Blame(diagnosis, roots, is_at, is_of_absence=True)
+        if len(places) == 2 and first and second[: len(first) - 1] == first[:-1]:
+            relations.add(relation(outline, first))
+        return self._found.setdefault((*names, *relations), blame)
+
+
+def _is_respelt(answer: Wrong) -> bool:
+    return answer.case.mistake in _RESPELT or write(answer.document) != answer.case.text
+
+
+def _of_spelling(answer: Wrong, isolator: Isolator, *, is_predicted: bool) -> Diagnosis | None:
+    """None unless the same value is accepted as it is plainly written."""
+    plain = map_numbers(answer.document, lambda n: int(n) if is_whole(n) else n)
+    if answer.failure.repeat:
+        return answer.failure.diagnosis
+    if not _is_respelt(answer) or write(plain) == answer.case.text:
+        return None
+    verdict = isolator.accepts(plain)
+    if verdict is False or (verdict is None and is_predicted):
+        return None
+    is_of_number = answer.case.mistake == mistakes.WHOLE_SPELLING
+    if not is_of_number and isolator.accepts(answer.document) is not False:
+        return answer.failure.diagnosis
+    is_large = not all(map(fits_binary64, numbers_in(plain)))
+    return _ROUNDED_FIRST if is_large else refused(mistakes.WHOLE_SPELLING)
+
+
+def _judges(outline: Outline, steps: Steps) -> Judges:
+    """An entry point may be another name for a definition, which is what other documents use."""
+    judges = outline.judges(steps)
+    while not steps and judges[0].refs and {*judges[0].source} == {"$ref"}:
+        judges = tuple(judges[0].refs)
+    return judges
+
+
+def _is_judged(outline: Outline, steps: Steps, judges: Judges) -> bool:
+    nodes = outline.nodes[steps]
+    return judges[0] in nodes if judges else not nodes
+
+
+def _is_free(holders: list[Node], steps: Steps) -> bool:
+    """Do they leave a member undeclared, and let it hold anything?"""
+    is_named = isinstance(steps[-1], int) or any(steps[-1] in node.properties for node in holders)
+    others = subschemas_at(holders, steps[-1])
+    return bool(holders) and not is_named and all(map(allows_anything, others))
+
+
+def _by_name(outline: Outline, steps: Steps) -> Diagnosis:
+    if steps[-1] in RUNTIME_NAMES:
+        return RUNTIME_NAME
+    holders = conjuncts(outline.nodes[steps[:-1]])
+    has_patterns = any(node.pattern_properties or node.property_names for node in holders)
+    return (of_matched_name(str(steps[-1])) if has_patterns else None) or refused(mistakes.NAME)

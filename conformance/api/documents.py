@@ -1,12 +1,12 @@
 """`generate` and `validate`: the commands that make and judge documents, with no target."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from conformance import limits
-from conformance.config.keywords import checked_count, references, refuse_unknown, split_limits
+from conformance.config import Config
+from conformance.config.keywords import configure
 from conformance.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,22 +16,9 @@ if TYPE_CHECKING:
     from conformance.contracts.validation import Validation
     from conformance.generate.cases import Generator
 
-Refs = Mapping[str, str | os.PathLike[str]] | None
-
 
 def generate(
-    contract: "Named",
-    *,
-    random: int | None = None,
-    valid_only: bool = False,
-    seed: int = 0,
-    limit: int | None = None,
-    hypothesis: bool = False,
-    coverage: bool = False,
-    entry: str | Sequence[str] = (),
-    ref: Refs = None,
-    remark: Callable[[str], None] | None = None,
-    **more: int,
+    contract: "Named", *, remark: Callable[[str], None] | None = None, **flags: Any
 ) -> Iterator["Case"]:
     """The sweep of a contract, or so many `random` cases, each made when it is asked for.
 
@@ -39,12 +26,10 @@ def generate(
     """
     from conformance.generate.cases import Generator
 
-    bounds, unknown = split_limits(more)
-    refuse_unknown("generate", unknown, generate.__kwdefaults__ or ())
-    for name, count in (("random", random), ("limit", limit)):
-        checked_count(name, count or 0)
-    with limits.applied(bounds), limits.room():
-        contracts = _loaded(contract, ref, entry)
+    config = configure("generate", flags)
+    random, valid_only = config.random, config.valid_only
+    with limits.applied(config.limits), limits.room():
+        contracts = _loaded(contract, config)
 
     def cases() -> Iterator["Case"]:
         for index, generator in enumerate(map(Generator, contracts)):
@@ -52,24 +37,16 @@ def generate(
                 made = generator.sweep()
             else:
                 share = len(range(index, random, len(contracts)))
-                made = generator.random(seed, share, valid_only, hypothesis)
+                made = generator.random(config.seed or 0, share, valid_only, config.hypothesis)
             yield from (case for case in made if not valid_only or case.expect == "accept")
             if remark:
-                for text in _remarks(generator, gaps=coverage and random is None):
+                for text in _remarks(generator, gaps=config.coverage and random is None):
                     remark(f"{generator.contract.spec}: {text}")
 
-    return _under(bounds, islice(cases(), limit))
+    return _under(config.limits, islice(cases(), config.limit))
 
 
-def validate(
-    contract: "Named",
-    *documents: Any,
-    context: Any = None,
-    lines: bool = False,
-    entry: str | Sequence[str] = (),
-    ref: Refs = None,
-    **more: int,
-) -> "Validation":
+def validate(contract: "Named", *documents: Any, **flags: Any) -> "Validation":
     """Judge documents by a contract's schema and rules.
 
     A string or a path names a file, bytes are the document's text, and any other value is the
@@ -77,22 +54,22 @@ def validate(
     """
     from conformance.contracts.validation import validate as judged
 
-    bounds, unknown = split_limits(more)
-    refuse_unknown("validate", unknown, validate.__kwdefaults__ or ())
+    config = configure("validate", flags)
+    context = config.context
     names = (
         each.partition("#")[0] for each in (contract, context, *documents) if type(each) is str
     )
     if list(names).count("-") > 1:
         raise InputError("standard input can be read only once")
-    with limits.applied(bounds), limits.room():
-        return judged(_loaded(contract, ref, entry), documents, context, lines)
+    with limits.applied(config.limits), limits.room():
+        return judged(_loaded(contract, config), documents, context, config.lines)
 
 
-def _loaded(contract: "Named", ref: Refs, entry: str | Sequence[str]) -> list["Contract"]:
+def _loaded(contract: "Named", config: Config) -> list["Contract"]:
+    from conformance.contracts.declarations import with_roles
     from conformance.contracts.load import load_contract
 
-    globs = [entry] if isinstance(entry, str) else entry
-    return load_contract(contract, references(ref or {}), entries=globs)
+    return with_roles(load_contract(contract, config.ref, entries=config.entry), config.role)
 
 
 def _under(bounds: limits.Limits, cases: Iterator["Case"]) -> Iterator["Case"]:

@@ -4,17 +4,14 @@ import time
 
 from msgspec import Struct, field
 
-SECONDS = 60.0
-STEPS = 20_000
-
 
 class OutOfTimeError(Exception):
     pass
 
 
 class Budget(Struct, frozen=True):
-    seconds: float = SECONDS  # for the whole audit
-    steps: int = STEPS  # for each question to the solver
+    seconds: float  # for the whole audit
+    steps: int  # for each question to the solver
     started: float = field(default_factory=time.monotonic)
 
     @property

@@ -36,7 +36,7 @@ _CLAIM = re.compile(
 def excludes_prose(spot: Spot) -> bool:
     """By a declared identifier role; else by the manifest's key; else by a description."""
     contract = spot.contract
-    if contract.roles is not None and spot.site.role is Role.IDENTIFIER:
+    if spot.is_declared(Role.IDENTIFIER):
         return True
     if "excludes_free_text" in contract.audit:
         return bool(contract.audit["excludes_free_text"])

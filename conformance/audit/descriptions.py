@@ -1,7 +1,5 @@
 """The requests and responses of a description, as entry points to audit."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
 from conformance.audit.budget import Budget
@@ -9,7 +7,9 @@ from conformance.audit.checks.examples import INVALID_DEFAULT, INVALID_EXAMPLE
 from conformance.audit.finding import AuditCheck, AuditFinding
 from conformance.audit.subject import AuditScope
 from conformance.case import Invariant
+from conformance.config import Config
 from conformance.contracts.contract import Contract
+from conformance.contracts.declarations import with_roles
 from conformance.diff.assumptions import Assumptions
 from conformance.diff.descriptions.release import Api
 from conformance.diff.entries import Entry, Files
@@ -30,10 +30,10 @@ INVALID_SCHEMA = AuditCheck("invalid-schema", Invariant.VALIDATION, "this is a s
 
 
 def subjects_of(
-    description: Description, budget: Budget, include: Sequence[str], exclude: Sequence[str]
+    description: Description, budget: Budget, config: Config
 ) -> tuple[list[AuditScope], list[AuditFinding]]:
     """One for what clients write and one for what the server does, and the schemas left out."""
-    api = Api(description, Assumptions())
+    api, include, exclude = Api(description, Assumptions()), config.include, config.exclude
     every = [end.operation for end in api.operations]
     chosen = set(selected(every, include, exclude) if include or exclude else every)
     named: dict[Direction, dict[Steps, str]] = {each: {} for each in Direction}
@@ -61,7 +61,9 @@ def subjects_of(
         ]
         if contracts:
             others = [root for steps, root in roots.items() if steps not in names]
-            subjects.append(AuditScope(contracts, others, budget, is_declared=False))
+            subjects.append(
+                AuditScope(with_roles(contracts, config.role), others, budget, is_declared=False)
+            )
     if not (subjects or invalid):
         raise InputError(f"{description.name} has no schema to audit")
     return subjects, invalid

@@ -1,8 +1,6 @@
 """An audit from start to end: load, survey, merge, confirm and acknowledge."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-from types import MappingProxyType
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,7 +13,9 @@ from conformance.audit.finding import AuditFinding, Standing
 from conformance.audit.subject import AuditScope
 from conformance.audit.survey import BUDGET, survey
 from conformance.audit.witness import witnessed
+from conformance.config import Config
 from conformance.contracts.contract import Contract
+from conformance.contracts.declarations import with_roles
 from conformance.contracts.definitions import check_globs, is_chosen
 from conformance.contracts.load import split_spec
 from conformance.contracts.manifest import FILE_NAME
@@ -51,26 +51,18 @@ class Audit(Struct, frozen=True):
         return ExitStatus.HOLDS
 
 
-def audit(
-    given: Given,
-    refs: Mapping[str, Path] = MappingProxyType({}),
-    budget: Budget | None = None,
-    *,
-    entries: Sequence[str] = (),
-    include: Sequence[str] = (),
-    exclude: Sequence[str] = (),
-) -> Audit:
-    """With a pointer or `entries`, just what those entry points use; without, the whole file."""
-    budget = budget or Budget()
-    release = read_release(given, refs, entries, tolerant=True, runs_code=True)
+def audit(given: Given, config: Config) -> Audit:
+    """With a pointer or `--entry`, just what those entry points use; without, the whole file."""
+    budget, entries = Budget(config.budget, config.steps), config.entry
+    release = read_release(given, config.ref, entries, tolerant=True, runs_code=True)
     content = release.content
-    check_selection(release, entries, [*include, *exclude])
+    check_selection(release, entries, [*config.include, *config.exclude])
     if isinstance(content, Description):
-        subjects, invalid = subjects_of(content, budget, include, exclude)
+        subjects, invalid = subjects_of(content, budget, config)
         said = (each for subject in subjects for each in _said(subject) if is_fair(each, subjects))
         return _sorted(release.name, _merged((*invalid, *said)), [])
     is_whole = not entries and split_spec(release.spec)[1] in (None, "#")
-    contracts = _contracts(release, entries)
+    contracts = with_roles(_contracts(release, entries), config.role)
     others = _root_and_definitions(contracts[0].schema) if is_whole else []
     subject = AuditScope(
         contracts, others, budget, is_declared=not isinstance(content, Definitions)
@@ -80,7 +72,7 @@ def audit(
     saw_all = is_whole and not any(each.check == BUDGET.name for each in found)
     binding = [each for each in found if each.standing is not Standing.NOTE]
     stale = [each for each in known if saw_all and not any(map(each.covers, binding))]
-    if refs:  # they resolve a reference for this run only
+    if config.ref:  # they resolve a reference for this run only
         stale = [each for each in stale if each.check != UNRESOLVED.name]
     return _sorted(release.name, found, stale)
 

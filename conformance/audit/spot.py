@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from conformance.audit.budget import Budget
 from conformance.audit.finding import AuditCheck, AuditFinding, Exhibit
+from conformance.case import Role
 from conformance.contracts.contract import Contract
+from conformance.contracts.roles import Source
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.generate.frame import Frame
@@ -34,6 +36,11 @@ class Spot(Struct, frozen=True):
     def max_length(self) -> int | None:
         limits = (node.max_length for node in self.site.nodes)
         return min((limit for limit in limits if limit is not None), default=None)
+
+    def is_declared(self, role: Role) -> bool:
+        """By the manifest or by `--role`, and not by inference."""
+        found = self.contract.role_map.among(self.site.nodes)
+        return found is not None and (found.role, found.source) == (role, Source.DECLARED)
 
     def may_be(self, kind: str) -> bool:
         return self.site.valid.by_type[kind] is not False

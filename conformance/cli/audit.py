@@ -6,33 +6,14 @@ from typing import Any
 import click
 
 from conformance.api import schemas
-from conformance.audit.budget import SECONDS, STEPS
-from conformance.cli.diff import selection_options
-from conformance.cli.options import budget_seconds, limit_flags, ref_flag
+from conformance.cli.options import flags_of, keywords_of
 
 
 @click.command("audit")
 @click.argument("contract")
 @click.option("--json", "in_json", is_flag=True, help="Print the findings and notes as JSON.")
 @click.option("--notes", is_flag=True, help="List every note, and not only the first.")
-@click.option(
-    "--budget",
-    type=float,
-    callback=budget_seconds,
-    default=SECONDS,
-    metavar="SECONDS",
-    help=f"Stop after this long, and say what is left undecided ({SECONDS:g}).",
-)
-@click.option(
-    "--steps",
-    type=click.IntRange(min=0),
-    default=STEPS,
-    metavar="N",
-    help=f"At most N steps of search on any one question ({STEPS:,}).",
-)
-@selection_options
-@ref_flag("ref")
-@limit_flags
+@flags_of("audit")
 def command(contract: str, in_json: bool, notes: bool, **options: Any) -> None:
     """Show where a schema fails to keep its own promises.
 
@@ -44,7 +25,7 @@ def command(contract: str, in_json: bool, notes: bool, **options: Any) -> None:
     from conformance.reports.audit import as_json, as_lines
     from conformance.reports.console import show
 
-    result = schemas.audit(contract, **options)
+    result = schemas.audit(contract, **keywords_of(options))
     if in_json:
         show(write_ascii(as_json(result)))
     else:

@@ -11,7 +11,7 @@ from conformance.reports.console import deliver, tell
 @click.argument("file")
 @click.option(
     "--profile",
-    type=click.Choice(["canonicaljson", "rfc8785"]),
+    type=click.Choice(["canonicaljson", "rfc8785", "olpc"]),
     default="canonicaljson",
     show_default=True,
     help="Which canonical form.",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from conformance.cli.options import entry_option, limit_options, ref_option
+from conformance.cli.options import entry_option, help_all, limit_options, ref_option
 from conformance.errors import ExitStatus, InputError, NoVerdictError
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _folder_option = click.option(
 
 
 @click.group()
+@help_all(hidden=True)
 def command() -> None:
     """Look after a regression corpus."""
 

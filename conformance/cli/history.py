@@ -6,25 +6,15 @@ from typing import Any
 import click
 
 from conformance.api import schemas
-from conformance.cli.diff import comparison_options, publish, with_usual_waivers
+from conformance.cli.diff import publish
+from conformance.cli.options import flags_of, keywords_of
 from conformance.errors import ExitStatus, InputError
 
 
 @click.command("history")
 @click.argument("specs", metavar="SCHEMA...", nargs=-1, required=True)
 @click.option("--json", "in_json", is_flag=True, help="Print one JSON object for each SCHEMA.")
-@click.option(
-    "--tags", multiple=True, metavar="GLOB", help="The git tags that are releases. Repeats."
-)
-@click.option(
-    "--revision",
-    multiple=True,
-    metavar="REVISION",
-    help="A git revision to compare with, such as HEAD or origin/main. Repeats.",
-)
-@click.option("--since", metavar="RELEASE", help="Leave out the releases before this one.")
-@click.option("--allow-untagged", is_flag=True, help="A clone with no tag yet does not exit 3.")
-@comparison_options
+@flags_of("history")
 def command(specs: tuple[str, ...], in_json: bool, **options: Any) -> None:
     """Compare each SCHEMA with every earlier release, and name the first that it breaks.
 
@@ -35,11 +25,12 @@ def command(specs: tuple[str, ...], in_json: bool, **options: Any) -> None:
     from conformance.reports.console import show
     from conformance.reports.diff import history_as_json, history_as_lines
 
-    if options["report_dir"] and len(specs) > 1:
+    keywords = keywords_of(options)
+    if keywords.get("report_dir") and len(specs) > 1:
         raise InputError("--report-dir takes the reports of one SCHEMA; a folder may be that one")
     statuses = set()
     for spec in specs:
-        result = schemas.history(spec, **with_usual_waivers(options))
+        result = schemas.history(spec, **keywords)
         show(
             write_ascii(history_as_json(result)) if in_json else "\n".join(history_as_lines(result))
         )

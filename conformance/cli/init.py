@@ -4,10 +4,13 @@ import os
 import shlex
 import shutil
 from pathlib import Path
+from typing import Any
 
 import click
 
-from conformance.cli.options import entry_option, limit_options, ref_option
+from conformance import limits
+from conformance.cli.options import flags_of, keywords_of
+from conformance.config.keywords import configure
 from conformance.errors import InputError
 from conformance.reports.console import show
 
@@ -25,12 +28,8 @@ _LISTED_ENTRIES = 8
     show_default=True,
     help="The language of the adapter.",
 )
-@entry_option
-@ref_option
-@limit_options
-def command(
-    schema: str, folder: Path | None, language: str, entry: tuple[str, ...], refs: dict[str, Path]
-) -> None:
+@flags_of("init")
+def command(schema: str, folder: Path | None, language: str, **flags: Any) -> None:
     """Write a contract folder for a schema, with an adapter to fill in.
 
     SCHEMA is a file, and may end in a JSON Pointer. FOLDER is NAME-contract by default.
@@ -46,7 +45,9 @@ def command(
     file = split_location(schema)[0]
     if file == "-" or (os.path.exists(file) and Path(file).is_fifo()):
         raise InputError("init copies its schema, so it takes a file, not standard input or a pipe")
-    scaffold = plan(schema, language, refs, entry)
+    config = configure("init", keywords_of(flags))
+    with limits.applied(config.limits):
+        scaffold = plan(schema, language, config.ref, config.entry, config.role)
     folder = folder or Path(f"{Path(file).stem.removesuffix('.schema')}-contract")
     write_folder(scaffold.files, folder)
 
@@ -58,7 +59,7 @@ def command(
     if scaffold.entries != ["#"]:
         lines.append(f"entry points: {first_few(scaffold.entries, _LISTED_ENTRIES)}")
     lines += [
-        f"inferred the role {role} at {counted(len(places), 'place')}"
+        f"wrote the role {role} at {counted(len(places), 'place')}"
         for role, places in scaffold.roles.items()
     ]
     lines += ["", chosen.advice.format(file=prefix + next(iter(chosen.files))), chosen.needs]

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import click
 
+from conformance.cli.options import help_all
 from conformance.errors import InputError
 
 _HOST = "127.0.0.1"
@@ -18,6 +19,7 @@ _HOST = "127.0.0.1"
     metavar="N",
     help="The port (8000); 0 takes a free one.",
 )
+@help_all(hidden=True)
 def command(port: int) -> None:
     """Serve the reference implementations on 127.0.0.1, at schema level.
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from conformance import api
-from conformance.cli.options import entry_option, limit_flags, ref_flag
+from conformance.cli.options import flags_of, keywords_of
 from conformance.reports.console import show, tell
 from conformance.reports.text import inert
 
@@ -14,17 +14,7 @@ from conformance.reports.text import inert
 @click.command("validate")
 @click.argument("contract")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option(
-    "--context",
-    metavar="FILE",
-    help="What the contract's rules are judged against. A .jsonl file has one for each document.",
-)
-@click.option(
-    "--lines", is_flag=True, help="Each line is a document, as in a .jsonl or .ndjson file."
-)
-@entry_option
-@ref_flag("ref")
-@limit_flags
+@flags_of("validate")
 def command(contract: str, files: tuple[str, ...], **flags: Any) -> None:
     """Judge documents by a contract's schema and rules.
 
@@ -33,7 +23,7 @@ def command(contract: str, files: tuple[str, ...], **flags: Any) -> None:
     """
     from conformance.reports.validation import as_lines
 
-    result = api.validate(contract, *files, **flags)
+    result = api.validate(contract, *files, **keywords_of(flags))
     for note in result.notes:
         tell(f"note: {inert(note)}\n")
     for line in as_lines(result):

@@ -1,65 +1,41 @@
-"""What a run is asked to do. Flags, settings files and keyword arguments all build one `Config`.
+"""What a command is asked to do. Flags, settings files and keyword arguments all build a `Config`.
 
-Each field is a flag (`echo_at` is `--echo-at`), a keyword of `conformance.api` and, unless it is
-for one call only, a key of `schemas/settings.schema.json`.
+Each field is the one definition of a flag (`echo_at` is `--echo-at`), of a keyword of
+`conformance.api` and, unless it is for one call only, of a key of the settings.
 """
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Struct, field
 
+from conformance.config.flags import COUNT, Bounds, Flag, Option, file, once, own, seconds, switch
 from conformance.limits import Limits
 
 EXAMPLES = {"run": 300, "replay": 0, "fuzz": 100}  # random cases, by default
+BUDGETS = {"diff": 20.0, "history": 20.0, "audit": 60.0}  # seconds, by default
 
-
-class Bounds(Struct, frozen=True):
-    text: str  # completes "--flag takes"
-    allows: Callable[[Any], bool]
-
-
-class Flag(Struct, frozen=True):
-    """How a field is given, and which commands take it."""
-
-    commands: str
-    metavar: str
-    help: str
-    range: Bounds | None = None
-    is_path: bool = False  # in a settings file, it is relative to that file
-    is_repeated: bool = True  # in the command that shows a finding again
-    is_setting: bool = True
-
-
-def _switch(commands: str, text: str, *, is_setting: bool = True, repeated: bool = False) -> Flag:
-    return Flag(commands, "", text, is_repeated=repeated, is_setting=is_setting)
-
-
-def _file(commands: str, text: str, metavar: str = "FILE", *, repeated: bool = True) -> Flag:
-    return Flag(commands, metavar, text, is_path=True, is_repeated=repeated)
-
-
-def _seconds(commands: str, text: str) -> Flag:
-    seconds = Bounds("seconds, above 0 and up to 86,400", lambda value: 0 < value <= 86_400)
-    return Flag(commands, "S", text, seconds)
-
-
-def _own(commands: str, metavar: str, text: str, range: Bounds | None = None) -> Flag:
-    """One that the command for a finding sets in its own way."""
-    return Flag(commands, metavar, text, range, is_repeated=False)
-
-
-def _once(commands: str, metavar: str, text: str) -> Flag:
-    return Flag(commands, metavar, text, is_repeated=False, is_setting=False)
-
+# What `--help` shows. `--help-all` has the rest.
+_OF_DIFF = "direction members level include exclude waive report_dir"
+EVERYDAY = {
+    "run": "target entry role interop tolerate only seed record waive time_budget "
+    "report_dir verbose",
+    "replay": "corpus target openapi url only waive report_dir verbose",
+    "fuzz": "url openapi header include exclude allow_write allow_delete dry_run seed waive "
+    "time_budget report_dir verbose",
+    "merge": "report_dir verbose",
+    "diff": f"{_OF_DIFF} entry",
+    "history": f"tags revision since {_OF_DIFF}",
+    "audit": "entry include exclude role budget",
+    "generate": "random valid_only seed limit entry role",
+    "validate": "context lines entry",
+    "init": "entry role",
+}
 
 _ALL, _LOCAL, _FRESH = "run replay fuzz", "run replay", "run fuzz"
-_API = "fuzz replay"
-_COUNT = Bounds("a count, 0 or more", lambda value: value >= 0)
-_RATE = Bounds(
-    "requests a second, or 0 for no limit", lambda r: r == 0 or 0.001 <= r < float("inf")
-)
+_API, _DIFFS, _STATIC = "fuzz replay", "diff history", "diff history audit"
+_DOCUMENTS = "generate validate"
+_RATE = Bounds("requests a second, or 0 for no limit", 0.001, 10**12, or_zero=True)
 _Texts = tuple[str, ...]
 
 
@@ -72,7 +48,7 @@ class Config(Struct, frozen=True, kw_only=True):
     # What is checked.
     target: Annotated[
         tuple[Any, ...],
-        _own(
+        own(
             _LOCAL,
             "T",
             "cmd:COMMAND, python:MODULE:ATTR, node:MODULE:EXPORT, http://URL and so on. Repeats. "
@@ -80,30 +56,41 @@ class Config(Struct, frozen=True, kw_only=True):
         ),
     ] = ()
     entry: Annotated[
-        _Texts, _own(_ALL, "GLOB", "Just the entry points with this name. Repeats.")
+        _Texts,
+        own(
+            f"{_ALL} {_STATIC} {_DOCUMENTS} init",
+            "GLOB",
+            "Just the entry points or definitions with this name. Repeats.",
+        ),
     ] = ()
     role: Annotated[
         _Texts,
-        Flag(_ALL, "ROLE=SUBSCHEMA", "Declare a role, as a manifest does. Repeats."),
+        Flag(
+            f"{_ALL} audit generate init",
+            "ROLE=SUBSCHEMA",
+            "Declare a role, as a manifest does. Repeats.",
+        ),
     ] = ()
     url: Annotated[
-        str | None, _own(_API, "URL", "The POST endpoint; with --openapi, the API's base.")
+        str | None, own(_API, "URL", "The POST endpoint; with --openapi, the API's base.")
     ] = None
     openapi: Annotated[
-        str | None, _own(_API, "SPEC", "A whole API's description: a file or a URL.")
+        str | None, own(_API, "SPEC", "A whole API's description: a file or a URL.")
     ] = None
     include: Annotated[
         _Texts,
-        _own(
-            _API,
+        own(
+            f"{_API} {_STATIC}",
             "OPERATION",
             "Just these: 'POST /orders', a path, a method, an id, tag:NAME or a glob. Repeats.",
         ),
     ] = ()
-    exclude: Annotated[_Texts, _own(_API, "OPERATION", "All but these. Repeats.")] = ()
+    exclude: Annotated[
+        _Texts, own(f"{_API} {_STATIC}", "OPERATION", "Leave these operations out. Repeats.")
+    ] = ()
     allow_delete: Annotated[
         bool,
-        _switch(
+        switch(
             _API, "Call DELETE operations on what the run has made, and clean up.", repeated=True
         ),
     ] = False
@@ -112,7 +99,12 @@ class Config(Struct, frozen=True, kw_only=True):
         Flag(_API, "OPERATION", "These may change what the run has not made. Repeats."),
     ] = ()
     param: Annotated[
-        _Texts, _own(_API, "NAME=VALUE", "A real value for a parameter. Repeats.")
+        _Texts,
+        own(
+            _API,
+            "NAME=VALUE",
+            "A real value for a parameter. ${NAME} is read from the environment. Repeats.",
+        ),
     ] = ()
     rules: Annotated[
         _Texts,
@@ -123,46 +115,55 @@ class Config(Struct, frozen=True, kw_only=True):
         Flag(_API, "MEMBER", "A name, a pointer or a glob that is not read back. Repeats."),
     ] = ()
     read_lag: Annotated[
-        float, _seconds(_API, "Seconds that a write may take to show in a GET. By default, none.")
+        float,
+        Flag(
+            _API,
+            "S",
+            "Seconds that a write may take to show in a GET. By default, none.",
+            Bounds("seconds, from 0 to 86,400", 0, 86_400),
+        ),
     ] = 0.0
     skip_auth_checks: Annotated[
-        bool, _switch(_API, "Send no request with missing or wrong credentials.", repeated=True)
+        bool, switch(_API, "Send no request with missing or wrong credentials.", repeated=True)
     ] = False
     other_methods: Annotated[
-        bool, _switch(_API, "Also send methods that a path does not have.", repeated=True)
+        bool, switch(_API, "Also send methods that a path does not have.", repeated=True)
     ] = False
     strict_statuses: Annotated[
         bool,
-        _switch(_API, "Fail on an undocumented 400, 404 and the like, too.", repeated=True),
+        switch(_API, "Fail on an undocumented 400, 404 and the like, too.", repeated=True),
     ] = False
     surface_url: Annotated[
         str | None,
-        _own(_FRESH, "URL", "GET this, and hold the body to the contract and its rules."),
+        own(_FRESH, "URL", "GET this, and hold the body to the contract and its rules."),
     ] = None
     redeem: Annotated[
         bool,
-        _switch(
+        switch(
             _FRESH, "Also try the contract's live actions. This spends points.", is_setting=False
         ),
     ] = False
 
     # Which cases are sent.
     seed: Annotated[
-        int | None, _own(_FRESH, "N", "For the random cases. By default, a new one.")
+        int | None,
+        own(f"{_FRESH} generate", "N", "For the random cases. By default, a new one.").but(
+            generate="For the random cases (0)."
+        ),
     ] = None
     examples: Annotated[
         int,
-        _own(
+        own(
             _FRESH,
             "N",
             f"Random cases for each entry point ({EXAMPLES['run']}), or with fuzz for each "
             f"operation ({EXAMPLES['fuzz']}). Many definitions get fewer each. 0 turns them off.",
-            _COUNT,
+            COUNT,
         ),
     ] = 0
     interop: Annotated[
         bool,
-        _switch(
+        switch(
             _LOCAL,
             "Send what each target writes to every other target, which must read it alike.",
             repeated=True,
@@ -170,52 +171,58 @@ class Config(Struct, frozen=True, kw_only=True):
     ] = False
     newer: Annotated[
         str | None,
-        _file(
+        file(
             "run",
             "A later release of the contract: show what it adds that the target refuses or loses.",
             "CONTRACT",
         ),
     ] = None
-    only: Annotated[_Texts, _own(_ALL, "ID", "Just the cases with this id or glob. Repeats.")] = ()
+    only: Annotated[_Texts, own(_ALL, "ID", "Just the cases with this id or glob. Repeats.")] = ()
     context: Annotated[
-        Any, _file(_ALL, "Fit the cases to this context, rather than making up contexts.")
+        Any,
+        file(
+            f"{_ALL} validate", "Fit the cases to this context, rather than making up contexts."
+        ).but(
+            validate="What the rules are judged against. A .jsonl file has one for each document."
+        ),
     ] = None
     corpus: Annotated[
         Path | None,
-        _file(
+        file(
             _ALL,
             "The recorded cases. For run, by default the shipped ones, or corpora with --record.",
             "D",
         ),
     ] = None
-    record: Annotated[bool, _switch(_FRESH, "Add each shrunk failure to the corpus.")] = False
+    record: Annotated[bool, switch(_FRESH, "Add each shrunk failure to the corpus.")] = False
     set: Annotated[
         _Texts,
         Flag(
             _ALL,
             "/POINTER=VALUE",
-            "Pin a member to a real value; * stands for every item. Repeats.",
+            "Pin a member to a real value; * stands for every item, "
+            "and ${NAME} is read from the environment. Repeats.",
         ),
     ] = ()
     ref: Annotated[
         dict[str, Path],
         Flag(
-            _ALL,
+            f"{_ALL} {_STATIC} {_DOCUMENTS} init",
             "URI=FILE",
             "Read this $ref from a file, or all that start with URI from a folder. Repeats.",
         ),
     ] = field(default_factory=dict)
 
     # How a target is run.
-    timeout: Annotated[float, _seconds(_ALL, "Seconds to wait for one reply (10).")] = 10.0
+    timeout: Annotated[float, seconds(_ALL, "Seconds to wait for one reply (10).")] = 10.0
     start_timeout: Annotated[
-        float, _seconds(_LOCAL, "Seconds to wait for a target to start (30).")
+        float, seconds(_LOCAL, "Seconds to wait for a target to start (30).")
     ] = 30.0
     python: Annotated[str | None, Flag(_LOCAL, "PATH", "The interpreter of a python: target.")] = (
         None
     )
     target_dir: Annotated[
-        str | None, _file(_LOCAL, "Start each target's process in this folder.", "D")
+        str | None, file(_LOCAL, "Start each target's process in this folder.", "D")
     ] = None
     refuses: Annotated[
         _Texts,
@@ -243,12 +250,12 @@ class Config(Struct, frozen=True, kw_only=True):
         str | None, Flag(_ALL, "COMMAND", "Prints a bearer token. It is run again after a 401.")
     ] = None
     cacert: Annotated[
-        str | None, _file(_ALL, "Trust this CA, in PEM, rather than the system's.")
+        str | None, file(_ALL, "Trust this CA, in PEM, rather than the system's.")
     ] = None
-    cert: Annotated[str | None, _file(_ALL, "A client certificate, in PEM.")] = None
-    key: Annotated[str | None, _file(_ALL, "Its key, unless --cert holds that too.")] = None
+    cert: Annotated[str | None, file(_ALL, "A client certificate, in PEM.")] = None
+    key: Annotated[str | None, file(_ALL, "Its key, unless --cert holds that too.")] = None
     echo: Annotated[
-        bool, _switch(_ALL, "The body of a 2xx is the document, written back.", repeated=True)
+        bool, switch(_ALL, "The body of a 2xx is the document, written back.", repeated=True)
     ] = False
     echo_at: Annotated[
         str | None, Flag(_ALL, "POINTER", "The same, at this place in the body.")
@@ -260,17 +267,17 @@ class Config(Struct, frozen=True, kw_only=True):
         str | None, Flag(_ALL, "LIST", "The statuses that refuse (400,413,422).")
     ] = None
     show_responses: Annotated[
-        bool, _switch(_ALL, "Show whole responses, not just the offending place.", repeated=True)
+        bool, switch(_ALL, "Show whole responses, not just the offending place.", repeated=True)
     ] = False
     rate: Annotated[
         float | None,
         Flag(_ALL, "N", "HTTP requests a second (50; on loopback 0, which is no limit).", _RATE),
     ] = None
     max_retry_after: Annotated[
-        float, _seconds(_ALL, "Seconds to wait for one Retry-After, at most (30).")
+        float, seconds(_ALL, "Seconds to wait for one Retry-After, at most (30).")
     ] = 30.0
     dry_run: Annotated[
-        bool, _switch(_ALL, "Say what would be sent, and send nothing.", is_setting=False)
+        bool, switch(_ALL, "Say what would be sent, and send nothing.", is_setting=False)
     ] = False
 
     # Time.
@@ -280,12 +287,12 @@ class Config(Struct, frozen=True, kw_only=True):
             _ALL,
             "N",
             "Processes of a target, or HTTP requests in flight, at once (1).",
-            Bounds("a count from 1 to 64", lambda value: 1 <= value <= 64),
+            Bounds("a count from 1 to 64", 1, 64),
         ),
     ] = 1
     time_budget: Annotated[
         float | None,
-        _seconds(
+        seconds(
             _ALL,
             "Seconds for the whole run, shared among its entry points. "
             "By default there is no limit, but for an hour of requests to one URL.",
@@ -293,10 +300,10 @@ class Config(Struct, frozen=True, kw_only=True):
     ] = None
     allow_partial: Annotated[
         bool,
-        _switch(_ALL, "What --time-budget cuts short, or an SDK lacks, does not exit 3."),
+        switch(_ALL, "What --time-budget cuts short, or the target lacks, does not exit 3."),
     ] = False
     shard: Annotated[
-        str | None, _once(_LOCAL, "I/N", "Send one part of N; `conformance merge` joins the parts.")
+        str | None, once(_LOCAL, "I/N", "Send one part of N; `conformance merge` joins the parts.")
     ] = None
 
     # The verdict.
@@ -310,35 +317,114 @@ class Config(Struct, frozen=True, kw_only=True):
         ),
     ] = ()
     require: Annotated[
-        _Texts, _own(_ALL, "INVARIANT,...", "No verdict unless these were checked in full.")
+        _Texts, own(_ALL, "INVARIANT,...", "No verdict unless these were checked in full.")
     ] = ()
     waivers: Annotated[
         Path | None,
-        _file(
-            _ALL,
+        file(
+            f"{_ALL} {_DIFFS}",
             "Known failures, which do not fail the run "
             "(conformance-waivers.toml, if there is one).",
             repeated=False,
         ),
     ] = None
-    no_waivers: Annotated[bool, _switch(_ALL, "Let every failure fail.", is_setting=False)] = False
+    no_waivers: Annotated[
+        bool, switch(f"{_ALL} {_DIFFS}", "Let every failure fail.", is_setting=False)
+    ] = False
     waive: Annotated[
         str | None,
-        _once(
-            _ALL,
+        once(
+            f"{_ALL} {_DIFFS}",
             "REASON",
             "Write waivers for this run's failures, and remove those that are no longer needed.",
-        ),
+        ).but(**dict.fromkeys(_DIFFS.split(), "Write waivers for the changes that fail.")),
     ] = None
     expires: Annotated[
-        str | None, _once(_ALL, "YYYY-MM-DD", "The last day of the waivers written.")
+        str | None, once(f"{_ALL} {_DIFFS}", "YYYY-MM-DD", "The last day of the waivers written.")
     ] = None
     report_dir: Annotated[
         Path | None,
-        _file(f"{_ALL} merge", "Where the report files go (reports).", "D", repeated=False),
+        file(
+            f"{_ALL} merge {_DIFFS}", "Where the report files go (reports).", "D", repeated=False
+        ).but(
+            **dict.fromkeys(_DIFFS.split(), "Write diff.md, diff.json and diff.junit.xml there.")
+        ),
     ] = None
     verbose: Annotated[
-        bool, _switch(f"{_ALL} merge", "Show every invariant's status, and a log of the run.")
+        bool, switch(f"{_ALL} merge", "Show every invariant's status, and a log of the run.")
+    ] = False
+
+    # Comparing and auditing schemas.
+    direction: Annotated[
+        Literal["backward", "forward", "both"],
+        Flag(
+            _DIFFS,
+            "backward|forward|both",
+            "What must not break: old documents and clients (backward), new ones on an old "
+            "reader or server, or either.",
+        ),
+    ] = "backward"
+    members: Annotated[
+        Literal["open", "declared"] | None,
+        Flag(
+            _DIFFS,
+            "open|declared",
+            "Whether a writer may add any member that its schema allows (open, for schemas), "
+            "or sends only those that an object lists (declared, for descriptions).",
+        ),
+    ] = None
+    level: Annotated[
+        _Texts,
+        Flag(_DIFFS, "CODE=breaking|note", "The kind of every change with that code. Repeats."),
+    ] = ()
+    tags: Annotated[
+        _Texts, Flag("history", "GLOB", "The git tags that are releases. Repeats.")
+    ] = ()
+    revision: Annotated[
+        _Texts,
+        Flag("history", "REVISION", "A git revision to compare with, such as HEAD. Repeats."),
+    ] = ()
+    since: Annotated[
+        str | None, Flag("history", "RELEASE", "Leave out the releases before this one.")
+    ] = None
+    allow_untagged: Annotated[
+        bool, switch("history", "A clone with no tag yet does not exit 3.")
+    ] = False
+    budget: Annotated[
+        float,
+        Flag(
+            _STATIC,
+            "S",
+            f"Seconds for each pair of schemas, after which it is unknown ({BUDGETS['diff']:g}).",
+            Bounds("seconds, 0 or more", 0),
+        ).but(
+            audit=f"Stop after this long, and say what is left undecided ({BUDGETS['audit']:g})."
+        ),
+    ] = 0.0
+    steps: Annotated[
+        int, Flag("audit", "N", "At most N steps of search on any one question (20,000).", COUNT)
+    ] = 20_000
+
+    # Making and judging documents.
+    random: Annotated[int | None, once("generate", "N", "N random cases.", COUNT)] = None
+    valid_only: Annotated[
+        bool, switch("generate", "Only cases that must be accepted.", is_setting=False)
+    ] = False
+    limit: Annotated[int | None, once("generate", "N", "Stop after N cases.", COUNT)] = None
+    hypothesis: Annotated[
+        bool,
+        switch(
+            "generate", "Take some random cases from Hypothesis, as `run` does.", is_setting=False
+        ),
+    ] = False
+    coverage: Annotated[
+        bool, switch("generate", "List the keywords that the sweep did not meet.", is_setting=False)
+    ] = False
+    lines: Annotated[
+        bool,
+        switch(
+            "validate", "Each line is a document, as in a .jsonl or .ndjson file.", is_setting=False
+        ),
     ] = False
 
     @property
@@ -351,13 +437,12 @@ class Config(Struct, frozen=True, kw_only=True):
         return self.command == "fuzz" or bool(self.openapi) or self.is_of_a_surface
 
 
-# Each field that is a flag, with its type.
-OPTIONS: dict[str, tuple[Any, Flag]] = {
-    name: get_args(hint)
+OPTIONS = {
+    name: Option(name, *get_args(hint))
     for name, hint in Config.__annotations__.items()
     if hasattr(hint, "__metadata__")
 }
 
 
-def options_of(command: str) -> dict[str, tuple[Any, Flag]]:
-    return {name: each for name, each in OPTIONS.items() if command in each[1].commands.split()}
+def options_of(command: str) -> dict[str, Option]:
+    return {name: each for name, each in OPTIONS.items() if command in each.flag.commands.split()}

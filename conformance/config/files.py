@@ -8,14 +8,24 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from conformance.config import OPTIONS, options_of
-from conformance.config.keywords import LIMITS
+from conformance.config import OPTIONS, Config, options_of
+from conformance.config.keywords import LIMITS, configure
 from conformance.errors import InputError
 
 OWN_FILE, PROJECT_FILE = "conformance.toml", "pyproject.toml"
 WAIVERS_FILE = "conformance-waivers.toml"
-COMMANDS = ("run", "replay", "fuzz", "merge")  # each may have a table of its own
+_CHECKING = ("run", "replay", "fuzz", "merge")
+COMMANDS = (*_CHECKING, "diff", "history", "audit")  # each may have a table of its own
 _ALIASES = {"targets": "target", "contract": "contracts", "headers": "header", "refs": "ref"}
+
+
+def configured(command: str, keywords: Mapping[str, Any]) -> Config:
+    """From the keywords of a call, over the file that `settings` names, or the nearest if True."""
+    given = {name: value for name, value in keywords.items() if value is not None}
+    settings, is_refused = given.pop("settings", None), given.pop("no_settings", False)
+    if settings and not is_refused:
+        given = with_settings(command, given, settings is True or Path(settings))
+    return configure(command, given)
 
 
 def with_settings(
@@ -47,19 +57,30 @@ def with_settings(
     keywords = {**(defaults or {}), **_still_meant(stored, given, command), **given}
     if "target" in stored and "target" not in given and target_home != Path():
         keywords.setdefault("target_dir", str(target_home))
-    if command != "merge" and ("waive" in keywords or (home / WAIVERS_FILE).exists()):
+    if "waivers" in options_of(command) and ("waive" in keywords or (home / WAIVERS_FILE).exists()):
         keywords.setdefault("waivers", home / WAIVERS_FILE)
     return keywords
 
 
 def _for_command(table: Mapping[str, Any], command: str) -> dict[str, Any]:
     """The keys that a command has, as keywords. Its own table wins."""
-    names = [*options_of(command), *LIMITS, *["contracts"] * (command != "merge")]
+    names = [*options_of(command), *LIMITS]
+    names += ["contracts"] if command in ("run", "replay", "fuzz") else []
     known = {name.replace("_", "-"): name for name in names}
-    special = table.get(command, {})
-    for key in sorted(special.keys() - known.keys()):
+    own = table.get(command, {})
+    for key in sorted(own.keys() - known.keys()):
         raise InputError(f"the settings give {key} to {command}, which has none")
-    return {known[key]: value for key, value in {**table, **special}.items() if key in known}
+    shared = table if command in _CHECKING else _beyond_runs(table)
+    inherited = table.get("diff", {}) if command == "history" else {}
+    return {known[k]: value for k, value in {**shared, **inherited, **own}.items() if k in known}
+
+
+def _beyond_runs(table: Mapping[str, Any]) -> dict[str, Any]:
+    """What narrows a run, such as `exclude`, must not narrow a comparison or an audit as well."""
+    of_runs = {name.replace("_", "-") for command in _CHECKING for name in options_of(command)}
+    shared = {key: value for key, value in table.get("run", {}).items() if key == "waivers"}
+    of_runs -= {"waivers", "role"}
+    return {key: value for key, value in table.items() if key not in of_runs} | shared
 
 
 def _still_meant(stored: dict[str, Any], given: Mapping[str, Any], command: str) -> dict[str, Any]:
@@ -140,7 +161,7 @@ def _placed(name: str, value: Any, folder: Path) -> Any:
         return [_placed(name, each, folder) for each in value]
     if isinstance(value, Decimal):
         return int(value) if value == int(value) else float(value)
-    is_path = name in OPTIONS and OPTIONS[name][1].is_path
+    is_path = name in OPTIONS and OPTIONS[name].flag.is_path
     if is_path or (name == "openapi" and "://" not in value and "${" not in value):
         return _path(value, folder)
     if name == "python" and "/" in value:

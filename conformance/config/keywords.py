@@ -4,17 +4,18 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, get_args
 
 import msgspec
 
-from conformance.config import EXAMPLES, OPTIONS, Config, options_of
+from conformance.config import BUDGETS, EXAMPLES, OPTIONS, Config, options_of
+from conformance.config.flags import COUNT, Option
 from conformance.errors import InputError
 from conformance.limits import Limits, flag
 from conformance.phrases import suggestion
 
 LIMITS = asdict(Limits())
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
 def configure(command: str, keywords: Mapping[str, Any]) -> Config:
@@ -22,33 +23,30 @@ def configure(command: str, keywords: Mapping[str, Any]) -> Config:
     limits, given = split_limits(keywords)
     contracts = _several(given.pop("contracts", ()))
     known = options_of(command)
-    refuse_unknown(command, given, known)
-    values = {name: _checked(name, value) for name, value in given.items() if value is not None}
+    for name in sorted(given.keys() - known.keys()):
+        raise InputError(f"{command} has no option {name!r}{suggestion(name, [*known, *LIMITS])}")
+    values = {
+        name: _checked(known[name], value) for name, value in given.items() if value is not None
+    }
     values["has_usual_examples"] = "examples" not in values
     values.setdefault("examples", EXAMPLES.get(command, 0))
+    values.setdefault("budget", BUDGETS.get(command, 0.0))
     return Config(command=command, contracts=contracts, limits=limits, **values)
 
 
 def split_limits(keywords: Mapping[str, Any]) -> tuple[Limits, dict[str, Any]]:
     """The limits that the keywords set, and the other keywords."""
-    given = {name: checked_count(name, each) for name, each in keywords.items() if name in LIMITS}
+    given = {name: _checked_count(name, each) for name, each in keywords.items() if name in LIMITS}
     return Limits(**given), {name: each for name, each in keywords.items() if name not in given}
 
 
-def checked_count(name: str, value: Any) -> int:
-    if type(value) is not int or value < 0:
-        raise InputError(f"{flag(name)} takes a count, 0 or more, not {value!r}")
+def _checked_count(name: str, value: Any) -> int:
+    if type(value) is not int or not COUNT.allows(value):
+        raise InputError(f"{flag(name)} takes {COUNT.text}, not {value!r}")
     return value
 
 
-def refuse_unknown(command: str, given: Iterable[str], known: Iterable[str] = ()) -> None:
-    for name in given:
-        if name not in known:
-            advice = suggestion(name, [*known, *LIMITS])
-            raise InputError(f"{command} has no option {name!r}{advice}")
-
-
-def references(given: Any) -> dict[str, Path]:
+def _references(given: Any) -> dict[str, Path]:
     """The value of `ref`: a file or a folder for each URI."""
     is_mapping = isinstance(given, Mapping)
     if not (is_mapping and all(isinstance(each, str | os.PathLike) for each in given.values())):
@@ -59,24 +57,28 @@ def references(given: Any) -> dict[str, Path]:
     return {str(uri): Path(file) for uri, file in given.items()}
 
 
-def _checked(name: str, value: Any) -> Any:
-    kind, option = OPTIONS[name]
+def _checked(option: Option, value: Any) -> Any:
+    name, kind, bounds = option.name, option.kind, option.flag.range
     if name == "ref":
-        return references(value)
+        return _references(value)
     if kind is Any:
         return _plain(value)
     is_text = bool({str, Path} & set(get_args(kind)))
-    if get_origin(kind) is tuple:
+    if option.choices and value not in option.choices:
+        raise InputError(f"{flag(name)} is one of {', '.join(option.choices)}, not {value!r}")
+    if option.choices:
+        return str(value)
+    if option.is_list:
         value = _several(value)
     elif is_text and type(value) is not bool and not isinstance(value, list | tuple | dict):
         value = str(_plain(value))  # a status may be written as a number, and a day as a date
     try:
         value = msgspec.convert(value, kind, dec_hook=lambda make, text: make(text))
     except msgspec.ValidationError:
-        takes = next((_KINDS[each] for each in (kind, *get_args(kind)) if each in _KINDS), "text")
-        raise InputError(f"{flag(name)} takes {takes}, not {value!r}") from None
-    if option.range and not option.range.allows(value):
-        raise InputError(f"{flag(name)} takes {option.range.text}, not {value:g}")
+        raise InputError(f"{flag(name)} takes {_KINDS[option.scalar]}, not {value!r}") from None
+    if bounds and not bounds.allows(value):
+        shown = f"{value:g}" if isinstance(value, float) else value
+        raise InputError(f"{flag(name)} takes {bounds.text}, not {shown}")
     return value
 
 
@@ -92,9 +94,9 @@ def _plain(value: Any) -> Any:
 def to_words(config: Config) -> Iterator[str]:
     """The flags that a command needs to show one of the run's findings again."""
     usual = Config()
-    for name, (_, option) in options_of(config.command).items():
+    for name, option in options_of(config.command).items():
         value = getattr(config, name)
-        if not option.is_repeated or value == getattr(usual, name):
+        if not option.flag.is_repeated or value == getattr(usual, name):
             continue
         if value is True:
             yield flag(name)
@@ -117,18 +119,17 @@ def from_words(words: Iterable[str]) -> dict[str, Any]:
             break
         written, has_value, text = word.partition("=")
         name = written.removeprefix("--").replace("-", "_")
-        kind = OPTIONS[name][0] if name in OPTIONS else int
-        if kind is bool:
+        option = OPTIONS.get(name)
+        if option and option.scalar is bool:
             keywords[name] = True
             continue
         text = text if has_value else next(rest, "")
         if name == "ref":
             keywords.setdefault(name, {}).update([split_reference(text)])
-        elif get_origin(kind) is tuple:
+        elif option and option.is_list:
             keywords.setdefault(name, []).append(text)
         else:
-            number = next((each for each in (kind, *get_args(kind)) if each in (int, float)), str)
-            keywords[name] = number(text)
+            keywords[name] = option.scalar(text) if option else int(text)
     return keywords
 
 

@@ -4,7 +4,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-DEFAULT_BUDGET = 20.0  # seconds
+from conformance.config import BUDGETS
+
+DEFAULT_BUDGET = BUDGETS["diff"]
 
 
 class MemberPolicy(StrEnum):

@@ -1,13 +1,14 @@
 """Comparing a release with every earlier one: those of its manifest, or git's tags."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conformance.config import Config
 from conformance.contracts.definitions import allows_anything, definitions_of
 from conformance.contracts.load import BUILT_IN, split_spec
 from conformance.diff import git, renames, revisions, tags
@@ -16,7 +17,7 @@ from conformance.diff.codes import ChangeCode
 from conformance.diff.inputs import SUFFIXES, EntryPoints, Release, read_release
 from conformance.diff.releases import last_licensed_break
 from conformance.diff.result import Diff
-from conformance.diff.run import DiffOptions, compare_releases, summed_up
+from conformance.diff.run import compare_releases, read, summed_up
 from conformance.errors import ExitStatus, InputError, NoVerdictError
 from conformance.openapi.description import Description
 from conformance.phrases import first_few, suggestion
@@ -62,36 +63,29 @@ class History(Struct, frozen=True):
         return self.first_failed.diff.exit_status if self.first_failed else ExitStatus.HOLDS
 
 
-def history(
-    spec: str,
-    options: DiffOptions,
-    globs: Sequence[str],
-    named: Sequence[str],
-    since: str | None,
-    *,
-    allow_untagged: bool = False,
-) -> History:
-    """`named` are revisions to compare with as well. With neither them nor `globs`, any tag is."""
-    new = options.read(spec)
+def history(spec: str, config: Config) -> History:
+    """With neither `--tags` nor `--revision`, every tag is a release."""
+    globs, named, since = config.tags, config.revision, config.since
+    new = read(spec, config)
     if not (globs or named) and any(each.versions for each in new.contracts):
-        return History(spec, tuple(_of_manifest(new, options, since)))
+        return History(spec, tuple(_of_manifest(new, config)))
     location = split_spec(spec)[0]
     if location in BUILT_IN or not os.path.exists(location):
         raise InputError(f"{spec} has no earlier versions in a manifest, and is no file in git")
     paths = _paths_in_git(location)
     names = tags.tags(globs) if globs or not named else []
     found = []
-    if (globs or not named) and (why := _unfetched(names, globs, since, allow_untagged)):
-        found.append(Earlier(_NOT_FETCHED, _unseen(ChangeCode.HISTORY_CUT, why, new, options)))
+    if (globs or not named) and (why := _unfetched(names, config)):
+        found.append(Earlier(_NOT_FETCHED, _unseen(ChangeCode.HISTORY_CUT, why, new, config)))
         since = since if since in (*names, *named) else None
-    elif globs and not (names or named or allow_untagged):
+    elif globs and not (names or named or config.allow_untagged):
         raise InputError(f"no git tag matches {first_few(globs, 3)}")
     for name in _since([*names, *named], since):
         if git.exists(name):
             try:
-                diff = _against(name, paths, new, options)
+                diff = _against(name, paths, new, config)
             except NoVerdictError as error:
-                diff = _unseen(ChangeCode.RELEASE_UNSEEN, str(error), new, options, name)
+                diff = _unseen(ChangeCode.RELEASE_UNSEEN, str(error), new, config, name)
             found += [Earlier(name, diff)] if diff else []
         elif name != "HEAD":  # which names nothing until the first commit is made
             raise InputError(f"{name!r} is no git revision here")
@@ -108,12 +102,10 @@ def _paths_in_git(location: str) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
-def _unfetched(
-    names: list[str], globs: Sequence[str], since: str | None, allow_untagged: bool
-) -> str | None:
-    if tags.is_cut_off(since if since in names else None):
+def _unfetched(names: list[str], config: Config) -> str | None:
+    if tags.is_cut_off(config.since if config.since in names else None):
         return "this clone is shallow; `git fetch --unshallow --tags` gets its earlier releases"
-    if not (names or globs or allow_untagged) and tags.may_be_elsewhere():
+    if not (names or config.tags or config.allow_untagged) and tags.may_be_elsewhere():
         return (
             "this commit descends from no git tag; `git fetch --tags` gets them, "
             "and --allow-untagged says that there is none yet"
@@ -121,12 +113,12 @@ def _unfetched(
     return None
 
 
-def _against(revision: str, paths: list[str], new: Release, options: DiffOptions) -> Diff | None:
+def _against(revision: str, paths: list[str], new: Release, config: Config) -> Diff | None:
     """None if the file is younger than that release."""
     with revisions.copy_of(revision) as copy:
         if path := next(filter(None, map(copy.find, paths)), None) or _former(copy, paths, new):
-            old = options.read(f"{path}{split_spec(new.spec)[1] or ''}")
-            return compare_releases(replace(old, spec=f"{revision}:{paths[0]}"), new, options)
+            old = read(f"{path}{split_spec(new.spec)[1] or ''}", config)
+            return compare_releases(replace(old, spec=f"{revision}:{paths[0]}"), new, config)
     return None
 
 
@@ -159,28 +151,26 @@ def _is_like(path: Path | None, new: Release) -> bool:
     return False
 
 
-def _unseen(
-    code: ChangeCode, why: str, new: Release, options: DiffOptions, release: str = ""
-) -> Diff:
+def _unseen(code: ChangeCode, why: str, new: Release, config: Config, release: str = "") -> Diff:
     unknown = Effect(Verdict.UNKNOWN)
     change = ReleaseChange(code, "#", why, effects(unknown, unknown), release)
-    return summed_up([change], None, new, options)
+    return summed_up([change], None, new, config)
 
 
-def _of_manifest(new: Release, options: DiffOptions, since: str | None) -> Iterator[Earlier]:
+def _of_manifest(new: Release, config: Config) -> Iterator[Earlier]:
     contracts = new.contracts
     eldest = max(contracts, key=lambda each: len(each.versions))
     names = [version.name for version in eldest.versions]
     licensed = last_licensed_break(eldest)
     binding = _since([*names, licensed], licensed) if licensed else names
-    for name in _since(names, since):
+    for name in _since(names, config.since):
         schemas = {c.entry: v.schema for c in contracts for v in c.versions if v.name == name}
         first = next(iter(schemas.values()))
         if eldest.is_definition:  # the manifest lists no entry points, so one may be gone
             schemas |= {e: first.at(e.replace("%", "%25")) for e in definitions_of(first.at(""))}
         content = EntryPoints(schemas) if max(len(contracts), len(schemas)) > 1 else first
         old = Release(new.name, name, content, version=name)
-        yield Earlier(name, compare_releases(old, new, options), name in binding)
+        yield Earlier(name, compare_releases(old, new, config), name in binding)
 
 
 def _since(names: list[str], first: str | None) -> list[str]:

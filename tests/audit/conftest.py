@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from conformance.audit.run import audit
+from conformance.api import audit
 from conformance.schema.verdict import Expect
 
 

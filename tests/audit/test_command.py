@@ -3,9 +3,7 @@ import re
 
 import pytest
 
-from conformance import limits
-from conformance.audit.budget import Budget
-from conformance.audit.run import audit
+from conformance.api import audit
 from conformance.contracts.load import BUILT_IN, load_contract
 from conformance.document.parse import parse
 from conformance.reports.audit import as_lines
@@ -79,14 +77,14 @@ def test_an_acknowledgement_covers_its_own_finding_and_is_otherwise_stale(audite
 
 def test_a_partial_audit_calls_nothing_stale_and_cannot_be_acknowledged(audited):
     assert audit("velox#/$defs/Request").stale == []
-    cut = audited(LOOSE, acknowledging("#", "budget") + acknowledging("#/x"), budget=Budget(0))
+    cut = audited(LOOSE, acknowledging("#", "budget") + acknowledging("#/x"), budget=0)
     assert (cut.exit_status, cut.stale) == (3, [])
 
 
 def test_the_real_file_ends_the_finding_of_a_stand_in(tmp_path):
     real = tmp_path / "codes.json"
     real.write_text('{"enum": [-32700, -32601, -32013, -32011, -32014]}')
-    result = audit("velox", {"ErrorCode.schema.json": real})
+    result = audit("velox", ref={"ErrorCode.schema.json": real})
     assert "unresolved-ref" not in checks(result.findings)
     assert (result.exit_status, result.stale) == (0, [])
 
@@ -113,9 +111,9 @@ def test_a_rule_is_a_finding_only_with_a_valid_document_that_breaks_it(audited, 
 
 
 def test_what_the_search_gives_up_on_is_undecided_and_a_finding_still_counts(audited):
-    assert audited(claiming(a=text("^[a-z]+$")), budget=Budget(steps=0)).exit_status == 3
-    with limits.applied(limits.Limits(max_automaton_states=20)):
-        result = audited(claiming(a=text("^[ab]{90}c{90}$"), b={"type": "integer"}))
+    assert audited(claiming(a=text("^[a-z]+$")), steps=0).exit_status == 3
+    schema = claiming(a=text("^[ab]{90}c{90}$"), b={"type": "integer"})
+    result = audited(schema, max_automaton_states=20)
     assert (result.exit_status, checks(result.findings)) == (1, ["big-integer"])
     assert "#/properties/a" in {each.pointer for each in result.undecided}
 
@@ -133,3 +131,21 @@ def test_real_schemas_are_decided():
     results = [audit(str(path)) for path in paths]
     assert not any(result.undecided for result in results)
     assert {result.exit_status for result in results} == {0, 1}
+
+
+def test_a_role_on_the_command_line_is_a_claim(audited):
+    schema = {"type": "object", "properties": {"key": {"type": "string"}}}
+    assert "free-string" not in checks(audited(schema).findings)
+    assert "free-string" in checks(audited(schema, role="identifier=#/properties/key").findings)
+    described = {
+        "openapi": "3.1.0",
+        "paths": {},
+        "components": {"schemas": {"Key": {"type": "string"}}},
+    }
+    assert "free-string" in checks(audit(described, role="identifier=Key").findings)
+
+
+def test_a_demanded_document_of_a_definition_that_is_no_entry_point_is_judged(audited):
+    schema = {"type": "null", "$defs": {"A": {"type": "boolean"}}}
+    demand = '[[audit.must_accept]]\ndocument = "1"\nsource = "So."\nentry = "#/$defs/A"\n'
+    assert checks(audited(schema, demand).findings) == ["refused-document"]

@@ -62,7 +62,7 @@ def test_the_printed_command_has_no_verdict_until_the_adapter_names_a_reader(
         pytest.skip("Node.js is absent")
     flags = ["--adapter", language, "--ref", "tags.json=elsewhere/t.json"]
     done = conformance("init", "api/booking.json", "it's new", *flags)
-    assert "inferred the role decimal" in done.stdout
+    assert "wrote the role decimal" in done.stdout
     for name in FILES:
         Path(name).unlink()
     words = [*shlex.split(done.stdout.splitlines()[-1])[1:], "--only", "*:type*", "--examples", 0]

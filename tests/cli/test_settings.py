@@ -1,14 +1,17 @@
 import json
+import runpy
 from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
+from conformance import api
 from conformance.api.jobs import prepare
-from conformance.config import OPTIONS
-from conformance.config.files import COMMANDS, with_settings
+from conformance.config import EVERYDAY, options_of
+from conformance.config.files import with_settings
 from conformance.config.keywords import LIMITS, configure, from_words
 from conformance.errors import InputError
+from tests.cli.kit import call
 from tests.engine.jobs import SETTINGS, said, small_project
 from tests.support import ROOT
 
@@ -20,10 +23,32 @@ def job_in(folder, command, *words, settings=True, **flags):
         )
 
 
-def test_the_published_keys_are_the_flags():
-    names = [*(name for name, (_, option) in OPTIONS.items() if option.is_setting), *LIMITS]
-    keys = json.loads((ROOT / "schemas" / "settings.schema.json").read_text())["properties"]
-    assert set(keys) == {*(n.replace("_", "-") for n in names), *COMMANDS, "format", "contracts"}
+def test_the_published_schema_is_current():
+    script = runpy.run_path(str(ROOT / "scripts" / "commands.py"))
+    assert script["SETTINGS"].read_text() == script["render_settings"](), "run scripts/commands.py"
+
+
+@pytest.mark.parametrize("command", EVERYDAY)
+def test_the_help_is_a_screen_and_the_whole_help_has_every_flag(command):
+    short, whole = (call(command, each).out for each in ("--help", "--help-all"))
+    assert short.count("\n") <= 40
+    assert all(f"--{name.replace('_', '-')} " in short for name in EVERYDAY[command].split())
+    assert all(f"--{name.replace('_', '-')}" in whole for name in (*options_of(command), *LIMITS))
+
+
+def test_a_comparison_takes_its_own_settings_and_none_that_narrow_a_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, schema in (("old", {"$defs": {"A": {}, "B": {}}}), ("new", {"$defs": {"A": {}}})):
+        Path(f"{name}.json").write_text(json.dumps(schema))
+    level = 'level = "definition-removed=note"'
+    for text, status in (('entry = "A"', 1), ('[diff]\nentry = "A"', 0), (level, 0)):
+        Path("conformance.toml").write_text(text)
+        assert call("diff", "old.json", "new.json").status == status
+    assert call("diff", "old.json", "new.json", "--no-settings").status == 1
+    assert [api.diff("old.json", "new.json", settings=x).exit_status for x in (None, True)] == [
+        1,
+        0,
+    ]
 
 
 def test_paths_are_relative_to_the_file(tmp_path):

@@ -32,7 +32,7 @@ _INEXACT = both(IS["number"], Multiple(Fraction(1, 2**64), False))
 def amounts(spot: Spot) -> Iterator[AuditFinding]:
     if not spot.may_be("number"):
         return
-    declared = spot.contract.roles is not None and spot.site.role is Role.DECIMAL
+    declared = spot.is_declared(Role.DECIMAL)
     home = spot.typed("number") or (spot.home("number") if declared else None)
     if not home or not (why := "its role is decimal" if declared else _sign_of_money(spot, home)):
         return

@@ -20,7 +20,7 @@ _OF_DIFF = "direction members level include exclude waive report_dir"
 EVERYDAY = {
     "run": "target entry role interop tolerate only seed record waive time_budget "
     "report_dir verbose",
-    "replay": "corpus target openapi url only waive report_dir verbose",
+    "replay": "corpus suite target openapi url only waive report_dir verbose",
     "fuzz": "url openapi header include exclude allow_write allow_delete dry_run seed waive "
     "time_budget report_dir verbose",
     "merge": "report_dir verbose",
@@ -193,6 +193,9 @@ class Config(Struct, frozen=True, kw_only=True):
             "The recorded cases. For run, by default the shipped ones, or corpora with --record.",
             "D",
         ),
+    ] = None
+    suite: Annotated[
+        Path | None, file("replay", "A published suite, to run in place of a corpus.", "DIR")
     ] = None
     record: Annotated[bool, switch(_FRESH, "Add each shrunk failure to the corpus.")] = False
     set: Annotated[

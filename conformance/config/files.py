@@ -16,6 +16,7 @@ OWN_FILE, PROJECT_FILE = "conformance.toml", "pyproject.toml"
 WAIVERS_FILE = "conformance-waivers.toml"
 _CHECKING = ("run", "replay", "fuzz", "merge")
 COMMANDS = (*_CHECKING, "diff", "history", "audit")  # each may have a table of its own
+_NOT_WITH_A_SUITE = ("contracts", "corpus", "context", "set", "role", "ref", "openapi", "url")
 _ALIASES = {"targets": "target", "contract": "contracts", "headers": "header", "refs": "ref"}
 
 
@@ -92,6 +93,10 @@ def _still_meant(stored: dict[str, Any], given: Mapping[str, Any], command: str)
         "contracts": "openapi" in given
         or (command == "fuzz" and isinstance(contracts, list) and len(contracts) > 1),
     }
+    if "suite" in given or ("suite" in stored and given.keys().isdisjoint(_NOT_WITH_A_SUITE)):
+        is_moot |= dict.fromkeys(_NOT_WITH_A_SUITE, True)
+    else:
+        is_moot["suite"] = True
     return {name: value for name, value in stored.items() if not is_moot.get(name)}
 
 

@@ -37,8 +37,9 @@ def mend_tuf(schema: dict[str, Any]) -> None:
     (key,) = delegations["properties"]["keys"]["patternProperties"].values()
     for name in ("keytype", "scheme"):  # an adopter may define others
         key["properties"][name] = {"type": "string", "examples": key["properties"][name]["enum"]}
-    key["properties"]["keyval"]["additionalProperties"] = {"type": "string"}
-    for each in (schema, signatures["items"], signed, delegations, role, target):
+    del signatures["items"]["properties"]["sig"]["minLength"]  # empty until its key has signed
+    keyval = key["properties"]["keyval"]
+    for each in (schema, signatures["items"], signed, delegations, role, target, keyval):
         del each["additionalProperties"]  # a reader must keep the members that it does not know
 
 

@@ -31,9 +31,13 @@ def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
 def _is_bare_number(exchange: Exchange) -> bool:
     if not (exchange.accepted and exchange.case.keyword == "type"):
         return False
-    document = exchange.terms.contract.oracle.label(exchange.case.text).value
+    contract = exchange.terms.contract
+    document = contract.oracle.label(exchange.case.text).value
     steps = steps_to(document, exchange.case.pointer)
-    return steps is not None and is_number(at(document, steps))
+    if steps is None or not is_number(at(document, steps)):
+        return False
+    # Elsewhere `validation` has such cases too, and one mistake must be one cause.
+    return any(map(contract.defining_role_of, contract.layout.applying(contract.layout.at(steps))))
 
 
 def shortfall(terms: Terms) -> Shortfall | None:

@@ -21,7 +21,6 @@ from conformance.invariants.diagnoses import Diagnosis, likely_cause
 from conformance.invariants.outputs import Output, read_output
 from conformance.invariants.roles import keeps_role
 from conformance.invariants.signed import Signed
-from conformance.invariants.signed import profile_text as profile_text
 from conformance.invariants.terms import Terms
 from conformance.invariants.tolerance import Needed
 from conformance.schema.implementation_defined import doubt

@@ -54,3 +54,6 @@ def known_key_type(metadata):
             yield either((*place, "keytype"), "an adopter's own type")
         if key["scheme"] != SCHEMES.get(key["keytype"]):
             yield either((*place, "scheme"), "not the scheme of that type")
+        for name, part in key["keyval"].items():
+            if not isinstance(part, str):
+                yield either((*place, "keyval", name), "the parts of those types are strings")

@@ -24,8 +24,8 @@ def probes(site: Site, roles: Roles) -> Iterator[Probe]:
     elif assigned.role is Role.DECIMAL:
         invariant, unit = Invariant.DECIMALS, assigned.unit
         examples = roles.must_accept(site.nodes) or ()
-        if not site.valid.holds(number := Decimal("12.5")):
-            yield Probe("json-number", mistakes.OTHER_TYPE, number, invariant=invariant)
+        if not (assigned.is_defining or site.valid.holds(number := Decimal("12.5"))):
+            yield Probe("json-number", mistakes.COERCION, number, invariant=invariant)
         for index, text in enumerate(examples, 1):
             yield Probe(f"example-{index}", mistakes.PLAIN, text, frame=frame, invariant=invariant)
         place = place.in_unit(unit)

@@ -16,19 +16,18 @@ from conformance.contracts.judgement import Judgement
 from conformance.contracts.rules import Rulebook
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, at, pointer, steps_to, walk
-from conformance.document.values import Json, Raw
+from conformance.document.values import ABSENT, Json, Raw
 from conformance.document.write import write
 from conformance.engine.executor import Anchors, Executor
 from conformance.engine.recorder import Recorder
 from conformance.generate.cases import Generator
 from conformance.generate.labels import relabelled
 from conformance.generate.mistakes import PLAIN
-from conformance.invariants.diagnoses import ABSENT
+from conformance.generate.outline import Edit, Outline, edited, is_same
+from conformance.generate.specimens import Specimens
 from conformance.invariants.differences import differences
 from conformance.schema.verdict import Expect
-from conformance.triage.outline import Edit, Outline, edited, is_same
 from conformance.triage.reduce import Trial, ddmin
-from conformance.triage.specimens import Specimens
 
 _TRIES = 120
 _CRASHES = 8  # that the search may cause, as each may cost a restart

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.document.parse import parse
-from conformance.document.values import same
+from conformance.document.values import ABSENT, same
 from conformance.document.write import write
 from conformance.engine.control import Prober, based_on, candidates, find_control
 from conformance.engine.executor import Anchors, Executor
@@ -25,7 +25,6 @@ from conformance.errors import NoVerdictError
 from conformance.generate.cases import Generator
 from conformance.generate.coverage import CUT_SHORT
 from conformance.generate.labels import relabelled
-from conformance.invariants.diagnoses import ABSENT
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.results import Progress

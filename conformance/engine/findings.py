@@ -1,6 +1,7 @@
 """From what a task has recorded to its findings, and to the corpus."""
 
 from collections.abc import Hashable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -18,8 +19,8 @@ from conformance.triage.evidence import Replay
 from conformance.triage.experiments import MOST_EXPERIMENTS, Experiments
 from conformance.triage.group import Group, grouped, identities
 from conformance.triage.hypotheses.refusals import UNSTATED_RULE
-from conformance.triage.neighbours import Neighbours
-from conformance.triage.shrink import Counterexample
+from conformance.triage.neighbours import neighbours
+from conformance.triage.shrink import RESTARTS, Counterexample
 
 _EXAMPLES = 3  # of one cause are shrunk, however many entry points show it
 _MOST_IF_DEPLOYED = 400  # experiments
@@ -60,8 +61,8 @@ class Findings:
 
     def record(self, waiving: Waiving) -> None:
         task, recorder, share = self._task, self._task.recorder, self._task.job.share
-        neighbours = None if task.job.is_whole else Neighbours(task.sweep, self._most // 2)
-        groups = self._triage.groups(self._evidence, neighbours)
+        more = None if task.job.is_whole else partial(neighbours, task.sweep, self._most // 2)
+        groups = self._triage.groups(self._evidence, more)
         recorder.unjudged.update(self._triage.unjudged)
         findings, disputed = [], 0
         for part in waiving.parts(filter(self._is_a_fault, groups)):
@@ -102,7 +103,9 @@ class Findings:
 
     def _shown(self, group: Group, example: Counterexample) -> Finding:
         task = self._task
-        if example.alone is False and not task.target.is_deployed:
+        if example.alone is False and not task.target.is_deployed and self._effort.histories:
+            self._effort.histories -= 1
+            self._effort.restarts = max(self._effort.restarts, 0) + RESTARTS + 1
             example = replace(example, earlier=self._triage.history(example, self._evidence))
         if task.job.config.record and not any(each.origin.is_recorded for each in group.failures):
             self._keep(group, example)

@@ -22,6 +22,7 @@ class Effort:
     """What triage may yet spend on one target, over all its entry points."""
 
     restarts: float = 12  # later findings are tried again on the process as it is
+    histories: int = 3  # searches for the earlier documents that a failure takes
     shrunk: Counter[Hashable] = field(default_factory=Counter)  # the examples of each cause
     known: Known = field(default_factory=Known)  # the causes that need no localising again
 

@@ -5,7 +5,6 @@ Triage is given `Evidence` and a `Replay` function. It sends nothing by itself a
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -21,12 +20,10 @@ from conformance.triage.experiments import Experiments
 from conformance.triage.explain import explain
 from conformance.triage.group import Group, group, is_aimed
 from conformance.triage.hypotheses import Inquiry, Known
-from conformance.triage.neighbours import Neighbours
 from conformance.triage.shrink import Counterexample, Reducer, confirmed
 from conformance.triage.signature import of_crashes
 
 Key = tuple[str, Symptom]
-_ROUNDS = 2  # the first may show that a refusal is about another place
 
 
 class Triage:
@@ -42,27 +39,44 @@ class Triage:
         self._experiments = experiments
         self._shrinker = Reducer(experiments) if experiments else None
 
-    def groups(self, evidence: Evidence, neighbours: Neighbours | None = None) -> list[Group]:
-        """One for each cause and invariant. Give `neighbours` where the run was narrowed.
+    def groups(
+        self, evidence: Evidence, more: Callable[[Evidence], list[Case]] | None = None
+    ) -> list[Group]:
+        """One for each cause and invariant. Give `more` where the run was narrowed.
 
-        The cases near each failure are then replayed, so that it gets the diagnosis that a whole
-        run gives. Their own failures are not reported.
+        Its cases are then replayed, so that a failure gets the diagnosis that a whole run gives.
+        Their own failures are not reported.
         """
-        if not evidence.failures:
+        own, experiments = {_key(failure) for failure in evidence.failures}, self._experiments
+        if not own:
             return []
-        own = {_key(failure) for failure in evidence.failures}
-        parts, learn = self._causes(evidence)
-        if neighbours and self._experiments:
-            for _ in range(_ROUNDS):
-                cases = neighbours.of(_reported(parts, own), evidence)
-                if not (more := cases and self._experiments.replay(cases)):
-                    break
-                evidence += more
-                parts, learn = self._causes(evidence)
-        groups = [each for found in _reported(group(parts), own) for each in _interop_apart(found)]
-        self._note_the_unjudged(groups, evidence, own)
+        if more and experiments and (cases := more(evidence)):
+            evidence += experiments.replay(cases) or Evidence()
+        doubts = {(each.invariant, each.diagnosis): each.unjudged for each in evidence.alibis}
+        failures = []
+        for each in evidence.failures:
+            why, text = doubts.get((each.invariant, each.diagnosis.name)), each.unless_accepted
+            if why and _key(each) in own:
+                self.unjudged[Unjudged(each.invariant, why)] += 1 + each.more
+            if why is None and not (
+                text and experiments and experiments.accepts_invalid(each.case, text)
+            ):
+                # What another target wrote is a document like any other, with the same mistakes.
+                failures.append(
+                    replace(each, invariant=Invariant.VALIDATION) if _is_interop(each) else each
+                )
+        right = RightAnswers(evidence, self._terms.contract)
+        inquiry = Inquiry(right, experiments, self._known)
+        causes = inquiry.causes(failures)
         if self._terms.contract.is_definition:
-            learn()
+            inquiry.learn(causes)
+        parts = [part for each in causes for part in each.groups()]
+        parts += of_crashes(failures, right, experiments)
+        groups = [each for found in group(parts) for each in _reported(found, own)]
+        for found in groups:
+            for each in found.failures:
+                if each.invariant is not found.invariant and (why := _why_moot(each, found)):
+                    self.unjudged[Unjudged(each.invariant, why)] += 1 + each.more
         return groups
 
     def example(self, found: Group, *, shrink: bool = True) -> Counterexample | None:
@@ -81,48 +95,9 @@ class Triage:
         """The few earlier documents without which an example does not fail, if there are such."""
         return self._shrinker.history(example.failure, evidence.accepted) if self._shrinker else []
 
-    def _causes(self, evidence: Evidence) -> tuple[list[Group], Callable[[], None]]:
-        """With a function that keeps them for the target's later entry points."""
-        cleared = {(alibi.invariant, alibi.diagnosis) for alibi in evidence.alibis}
-        kept = [f for f in evidence.failures if (f.invariant, f.diagnosis.name) not in cleared]
-        # What another target wrote is a document like any other, and shows the same mistakes.
-        kept = [replace(f, invariant=Invariant.VALIDATION) if _is_interop(f) else f for f in kept]
-        if self._terms.contract.is_definition or any(f.symptom is Symptom.ACCEPTED for f in kept):
-            kept = [each for each in kept if not self._has_plainer_cause(each)]
-        right = RightAnswers(evidence, self._terms.contract)
-        inquiry = Inquiry(right, self._experiments, self._known)
-        causes = inquiry.causes(kept)
-        crashes = [each for each in kept if each.symptom in (Symptom.CRASHED, Symptom.HUNG)]
-        groups = [found for each in causes for found in each.groups()]
-        return groups + of_crashes(crashes, right, self._experiments), partial(
-            inquiry.learn, causes
-        )
-
-    def _has_plainer_cause(self, failure: Failure) -> bool:
-        text, experiments = failure.unless_accepted, self._experiments
-        return bool(experiments and text and experiments.accepts_invalid(failure.case, text))
-
-    def _note_the_unjudged(self, groups: list[Group], evidence: Evidence, own: set[Key]) -> None:
-        doubts = {(each.invariant, each.diagnosis): each.unjudged for each in evidence.alibis}
-        for failure in evidence.failures:
-            if (why := doubts.get((failure.invariant, failure.diagnosis.name))) and _key(
-                failure
-            ) in own:
-                self.unjudged[Unjudged(failure.invariant, why)] += 1 + failure.more
-        for found in groups:
-            for failure in found.failures:
-                if failure.invariant is not found.invariant and (why := _why_moot(failure, found)):
-                    self.unjudged[Unjudged(failure.invariant, why)] += 1 + failure.more
-
 
 def _key(failure: Failure) -> Key:
     return failure.origin.id, failure.symptom
-
-
-def _reported(groups: list[Group], own: set[Key]) -> list[Group]:
-    """Without the failures of the cases that were only sent to learn from."""
-    trimmed = (replace(g, failures=[f for f in g.failures if _key(f) in own]) for g in groups)
-    return [each for each in trimmed if each.failures]
 
 
 def _is_interop(failure: Failure) -> bool:
@@ -131,9 +106,9 @@ def _is_interop(failure: Failure) -> bool:
     return failure.origin.invariant is Invariant.INTEROP and is_of_reader
 
 
-def _interop_apart(found: Group) -> Iterator[Group]:
-    """`interop` fails too, for the same cause."""
-    for alike in by_key(found.failures, _is_interop):
+def _reported(found: Group, own: set[Key]) -> Iterator[Group]:
+    """Without what was only sent to learn from. `interop` fails too, for the same cause."""
+    for alike in by_key((each for each in found.failures if _key(each) in own), _is_interop):
         if _is_interop(alike[0]):
             failures = [replace(each, invariant=Invariant.INTEROP) for each in alike]
             yield replace(found, invariant=Invariant.INTEROP, failures=failures)

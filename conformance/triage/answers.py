@@ -9,13 +9,12 @@ from conformance.case import Case
 from conformance.contracts.contract import Contract
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, names_in, walk
-from conformance.document.values import Json, identity
+from conformance.document.values import ABSENT, Json, identity
 from conformance.errors import InputError
+from conformance.generate.outline import Outline
 from conformance.invariants.check import Failure
-from conformance.invariants.diagnoses import ABSENT
 from conformance.triage.evidence import Evidence
 from conformance.triage.faults import Fault, faults_of
-from conformance.triage.outline import Outline
 
 Place: TypeAlias = tuple[str, ...]  # with `*` for every item of an array and every entry of a map
 
@@ -75,7 +74,7 @@ class RightAnswers:
     def place(self, steps: Steps) -> Place:
         return tuple(str(step) if step in self._names else "*" for step in steps)
 
-    def aim(self, case: Case) -> Place:
+    def _aim(self, case: Case) -> Place:
         return self.place(names_in(case.pointer))
 
     def refused_at(self, place: Place) -> list[Answer]:
@@ -84,13 +83,14 @@ class RightAnswers:
     def refused_under(self, place: Place) -> list[Answer]:
         return self._near_misses.get(("under", place), [])
 
-    def refused_by(self, location: str) -> list[Answer]:
-        """The near misses of the keywords of one subschema."""
-        return self._near_misses.get(location, [])
+    def refused_by(self, location: str, place: Place = ()) -> list[Answer]:
+        """The near misses of the keywords of one subschema, at or under a place."""
+        near = self._near_misses.get(location, [])
+        return [each for each in near if self._aim(each.case)[: len(place)] == place]
 
     def accepted_near(self, case: Case) -> Iterator[Answer]:
         """A few that are about the place of a case, or about a part that holds it."""
-        aim = self.aim(case)
+        aim = self._aim(case)
         for length in range(len(aim), -1, -1):
             alike = self._valid_cases.get(aim[:length], [])
             yield from [each for each in alike if case.place.startswith(each.case.place)][:2]
@@ -114,7 +114,7 @@ class RightAnswers:
     def _near_misses(self) -> dict[Hashable, list[Answer]]:
         found = defaultdict[Hashable, list[Answer]](list)
         for each in self.refused:
-            aim = self.aim(each.case)
+            aim = self._aim(each.case)
             found[each.case.location].append(each)
             found["at", aim].append(each)
             for length in range(len(aim) + 1):
@@ -125,7 +125,7 @@ class RightAnswers:
     def _valid_cases(self) -> dict[Place, list[Answer]]:
         found = defaultdict(list)
         for each in self.accepted:
-            found[self.aim(each.case)].append(each)
+            found[self._aim(each.case)].append(each)
         return found
 
     @cached_property

@@ -22,7 +22,7 @@ _OF_PROMISES = (Invariant.RULES, Invariant.VERSIONING, Invariant.INTEROP)
 _AFTER = "This document fails only after the related ones have been sent, in their order."
 _MAY_BE_RIGHT = (
     " If the target is right, the schema says too little: narrow it, or state the rule with @rule "
-    "(docs/how-to/contracts.md#write-a-rule)."
+    "(docs/how-to/contracts.md#add-rules)."
 )
 _NEEDS_HISTORY = (
     "This document did not fail when it was sent alone, so the answer depends on earlier ones, "
@@ -47,6 +47,7 @@ def explain(
     code = code_named(diagnosis.code)
     if code.harm is Harm.VALID_REFUSED and code.is_local and group.invariant not in _OF_PROMISES:
         hint += _MAY_BE_RIGHT
+    follows = () if origin.text == case.text else (origin.text,)
     return Finding(
         id=origin.id,
         text=case.text,
@@ -61,11 +62,7 @@ def explain(
         cases=group.cases,
         context=case.context if terms.can("rules") or terms.can("decide") else None,
         source=failure.source,
-        related=tuple(
-            each.text
-            for each in (*example.earlier, origin)
-            if each is not origin or origin.text != case.text
-        ),
+        related=tuple(each.text for each in example.earlier) + follows,
         code=diagnosis.code,
         roots=group.roots,
     )

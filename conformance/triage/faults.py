@@ -5,11 +5,12 @@ A target that skips any one check of the path lets the document in.
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from conformance.case import Case
 from conformance.document.canonical import to_binary64
-from conformance.document.pointer import Steps
+from conformance.document.pointer import Steps, at
 from conformance.document.values import TYPES, Json, Number, map_numbers, type_of
 from conformance.document.write import excerpt, write
 from conformance.schema import assertions
@@ -19,7 +20,7 @@ from conformance.triage.group import root
 
 INSIDE = "inside"  # stands for all that is asked of the contents of an object or an array
 OF_THE_VALUE = ("type", "enum", "const")
-_OF_THE_WHOLE = (*OF_THE_VALUE, "false")
+CLOSING = ("additionalProperties", "unevaluatedProperties")
 UNIONS = ("anyOf", "oneOf")
 # These are one feature of a validator, which has them all or none.
 _FAMILY = {"minContains": "contains", "maxContains": "contains", "then": "if", "else": "if"}
@@ -55,7 +56,7 @@ def faults_of(document: Json, schema: Node, case: Case) -> list[Fault]:
     # To most targets `1e-400` is 0, and it gets in if 0 does.
     for reading in (map_numbers(document, _flushed), document):
         walk = _walk(evaluate(schema, reading), reading, (), case.location)
-        if faults := [fault for fault, _ in zip(walk, range(_MOST_FAULTS), strict=False)]:
+        if faults := list(islice(walk, _MOST_FAULTS)):
             faults.sort(key=lambda f: (f.keyword != case.keyword, f.node.location != case.location))
             return [_through_contents(fault, document) for fault in faults]
     return []
@@ -70,6 +71,17 @@ def content(nodes: Iterable[Node]) -> list[str]:
         for node in conjuncts(nodes)
     )
     return sorted({write(each) for each in demands} - {"{}"})
+
+
+def roots_of(fault: Fault) -> list[str]:
+    """The subschema with its member's name, which its copies have too, and with its location."""
+    if fault.names:
+        return [root(fault.keyword, fault.names)]
+    name = next((step for step in reversed(fault.steps) if isinstance(step, str)), None)
+    roots = roots_at(name, [fault.node], of_value=True)
+    if fault.keyword == "const":  # an unknown tag is one mistake, whichever branch it is tried on
+        roots += [root(content([link.node])) for link in fault.path if link.keyword in UNIONS][-1:]
+    return [*roots, root(fault.node.location, content([fault.node]))]
 
 
 def roots_at(name: str | None, nodes: Iterable[Node], *, of_value: bool) -> list[str]:
@@ -170,16 +182,14 @@ def _closest(union: list[Node], value: Json, aim: str | None) -> Outcome | None:
 def _through_contents(fault: Fault, document: Json) -> Fault:
     """A target may make sure that a value is an object, and never look inside."""
     path: list[Link] = []
-    value, depth = document, -1
+    is_of_whole = fault.path[-1].keyword in (*OF_THE_VALUE, "false")
+    is_of_whole = is_of_whole or type_of(fault.value) not in types_of(fault.node)
     for link in fault.path:
-        if link.depth > depth:
-            depth = link.depth
-            value = value[fault.steps[depth - 1]] if depth else document
-            is_whole = depth == len(fault.steps) and (
-                fault.path[-1].keyword in _OF_THE_WHOLE
-                or type_of(value) not in types_of(fault.node)
-            )
-            if isinstance(value, dict | list) and not is_whole:
-                path.append(Link(link.node, INSIDE, type_of(value), depth))
+        if not path or link.depth > path[-1].depth:
+            value = at(document, fault.steps[: link.depth])
+            if isinstance(value, dict | list) and not (
+                is_of_whole and link.depth == len(fault.steps)
+            ):
+                path.append(Link(link.node, INSIDE, type_of(value), link.depth))
         path.append(link)
     return fault._replace(path=tuple(path))

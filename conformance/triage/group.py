@@ -27,7 +27,6 @@ class Group(Struct):
     diagnosis: Diagnosis
     failures: list[Failure]  # the best to show comes first
     roots: tuple[str, ...] = ()  # what is to blame: see `root`
-    is_settled: bool = False  # by experiments of its own, so that no other case would add to it
     # False of a smaller document that would fail for another cause.
     keeps_its_cause: Callable[[Case], bool] = lambda case: True
 
@@ -42,12 +41,8 @@ class Group(Struct):
         placed = [each for each in self.failures if each.place]
         places = {each.place for each in list(filter(is_aimed, placed)) or swept(placed)}
         # The examples of a rule name no branch, where the sweep does.
-        unbranched = {without_branches(place) for place in places if _BRANCH.search(place)}
+        unbranched = {_BRANCH.sub("", place) for place in places if _BRANCH.search(place)}
         return tuple(sorted(places - unbranched))
-
-
-def without_branches(place: str) -> str:
-    return _BRANCH.sub("", place)
 
 
 def is_aimed(failure: Failure) -> bool:

@@ -9,13 +9,13 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from conformance.document.pointer import Steps, pointer
-from conformance.document.values import Json, type_of
-from conformance.invariants.diagnoses import ABSENT, is_number
+from conformance.document.values import ABSENT, Json, type_of
+from conformance.generate.outline import Edit, Outline, edited, is_same
+from conformance.generate.specimens import Specimens
+from conformance.invariants.diagnoses import is_number
 from conformance.triage.answers import RightAnswers, Wrong
 from conformance.triage.experiments import Experiments
-from conformance.triage.outline import Edit, Outline, edited, is_same
 from conformance.triage.reduce import SpentError, Trial, ddmin
-from conformance.triage.specimens import Specimens
 
 _TRIALS = 40  # of one reduction
 _HOSTS = 3  # accepted values that are tried in the place of a failing one

@@ -21,8 +21,8 @@ _ATTEMPTS = 300  # to shrink one failure
 _CRASH_COST = 40  # in attempts
 _RETRIES = 3
 _LONGEST_HISTORY = 4
-_RESTARTS = 40  # to find it
-_BREAKDOWNS = (Symptom.CRASHED, Symptom.HUNG)
+RESTARTS = 40  # to find it
+BREAKDOWNS = (Symptom.CRASHED, Symptom.HUNG)
 
 
 class Counterexample(Struct, frozen=True):
@@ -68,7 +68,7 @@ class Reducer:
             if group and not group.keeps_its_cause(case):
                 return False
             seen = self._experiments.replay([case], repeat=failure.repeat)
-            is_costly = seen is None or any(each.symptom in _BREAKDOWNS for each in seen.failures)
+            is_costly = seen is None or any(each.symptom in BREAKDOWNS for each in seen.failures)
             attempts += _CRASH_COST if is_costly else 1
             found = its_like(failure, seen)
             if found and len(found.case.text) <= len(best.case.text):
@@ -84,7 +84,7 @@ class Reducer:
         attempts = count()
 
         def test(earlier: list[Case]) -> Trial:
-            if next(attempts) >= _RESTARTS or self._experiments.is_out_of_time:
+            if next(attempts) >= RESTARTS or self._experiments.is_out_of_time:
                 raise SpentError
             return Trial.FAILS if self._experiments.fails_after(earlier, failure) else Trial.PASSES
 
@@ -101,7 +101,7 @@ def confirmed(failures: Sequence[Failure], contract: Contract) -> Failure | None
 
 
 def _holds_up(failure: Failure, contract: Contract) -> bool:
-    if failure.symptom in _BREAKDOWNS:  # wrong under any label
+    if failure.symptom in BREAKDOWNS:  # wrong under any label
         return True
     case, oracle = failure.case, contract.oracle
     # A case that a rule alone refuses is, to a validator, what the schema makes of it.

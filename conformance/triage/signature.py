@@ -9,15 +9,16 @@ from msgspec.structs import replace
 
 from conformance.clusters import by_key, linked
 from conformance.codes import code_named
+from conformance.document.values import ABSENT
 from conformance.generate.mistakes import PLAIN
 from conformance.invariants.check import Failure, Symptom
-from conformance.invariants.diagnoses import ABSENT
 from conformance.schema.verdict import Expect
 from conformance.triage.answers import RightAnswers, Wrong
 from conformance.triage.experiments import Experiments
 from conformance.triage.group import Group, grouped, is_aimed, root
 from conformance.triage.hypotheses.cover import cover, divided
 from conformance.triage.hypotheses.refusals import Refusals
+from conformance.triage.shrink import BREAKDOWNS
 
 _PYTHON_FRAME = re.compile(r'File "([^"\n]{1,300})", line ([0-9]+)')
 _OTHER_FRAME = re.compile(r"([\w-]{1,80}\.(?:[cm]?js|ts|go|java|kt|rs|rb|cs|php)):([0-9]+)")
@@ -29,7 +30,7 @@ def of_crashes(
 ) -> list[Group]:
     # Only a service is experimented on: each crash of a process would cost a restart.
     experiments = experiments if experiments and experiments.is_deployed else None
-    crashes = [Wrong(each, right.contract) for each in failures]
+    crashes = [Wrong(each, right.contract) for each in failures if each.symptom in BREAKDOWNS]
     parts: list[Group] = []
     for alike in by_key(crashes, lambda each: (each.failure.diagnosis.name, _frame(each.failure))):
         failure = alike[0].failure
@@ -72,7 +73,7 @@ def _by_trigger(
     valid = [each for each in crashes if each.case.expect is Expect.ACCEPT]
     others = [each for each in crashes if each.case.expect is not Expect.ACCEPT]
     diagnosis, invariant = crashes[0].failure.diagnosis, crashes[0].failure.invariant
-    groups = []
+    groups: list[Group] = []
     for found in divided(cover(Refusals(right, experiments).hypotheses(valid))):
         # Some probes, such as a large number, crash one parser wherever they stand.
         is_general = not code_named(found.diagnosis.code).is_local

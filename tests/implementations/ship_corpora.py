@@ -11,7 +11,6 @@ from pathlib import Path
 from unittest.mock import patch
 
 from conformance.corpus.store import Corpus
-from conformance.triage.neighbours import Neighbours
 from conformance.triage.shrink import Reducer
 from tests.implementations.catalog import FAULTY
 from tests.implementations.in_process import examine, findings_of
@@ -28,7 +27,9 @@ def replay(entry, corpus, **settings):
     with (
         patch("conformance.api.jobs.Corpus", lambda *_, **__: corpus),
         patch.object(Reducer, "shrunk", lambda _, failure, *__: failure),  # they are so already
-        patch.object(Neighbours, "of", lambda *_: []),  # the corpus alone must catch it
+        patch(
+            "conformance.engine.findings.neighbours", lambda *_: []
+        ),  # the corpus alone must catch it
     ):
         return examine(entry, corpus=corpus.folder, replay=True, **settings)
 

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 
 from jsonschema import validators
 
@@ -23,7 +23,7 @@ from conformance.targets.base import Crash, Identity, Reply
 from conformance.triage import Triage
 from conformance.triage.evidence import Evidence
 from conformance.triage.experiments import Experiments
-from conformance.triage.neighbours import Neighbours
+from conformance.triage.neighbours import neighbours
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
 
@@ -89,8 +89,8 @@ class Bench:
 
     def groups(self, only=None):
         """Of the whole sweep, or of the cases that `only` is true of."""
-        neighbours = Neighbours(lambda: self.sweep, 1_000) if only else None
-        return self.triage.groups(self.replay(list(filter(only, self.sweep))), neighbours)
+        more = partial(neighbours, lambda: self.sweep, 1_000) if only else None
+        return self.triage.groups(self.replay(list(filter(only, self.sweep))), more)
 
     def results(self):
         for group in self.groups():

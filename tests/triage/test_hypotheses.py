@@ -327,3 +327,30 @@ def test_a_branch_whose_keywords_are_ignored_everywhere_is_no_further_mistake():
 
     strict = schema(minLength=1, **{"not": {"pattern": "^/"}})
     assert codes(strict, like(schema())) == ["length-not-enforced", "not-not-enforced"]
+
+
+def test_a_refusal_elsewhere_is_not_filed_under_a_union_that_is_ignored():
+    currency = TEXT | {"oneOf": [{"const": "USD"}, {"const": "EUR"}]}
+    schema = record("currency", "value", currency=currency, value=TEXT)
+    theirs = record("currency", "value", currency=TEXT, value=TEXT | {"maxLength": 180})
+    assert codes(schema, like(theirs)) == ["long-string-refused", "union-not-enforced"]
+
+
+def test_two_mistakes_that_refuse_values_of_one_member_are_two_causes():
+    theirs = record(name=TEXT | {"minLength": 1, "maxLength": 200})
+    assert codes(record(name=TEXT), like(theirs)) == ["empty-string-refused", "long-string-refused"]
+
+
+def test_two_members_whose_type_is_unchecked_are_two_causes_beside_one_that_is_checked():
+    assert codes(record(a=TEXT, b=TEXT, c=TEXT), like(record(c=TEXT))) == ["type-not-enforced"] * 2
+
+
+def test_a_crash_that_a_valid_document_can_cause_is_shown_by_one():
+    schema = record(time={"type": ["string", "null"]})
+
+    def takes(value):
+        is_unsized = isinstance(value, dict) and not hasattr(value.get("time", ""), "__len__")
+        return trace(3) if is_unsized else holds(schema, value)
+
+    (result,) = Bench(schema, takes).results()
+    assert result.findings[0].text == '{"time":null}'

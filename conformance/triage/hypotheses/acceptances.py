@@ -3,45 +3,22 @@
 from collections.abc import Collection, Hashable, Iterator
 from functools import cache
 
-from msgspec.structs import replace
-
 from conformance.clusters import by_key
 from conformance.document.pointer import Steps, at, names_in, replaced, steps_to
-from conformance.document.values import same, type_of
-from conformance.document.write import excerpt, write
+from conformance.document.values import type_of
+from conformance.document.write import write
 from conformance.generate import mistakes
 from conformance.generate.probes.names import RUNTIME_NAMES
-from conformance.invariants.diagnoses import ABSENT, DISCARDED
-from conformance.invariants.differences import Difference
 from conformance.invariants.probed import RUNTIME_NAME
 from conformance.schema.node import Node
 from conformance.triage.answers import Answer, Place, RightAnswers, Wrong
-from conformance.triage.faults import UNIONS
-from conformance.triage.group import root
-from conformance.triage.hypotheses import edits, readings
-from conformance.triage.hypotheses.cover import Hypothesis, as_they_are
-from conformance.triage.hypotheses.lax import (
-    DEFAULTED,
-    OF_A_SETTING,
-    has_default,
-    lax_checks,
-    settings,
-)
-from conformance.triage.hypotheses.readings import (
-    ANY_TYPE,
-    COERCED,
-    FRACTION,
-    NEWLINE,
-    NULL,
-    NULL_FOR_ABSENT,
-    Reading,
-)
-from conformance.triage.hypotheses.skipped import (
-    CLOSING,
-    SkippedChecks,
-    naming_the_type,
-    roots_of,
-)
+from conformance.triage.faults import CLOSING, UNIONS, roots_of
+from conformance.triage.group import grouped, root
+from conformance.triage.hypotheses import edits, lax, readings
+from conformance.triage.hypotheses.cover import LAX, READING, TYPE, Hypothesis, cause
+from conformance.triage.hypotheses.readings import ANY_TYPE, COERCED, NULL, NULL_FOR_ABSENT, Reading
+from conformance.triage.hypotheses.repairs import of_repairs
+from conformance.triage.hypotheses.skipped import SkippedChecks, naming_the_type
 
 _LONGEST = 2_000  # string that is read in other ways
 _OF_PARTS = ("subschema-unchecked", "member-unchecked", "member-lost")
@@ -54,208 +31,135 @@ class Acceptances:
     def __init__(self, right: RightAnswers, lost: Collection[Place]) -> None:
         self._right = right
         self._lost = lost
-        self._oracle = right.contract.oracle
+        self._is_valid = right.contract.oracle.is_valid
         self._of_type = cache(readings.of_type)
 
-    def hypotheses(self, answers: list[Wrong], known: list[Hypothesis]) -> list[Hypothesis]:
+    def hypotheses(self, every: list[Wrong], known: list[Hypothesis]) -> Iterator[Hypothesis]:
         """`known` are those of earlier entry points, with what they predict here."""
-        faultless = [each for each in answers if not each.faults]  # they break a rule, or JSON
-        answers = [each for each in answers if each.faults]
-        refused = {_probe(each) for each in self._right.refused}
+        right, answers = self._right, [each for each in every if each.faults]
+        for alike in by_key((a for a in every if not a.faults), lambda a: a.failure.diagnosis.name):
+            diagnosis = grouped(each.failure for each in alike).diagnosis  # of a rule, or of JSON
+            yield Hypothesis(diagnosis, [root(diagnosis.name)], alike)
         # An ordinary fault in a special setting, or in a random document, suggests nothing new.
-        special = {
-            each: None
-            for each in answers
-            if each.case.mistake in OF_A_SETTING
-            or (each.case.is_random and _probe(each) in refused)
-        }
-        plain = [each for each in answers if each not in special]
-        spots = by_key(plain, self._spot)
-        habitual = {
-            each
-            for each in answers
-            if self._of_type(each) in (COERCED, NULL_FOR_ABSENT, FRACTION)
-            or each.faults[0].keyword in CLOSING
-            or has_default(each.faults[0])
-        }
-        found = [*self._of_repairs(answers), *self._of_types(spots)]
-        found += SkippedChecks(self._right, self._lost).hypotheses(plain, [*special], habitual)
+        refused = set(map(_probe, right.refused))
+        special = [a for a in answers if a.case.mistake in lax.OF_A_SETTING]
+        special += (a for a in answers if a.case.is_random and _probe(a) in refused)
+        apart = set(special)
+        plain = [each for each in answers if each not in apart]
+        named = list(filter(_has_runtime_name, answers))
+        found = list(of_repairs([a for a in answers if a not in named], right, self._lost))
+        found += self._of_types(by_key(plain, self._spot))
+        found += SkippedChecks(right, self._lost).hypotheses(plain, special, self._is_habitual)
         taken = {answer for each in (*known, *found) for answer in each.predicted}
-        narrow = [
-            each for spot in by_key(answers, self._spot) for each in self._of_strings(spot, taken)
-        ]
-        for alike in by_key(filter(_has_runtime_name, answers), self._spot):
-            narrow.append(Hypothesis(RUNTIME_NAME, (), as_they_are(alike)))
+        untaken = by_key((each for each in answers if each not in taken), self._spot)
+        narrow = [each for spot in untaken for each in self._of_strings(spot)]
+        narrow += (Hypothesis(RUNTIME_NAME, (), alike) for alike in by_key(named, self._spot))
         left = [each for each in plain if each not in taken or each.faults[0].keyword == "required"]
-        found += lax_checks(left, narrow, self._right)
+        found += lax.checks(left, narrow, [a for a in plain if self._of_type(a) is NULL], right)
         for each in found if special else ():
             faults = {fault for answer in each.predicted for fault in self._faults(answer)}
             each.also_predicts(a for a in special if not faults.isdisjoint(self._faults(a)))
-        found += narrow
-        taken = {answer for each in (*known, *found) for answer in each.predicted}
-        found += settings([each for each in special if each not in taken])
-        nulls = [each for each in answers if self._of_type(each) is NULL]
-        for each in (each for each in found if each.diagnosis.code == "required-not-enforced"):
-            _with_null(each, nulls)
-        self._widen(found, answers)
-        for alike in by_key(faultless, lambda each: each.failure.diagnosis.name):
-            diagnosis = min((each.failure for each in alike), key=lambda f: f.plainness()).diagnosis
-            found.append(Hypothesis(diagnosis, [root(diagnosis.name)], as_they_are(alike)))
-        return found
+        taken = {answer for each in (*known, *found, *narrow) for answer in each.predicted}
+        found += lax.settings([each for each in special if each not in taken])
+        self._widen([each for each in found if each.diagnosis.code not in _OF_PARTS], answers)
+        yield from (*found, *narrow)
 
     def _spot(self, answer: Answer) -> tuple[Place, Node]:
-        fault = answer.faults[0]
-        return self._right.place(fault.steps), fault.node
+        return self._right.place(answer.faults[0].steps), answer.faults[0].node
 
     def _faults(self, answer: Answer) -> list[Hashable]:
         """What it has in common with the same fault in another document."""
         return [(f.node, f.keyword, f.names, self._of_type(answer)) for f in answer.faults]
 
+    def _is_habitual(self, answer: Answer) -> bool:
+        """Do lenient libraries let it in everywhere? Then it shows no part to be unchecked."""
+        is_lenient = self._of_type(answer) in (COERCED, NULL_FOR_ABSENT, readings.FRACTION)
+        return is_lenient or answer.faults[0].keyword in CLOSING or lax.has_default(answer)
+
     def _refused_beside(self, answer: Answer) -> list[Answer]:
         """The near misses of the same value and subschema that were refused."""
-        place, node = self._spot(answer)
-        near = {
-            *self._right.refused_at(place),
-            *self._right.refused_at(self._right.aim(answer.case)),
-        }
-        return [each for each in near if each.faults and self._spot(each) == (place, node)]
-
-    def _of_repairs(self, answers: list[Wrong]) -> Iterator[Hypothesis]:
-        """What a target writes back can show that it saw the fault, and mended it."""
-        changes = {
-            each: change
-            for each in answers
-            if (change := _repair_of(each)) and not _has_runtime_name(each)
-        }
-        for alike in by_key(changes, lambda each: self._right.place(changes[each].steps)):
-            is_lost = self._right.place(changes[alike[0]].steps) in self._lost
-            if not is_lost and any(self._is_discarded(each, changes[each]) for each in alike):
-                shown = {each: replace(each.failure, got=_said(changes[each])) for each in alike}
-                yield Hypothesis(DISCARDED, (), shown, is_proved=True)
-        tagged = list(filter(_gains_a_tag, answers))
-        # `TYPE` that comes back as `type` shows a default only if a plain absence does too.
-        if any(each.case.mistake != mistakes.NAME_CASE for each in tagged):
-            yield Hypothesis(DEFAULTED, (), as_they_are(tagged), is_proved=True)
-
-    def _is_discarded(self, answer: Wrong, change: Difference) -> bool:
-        """A string that is trimmed, or a number that is clamped, has left something of itself."""
-        (_, sent, got), fault, reading = change, answer.faults[0], self._of_type(answer)
-        is_whole = change.steps == fault.steps
-        is_of_name = fault.keyword in (*CLOSING, "propertyNames", "false")
-        if is_of_name or answer.case.mistake in mistakes.UNDECLARED:
-            return False
-        if isinstance(got, dict | list) and type(sent) is not type(got):
-            return bool(got != [sent])
-        if isinstance(sent, list) and isinstance(got, list):
-            return len(got) < len(sent) and not is_whole and fault.value is not None
-        if is_whole and reading in (COERCED, NULL, NULL_FOR_ABSENT, FRACTION):
-            return False
-        if got is ABSENT:
-            return bool(reading) or any(link.keyword == "properties" for link in fault.path)
-        sources = (link.detail.source for link in fault.path if isinstance(link.detail, Node))
-        defaults = (each.get("default", sent) for each in sources if isinstance(each, dict))
-        is_far = reading or answer.case.mistake == mistakes.unenforced(fault.keyword)
-        return bool(is_whole and is_far) and any(same(each, got) for each in defaults)
+        spot, aim = self._spot(answer), self._right.place(names_in(answer.case.pointer))
+        near = {*self._right.refused_at(spot[0]), *self._right.refused_at(aim)}
+        return [each for each in near if each.faults and self._spot(each) == spot]
 
     def _of_types(self, spots: list[list[Wrong]]) -> Iterator[Hypothesis]:
-        mistyped = [found for spot in spots if (found := list(filter(self._of_type, spot)))]
-        coercing = [spot for spot in mistyped if COERCED in map(self._of_type, spot)]
+        coercing = [spot for spot in spots if COERCED in map(self._of_type, spot)]
         # Some coercion reads null as 0, "" or false, wherever that is valid: required or not.
-        is_null_coerced = any(self._of_type(a) is NULL for spot in coercing for a in spot)
+        is_null_coerced = any(NULL in map(self._of_type, spot) for spot in coercing)
         is_null_coerced = is_null_coerced and not any(map(self._tells_null_from_zero, coercing))
         # A decoder that leaves a null member unset, as Go's does, leaves a null item at zero.
-        is_null_unset = any(self._of_type(a) is NULL_FOR_ABSENT for s in mistyped for a in s)
-        for spot in mistyped:
-            fault, nulls = spot[0].faults[0], [a for a in spot if a.faults[0].value is None]
-            roots = roots_of(fault)
-            for alike in by_key(spot, self._of_type):
-                reading = self._of_type(alike[0])
-                assert reading
+        unset = (
+            [root(NULL.name)]
+            if any(NULL_FOR_ABSENT in map(self._of_type, s) for s in spots)
+            else []
+        )
+        for spot in spots:
+            node, roots = spot[0].faults[0].node, roots_of(spot[0].faults[0])
+            kinds = {a: type_of(a.faults[0].value) for a in spot if self._of_type(a)}
+            for alike in by_key(kinds, self._of_type):
+                reading, own = self._of_type(alike[0]), sorted({kinds[each] for each in alike})
                 if reading is ANY_TYPE:
-                    kinds = {type_of(each.faults[0].value) for each in alike}
-                    alike = [
-                        a for a in spot if len(kinds) > 1 or type_of(a.faults[0].value) in kinds
-                    ]
-                    edit = edits.widened(fault.node, sorted(kinds))
+                    alike = [each for each in kinds if own[1:] or kinds[each] in own]
                     yield Hypothesis(
-                        naming_the_type(alike), roots, as_they_are(alike), 200, edit=edit
+                        naming_the_type(alike), roots, alike, TYPE, edits.widened(node, own)
                     )
                 elif reading is NULL:
-                    keys = [*roots, root("null-unset")] if is_null_unset else roots
-                    edit = edits.widened(fault.node, ["null"])
-                    yield Hypothesis(NULL, keys, as_they_are(alike), edit=edit)
-                else:
-                    alike += nulls if reading is COERCED and is_null_coerced else []
-                    yield Hypothesis(reading, roots, as_they_are(alike))
-        for spot in spots:
+                    yield Hypothesis(NULL, roots + unset, alike, edit=edits.widened(node, own))
+                elif reading:
+                    nulls = [a for a in kinds if kinds[a] == "null" and reading is COERCED]
+                    yield Hypothesis(reading, roots, alike + nulls if is_null_coerced else alike)
             empty = [each for each in spot if each.faults[0].value in ("", [], {})]
-            if any(each.faults[0].value == [] for each in empty) and any(
-                isinstance(each.faults[0].value, list) for each in self._refused_beside(empty[0])
-            ):
-                yield Hypothesis(readings.EMPTY, (), as_they_are(empty))
+            for answer in (each for each in empty if kinds.get(each) == "array"):
+                if any(type(a.faults[0].value) is list for a in self._refused_beside(answer)):
+                    yield Hypothesis(readings.EMPTY, (), empty)
 
     def _tells_null_from_zero(self, spot: list[Wrong]) -> bool:
-        document, steps = spot[0].document, spot[0].faults[0].steps
-        return any(each.faults[0].value is None for each in self._refused_beside(spot[0])) and any(
-            self._oracle.is_valid(replaced(document, steps, zero)) for zero in (0, "", False)
-        )
+        zeros = (replaced(spot[0].document, spot[0].faults[0].steps, z) for z in (0, "", False))
+        refuses_null = any(each.faults[0].value is None for each in self._refused_beside(spot[0]))
+        return refuses_null and any(map(self._is_valid, zeros))
 
-    def _of_strings(self, spot: list[Wrong], taken: set[Wrong]) -> Iterator[Hypothesis]:
-        strings = [each for each in spot if each not in taken and _string_at(each) is not None]
-        if not any(each.faults[0].keyword in _OF_STRINGS for each in strings):
-            return
-        refused = [
-            each for each in self._refused_beside(strings[0]) if _string_at(each) is not None
-        ]
+    def _of_strings(self, spot: list[Wrong]) -> Iterator[Hypothesis]:
+        strings = [each for each in spot if _string_at(each) is not None]
+        matched = [each for each in strings if each.faults[0].keyword in _OF_STRINGS]
         # A final newline is the commonest mistake by far, so it is also sought beside another.
-        others = [
-            each
-            for each in strings
-            if each.faults[0].keyword in _OF_STRINGS and not self._lets_in(NEWLINE, each)
-        ]
-        for width, reading in enumerate(readings.OF_STRINGS):
+        others = [each for each in matched if not self._lets_in(readings.NEWLINE, each)]
+        refused = self._refused_beside(matched[0]) if matched else []
+        for width, reading in enumerate(readings.OF_STRINGS if matched else ()):
             says_it_all = all(self._lets_in(reading, each) for each in others)
-            if not (reading.is_sharp or (says_it_all and others)):
+            if not (reading.is_sharp or (says_it_all and len(others) > 2)):
                 continue
             predicted = [each for each in strings if self._lets_in(reading, each)]
             # Languages differ on what is a blank, a digit or a line, so a few may be refused.
-            weight = sum(1 + each.failure.more for each in predicted)
-            slack = 0 if not says_it_all else weight if reading.is_sharp else weight // 4
-            if (
-                predicted
-                and (weight > 2 or reading.is_sharp)
-                and (reading is NEWLINE or sum(self._lets_in(reading, a) for a in refused) <= slack)
-            ):
-                roots = roots_of(predicted[0].faults[0])
-                yield Hypothesis(reading.diagnosis, roots, as_they_are(predicted), width)
+            weight = sum(1 + each.failure.more for each in predicted) if says_it_all else 0
+            slack = weight if reading.is_sharp else weight // 4
+            against = (
+                a for a in refused if reading is not readings.NEWLINE and self._lets_in(reading, a)
+            )
+            if predicted and sum(1 for _ in against) <= slack:
+                yield Hypothesis(cause(*reading[1:4]), (), predicted, width)
 
     def _lets_in(self, reading: Reading, answer: Answer) -> bool:
-        steps = _string_at(answer) or ()
+        if (steps := _string_at(answer)) is None:
+            return False
         text = at(answer.document, steps)
         forms = () if reading.is_sharp and len(text) > _LONGEST else reading.forms(text)
-        documents = (replaced(answer.document, steps, each) for each in forms if each != text)
-        return any(map(self._oracle.is_valid, documents))
+        return any(self._is_valid(replaced(answer.document, steps, f)) for f in forms if f != text)
 
     def _widen(self, found: list[Hypothesis], answers: list[Wrong]) -> None:
         """A keyword that no place enforces in full is one mistake, with any value or with one."""
         failing = {(each.case.place, each.case.keyword) for each in answers}
-        nodes = {node.location: node for node in self._right.contract.schema.root.reachable()}
+        nodes = {node.location: node for node in self._right.contract.layout.nodes}
         cases = (each.case for each in self._right.refused)
         checks = {(c.location, c.keyword) for c in cases if (c.place, c.keyword) not in failing}
         sound = {_demand(nodes[at], keyword) for at, keyword in checks if at in nodes and keyword}
-        firsts = {
-            each: next(iter(each.predicted)).faults[0]
-            for each in found
-            if each.diagnosis.code not in _OF_PARTS
-        }
-        for alike in by_key(firsts, lambda each: (each.diagnosis.code, firsts[each].keyword)):
-            is_ignored = all(each.is_whole_keyword for each in alike)
+        for alike in by_key(found, lambda h: (h.diagnosis.code, h.answers[0].faults[0].keyword)):
+            is_ignored = all(each.edit and each.width not in (READING, TYPE, LAX) for each in alike)
             is_general = is_ignored or len({tuple(each.roots) for each in alike}) > 1
             for each in alike:
-                keyword = firsts[each].keyword
-                if (demand := _demand(firsts[each].node, keyword)) not in sound:
+                fault = each.answers[0].faults[0]
+                if (demand := _demand(fault.node, fault.keyword)) not in sound:
                     each.roots = [*each.roots, root(*demand)]
-                if is_general and all(keyword != other for other, _ in sound):
+                if is_general and fault.keyword not in dict(sound):
                     each.roots = [*each.roots, root("everywhere")]
 
 
@@ -267,20 +171,11 @@ def _demand(node: Node, keyword: str) -> tuple[str, str]:
     return keyword, write(node.source.get(keyword) if isinstance(node.source, dict) else None)
 
 
-def _with_null(hypothesis: Hypothesis, nulls: list[Wrong]) -> None:
-    """A field that is optional by mistake takes null as well as absence."""
-    members = {(*each.faults[0].steps, *each.faults[0].names) for each in hypothesis.predicted}
-    for each in (each for each in nulls if each.faults[0].steps in members):
-        hypothesis.predicted[each] = each.failure
-        hypothesis.edit = [*hypothesis.edit, *edits.widened(each.faults[0].node, ["null"])]
-
-
 def _string_at(answer: Answer) -> Steps | None:
     """Of the string that a near miss is about. Its fault may be that of a union around it."""
     fault = answer.faults[0]
-    if isinstance(fault.value, str):
-        return fault.steps
     steps = steps_to(answer.document, answer.case.pointer) if fault.keyword in UNIONS else None
+    steps = fault.steps if isinstance(fault.value, str) else steps
     return steps if steps is not None and isinstance(at(answer.document, steps), str) else None
 
 
@@ -292,39 +187,3 @@ def _has_runtime_name(answer: Wrong) -> bool:
     if answer.case.mistake in (mistakes.EXTRA, mistakes.RUNTIME_NAME):
         names += names_in(answer.case.pointer)[-1:]
     return any(name in RUNTIME_NAMES for name in names)
-
-
-def _repair_of(answer: Wrong) -> Difference | None:
-    """The change to the faulty value, or to one that holds it."""
-    fault, aim = answer.faults[0], names_in(answer.case.pointer)
-    for change in answer.failure.repairs:
-        length = len(change.steps)
-        is_aimed_at = fault.keyword in UNIONS and aim[:length] == tuple(map(str, change.steps))
-        if change.sent is not ABSENT and (fault.steps[:length] == change.steps or is_aimed_at):
-            return change
-    return None
-
-
-def _gains_a_tag(answer: Wrong) -> bool:
-    """A branch with a default for its tag takes an object that has none."""
-    fault = answer.faults[0]
-    if fault.keyword not in (*UNIONS, "required") or not answer.failure.repairs:
-        return False
-    return any(
-        name in node.required and name in node.properties and node.properties[name].const
-        for (*holder, name), sent, _ in filter(lambda change: change.steps, answer.failure.repairs)
-        if sent is ABSENT and tuple(holder) == fault.steps
-        for node in _branches(fault.node)
-    )
-
-
-def _branches(node: Node) -> list[Node]:
-    nodes = [node]
-    for each in nodes:
-        nodes += [part for part in each.in_place() if part not in nodes]
-    return nodes
-
-
-def _said(change: Difference) -> str:
-    written = "without it" if change.got is ABSENT else f"as {excerpt(change.got)}"
-    return f"accepted, and written back {written}"

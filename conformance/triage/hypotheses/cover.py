@@ -3,18 +3,30 @@
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.clusters import by_key
+from conformance.codes import CODES
 from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.versioning import NEW, OLD
 from conformance.schema.node import Node
 from conformance.triage.answers import Wrong
 from conformance.triage.group import Group, grouped
+
+# What becomes of each of some subschemas. Two edits of one subschema are made in turn.
+Edit: TypeAlias = Sequence[tuple[Node, Callable[[Node], Node]]]
+# Of two hypotheses that predict the same failures, the narrower is chosen.
+READING, MEMBER, KEYWORD, TYPE, PART, LAX, SETTING, ALL = range(0, 800, 100)
+
+
+def cause(code: str, hint: str, message: str = "", name: str = "") -> Diagnosis:
+    """By default, its message is the meaning of its code."""
+    return Diagnosis(name or code, message or CODES[code].meaning, hint, code=code)
 
 
 @dataclass(eq=False)
@@ -23,41 +35,36 @@ class Hypothesis:
 
     diagnosis: Diagnosis
     roots: Sequence[str]
-    # The wrong answers that it predicts, each as the failure to report under it.
-    predicted: dict[Wrong, Failure]
-    width: int = 0  # of two that predict the same, the lesser is chosen
+    answers: Sequence[Wrong]  # that suggest it
+    width: int = READING
+    edit: Edit = ()  # under which the schema would give those answers
+    _: KW_ONLY
     is_proved: bool = False  # by what the target wrote, or on an earlier entry point
-    is_whole_keyword: bool = False  # it says that a keyword is ignored, and not just too lax
-    # The subschemas that the target behaves as if it had.
-    edit: Sequence[tuple[Node, Callable[[Node], Node]]] = ()
     owner: Invariant | None = None  # that it breaks, where that is not each failure's own
-    keeps_its_cause: Callable[[Case], bool] | None = None  # for those that experiments found
+    keeps_its_cause: Callable[[Case], bool] = lambda case: True
+
+    def __post_init__(self) -> None:
+        # All the wrong answers that it predicts, each as the failure to report under it.
+        self.predicted = {each: each.failure for each in self.answers}
 
     def also_predicts(self, answers: Iterable[Wrong]) -> None:
         """Their cases are about other places."""
         for each in answers:
             self.predicted.setdefault(each, replace(each.failure, place=""))
 
-    def groups(self) -> list[Group]:
-        groups = []
+    def groups(self) -> Iterable[Group]:
         for alike in by_key(self.predicted.values(), self._invariant_of):
-            group = grouped(alike, self.diagnosis, self.roots)
-            group.invariant = invariant = self._invariant_of(alike[0])
+            group, invariant = (
+                grouped(alike, self.diagnosis, self.roots),
+                self._invariant_of(alike[0]),
+            )
             group.failures.sort(key=lambda each: (not each.place, each.invariant is not invariant))
-            if self.keeps_its_cause:
-                group.keeps_its_cause, group.is_settled = self.keeps_its_cause, True
-            groups.append(group)
-        return groups
+            yield replace(group, invariant=invariant, keeps_its_cause=self.keeps_its_cause)
 
     def _invariant_of(self, failure: Failure) -> Invariant:
         # A version that has a refused value breaks its own promise as well.
-        if self.owner is Invariant.VALIDATION and failure.diagnosis.name in (OLD, NEW):
-            return failure.invariant
-        return self.owner or failure.invariant
-
-
-def as_they_are(answers: Iterable[Wrong]) -> dict[Wrong, Failure]:
-    return {each: each.failure for each in answers}
+        is_own = self.owner is Invariant.VALIDATION and failure.diagnosis.name in (OLD, NEW)
+        return failure.invariant if is_own else self.owner or failure.invariant
 
 
 def cover(candidates: Sequence[Hypothesis]) -> list[Hypothesis]:

@@ -5,14 +5,14 @@ A branch that takes too much lets in what was aimed at its neighbours. Under `on
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
-from conformance.document.pointer import names_in
+from conformance.document.values import ABSENT
 from conformance.generate.descent import possible_subschemas
-from conformance.invariants.diagnoses import ABSENT, Diagnosis
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.probed import code_of_keyword
 from conformance.schema.evaluate import evaluate, holds_with
 from conformance.schema.keywords import FIELDS
@@ -21,10 +21,7 @@ from conformance.schema.verdict import Expect
 from conformance.triage.answers import Answer, RightAnswers, Wrong
 from conformance.triage.faults import INSIDE, Link, content
 from conformance.triage.group import root
-from conformance.triage.hypotheses.cover import Hypothesis, as_they_are
-
-# What becomes of each of some subschemas. Two edits of one subschema are made in turn.
-Edit: TypeAlias = Sequence[tuple[Node, Callable[[Node], Node]]]
+from conformance.triage.hypotheses.cover import LAX, Edit, Hypothesis
 
 _BLANK = Node("", True)
 _SUSPECTS = 60
@@ -89,28 +86,22 @@ class Predictor:
         near = (each for each in answers if not made.keys().isdisjoint(self._met(each)))
         return [each for each in near if self._flips(made, each)]
 
-    def add_jointly_predicted(self, hypotheses: Sequence[Hypothesis], answers: list[Wrong]) -> None:
-        """Of a document that takes several mistakes to get in, one of them takes the failure."""
-        for answer in answers:
-            near = [h for h in hypotheses if any(node in self._met(answer) for node, _ in h.edit)]
-            for end in range(2, len(near) + 1):
-                if self.flipped([part for each in near[:end] for part in each.edit], [answer]):
-                    near[end - 1].also_predicts([answer])
-                    break
+    def add_if_predicted_jointly(self, hypotheses: Sequence[Hypothesis], answer: Wrong) -> None:
+        """Where a document takes several mistakes to get in, the last takes the failure."""
+        near = [h for h in hypotheses if any(node in self._met(answer) for node, _ in h.edit)]
+        for end in range(2, len(near) + 1):
+            if self.flipped([part for each in near[:end] for part in each.edit], [answer]):
+                near[end - 1].also_predicts([answer])
+                return
 
-    def filled_in(self, edit: Edit, additions: Sequence[Wrong]) -> list[Wrong]:
-        """Those whose added member is one that an edit no longer requires."""
-        return [
-            each
-            for each in additions
-            for node, other in _stand_ins(edit).items()
-            if names_in(each.failure.pointer)[-1] in {*node.required} - {*other.required}
-            and node in self._met(each)
-        ]
+    def frees(self, edit: Edit, answer: Answer, name: str) -> bool:
+        """Does an edit stop some subschema of a document from requiring a member?"""
+        made = ((node, other) for node, other in _stand_ins(edit).items() if name in node.required)
+        return any(name not in other.required and node in self._met(answer) for node, other in made)
 
     def in_a_choice(self) -> set[Node]:
         """The subschemas whose verdicts do not simply add up to that of the document."""
-        nodes = self._schema.reachable()
+        nodes = self._right.contract.layout.nodes
         if any(node.unevaluated_properties or node.unevaluated_items for node in nodes):
             return set(nodes)
         heads = (each for n in nodes for each in (*n.any_of, *n.one_of, n.not_, n.if_, n.contains))
@@ -128,8 +119,8 @@ class Predictor:
                 code = unenforced(keyword).code
                 known = (key for each in near if each.diagnosis.code == code for key in each.roots)
                 roots = [root(keyword, content([node])), *known]
-                predicted = as_they_are(self.flipped(edit, answers))
-                yield Hypothesis(unenforced(keyword), roots, predicted, width=650, edit=edit)
+                if found := self.flipped(edit, answers):
+                    yield Hypothesis(unenforced(keyword), roots, found, LAX + 1, edit)
 
     def _flips(self, edit: Mapping[Node, Node], answer: Answer) -> bool:
         if answer.document is ABSENT or answer.case.expect is Expect.EITHER:
@@ -139,9 +130,7 @@ class Predictor:
 
     def _is_refuted(self, edit: Mapping[Node, Node], node: Node) -> bool:
         right = self._right
-        spread = (
-            each[:: len(each) // _RIGHT_ANSWERS + 1] for each in (right.refused, right.accepted)
-        )
+        spread = (a[:: len(a) // _RIGHT_ANSWERS + 1] for a in (right.refused, right.accepted))
         lists = (right.refused_by(node.location), *spread)
         return any(self._flips(edit, each) for answers in lists for each in answers)
 

@@ -5,8 +5,6 @@ That predicts no more than the failures of this one check.
 
 from collections.abc import Hashable, Iterator
 
-from msgspec.structs import replace
-
 from conformance.clusters import by_key
 from conformance.document.pointer import names_in
 from conformance.document.write import excerpt
@@ -17,24 +15,23 @@ from conformance.invariants.probed import accepted, code_of_keyword
 from conformance.phrases import first_few
 from conformance.schema.keywords import ONE_SCHEMA, SCHEMA_LISTS
 from conformance.schema.node import conjuncts
-from conformance.triage.answers import RightAnswers, Wrong
-from conformance.triage.faults import Fault, content
+from conformance.triage.answers import Answer, RightAnswers, Wrong
+from conformance.triage.faults import CLOSING, content, roots_of
 from conformance.triage.group import grouped, root
 from conformance.triage.hypotheses import edits, readings
-from conformance.triage.hypotheses.cover import Hypothesis, as_they_are
-from conformance.triage.hypotheses.skipped import ANY_STRING, CLOSING, roots_of
+from conformance.triage.hypotheses.cover import LAX, MEMBER, SETTING, Hypothesis, cause
+from conformance.triage.hypotheses.skipped import ANY_STRING, are_nearly_all
 
-DEFAULTED = Diagnosis(
-    mistakes.MISSING.name,
-    "a required member with a constant or a default is not required",
+DEFAULTED = cause(
+    "required-member-defaulted",
     "A default does not stand in for a required member. Give the model's field none.",
-    code="required-member-defaulted",
+    "a required member with a constant or a default is not required",
+    mistakes.MISSING.name,
 )
-_AMONG_OTHERS = Diagnosis(
-    "among-others",
-    "an invalid value is accepted in a larger document",
+_AMONG_OTHERS = cause(
+    "check-skipped",
     "The same fault is refused in a plain document. Look for a path that skips the check.",
-    code="check-skipped",
+    "an invalid value is accepted in a larger document",
 )
 # These probes put an ordinary fault in a special setting, which is to blame only if the plain
 # fault is refused.
@@ -45,30 +42,33 @@ _OF_A_POSITION = (
 OF_A_SETTING = (mistakes.NAME, mistakes.NAME_CASE, mistakes.OTHER_BRANCH, *_OF_A_POSITION)
 # These say less than the name of the keyword that they break.
 _OF_AN_EDGE = (
-    *(mistakes.BOUND, mistakes.SIZE, mistakes.MAGNITUDE),
-    *(of_strings.MIN_LENGTH, of_strings.MAX_LENGTH),
+    *(mistakes.BOUND, mistakes.SIZE, mistakes.MAGNITUDE, of_strings.MIN_LENGTH),
+    *(of_strings.MAX_LENGTH, of_strings.MULTILINE, of_strings.PATTERN),
 )
-# Whatever else is wrong with a pattern, these tend to get in too.
-_INDISTINCT = (
-    *(of_strings.START_ANCHOR, of_strings.END_ANCHOR),
-    *(of_strings.MULTILINE, of_strings.PATTERN),
-)
-_OF_SUBSCHEMAS = (*ONE_SCHEMA, *SCHEMA_LISTS)
-_MEMBERS_NAMED = 3
 
 
-def lax_checks(
-    answers: list[Wrong], narrow: list[Hypothesis], right: RightAnswers
+def checks(
+    answers: list[Wrong], narrow: list[Hypothesis], nulls: list[Wrong], right: RightAnswers
 ) -> Iterator[Hypothesis]:
     """For those of `answers` that no `narrow` hypothesis predicts. It may then take theirs too."""
-    explained = {answer for each in narrow for answer in each.predicted}
-    newline = [each for each in narrow if each.diagnosis is readings.NEWLINE.diagnosis]
-    by_newline = {answer for each in newline for answer in each.predicted}
+    explained = {answer: each.diagnosis.code for each in narrow[::-1] for answer in each.answers}
     for alike in by_key(answers, _check):
-        if left := [each for each in alike if each not in explained]:
-            if not any(map(_has_blank_edge, left)) and not _are_nearly_all(left, right):
-                alike = [each for each in alike if each not in by_newline]
-            yield _of_check(left, alike, right)
+        left = [each for each in alike if each not in explained]
+        if not left:
+            continue
+        fault, is_open = left[0].faults[0], are_nearly_all(left, right)
+        roots = sorted({key for each in left for key in roots_of(each.faults[0])})
+        if fault.keyword == "required":
+            yield _not_required(alike, [*roots, root(fault.keyword, content([fault.node]))], nulls)
+            continue
+        # A final newline stays a mistake of its own, unless other blanks get in as well.
+        texts = [text for each in left if isinstance(text := each.faults[0].value, str)]
+        if not is_open and all(text == text.strip() and "\n" not in text for text in texts):
+            alike = [each for each in alike if explained.get(each) != readings.NEWLINE.code]
+        # To leave out a keyword with subschemas would predict far more than it is seen to let in.
+        has_parts = fault.keyword in (*ONE_SCHEMA, *SCHEMA_LISTS)
+        edit = () if has_parts else edits.without(fault.node, fault.keyword)
+        yield Hypothesis(ANY_STRING if is_open else _by_probes(left), roots, alike, LAX, edit)
 
 
 def settings(answers: list[Wrong]) -> Iterator[Hypothesis]:
@@ -78,71 +78,43 @@ def settings(answers: list[Wrong]) -> Iterator[Hypothesis]:
     for alike in by_key(aimed, lambda each: (_check(each), each.case.mistake)):
         fault, probe = alike[0].faults[0], alike[0].case.mistake
         diagnosis = _of_names(alike) or accepted(probe, fault.keyword)
-        found = Hypothesis(diagnosis, roots_of(fault), as_they_are(alike), 700)
+        found = Hypothesis(diagnosis, roots_of(fault), alike, SETTING)
         found.also_predicts(strays if probe in _OF_A_POSITION else ())
         yield found
     if strays:
-        yield Hypothesis(_AMONG_OTHERS, [root(_AMONG_OTHERS.name)], as_they_are(strays), 800)
+        yield Hypothesis(_AMONG_OTHERS, [root(_AMONG_OTHERS.name)], strays, SETTING + 1)
 
 
-def has_default(fault: Fault) -> bool:
-    """Is it the absence of a required member that has a default or only one value?"""
-    members = (
-        each.properties.get(fault.names[0])
-        for each in conjuncts([fault.node] if fault.keyword == "required" else [])
-    )
-    return any(
-        node.const or len(node.enum or ()) == 1 or "default" in node.source
-        for node in conjuncts(filter(None, members))
-        if isinstance(node.source, dict)
-    )
+def has_default(answer: Answer) -> bool:
+    """Does it lack a required member that has a default or only one value?"""
+    fault = answer.faults[0]
+    holders = conjuncts([fault.node]) if fault.keyword == "required" else []
+    members = conjuncts(filter(None, (each.properties.get(fault.names[0]) for each in holders)))
+    written = (node for node in members if isinstance(node.source, dict))
+    return any(n.const or len(n.enum or ()) == 1 or "default" in n.source for n in written)
 
 
 def _check(answer: Wrong) -> Hashable:
     """The members that one object does not require are one."""
-    fault = answer.faults[0]
-    return fault.node, fault.keyword, has_default(fault)
+    return answer.faults[0].node, answer.faults[0].keyword, has_default(answer)
 
 
-def _has_blank_edge(answer: Wrong) -> bool:
-    text = answer.faults[0].value
-    return isinstance(text, str) and (text != text.strip() or "\n" in text)
-
-
-def _are_nearly_all(found: list[Wrong], right: RightAnswers) -> bool:
-    """Of the strings that break a pattern or a list. A few may be refused for something else."""
-    fault, places = found[0].faults[0], {each.case.place for each in found}
-    near = (each.case for each in right.refused_by(fault.node.location))
-    refused = sum(case.keyword == fault.keyword and case.place in places for case in near)
-    strings = sum(1 + a.failure.more for a in found if isinstance(a.faults[0].value, str))
-    return fault.keyword in ("pattern", "enum", "const") and strings > max(5, 10 * refused)
-
-
-def _of_check(plain: list[Wrong], alike: list[Wrong], right: RightAnswers) -> Hypothesis:
-    fault = plain[0].faults[0]
-    roots = sorted({key for each in plain for key in roots_of(each.faults[0])})
-    names = list(dict.fromkeys(name for each in plain for name in each.faults[0].names))
-    # To leave out a keyword with subschemas would predict far more than it is seen to let in.
-    edit = (
-        () if fault.keyword in _OF_SUBSCHEMAS else edits.without(fault.node, fault.keyword, names)
-    )
-    if fault.keyword == "required":
-        diagnosis = DEFAULTED if has_default(fault) else _not_required(names)
-        roots.append(root(fault.keyword, content([fault.node])))
-    else:
-        diagnosis = ANY_STRING if _are_nearly_all(plain, right) else _by_probes(plain)
-    found = Hypothesis(diagnosis, roots, as_they_are([*plain, *alike]), 600, edit=edit)
-    if fault.keyword == "required":
-        found.is_whole_keyword, found.width = True, 90
-    return found
-
-
-def _not_required(names: list[str]) -> Diagnosis:
-    listed = first_few(list(map(excerpt, names)), _MEMBERS_NAMED)
+def _not_required(found: list[Wrong], roots: list[str], nulls: list[Wrong]) -> Hypothesis:
+    names = list(dict.fromkeys(each.faults[0].names[0] for each in found))
+    edit = [*edits.without(found[0].faults[0].node, "required", names)]
+    if has_default(found[0]):
+        return Hypothesis(DEFAULTED, roots, found, MEMBER, edit)
+    listed = first_few(list(map(excerpt, names)), 3)
     subject = f"the members {listed} are" if names[1:] else f"the member {listed} is"
     hint = "`required` lists it. Refuse a document that lacks it, and give the field no default."
-    message = f"{subject} not required"
-    return Diagnosis(mistakes.MISSING.name, message, hint, code="required-not-enforced")
+    diagnosis = cause(
+        "required-not-enforced", hint, f"{subject} not required", mistakes.MISSING.name
+    )
+    # A field that is optional by mistake takes null as well as absence.
+    members = {(*each.faults[0].steps, *each.faults[0].names) for each in found}
+    nulls = [each for each in nulls if each.faults[0].steps in members]
+    edit += (part for each in nulls for part in edits.widened(each.faults[0].node, ["null"]))
+    return Hypothesis(diagnosis, roots, found + nulls, MEMBER, edit)
 
 
 def _by_probes(found: list[Wrong]) -> Diagnosis:
@@ -152,14 +124,10 @@ def _by_probes(found: list[Wrong]) -> Diagnosis:
         return readings.EMPTY
     if keyword in CLOSING and mistakes.EXTRA in probes:
         return _of_names(found) or accepted(mistakes.EXTRA, keyword)
-    failures = [each.failure for each in found]
-    telling = [
-        f for f in failures if f.case.keyword == keyword and f.case.mistake not in _OF_AN_EDGE
-    ]
-    if len({each.diagnosis.code for each in failures}) > 1:
+    telling = [a.failure for a in found if a.case.keyword == keyword and keyword != "false"]
+    if len({each.failure.diagnosis.code for each in found}) > 1:
         telling = [each for each in telling if each.diagnosis.code == code_of_keyword(keyword)]
-    telling = [each for each in telling if each.case.mistake not in _INDISTINCT] or telling
-    if not telling or keyword == "false":
+    if not (telling := [each for each in telling if each.case.mistake not in _OF_AN_EDGE]):
         return edits.unenforced(keyword, in_full=False)
     diagnosis = grouped(telling).diagnosis
     return readings.MISCOUNTED if diagnosis.code == readings.MISCOUNTED.code else diagnosis
@@ -168,12 +136,11 @@ def _by_probes(found: list[Wrong]) -> Diagnosis:
 def _of_names(found: list[Wrong]) -> Diagnosis | None:
     """A pattern for names may be misread as one for values is."""
     cases = [each.case for each in found if not each.case.is_random]
-    if not cases or any(case.mistake not in (mistakes.NAME, mistakes.EXTRA) for case in cases):
-        return None
+    probes = {case.mistake for case in cases}
     names = [name for case in cases for name in names_in(case.pointer)[-1:]]
-    if names and all(name.endswith("\n") for name in names):
-        message = "a trailing newline in a member name is accepted"
-        return replace(readings.NEWLINE.diagnosis, message=message)
+    if not (names and probes <= {mistakes.NAME, mistakes.EXTRA}):
+        return None
+    if all(name.endswith("\n") for name in names):
+        return cause(*readings.NEWLINE[1:3], "a trailing newline in a member name is accepted")
     alike = set(map(readings.of_matched_name, names))
-    is_of_pattern = any(case.mistake == mistakes.NAME for case in cases)
-    return alike.pop() if is_of_pattern and len(alike) == 1 else None
+    return alike.pop() if mistakes.NAME in probes and len(alike) == 1 else None

@@ -15,13 +15,15 @@ from conformance.clusters import by_key
 from conformance.contracts.definitions import allows_anything
 from conformance.document.canonical import fits_binary64
 from conformance.document.pointer import Steps, pointer
-from conformance.document.values import Json, identity, is_whole, map_numbers, type_of
+from conformance.document.values import ABSENT, Json, identity, is_whole, map_numbers, type_of
 from conformance.document.write import write
 from conformance.generate import mistakes
 from conformance.generate.descent import subschemas_at
+from conformance.generate.outline import Outline, edited, is_same
 from conformance.generate.probes.names import RUNTIME_NAMES
-from conformance.invariants.check import Failure
-from conformance.invariants.diagnoses import ABSENT, Diagnosis
+from conformance.generate.specimens import Specimen, Specimens, usual_forms
+from conformance.invariants.check import Symptom
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.probed import RUNTIME_NAME, refused
 from conformance.invariants.signed import numbers_in
 from conformance.invariants.terms import OWNERS
@@ -31,27 +33,21 @@ from conformance.triage.experiments import Experiments
 from conformance.triage.faults import content, roots_at
 from conformance.triage.group import is_aimed, root
 from conformance.triage.hypotheses import edits, values
-from conformance.triage.hypotheses.cover import Hypothesis, as_they_are
+from conformance.triage.hypotheses.cover import TYPE, Edit, Hypothesis, cause
 from conformance.triage.hypotheses.readings import of_matched_name
 from conformance.triage.isolate import Culprit, Isolator
-from conformance.triage.outline import Outline, edited, is_same
-from conformance.triage.specimens import Specimen, Specimens, usual_forms
 
 Judges: TypeAlias = tuple[Node, ...]
 Name: TypeAlias = str | None  # of a declared member
 
 UNSTATED_RULE = "unstated-rule"
-EVERYTHING = Diagnosis(
-    "everything",
-    "every valid document is refused",
-    "Start from this one: the reason that the target gives should show what is wrong.",
-    code="everything-refused",
+EVERYTHING = cause(
+    "everything-refused", "Start from this one: the target's reason should show what is wrong."
 )
-_ROUNDED_FIRST = Diagnosis(
-    "rounded-first",
-    "a large whole number written with a point or an exponent is refused",
+_ROUNDED_FIRST = cause(
+    "whole-number-spelling-refused",
     "A parser that reads such a number as a double rounds it. Read it exactly.",
-    code="whole-number-spelling-refused",
+    "a large whole number written with a point or an exponent is refused",
 )
 _RESPELT = (mistakes.WHITESPACE, mistakes.WHOLE_SPELLING, mistakes.ORDER)
 _PLAIN_VALUES: tuple[Json, ...] = ("a", 0, True, {})
@@ -65,8 +61,8 @@ class Blame:
     diagnosis: Diagnosis
     roots: list[str]
     is_at: Callable[[Outline, Steps], bool]  # does it blame that place?
-    owner: Invariant = Invariant.VALIDATION
-    edit: edits.Edit = ()
+    owner: Invariant | None = Invariant.VALIDATION  # None: that of each failure
+    edit: Edit = ()
     is_of_absence: bool = False  # it is also asked about the members that a document lacks
 
     def places(self, outline: Outline) -> Iterator[Steps]:
@@ -109,7 +105,7 @@ class Refusals:
         self.blames = {self._hypothesis(blame, blamed, reduced): blame for blame in self._all()}
         found = [each for each in self.blames if each.predicted]
         for alike in by_key(spelt, spelt.get):
-            found.append(Hypothesis(spelt[alike[0]], (), as_they_are(alike)))
+            found.append(Hypothesis(spelt[alike[0]], (), alike))
         return found
 
     def _all(self) -> list[Blame]:
@@ -134,44 +130,38 @@ class Refusals:
         blamed: dict[Wrong, dict[Blame, list[Steps]]],
         reduced: dict[Wrong, tuple[Blame, Culprit]],
     ) -> Hypothesis:
-        predicted: dict[Wrong, Failure] = {}
-        for each in (each for each in blamed if blame in blamed[each]):
-            failure, places = each.failure, list(map(pointer, blamed[each][blame]))
-            is_own = is_aimed(failure) and failure.pointer in places and len(blamed[each]) == 1
-            is_own = is_own or blame.diagnosis is EVERYTHING
-            predicted[each] = failure if is_own else replace(failure, pointer=places[0], place="")
-        if predicted and not any(each.place for each in predicted.values()):
-            # No case is about the place, so the small document that blamed it is shown.
-            found = {each: culprit for each, (own, culprit) in reduced.items() if own is blame}
-            answer = next(iter(found or predicted))
-            failure, steps = predicted[answer], blamed[answer][blame][0]
-            if found and not self._contract.rulebook:
-                outline, (steps, *_) = found[answer]
-                case = replace(answer.case, text=write(outline.document), pointer=pointer(steps))
-                failure = replace(failure, case=case, origin=case, pointer=case.pointer)
-            predicted[answer] = replace(failure, place=pointer(self._right.place(steps)))
-
         def keeps_its_cause(case: Case) -> bool:
             answer = Answer(case, self._contract)
             return not any(self._blamed(each, answer) for each in self._all() if each is not blame)
 
-        diagnosis, roots, owner = blame.diagnosis, blame.roots, blame.owner
-        # A value that a rule allows, and that its example is about, is refused by that rule.
-        for each, failure in predicted.items() if owner is Invariant.VALIDATION else ():
-            is_about_it = failure.place or reduced.get(each, (None,))[0] is blame
-            if failure.invariant is Invariant.RULES and is_about_it and not blame.edit:
-                diagnosis, owner = failure.diagnosis, Invariant.RULES
-                roots = [*roots, root(diagnosis.name)]
-        return Hypothesis(
-            diagnosis,
-            roots,
-            predicted,
-            width=300,
-            is_proved=blame in self._known,
-            edit=blame.edit,
-            owner=None if diagnosis is EVERYTHING else owner,
-            keeps_its_cause=keeps_its_cause,
-        )
+        found = Hypothesis(blame.diagnosis, blame.roots, (), TYPE, blame.edit, owner=blame.owner)
+        found.is_proved, found.keeps_its_cause = blame in self._known, keeps_its_cause
+        culprits = {each: culprit for each, (own, culprit) in reduced.items() if own is blame}
+        for each in (each for each in blamed if blame in blamed[each]):
+            failure, places = each.failure, list(map(pointer, blamed[each][blame]))
+            is_own = is_aimed(failure) and failure.pointer in places and len(blamed[each]) == 1
+            elsewhere = replace(failure, pointer=places[0], place="")
+            found.predicted[each] = failure if is_own or not blame.owner else elsewhere
+            # A value that a rule allows, and that its example is about, is refused by that rule.
+            is_plain = blame.owner is Invariant.VALIDATION and not blame.edit
+            if is_plain and failure.invariant is Invariant.RULES and (is_own or each in culprits):
+                found.diagnosis, found.owner = failure.diagnosis, Invariant.RULES
+        if found.predicted and not any(each.place for each in found.predicted.values()):
+            # No case is about the place, so the small document that blamed it is shown.
+            answer = next(iter(culprits or found.predicted))
+            failure, steps = found.predicted[answer], blamed[answer][blame][0]
+            if culprits and not self._contract.rulebook:
+                outline, (steps, *_) = culprits[answer]
+                case = replace(answer.case, text=write(outline.document), pointer=pointer(steps))
+                failure = replace(failure, case=case, origin=case, pointer=case.pointer)
+            found.predicted[answer] = replace(failure, place=pointer(self._right.place(steps)))
+        # One kind of probe that is refused at several places meets one mistake.
+        name, code = found.diagnosis.name, found.diagnosis.code
+        if code == values.VALID_VALUE.code != name and all(
+            a.failure.symptom is Symptom.REFUSED for a in blamed
+        ):
+            found.roots = [*blame.roots, root(name)]
+        return found
 
     def _blame(self, answer: Wrong, culprit: Culprit, isolator: Isolator) -> Blame:
         outline, (steps, *others) = culprit
@@ -224,7 +214,7 @@ class Refusals:
         roots = roots_at(name, judges, of_value=not is_total)
         roots += [root(content([each])) for each in dropped if not is_total]
         if is_total and not self._right.accepted:
-            diagnosis = EVERYTHING
+            return Blame(EVERYTHING, roots, is_at, None, edits.dropping(*dropped))
         members = (each for node in conjuncts(dropped) for each in node.properties.values())
         tags = (each for each in members if any(node.const for node in conjuncts([each])))
         roles = map(self._contract.role_of, (*judges, *branches, *tags))
@@ -286,12 +276,9 @@ class Refusals:
         def is_at(other: Outline, where: Steps) -> bool:
             return other.judges(where) == judges and relation(other, where) in relations
 
-        diagnosis = Diagnosis(
-            UNSTATED_RULE,
-            f"valid documents are refused for a rule between {' and '.join(names)} "
-            "that the schema does not state",
-            "Each value is accepted beside another.",
-        )
+        message = f"valid documents are refused for a rule between {' and '.join(names)}"
+        hint = "Each value is accepted beside another."
+        diagnosis = cause(UNSTATED_RULE, hint, f"{message} that the schema does not state")
         roots = [root(sorted(str(step) for each in places for step in each[-1:]))]
         blame = Blame(diagnosis, roots, is_at, is_of_absence=True)
         if len(places) == 2 and first and second[: len(first) - 1] == first[:-1]:

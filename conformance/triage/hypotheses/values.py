@@ -11,50 +11,28 @@ from conformance.case import Mistake
 from conformance.document.values import Json, identity, type_of
 from conformance.document.write import excerpt
 from conformance.generate import mistakes
+from conformance.generate.specimens import Specimen
 from conformance.generate.strings import mistakes as of_strings
 from conformance.invariants.diagnoses import Diagnosis, is_number
 from conformance.invariants.probed import refused
 from conformance.schema.evaluate import evaluate
 from conformance.schema.node import Node, conjuncts
+from conformance.triage.hypotheses.cover import cause
 from conformance.triage.hypotheses.readings import MISCOUNTED
-from conformance.triage.specimens import Specimen
 
-VALID_VALUE = Diagnosis(
-    "valid-value",
-    "a valid value is refused",
-    "The check at this place is stricter than the schema.",
-    code="valid-value-refused",
-)
-DEMANDED = Diagnosis(
-    "demanded-member",
-    "a document without an optional member is refused",
-    "Require exactly the members that `required` lists.",
-    code="optional-member-required",
-)
-ANY_VALUE = Diagnosis(
-    "any-value",
-    "every value is refused at this place",
+VALID_VALUE = cause("valid-value-refused", "The check at this place is stricter than the schema.")
+DEMANDED = cause("optional-member-required", "Require exactly the members that `required` lists.")
+ANY_VALUE = cause(
+    "every-value-refused",
     "The schema allows a value here. Is the member unknown to the implementation, or does that "
     "ask for a form that the schema does not state?",
-    code="every-value-refused",
 )
-BRANCH = Diagnosis(
-    "branch",
-    "every value of one branch of a union is refused",
-    "Other values are accepted at this place. Does the implementation lack this alternative?",
-    code="branch-refused",
-)
-_TYPE = Diagnosis(
-    "one-type",
-    "every value of one JSON type is refused where the schema allows it",
+BRANCH = cause("branch-refused", "Other values are accepted here. Is this alternative missing?")
+_TYPE = cause(
+    BRANCH.code,
     "Values of other types are accepted at this place. Take this one too, or narrow the `type`.",
-    code=BRANCH.code,
-)
-SOME_STRINGS = Diagnosis(
-    "some-strings",
-    "only some of the strings that the schema allows are accepted",
-    "The target asks for a form that the schema does not state, and its reason may say which.",
-    code="unstated-constraint",
+    "every value of one JSON type is refused where the schema allows it",
+    "one-type",
 )
 _OF_A_MEMBER = {
     VALID_VALUE.name: "a valid value of the member {} is refused",
@@ -62,7 +40,7 @@ _OF_A_MEMBER = {
     ANY_VALUE.name: "every value of the member {} is refused",
     BRANCH.name: "every value of one branch of the member {} is refused",
     _TYPE.name: "every value of one JSON type is refused for the member {}",
-    SOME_STRINGS.name: "only some of the strings that the schema allows for {} are accepted",
+    "unstated-constraint": "only some of the strings that the schema allows for {} are accepted",
     mistakes.LISTED.name: "a listed value of the member {} is refused",
 }
 # These probes are about no habit, so two places that refuse them need have nothing in common.
@@ -150,11 +128,12 @@ class Table:
             return BRANCH if branches else _TYPE
         if key == "most":
             example = next(each for each in self._taken if isinstance(each, str))
-            return replace(SOME_STRINGS, hint=f"{SOME_STRINGS.hint} It accepts {excerpt(example)}.")
+            hint = "The target asks for a form that the schema does not state."
+            return cause("unstated-constraint", f"{hint} It accepts {excerpt(example)}.")
         if _is_listed(nodes):
             return refused(mistakes.LISTED)
         if any(all(_divides_badly(each, node) for each in values) for node in nodes):
-            return replace(refused(mistakes.MULTIPLE), message="an exact multiple is refused")
+            return cause("exact-multiple-refused", mistakes.MULTIPLE.hint)
         if any(all(_is_too_long_in_bytes(each, node) for each in values) for node in nodes):
             return MISCOUNTED
         probes = [each for each, _ in alike if each not in _ORDINARY]

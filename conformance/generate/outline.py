@@ -5,8 +5,7 @@ from typing import TypeAlias
 
 from conformance.contracts.contract import Contract
 from conformance.document.pointer import Steps, at, replaced, walk
-from conformance.document.values import Json, same
-from conformance.invariants.diagnoses import ABSENT
+from conformance.document.values import ABSENT, Json, same
 from conformance.schema.node import Node
 
 Edit: TypeAlias = tuple[Steps, Json]  # a new value for a place, or ABSENT

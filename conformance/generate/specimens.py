@@ -9,18 +9,17 @@ from conformance import limits
 from conformance.case import Mistake
 from conformance.contracts.contract import Contract
 from conformance.document.pointer import Steps
-from conformance.document.values import Json
+from conformance.document.values import ABSENT, Json
 from conformance.document.write import write
 from conformance.generate.frame import Frame
 from conformance.generate.mistakes import PLAIN
+from conformance.generate.outline import Edit, Outline, edited
 from conformance.generate.site import Logic, Site
 from conformance.generate.sweep import Candidate, Sweep
-from conformance.invariants.diagnoses import ABSENT
 from conformance.schema.evaluate import evaluate
 from conformance.schema.node import Node, conjuncts
 from conformance.solve.formula import all_of
 from conformance.solve.search import found
-from conformance.triage.outline import Edit, Outline, edited
 
 _Source: TypeAlias = Callable[[tuple[Node, ...]], list[Json]]
 _MOST = 80  # values of one subschema

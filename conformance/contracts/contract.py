@@ -50,6 +50,7 @@ class Contract(Struct, eq=False, dict=True):
     phases: tuple[str, ...] = ()  # the modules that plan its own checks of live servers
     folder: Path = Path()  # of its manifest
     canonical: CanonicalForm = field(default_factory=CanonicalForm)
+    real_texts: frozenset[str] = frozenset()  # from `--set`: they count as examples
     given_roles: Mapping[str, Role] = field(default_factory=dict)  # by `--role`, beside the rest
 
     @property
@@ -76,7 +77,10 @@ class Contract(Struct, eq=False, dict=True):
     def _has_loose_decimal(self, document: Json) -> bool:
         """Whether a valid document has a decimal that a target may refuse."""
         roles = self.role_map
-        if not (roles.loose_nodes and (suspects := dict(roles.loose_decimals(document)))):
+        if not roles.loose_nodes:
+            return False
+        places = (steps for steps, _ in roles.loose_decimals(document))
+        if not (suspects := [each for each in places if at(document, each) not in self.real_texts]):
             return False
         nodes = self.nodes_in(document)
         return any(roles.must_accept(nodes.get(steps, ())) is not None for steps in suspects)

@@ -88,7 +88,11 @@ def pinned(contract: Contract, pins: Sequence[Pin]) -> Contract:
     """The contract, under which a document with another value at a pin may get either answer."""
     places = ", ".join(pin.pointer for pin in pins)
     remark = f"pinned by --set: {places}. That other valid values are accepted there is not checked"
-    copy = replace(contract, remarks=(*contract.remarks, remark))
+    copy = replace(
+        contract,
+        remarks=(*contract.remarks, remark),
+        real_texts=frozenset(pin.value_for("") for pin in pins),
+    )
     copy.rulebook = _PinnedRulebook(contract, pins)
     return copy
 

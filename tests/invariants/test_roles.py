@@ -7,6 +7,7 @@ import pytest
 
 from conformance.contracts.declarations import with_roles
 from conformance.contracts.load import load_contract
+from conformance.contracts.pins import Pin, pinned
 from conformance.errors import InputError
 from conformance.generate.cases import Generator
 from conformance.invariants.diagnoses import likely_cause
@@ -133,3 +134,9 @@ def test_a_role_that_no_pattern_defines_renames_no_case(said):
 def test_a_slip_in_a_declaration_is_named(flags, said):
     with pytest.raises(InputError, match=said):
         with_roles(load_contract(closed(a=TEXT) | {"$defs": {"amount": TEXT}}), flags)
+
+
+def test_a_pinned_decimal_must_be_accepted():
+    (contract,) = load_contract(closed(a=TEXT | {"format": "decimal"}))
+    case = next(Generator(pinned(contract, [Pin.of("/a=7.25")])).sweep())
+    assert (case.text, case.expect) == ('{"a":"7.25"}', "accept")

@@ -1,7 +1,8 @@
 """`diff` on whole releases: the labelled pairs, a protocol, GitHub's API, and unchanged schemas.
 
 npm installs the releases of GitHub's description into the temporary folder. Each witness of a
-changed schema is then judged again by `jsonschema`, on the files as published.
+changed schema is then judged again by `jsonschema`, on the files as published, unless it rests on
+a format or on branches that overlap.
 """
 
 import json
@@ -60,7 +61,9 @@ def github() -> Iterator[tuple[object, ...]]:
     old, new = (json.loads(each.read_bytes(), object_hook=_plain) for each in files)
     confirmed: Counter[bool] = Counter()
     for change in changes:
-        if change["witness"] and not ChangeCode(change["code"]).is_of_an_operation:
+        code = ChangeCode(change["code"])
+        is_literal = code is not ChangeCode.FORMAT_CHANGED and "overlap" not in change["message"]
+        if change["witness"] and is_literal and not code.is_of_an_operation:
             verdicts = [_accepts(each, change) for each in (old, new)]
             confirmed[verdicts == [change["side"] == "request", change["side"] == "response"]] += 1
     operations = sum(len(item) for item in new["paths"].values())
@@ -93,10 +96,10 @@ def _accepts(description: Any, change: Any) -> bool:
     return jsonschema.Draft4Validator(schema).is_valid(json.loads(change["witness"]))
 
 
-def ratio(call: Callable[[], object], baseline: Callable[[], object]) -> float:
+def ratio(call: Callable[[], object], baseline: Callable[[], object], turns: int = 9) -> float:
     """Of their least CPU times. They take turns, so that both meet the same load."""
     times: dict[object, list[float]] = {call: [], baseline: []}
-    for each in (call, baseline) * 9:
+    for each in (call, baseline) * turns:
         start = time.process_time()
         each()
         times[each].append(time.process_time() - start)

@@ -197,13 +197,13 @@ class _Comparer:
         return [(use, way) for holder, way in pair.outward() for use in self._uses.get(holder, ())]
 
     def _sites(self, pair: Pair) -> list[Site]:
-        holders = dict(pair.outward())
+        holders = pair.places()
         # Under `not` or `if`, what one edit breaks depends on all the others there.
         tests = (each for each in holders if any(way.is_a_test for _, way in each.holders))
         around = fingerprint(node for each in tests for node in each.new.nodes)
         return [
-            Site(use.scope.name, " ".join((use.scope.part, *holder.places(holders))) + around)
-            for holder in holders
+            Site(use.scope.name, " ".join((use.scope.part, *places)) + around)
+            for holder, places in holders.items()
             for use in self._uses.get(holder, ())
         ]
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from conformance.diff.pairs import Pair
+from conformance.diff.routes import Route
+from conformance.solve.atoms import Properties
 from conformance.solve.formula import FALSE, Derived, Formula, any_of
 
 Goals: TypeAlias = dict[Pair, list[Formula]]  # the values that each pair's own edits judge anew
@@ -31,6 +33,15 @@ class _Shows(Derived):
     pair: Pair
 
     def expand(self) -> Formula:
-        below = ((self.edited.shows_in(part), step) for part, step in self.pair.parts)
-        inside = (step.lift(goal, any_item=True) for goal, step in below if goal is not FALSE)
-        return any_of((*self.edited.goals.get(self.pair, ()), *inside))
+        ways = [*self.edited.goals.get(self.pair, ())]
+        members: dict[Route, list[tuple[str, Formula]]] = {}
+        for part, route in self.pair.parts:
+            if (goal := self.edited.shows_in(part)) is FALSE:
+                continue
+            first, *outer = route.steps
+            if isinstance(first.key, str):  # as one atom, however many they are
+                members.setdefault(Route("", tuple(outer)), []).append((first.key, goal.opposite))
+            else:
+                ways.append(route.lift(goal, any_item=True))
+        ways += (route.lift(Properties(tuple(own)).opposite) for route, own in members.items())
+        return any_of(ways)

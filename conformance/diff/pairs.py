@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
@@ -96,17 +96,23 @@ class Pair:
                     found.append((holder, longer))
         return found
 
-    def places(self, among: Container[Pair]) -> list[str]:
-        """That of each step down from here that stays among those pairs."""
-        first, found, places = {self: ""}, [self], []
-        for pair in found:
-            for part, step in pair.parts:
-                if part in among:
-                    places.append(first[pair] + step.place)
+    def places(self) -> dict[Pair, list[str]]:
+        """For this pair and each that leads to it, the place of every step on the ways here."""
+        down: dict[Pair, list[tuple[Pair, Route]]] = {pair: [] for pair, _ in self.outward()}
+        for part in down:
+            for holder, step in part.holders:
+                down[holder].append((part, step))
+
+        def below(start: Pair) -> Iterator[str]:
+            first, found = {start: ""}, [start]
+            for pair in found:
+                for part, step in sorted(down[pair], key=lambda each: each[1].place):
+                    yield first[pair] + step.place
                     if part not in first:
-                        first[part] = places[-1]
+                        first[part] = first[pair] + step.place
                         found.append(part)
-        return sorted(places)
+
+        return {pair: sorted(below(pair)) for pair in down}
 
     def matched(self, *keywords: str) -> list[tuple[Clause | None, Clause | None]]:
         """The clauses of these keywords, each with its counterpart if it has one."""

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from conformance.diff.readings import Reader
 from conformance.diff.writers import Sent
+from conformance.document.values import Json
 from conformance.generate.descent import subschemas_at
 from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import IS, Contains, holding
@@ -18,6 +20,7 @@ from conformance.solve.formula import FALSE, TRUE, AnyOf, Derived, Formula, all_
 from conformance.solve.translate import Clause
 
 _MOST_CASES = 200  # combinations of the source's branches at one place
+_WIDE = 30  # members that differ
 
 
 def refusal(
@@ -85,12 +88,16 @@ class Rejection(Derived):
     def _ways(self, clause: Clause) -> Iterator[Formula]:
         node = clause.node
         if clause.keyword == "properties":
-            for name, member in node.properties.items():
-                yield holding(name, self._inside(name, member))
+            inside = ((name, self._inside(name, each)) for name, each in node.properties.items())
+            refused = tuple((name, each) for name, each in inside if each is not FALSE)
+            if len(refused) > _WIDE:
+                yield _SomeRefused(refused)
+            else:
+                yield from (holding(*each) for each in refused)
         elif clause.keyword == "items" and not any(n.prefix_items for n in (node, *self.source)):
             assert node.items
-            if (refused := self._inside(0, node.items)) is not FALSE:
-                yield both(IS["array"], Contains(0, refused, 1, None))
+            if (item := self._inside(0, node.items)) is not FALSE:
+                yield both(IS["array"], Contains(0, item, 1, None))
         elif clause.keyword in ("anyOf", "oneOf"):
             union = node.any_of if clause.keyword == "anyOf" else node.one_of
             by_each = [
@@ -117,6 +124,32 @@ class Rejection(Derived):
             others = branches[:index] + branches[index + 1 :]
             if branch not in apart or branch in others:
                 yield both(branch, any_of(others))
+
+
+@dataclass(eq=False)
+class _SomeRefused(Derived):
+    """One of many members is refused. A value is tested by the few that it has."""
+
+    is_dear = True
+    members: tuple[tuple[str, Formula], ...]
+
+    @cached_property
+    def _named(self) -> dict[str, Formula]:
+        return dict(self.members)
+
+    def expand(self) -> Formula:
+        """As a tree, since the solver looks at all the alternatives whenever it tries one."""
+        members, size = self.members, max(len(self.members) // _WIDE, _WIDE)
+        if len(members) <= _WIDE:
+            return any_of(holding(*each) for each in members)
+        return any_of(_SomeRefused(members[at : at + size]) for at in range(0, len(members), size))
+
+    def holds(self, value: Json, formats: bool = False) -> bool:
+        members = value.items() if isinstance(value, dict) else ()
+        return any(self._named.get(name, FALSE).holds(each, formats) for name, each in members)
+
+    def _settled_by(self, kind: str) -> bool | None:
+        return None if kind == "object" else False
 
 
 def _width(refused: Formula) -> int:

@@ -165,8 +165,9 @@ def _renamed(document: Json, will_do: WillDo, judges: dict[Steps, list[Node]]) -
     for steps, value in reversed(_in_sight(document)):
         if isinstance(value, dict) and _NAME not in value:
             nodes = judges.get(steps, [])
-            declared = {name for node in nodes for name in (*node.properties, *node.required)}
-            for stranger in [name for name in value if name not in declared][:1]:
+            unlisted = (name for name in value if not any(name in n.properties for n in nodes))
+            strangers = (name for name in unlisted if not any(name in n.required for n in nodes))
+            for stranger in islice(strangers, 1):
                 members = at(document, steps).items()
                 renamed = {_NAME if name == stranger else name: each for name, each in members}
                 document = _with_most_of([(steps, renamed)], document, will_do)

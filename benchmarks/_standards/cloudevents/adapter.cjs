@@ -9,7 +9,8 @@ exports.adapter = {
     let event;
     try {
       event = HTTP.toEvent({ headers, body: text });
-      event.validate(); // receiving does not
+      // Receiving does not validate. This throws, or gives false for another version.
+      if (!event.validate()) return { accepted: false, reason: "another specversion" };
     } catch (error) {
       return { accepted: false, reason: error.message };
     }

@@ -38,14 +38,19 @@ class _Alike:
     more: int = 0
 
     def add(self, failure: Failure) -> None:
-        if self.samples and self.samples[-1].origin is failure.origin:
+        """One document may lose several members, and each of them keeps a sample."""
+        is_again = bool(self.samples) and self.samples[-1].origin is failure.origin
+        if is_again and (len(self.samples) >= _KEPT or self._like(failure)):
             return
         self.samples.append(failure)
         if len(self.samples) > _KEPT:
             # The first stays: if a recorded case fails, it is that one, and needs no recording.
-            dropped = max(self.samples[1:-1], key=Failure.plainness)
+            dropped = max(self.samples[1:-1], key=lambda f: (self._like(f) > 1, f.plainness()))
             self.samples.remove(dropped)
-            self.more += 1 + dropped.more
+            self.more += all(f.origin is not dropped.origin for f in self.samples) + dropped.more
+
+    def _like(self, failure: Failure) -> int:
+        return sum(each.pointer == failure.pointer for each in self.samples)
 
 
 class Recorder:

@@ -34,6 +34,10 @@ class Outline:
         nodes = self.nodes[steps]
         return {each for node in nodes for each in (*node.any_of, *node.one_of) if each in nodes}
 
+    def route(self, steps: Steps) -> frozenset[Node]:
+        """The branches that are taken on the way to a place."""
+        return frozenset(b for end in range(len(steps)) for b in self.branches(steps[:end]))
+
     def members(self, steps: Steps) -> list[Steps]:
         """The declared members of the object at a place, present or not."""
         is_object = isinstance(at(self.document, steps), dict)

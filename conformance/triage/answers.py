@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import TypeAlias
 
 from conformance.case import Case
@@ -18,6 +19,7 @@ from conformance.triage.faults import Fault, faults_of
 
 Place: TypeAlias = tuple[str, ...]  # with `*` for every item of an array and every entry of a map
 
+_MOST = 200  # accepted documents that are outlined, for one place
 _HOSTS = 3  # documents that are kept for one value at one place
 
 
@@ -67,6 +69,7 @@ class RightAnswers:
     def __init__(self, evidence: Evidence, contract: Contract) -> None:
         self.contract = contract
         self.accepted = [Answer(case, contract) for case in evidence.accepted]
+        self.texts = {case.text for case in evidence.accepted}
         self.refused = [Answer(case, contract) for case in evidence.refused]
         # A long run keeps only some of its near misses.
         self.forgotten = evidence.guarded - Counter(case.place for case in evidence.refused)
@@ -104,6 +107,15 @@ class RightAnswers:
             for answer, steps, holder in hosts:
                 if isinstance(holder, dict) and place[-1] not in (*holder, "*"):
                     yield answer, (*steps, place[-1]), ABSENT
+
+    def accepted_like(
+        self, outline: Outline, steps: Steps
+    ) -> Iterator[tuple[Outline, Steps, Json]]:
+        """The same for a place of a document, without those that another branch may have let in."""
+        route = outline.route(steps)
+        for answer, where, value in islice(self.accepted_values(self.place(steps)), _MOST):
+            if answer.outline.route(where) <= route:
+                yield answer.outline, where, value
 
     @cached_property
     def _names(self) -> set[str | int]:

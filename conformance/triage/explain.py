@@ -45,7 +45,8 @@ def explain(
     # A name that would leave some of its failures standing is no advice.
     hint = diagnosis.hint + (hint_for(failure.tolerable) if all(needed) else "")
     code = code_named(diagnosis.code)
-    if code.harm is Harm.VALID_REFUSED and code.is_local and group.invariant not in _OF_PROMISES:
+    may_be_meant = code.is_local or code.name in ("similar-items-refused", "member-name-refused")
+    if code.harm is Harm.VALID_REFUSED and may_be_meant and group.invariant not in _OF_PROMISES:
         hint += _MAY_BE_RIGHT
     follows = () if origin.text == case.text else (origin.text,)
     return Finding(

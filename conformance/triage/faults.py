@@ -74,14 +74,14 @@ def content(nodes: Iterable[Node]) -> list[str]:
 
 
 def roots_of(fault: Fault) -> list[str]:
-    """The subschema with its member's name, which its copies have too, and with its location."""
+    """The keyword with its value, and the subschema, where two keywords are one check."""
     if fault.names:
         return [root(fault.keyword, fault.names)]
-    name = next((step for step in reversed(fault.steps) if isinstance(step, str)), None)
-    roots = roots_at(name, [fault.node], of_value=True)
+    source = fault.node.source if isinstance(fault.node.source, dict) else {}
+    roots = [root(fault.keyword, write(source.get(fault.keyword))), root(content([fault.node]))]
     if fault.keyword == "const":  # an unknown tag is one mistake, whichever branch it is tried on
         roots += [root(content([link.node])) for link in fault.path if link.keyword in UNIONS][-1:]
-    return [*roots, root(fault.node.location, content([fault.node]))]
+    return roots
 
 
 def roots_at(name: str | None, nodes: Iterable[Node], *, of_value: bool) -> list[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from conformance.document.pointer import Steps, pointer
 from conformance.document.values import ABSENT, Json, type_of
+from conformance.document.write import write
 from conformance.generate.outline import Edit, Outline, edited, is_same
 from conformance.generate.specimens import Specimens
 from conformance.invariants.diagnoses import is_number
@@ -47,7 +48,8 @@ class Isolator:
     def accepts(self, document: Json, keep: Steps = ()) -> bool | None:
         case, symptom = self._answer.case, self._answer.failure.symptom
         asked = self._experiments
-        return asked.accepts(case, document, symptom, keep) if asked else None
+        verdict = asked.accepts(case, document, symptom, keep) if asked else None
+        return True if verdict is None and write(document) in self._right.texts else verdict
 
     def culprit(self, bad: Outline) -> Culprit:
         controls = [each.outline for each in self._right.accepted_near(self._answer.case)]
@@ -130,18 +132,15 @@ class Isolator:
         return Outline(edited(bad.document, (steps, items)), self._contract)
 
     def _others(self, bad: Outline, steps: Steps) -> Iterator[Json]:
-        mine, accepted = bad.value(steps), self._right.accepted_values(self._right.place(steps))
-        alike = [each for each in accepted if type(each[2]) is type(mine)]
-        if isinstance(mine, dict | list):
-            alike.sort(key=lambda each: _distance(mine, each[2]))
-            branches, judges = bad.branches(steps), bad.judges(steps)
-            hosts = (
-                edited(bad.document, (steps, value))
-                for answer, where, value in alike[:_ALTERNATIVES]
-                if answer.outline.judges(where) == judges
-                and answer.outline.branches(where) <= branches
-            )
-            yield from islice(hosts, _HOSTS)
+        mine, judges, branches = bad.value(steps), bad.judges(steps), bad.branches(steps)
+        alike = [
+            value
+            for other, where, value in self._right.accepted_like(bad, steps)
+            if type(value) is type(mine) and isinstance(mine, dict | list)
+            if other.judges(where) == judges and other.branches(where) <= branches
+        ]
+        alike.sort(key=lambda each: _distance(mine, each))
+        yield from (edited(bad.document, (steps, each)) for each in alike[:_HOSTS])
         if self._experiments:
             others = self._specimens.alternatives(bad.document, steps)
             yield from islice(others, _ALTERNATIVES)
@@ -149,9 +148,8 @@ class Isolator:
     def _holding(self, bad: Outline, steps: Steps) -> Iterator[Outline]:
         """Accepted documents with the same value at a place, and other values beside it."""
         mine = bad.value(steps)
-        for answer, where, value in self._right.accepted_values(self._right.place(steps)):
-            if is_same(value, mine) and where == steps:
-                yield answer.outline
+        accepted = self._right.accepted_like(bad, steps)
+        yield from (other for other, at, value in accepted if at == steps and is_same(value, mine))
         siblings = [each for each in bad.members(steps[:-1]) if each != steps]
         siblings.sort(key=lambda each: type(bad.value(each)) is not type(mine))
         for other in siblings[:_SIBLINGS] if self._experiments else ():

@@ -12,7 +12,6 @@ from conformance.schema.verdict import Expect
 from conformance.triage.evidence import Evidence
 
 _PLACES = 6  # for one kind of failure
-_ELSEWHERE = 12  # cases like a failing one, at other places
 _AROUND = 60  # cases from the part of the document that holds a place
 
 
@@ -33,9 +32,8 @@ def _near(failure: Failure, every: list[tuple[Case, tuple[str, ...]]]) -> Iterat
     expect = Expect.REJECT if failure.symptom is Symptom.ACCEPTED else Expect.ACCEPT
     sweep = [(each, at) for each, at in every if each.expect is expect]
     yield from (c for c, at in sweep if at == where or c.place == case.place)
-    # Its member may be unknown, and then is lost too. And one habit shows at many places.
+    # Its member may be unknown, and then is lost too.
     yield from (c for c, at in every if at == where and c.mistake == PLAIN)
-    yield from islice((c for c, _ in sweep if c.mistake == case.mistake), _ELSEWHERE)
     for end in reversed(range(len(where) or 1)):  # nothing may be checked in a larger part
         around = (c for c, at in reversed(sweep) if at[:end] == where[:end])
         checks = {(c.place, c.keyword, c.location): c for c in around}

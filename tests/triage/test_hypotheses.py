@@ -341,8 +341,9 @@ def test_two_mistakes_that_refuse_values_of_one_member_are_two_causes():
     assert codes(record(name=TEXT), like(theirs)) == ["empty-string-refused", "long-string-refused"]
 
 
-def test_two_members_whose_type_is_unchecked_are_two_causes_beside_one_that_is_checked():
-    assert codes(record(a=TEXT, b=TEXT, c=TEXT), like(record(c=TEXT))) == ["type-not-enforced"] * 2
+def test_one_slip_in_copies_of_a_subschema_is_one_cause_that_lists_its_places():
+    (found,) = Bench(record(a=TEXT, b=TEXT, c=TEXT), like(record(c=TEXT))).groups()
+    assert (found.diagnosis.code, found.places) == ("type-not-enforced", ("/a", "/b"))
 
 
 def test_a_crash_that_a_valid_document_can_cause_is_shown_by_one():

@@ -122,3 +122,27 @@ def test_a_failure_that_does_not_show_alone_is_reproduced_by_the_whole_run():
     finding = bench.triage.finding(found, example, lambda case: f"run {case}")
     assert finding.reproduce == "run None"
     assert "depends on earlier ones" in finding.hint
+
+
+def test_a_place_at_which_little_was_tried_does_not_rename_a_habit():
+    schema = record(a=ZIP, b={"anyOf": [ZIP, FLAG]})
+
+    def takes(value):
+        is_object = isinstance(value, dict)
+        kept = (
+            {k: v.removesuffix("\n") if type(v) is str else v for k, v in value.items()}
+            if is_object
+            else value
+        )
+        return (
+            "\n" not in json.dumps(kept).replace("\\n", "\n")
+            and json.dumps(kept, ensure_ascii=False).isascii()
+            and holds(schema, kept)
+        )
+
+    bench = Bench(schema, takes)
+    cases = [c for c in bench.sweep if c.place == "/a" or c.id.endswith(":trailing-newline")]
+    found = bench.triage.groups(bench.replay([c for c in cases if c.expect == "reject"]))
+    assert [(each.diagnosis.code, len(each.places)) for each in found] == [
+        ("trailing-newline-accepted", 2)
+    ]

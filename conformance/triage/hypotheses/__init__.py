@@ -87,8 +87,9 @@ class Inquiry:
         if not (chosen[1:] and (eligible := predictor.in_a_choice())):
             return chosen
         # Inside a union or a condition, one mistake shows at other places and in both directions.
+        read = {answer for each in chosen if each.width < MEMBER - 1 for answer in each.answers}
         for each in (each for each in chosen if any(node in eligible for node, _ in each.edit)):
-            others = (answer for answer in accepted + refused if answer not in each.predicted)
+            others = (a for a in accepted + refused if a not in each.predicted and a not in read)
             each.also_predicts(predictor.flipped(each.edit, others))
         vague = {answer for each in chosen if not each.edit for answer in each.predicted}
         for answer in (each for each in accepted if each in vague):

@@ -6,7 +6,6 @@ from functools import cache
 from conformance.clusters import by_key
 from conformance.document.pointer import Steps, at, names_in, replaced, steps_to
 from conformance.document.values import type_of
-from conformance.document.write import write
 from conformance.generate import mistakes
 from conformance.generate.probes.names import RUNTIME_NAMES
 from conformance.invariants.probed import RUNTIME_NAME
@@ -43,7 +42,11 @@ class Acceptances:
         # An ordinary fault in a special setting, or in a random document, suggests nothing new.
         refused = set(map(_probe, right.refused))
         special = [a for a in answers if a.case.mistake in lax.OF_A_SETTING]
-        special += (a for a in answers if a.case.is_random and _probe(a) in refused)
+        special += (
+            a
+            for a in answers
+            if a.case.is_random and _probe(a) in refused and not self._is_habitual(a)
+        )
         apart = set(special)
         plain = [each for each in answers if each not in apart]
         named = list(filter(_has_runtime_name, answers))
@@ -53,6 +56,10 @@ class Acceptances:
         taken = {answer for each in (*known, *found) for answer in each.predicted}
         untaken = by_key((each for each in answers if each not in taken), self._spot)
         narrow = [each for spot in untaken for each in self._of_strings(spot)]
+        # Where few strings were tried, a habit that shows elsewhere is likelier than no check.
+        habits = {each.diagnosis for each in narrow}
+        for spot in by_key((each for each in answers if habits and each in taken), self._spot):
+            narrow += (each for each in self._of_strings(spot) if each.diagnosis in habits)
         narrow += (Hypothesis(RUNTIME_NAME, (), alike) for alike in by_key(named, self._spot))
         left = [each for each in plain if each not in taken or each.faults[0].keyword == "required"]
         found += lax.checks(left, narrow, [a for a in plain if self._of_type(a) is NULL], right)
@@ -146,29 +153,20 @@ class Acceptances:
         return any(self._is_valid(replaced(answer.document, steps, f)) for f in forms if f != text)
 
     def _widen(self, found: list[Hypothesis], answers: list[Wrong]) -> None:
-        """A keyword that no place enforces in full is one mistake, with any value or with one."""
+        """A keyword that no place enforces in full is one mistake, whatever its values."""
         failing = {(each.case.place, each.case.keyword) for each in answers}
-        nodes = {node.location: node for node in self._right.contract.layout.nodes}
         cases = (each.case for each in self._right.refused)
-        checks = {(c.location, c.keyword) for c in cases if (c.place, c.keyword) not in failing}
-        sound = {_demand(nodes[at], keyword) for at, keyword in checks if at in nodes and keyword}
+        sound = {case.keyword for case in cases if (case.place, case.keyword) not in failing}
         for alike in by_key(found, lambda h: (h.diagnosis.code, h.answers[0].faults[0].keyword)):
             is_ignored = all(each.edit and each.width not in (READING, TYPE, LAX) for each in alike)
-            is_general = is_ignored or len({tuple(each.roots) for each in alike}) > 1
-            for each in alike:
-                fault = each.answers[0].faults[0]
-                if (demand := _demand(fault.node, fault.keyword)) not in sound:
-                    each.roots = [*each.roots, root(*demand)]
-                if is_general and fault.keyword not in dict(sound):
+            is_repeated = len({tuple(each.roots) for each in alike}) > 1
+            if alike[0].answers[0].faults[0].keyword not in sound and (is_ignored or is_repeated):
+                for each in alike:
                     each.roots = [*each.roots, root("everywhere")]
 
 
 def _probe(answer: Answer) -> Hashable:
     return answer.case.location, answer.case.keyword, answer.case.mistake.name
-
-
-def _demand(node: Node, keyword: str) -> tuple[str, str]:
-    return keyword, write(node.source.get(keyword) if isinstance(node.source, dict) else None)
 
 
 def _string_at(answer: Answer) -> Steps | None:

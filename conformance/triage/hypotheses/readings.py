@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from conformance.case import Invariant
+from conformance.case import Role
 from conformance.document.parse import parse
 from conformance.document.values import ABSENT, Json, is_whole, type_of
 from conformance.errors import InputError
@@ -56,7 +56,8 @@ def of_type(answer: Answer) -> Diagnosis | None:
         rest = edited(answer.document, (fault.steps, ABSENT))
         is_optional = "properties" in last and answer.contract.oracle.is_valid(rest)
         return NULL_FOR_ABSENT if is_optional else NULL
-    if kind == "number" and answer.case.invariant is Invariant.DECIMALS:
+    roles = (answer.contract.defining_role_of(link.node) for link in fault.path)
+    if kind == "number" and Role.DECIMAL in roles:
         return BARE_NUMBER
     return ANY_TYPE if allowed.isdisjoint(_conversions(value)) else COERCED
 

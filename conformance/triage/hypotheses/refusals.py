@@ -3,9 +3,8 @@
 Each is found by reducing one failure, and then predicts the others that hold such a value.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import TypeAlias
 
 from msgspec.structs import replace
@@ -28,7 +27,7 @@ from conformance.invariants.probed import RUNTIME_NAME, refused
 from conformance.invariants.signed import numbers_in
 from conformance.invariants.terms import OWNERS
 from conformance.schema.node import Node, conjuncts
-from conformance.triage.answers import Answer, Place, RightAnswers, Wrong
+from conformance.triage.answers import Answer, RightAnswers, Wrong
 from conformance.triage.experiments import Experiments
 from conformance.triage.faults import content, roots_at
 from conformance.triage.group import is_aimed, root
@@ -49,9 +48,9 @@ _ROUNDED_FIRST = cause(
     "A parser that reads such a number as a double rounds it. Read it exactly.",
     "a large whole number written with a point or an exponent is refused",
 )
+_UNKNOWN = refused(mistakes.EXTRA)
 _RESPELT = (mistakes.WHITESPACE, mistakes.WHOLE_SPELLING, mistakes.ORDER)
 _PLAIN_VALUES: tuple[Json, ...] = ("a", 0, True, {})
-_REFUTERS = 200  # accepted documents that are looked at, for one place
 
 
 @dataclass(eq=False)
@@ -64,10 +63,6 @@ class Blame:
     owner: Invariant | None = Invariant.VALIDATION  # None: that of each failure
     edit: Edit = ()
     is_of_absence: bool = False  # it is also asked about the members that a document lacks
-
-    def places(self, outline: Outline) -> Iterator[Steps]:
-        places = [*outline.nodes, *(outline.absent() if self.is_of_absence else ())]
-        return (steps for steps in places if self.is_at(outline, steps))
 
 
 class Refusals:
@@ -84,7 +79,7 @@ class Refusals:
         self._known = list(known)
         self._found: dict[Hashable, Blame] = {}
         self._tables: dict[Judges, values.Table] = {}
-        self._refuted: dict[tuple[Blame, Place], bool] = {}
+        self._refuted: dict[Hashable, bool] = {}
 
     def hypotheses(self, answers: list[Wrong]) -> list[Hypothesis]:
         reduced: dict[Wrong, tuple[Blame, Culprit]] = {}
@@ -92,10 +87,9 @@ class Refusals:
         answers = sorted(answers, key=lambda a: (not is_aimed(a.failure), a.failure.plainness()))
         for each in sorted(answers, key=_is_respelt):
             isolator = Isolator(each, self._right, self._specimens, self._experiments)
-            is_predicted = any(self._blamed(blame, each) for blame in self._all())
-            if diagnosis := _of_spelling(each, isolator, is_predicted=is_predicted):
+            if diagnosis := _of_spelling(each, isolator):
                 spelt[each] = diagnosis
-            elif not is_predicted:
+            elif not any(self._blamed(blame, each) for blame in self._all()):
                 culprit = isolator.culprit(each.outline)
                 reduced[each] = self._blame(each, culprit, isolator), culprit
         rest = [each for each in answers if each not in spelt]
@@ -113,16 +107,20 @@ class Refusals:
 
     def _blamed(self, blame: Blame, answer: Answer) -> list[Steps]:
         """The places of a document for which it is predicted to fail."""
-        return [each for each in blame.places(answer.outline) if not self._is_refuted(blame, each)]
+        outline = answer.outline
+        places = [*outline.nodes, *(outline.absent() if blame.is_of_absence else ())]
+        return [s for s in places if blame.is_at(outline, s) and self._stands(blame, outline, s)]
 
-    def _is_refuted(self, blame: Blame, steps: Steps) -> bool:
+    def _stands(self, blame: Blame, outline: Outline, steps: Steps) -> bool:
         """A subschema may be used at several places, and be wrongly checked at only one."""
-        key = blame, self._right.place(steps)
+        if blame.diagnosis == _UNKNOWN and outline.is_undeclared(steps):
+            return True  # what is accepted there may have got into a branch that is too lax
+        key = blame, self._right.place(steps), outline.route(steps)
         if key not in self._refuted:
-            accepted = islice(self._right.accepted_values(key[1]), _REFUTERS)
+            accepted = self._right.accepted_like(outline, steps)
             near = (each for each in accepted if blame.is_of_absence or each[2] is not ABSENT)
-            self._refuted[key] = any(blame.is_at(a.outline, where) for a, where, _ in near)
-        return self._refuted[key]
+            self._refuted[key] = any(blame.is_at(other, where) for other, where, _ in near)
+        return not self._refuted[key]
 
     def _hypothesis(
         self,
@@ -186,12 +184,9 @@ class Refusals:
     ) -> values.Table:
         outline, (steps,) = culprit
         judges = _judges(outline, steps)
-        accepted = self._right.accepted_values(self._right.place(steps))
-        taken = {
-            identity(value): value
-            for answer, where, value in islice(accepted, _REFUTERS)
-            if value is not ABSENT and _is_judged(answer.outline, where, judges)
-        }
+        accepted = self._right.accepted_like(outline, steps)
+        present = (each for each in accepted if each[2] is not ABSENT)
+        taken = {identity(v): v for other, where, v in present if _is_judged(other, where, judges)}
         specimens = self._specimens.of(nodes) if self._experiments else []
         if isinstance(own.value, str):
             specimens = [*specimens, *(Specimen(mistakes.PLAIN, v) for v in usual_forms(judges))]
@@ -256,7 +251,7 @@ class Refusals:
             is_theirs = bool(where) and {*holders} <= {*other.nodes[where[:-1]]}
             return is_theirs and _is_free(holders, where)
 
-        blame = Blame(refused(mistakes.EXTRA), [], is_unknown)
+        blame = Blame(_UNKNOWN, [], is_unknown)
         return self._found.setdefault(frozenset(holders), blame)
 
     def _of_rule(self, outline: Outline, steps: Steps, others: list[Steps]) -> Blame:
@@ -290,15 +285,12 @@ def _is_respelt(answer: Wrong) -> bool:
     return answer.case.mistake in _RESPELT or write(answer.document) != answer.case.text
 
 
-def _of_spelling(answer: Wrong, isolator: Isolator, *, is_predicted: bool) -> Diagnosis | None:
+def _of_spelling(answer: Wrong, isolator: Isolator) -> Diagnosis | None:
     """None unless the same value is accepted as it is plainly written."""
     plain = map_numbers(answer.document, lambda n: int(n) if is_whole(n) else n)
     if answer.failure.repeat:
         return answer.failure.diagnosis
-    if not _is_respelt(answer) or write(plain) == answer.case.text:
-        return None
-    verdict = isolator.accepts(plain)
-    if verdict is False or (verdict is None and is_predicted):
+    if not _is_respelt(answer) or write(plain) == answer.case.text or not isolator.accepts(plain):
         return None
     is_of_number = answer.case.mistake == mistakes.WHOLE_SPELLING
     if not is_of_number and isolator.accepts(answer.document) is not False:

@@ -140,3 +140,13 @@ def test_a_pinned_decimal_must_be_accepted():
     (contract,) = load_contract(closed(a=TEXT | {"format": "decimal"}))
     case = next(Generator(pinned(contract, [Pin.of("/a=7.25")])).sweep())
     assert (case.text, case.expect) == ('{"a":"7.25"}', "accept")
+
+
+def test_taking_a_number_for_a_decimal_is_one_cause():
+    def is_amount(value):
+        return type(value) in (int, Decimal) or (
+            type(value) is str and re.fullmatch(NUMERAL, value)
+        )
+
+    done = Outcome(closed(a=TEXT | {"format": "decimal"}), only_member(is_amount))
+    assert done["decimals"] == "fail" and len(done.run.causes) == 1

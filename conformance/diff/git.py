@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from conformance.errors import InputError
+from conformance.errors import InputError, NoVerdictError
 
 
 def output(*arguments: str, given: bytes = b"") -> bytes:
@@ -12,7 +12,7 @@ def output(*arguments: str, given: bytes = b"") -> bytes:
     done = _run(arguments, given)
     if done.returncode:
         said = os.fsdecode(done.stderr).strip().rpartition("\n")[2]
-        raise InputError(f"git failed: {said}")
+        raise NoVerdictError(f"git failed: {said}")
     return done.stdout
 
 

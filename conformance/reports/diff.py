@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from conformance.diff.changes import DiffDirection, Effect, Level, ReleaseChange, Scope, Verdict
+from conformance.diff.codes import ChangeCode
 from conformance.diff.result import BOTH, ChangeKind, Diff
 from conformance.document.parse import parse
 from conformance.document.pointer import at, pointer, steps_to
@@ -235,7 +236,9 @@ def history_in_brief(history: "History") -> Iterator[str]:
         is_waived = each.diff.failing and not each.diff.exit_status
         remark = "" if each.binding else ", before a new major version under a new `$id`"
         label = "waived" if is_waived else each.diff.verdict
-        yield f"{label:<10} {each.name}: {counted(len(each.diff.changes), 'change')}{remark}"
+        unseen = (c.message for c in each.diff.changes if c.code is ChangeCode.RELEASE_UNSEEN)
+        said = counted(len(each.diff.changes), "change")
+        yield f"{label:<10} {each.name}: {said if each is first else next(unseen, said)}{remark}"
     if first and history.first_broken:
         hint = "; --members declared says compatible" * first.diff.breaks_only_if_open
         yield f"breaking: the first release that {spec} breaks is {first.name}{hint}"

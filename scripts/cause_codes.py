@@ -17,7 +17,7 @@ waived causes last.
 
 A *habit* is a mistake of the target's parser, validator or writer, and is one cause wherever it
 shows. A *slip* is a mistake at one place, so a target may have several causes with its code.
-[Causes](../concepts/causes.md) explains how they are told apart.
+[How it works](../concepts/how-it-works.md#causes) explains how they are told apart.
 
 An invariant from [another package](../how-to/plugins.md) may bring codes of its own. They count as
 habits, and are listed after all of these."""

@@ -61,7 +61,7 @@ class Outline:
             return
         is_alike = type(mine) is type(theirs) and isinstance(mine, dict | list)
         is_alike = is_alike and other.branches(steps) <= self.branches(steps)
-        if is_alike and (isinstance(mine, dict) or len(mine) - len(theirs) in (0, 1)):
+        if is_alike and (isinstance(mine, dict) or len(mine) == max(len(theirs), 1)):
             for step in mine | theirs if isinstance(mine, dict) else range(len(mine)):
                 yield from self.edits_from(other, (*steps, step))
         else:

@@ -57,6 +57,18 @@ class Isolator:
             return self._inside(bad, ())
         return self._between(min(controls, key=lambda good: len([*bad.edits_from(good)])), bad)
 
+    def twins(self, culprit: Culprit) -> list[Steps]:
+        """The like places in other items, if the value is accepted once they all have it."""
+        bad, (steps, *_) = culprit
+        place, mine = self._right.place(steps), bad.value(steps)
+        twins = [s for s in bad.nodes if s != steps and self._right.place(s) == place]
+        twins = [each for each in twins if mine is not ABSENT and isinstance(each[-1], int)]
+        return (
+            twins
+            if twins and self.accepts(edited(bad.document, *((s, mine) for s in twins)))
+            else []
+        )
+
     def partners(self, culprit: Culprit) -> tuple[Steps, ...]:
         """The other members that the failure also takes, if it is no matter of one value."""
         bad, (steps,) = culprit

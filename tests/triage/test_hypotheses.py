@@ -355,3 +355,22 @@ def test_a_crash_that_a_valid_document_can_cause_is_shown_by_one():
 
     (result,) = Bench(schema, takes).results()
     assert result.findings[0].text == '{"time":null}'
+
+
+def test_a_name_of_the_runtime_is_not_blamed_where_its_like_is_refused_too():
+    theirs = record() | {"propertyNames": {"pattern": "^[a-z0-9]+$"}}
+    assert codes(record(), like(theirs)) == ["member-name-refused"]
+
+
+RING = record("ring", ring={"type": "array", "minItems": 3, "items": COUNT})
+
+
+def test_a_rule_between_items_is_not_blamed_on_a_value():
+    ((code, message),) = said(RING, lambda v: holds(RING, v) and v["ring"][0] == v["ring"][-1])
+    assert code == "unstated-rule"
+    assert "the items at /ring/*" in message
+
+
+def test_an_array_that_must_have_one_of_two_lengths_is_one_mistake():
+    found = codes(RING, lambda v: holds(RING, v) and len(v["ring"]) in (3, 5))
+    assert found == ["long-array-refused"]

@@ -166,7 +166,11 @@ class Refusals:
         judges, value = _judges(outline, steps), outline.value(steps)
         branches = () if value is ABSENT else sorted(outline.branches(steps), key=str)
         table = self._tables.get(nodes := (*judges, *branches))
-        if others := others or ([] if table else [*isolator.partners(culprit)]):
+        if (
+            others := others
+            or isolator.twins(culprit)
+            or ([] if table else [*isolator.partners(culprit)])
+        ):
             return self._of_rule(outline, steps, others)
         name = str(steps[-1]) if outline.declared(steps) else None
         if value is ABSENT:
@@ -228,9 +232,16 @@ class Refusals:
         """Of an undeclared member that is refused for its name, or for being there at all."""
         outline, (steps,) = culprit
         holder, value, diagnosis = steps[:-1], outline.value(steps), _by_name(outline, steps)
-        names = (name for name in "ab" if (*holder, name) not in outline.nodes)
-        renamed = (edited(outline.document, (steps, ABSENT), ((*holder, n), value)) for n in names)
-        verdicts = list(map(isolator.accepts, renamed))
+
+        def renamed(name: str) -> bool | None:
+            return isolator.accepts(
+                edited(outline.document, (steps, ABSENT), ((*holder, name), value))
+            )
+
+        name = str(steps[-1])
+        if diagnosis is RUNTIME_NAME and renamed(f"{name[:2]}zq{name[2:]}") is False:
+            diagnosis = refused(mistakes.NAME)  # an ordinary name of its shape fares no better
+        verdicts = [renamed(each) for each in "ab" if (*holder, each) not in outline.nodes]
         # Under a pattern, no plain name may be valid with this value.
         is_telltale = diagnosis.name != mistakes.NAME.name and False not in verdicts
         if any(verdicts) or is_telltale:
@@ -271,12 +282,15 @@ class Refusals:
         def is_at(other: Outline, where: Steps) -> bool:
             return other.judges(where) == judges and relation(other, where) in relations
 
-        message = f"valid documents are refused for a rule between {' and '.join(names)}"
+        between = " and ".join(names) if names[1:] else f"the items at {names[0]}"
+        message = f"valid documents are refused for a rule between {between}"
         hint = "Each value is accepted beside another."
         diagnosis = cause(UNSTATED_RULE, hint, f"{message} that the schema does not state")
-        roots = [root(sorted(str(step) for each in places for step in each[-1:]))]
+        roots = [
+            root(sorted({next((s for s in p[::-1] if isinstance(s, str)), "") for p in places}))
+        ]
         blame = Blame(diagnosis, roots, is_at, is_of_absence=True)
-        if len(places) == 2 and first and second[: len(first) - 1] == first[:-1]:
+        if len(places) == len(names) == 2 and first and second[: len(first) - 1] == first[:-1]:
             relations.add(relation(outline, first))
         return self._found.setdefault((*names, *relations), blame)
 

@@ -109,7 +109,13 @@ class Table:
         taken = [each for each in self._taken if type_of(each) == kind]
         if kind == "string" and self._is_picky:
             return "" if value in taken else "most"
-        if isinstance(value, str | list | dict) and len(value) > (most := max(map(len, taken))):
+        sizes = {len(each) for each in taken if isinstance(each, str | list | dict)}
+        most = max(sizes, default=0)  # an array may also have to be of one of a few lengths
+        if (
+            sizes
+            and len(value) not in sizes
+            and len(value) > (min(sizes) if kind == "array" else most)
+        ):
             long = (v for m, v in self._others if m in _OF_LENGTH and type(v) is type(value))
             # A long string shows a limit only if it is made of characters that are accepted.
             if any(len(v) > most and (kind != "string" or {*v} <= {*"".join(taken)}) for v in long):

@@ -9,13 +9,10 @@ from msgspec.structs import replace
 from conformance.diff.codes import ChangeCode
 from conformance.diff.enums import listed_in, listing, relisted
 from conformance.diff.pairs import UNIONS, Conjuncts, Pair, for_members, is_open, name_of, union_of
-from conformance.diff.uncompared import differences, not_compared, uncompared
-from conformance.diff.writers import Sender
 from conformance.document.pointer import pointer
-from conformance.document.values import TYPES, Json, identity
+from conformance.document.values import TYPES, Json
 from conformance.document.write import excerpt, write
 from conformance.schema.dialect import ASSERTING
-from conformance.schema.formats import formats_of
 from conformance.schema.keywords import FIELDS
 from conformance.schema.node import Node
 from conformance.solve.atoms import IS, WHOLE, Has, Members, Properties, none_of
@@ -41,7 +38,6 @@ _COMPARED_AS_WRITTEN = {
     ("unevaluatedItems",): ChangeCode.UNEVALUATED_ITEMS_CHANGED,
 }
 _OF_OTHER_MEMBERS = ("additionalProperties", "unevaluatedProperties")
-_CONTENT = ("contentEncoding", "contentMediaType")
 
 
 class Edit(Struct, frozen=True):
@@ -61,17 +57,15 @@ class Edit(Struct, frozen=True):
 Edits: TypeAlias = Iterator[Edit]
 
 
-def edits(pair: Pair, possible: Callable[[Formula], bool], writer: Sender) -> Edits:
-    yield from _notes(pair, writer.withheld)
-    yield from _withheld(pair, writer)
+def edits(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
     if pair.old.formula is not pair.new.formula:
         yield from _types(pair, possible)
         yield from _other_branches(pair)
         for family in (_values, _as_written, _required, _members, _undeclared, _unions, _logic):
-            yield from (_within_branches(pair, edit) for edit in family(pair))
+            yield from (within_branches(pair, edit) for edit in family(pair))
 
 
-def _within_branches(pair: Pair, edit: Edit) -> Edit:
+def within_branches(pair: Pair, edit: Edit) -> Edit:
     """An edit of the branches that were taken says nothing of null, nor of the other branches."""
     if not (pair.old.taken or pair.new.taken):
         return edit
@@ -116,66 +110,10 @@ def _held_by(clause: Clause | None) -> list[Node | None]:
     return [each for each in (held if isinstance(held, list) else [held]) if isinstance(each, Node)]
 
 
-def _became(subject: str, before: str, after: str) -> str:
+def became(subject: str, before: str, after: str) -> str:
     if before and after:
         return f"{subject} changed" + ("" if before == after else f" from {before} to {after}")
     return f"{subject} {after} was added" if after else f"{subject} {before} was removed"
-
-
-def _notes(pair: Pair, withheld: str) -> Edits:
-    yield from _format(pair)
-    yield from _default(pair)
-    olds, news = (
-        {key: (node, value) for node in side.nodes[::-1] for key, value in uncompared(node).items()}
-        for side in (pair.old, pair.new)
-    )
-    values = ({key: value for key, (_, value) in each.items()} for each in (olds, news))
-    known = (withheld, *(_CONTENT if _formats(pair.old) != _formats(pair.new) else ()))
-    if keys := differences(next(values), next(values), known):
-        location = (olds | news)[keys[0]][0].location + pointer((keys[0],))
-        yield Edit(ChangeCode.NOT_COMPARED, not_compared(keys), location)
-    before, after = (
-        [node for node in _annotated(side, "deprecated") if node.source["deprecated"] is True]
-        for side in (pair.old, pair.new)
-    )
-    if after and not before:
-        yield Edit(ChangeCode.DEPRECATED, "now deprecated", f"{after[0].location}/deprecated")
-
-
-def _formats(side: Conjuncts) -> list[str]:
-    return sorted({name for node in side.nodes for name in formats_of(node)})
-
-
-def _format(pair: Pair) -> Edits:
-    before, after = _formats(pair.old), _formats(pair.new)
-    old, new = pair.old.demand("format"), pair.new.demand("format")
-    if before != after or old is not new:
-        node = next(n for n in (*pair.new.nodes, *pair.old.nodes) if formats_of(n))
-        location = node.location + ("/format" if node.format else "")
-        message = _became("`format`", listing(before), listing(after))
-        edit = Edit(ChangeCode.FORMAT_CHANGED, message, location, ",".join(after), old, new)
-        yield _within_branches(pair, edit)
-
-
-def _default(pair: Pair) -> Edits:
-    before, after = _annotated(pair.old, "default"), _annotated(pair.new, "default")
-    old, new = ([node.source["default"] for node in nodes[:1]] for nodes in (before, after))
-    if identity(old) != identity(new):
-        message = _became("`default`", listing(old), listing(new))
-        location = f"{(after or before)[0].location}/default"
-        yield Edit(ChangeCode.DEFAULT_CHANGED, message, location, _all(new), defaults=(old, new))
-
-
-def _withheld(pair: Pair, writer: Sender) -> Edits:
-    """A member that is still listed, but is never sent."""
-    for name in pair.old.names if writer.withheld else ():
-        if name in pair.new.names and writer.withholds(nodes := pair.new.at(name).nodes):
-            message = f"the member {excerpt(name)} is now `{writer.withheld}`"
-            yield Edit(ChangeCode.MEMBER_REMOVED, message, nodes[0].location, inside=name)
-
-
-def _annotated(side: Conjuncts, keyword: str) -> list[Node]:
-    return [node for node in side.nodes if isinstance(node.source, dict) and keyword in node.source]
 
 
 def _types(pair: Pair, possible: Callable[[Formula], bool]) -> Edits:
@@ -217,22 +155,26 @@ def _values(pair: Pair) -> Edits:
         if lost := [value for value in before if not new.holds(value)]:
             message = f"no longer listed: {listing(lost)}"
             yield Edit(
-                ChangeCode.ENUM_VALUE_REMOVED, message, location, _all(lost), new=none_of(lost)
+                ChangeCode.ENUM_VALUE_REMOVED, message, location, detail_of(lost), new=none_of(lost)
             )
         if gained := [value for value in after if not old.holds(value)]:
             message = f"now listed: {listing(gained)}"
             yield Edit(
-                ChangeCode.ENUM_VALUE_ADDED, message, location, _all(gained), old=none_of(gained)
+                ChangeCode.ENUM_VALUE_ADDED,
+                message,
+                location,
+                detail_of(gained),
+                old=none_of(gained),
             )
     elif after is not None:
         message = relisted(pair) or f"{branch}now limited to {listing(after)}"
-        yield Edit(ChangeCode.ENUM_ADDED, message, location, _all(after), new=new)
+        yield Edit(ChangeCode.ENUM_ADDED, message, location, detail_of(after), new=new)
     elif before is not None:
         message = relisted(pair) or f"{branch}no longer limited to {listing(before)}"
         yield Edit(ChangeCode.ENUM_REMOVED, message, location, old=old)
 
 
-def _all(values: list[Json]) -> str:
+def detail_of(values: list[Json]) -> str:
     return ",".join(sorted(each if isinstance(each, str) else write(each) for each in values))
 
 
@@ -247,8 +189,8 @@ def _as_written(pair: Pair) -> Edits:
                 for clauses in sides
             )
             subject = f"`{min(names)}`" if len(names) == 1 else "the limit"
-            detail = _all([each.node.source.get(each.written) for each in sides[1]])
-            message = _became(subject, before, after)
+            detail = detail_of([each.node.source.get(each.written) for each in sides[1]])
+            message = became(subject, before, after)
             held = [node for each in sides[1] for node in _held_by(each)]
             yield Edit(code, message, _where(pair, *keywords), detail, old, new, brings=held)
 

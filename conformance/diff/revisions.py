@@ -89,6 +89,10 @@ class Copy:
                 where = hidden.relative_to(self.folder)
                 raise NoVerdictError(f"in {self.revision}, {where} {why}")
         self._write([real])
+        if os.path.lexists(path) and not os.path.exists(path):
+            raise NoVerdictError(
+                f"in {self.revision}, {inside} is a link to what git does not track"
+            )
         return path if os.path.exists(path) else None
 
     def _listed(

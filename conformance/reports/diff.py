@@ -111,6 +111,8 @@ def subject(diff: Diff, change: ReleaseChange) -> str:
 
 
 def details(diff: Diff, change: ReleaseChange) -> Iterator[str]:
+    if change.code.stands_for_others:
+        return  # it has no place, and cannot be waived
     yield f"at {change.full_location}"
     if others := [name for name in change.reaches if name != shown_at(diff, change)[0].name]:
         yield f"also in {first_few(others, _USERS_NAMED)}"

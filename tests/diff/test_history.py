@@ -158,6 +158,14 @@ def test_links_are_followed_within_the_repository(empty, tmp_path):
     ]
 
 
+def test_a_link_that_led_nowhere_has_no_verdict(empty):
+    Path("a.json").symlink_to("build/a.json")
+    commit("v1")
+    Path("a.json").unlink()
+    save(Path("a.json"), SHORT)
+    assert status("a.json") == 3
+
+
 def test_a_submodule_is_followed_if_it_has_the_commit(empty):
     save(Path("spec/a.json"), LONG)
     for words in (("init",), ("add", "."), ("commit", "-m", "First")):

@@ -86,6 +86,13 @@ def test_a_waiver_outlives_additions_and_a_narrower_choice(statuses, tmp_path):
     assert api.diff(old, new, waivers=tmp_path / "waivers.toml", include="/b").exit_status == 0
 
 
+def test_a_waiver_for_another_name_says_so(statuses, tmp_path):
+    statuses(STRING, SHORT)
+    (tmp_path / "renamed.json").write_text(write(SHORT))
+    result = api.diff(STRING, tmp_path / "renamed.json", waivers=tmp_path / "waivers.toml")
+    assert (result.exit_status, result.notes[0].endswith("not for renamed")) == (1, True)
+
+
 def test_stored_ids_keep_their_meaning(tmp_path):
     def status(old, new, name):
         file = tmp_path / "waivers.toml"

@@ -1,5 +1,7 @@
 """Waivers for the intended breaks of a release."""
 
+from itertools import chain
+
 from msgspec.structs import replace
 
 from conformance.diff.changes import ReleaseChange
@@ -25,6 +27,12 @@ def with_waivers(diffs: list[Diff], waivers: Waivers) -> list[Diff]:
         for each in own
         if each.has_expired or not any(any(_covers([each], c).values()) for _, c in failing)
     ]
+    notes += (
+        f"waiver {each.number} of {waivers.file} is for {each.contract}, not for {diffs[0].name}"
+        for each in waivers.listed
+        if each.changes and each not in own
+        if any(c.exact_ids.keys() & each.changes for _, c in failing)
+    )
     if waivers.reason is not None:
         blank, added = Waiver(diffs[0].name, waivers.reason, waivers.expires), []
         for diff, change in failing:
@@ -59,13 +67,10 @@ def _covers(waivers: list[Waiver], change: ReleaseChange) -> dict[str, Waiver | 
     """The waiver for each exact id. One that has the change's own id covers every use of it."""
     named = {pattern: each for each in reversed(waivers) for pattern in each.changes}
     globs = [(each, [p for p in each.changes if is_glob(p)]) for each in waivers]
-    whole = named.get(change.id)
-    return {
-        exact: named.get(exact)
-        or whole
-        or named.get(short)
-        or next(
-            (w for w, own in globs if own and (matches(short, own) or matches(exact, own))), None
-        )
-        for exact, short in change.exact_ids.items()
-    }
+
+    def covering(exact: str, short: str) -> Waiver | None:
+        by_name = (named[name] for name in (exact, change.id, short) if name in named)
+        by_glob = (w for w, own in globs if own and (matches(short, own) or matches(exact, own)))
+        return next(chain(by_name, by_glob), None)
+
+    return {exact: covering(exact, short) for exact, short in change.exact_ids.items()}

@@ -13,7 +13,7 @@ from conformance.solve.formula import FALSE, Derived, Formula, any_of
 Goals: TypeAlias = dict[Pair, list[Formula]]  # the values that each pair's own edits judge anew
 
 
-class Edited:
+class Accounted:
     def __init__(self, goals: Goals) -> None:
         self.goals = goals
         self._above = set(goals)
@@ -29,14 +29,14 @@ class Edited:
 
 @dataclass(eq=False)
 class _Shows(Derived):
-    edited: Edited
+    accounted: Accounted
     pair: Pair
 
     def expand(self) -> Formula:
-        ways = [*self.edited.goals.get(self.pair, ())]
+        ways = [*self.accounted.goals.get(self.pair, ())]
         members: dict[Route, list[tuple[str, Formula]]] = {}
         for part, route in self.pair.parts:
-            if (goal := self.edited.shows_in(part)) is FALSE:
+            if (goal := self.accounted.shows_in(part)) is FALSE:
                 continue
             first, *outer = route.steps
             if isinstance(first.key, str):  # as one atom, however many they are

@@ -23,6 +23,7 @@ from conformance.solve.search import found
 
 _Source: TypeAlias = Callable[[tuple[Node, ...]], list[Json]]
 _MOST = 80  # values of one subschema
+_MEMBERS = 12  # that are left out, one at a time
 _SHARE_OF_WORK = 40
 # For a target that wants a form which the schema does not state, or states only loosely.
 _USUAL_FORMS = (
@@ -69,8 +70,8 @@ class Specimens:
         budget = limits.current().max_sweep_steps // _SHARE_OF_WORK
         site = Site(logic, "", nodes, nodes, start, opened=decided)
         swept = list(Sweep(logic, nodes[0], admit, budget).at(site))
-        branches = [branch for node in nodes for branch in (*node.any_of, *node.one_of)]
-        plain = [each for branch in branches[:_MOST] for each in self.plainest((branch,))]
+        pairs = [(node, branch) for node in nodes for branch in (*node.any_of, *node.one_of)]
+        plain = [each for pair in pairs[:_MOST] for each in self.plainest(pair)]
         distinct = {write(each): Specimen(PLAIN, each) for each in self._examples(judges)}
         for each in (*swept[:_MOST], *(Specimen(PLAIN, value) for value in plain)):
             distinct.setdefault(write(each.value), each)
@@ -104,6 +105,9 @@ class Specimens:
         yield with_all(document, [within], self._examples)
         yield (likely := with_all(document, scalars, self._examples, _lifelike))
         yield with_all(likely, absent, self._examples, _lifelike, self.plainest)
+        yield with_all(document, [within], self.plainest)
+        members = (steps for steps in inside if steps != within and isinstance(steps[-1], str))
+        yield from (edited(document, (steps, ABSENT)) for steps in islice(members, _MEMBERS))
         # Then one place at a time, taking turns, since any of them may be the one.
         turns = [others(steps) for steps in scalars[:_MOST]]
         turns += [islice(others(steps), 2) for steps in absent[:_MOST]]

@@ -10,8 +10,10 @@ from conformance.generate.mistakes import PLAIN
 from conformance.invariants.check import Failure, Symptom
 from conformance.schema.verdict import Expect
 from conformance.triage.evidence import Evidence
+from conformance.triage.faults import UNIONS
 
 _PLACES = 6  # for one kind of failure
+_ELSEWHERE = 12  # cases like a failing one, at other places
 _AROUND = 60  # cases from the part of the document that holds a place
 
 
@@ -34,9 +36,11 @@ def _near(failure: Failure, every: list[tuple[Case, tuple[str, ...]]]) -> Iterat
     yield from (c for c, at in sweep if at == where or c.place == case.place)
     # Its member may be unknown, and then is lost too.
     yield from (c for c, at in every if at == where and c.mistake == PLAIN)
+    yield from islice((c for c, _ in sweep if c.mistake == case.mistake), _ELSEWHERE)
     for end in reversed(range(len(where) or 1)):  # nothing may be checked in a larger part
         around = (c for c, at in reversed(sweep) if at[:end] == where[:end])
         checks = {(c.place, c.keyword, c.location): c for c in around}
+        yield from islice((c for c in checks.values() if c.keyword in UNIONS), _ELSEWHERE)
         yield from list(checks.values())[:: len(checks) // _AROUND + 1]
 
 

@@ -146,3 +146,14 @@ def test_a_place_at_which_little_was_tried_does_not_rename_a_habit():
     assert [(each.diagnosis.code, len(each.places)) for each in found] == [
         ("trailing-newline-accepted", 2)
     ]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "code"),
+    [(record(a=False), "every-value-refused"), (record(a=FLAG), "branch-refused")],
+)
+def test_a_refusal_inside_an_optional_object_keeps_its_code_alone(theirs, code):
+    bench = Bench(record(box=record(a={"oneOf": [WHOLE, FLAG]})), like(record(box=theirs)))
+    case = next(c for c in bench.sweep if c.text == '{"box":{"a":0}}')
+    found = bench.groups(lambda each: each in (case, bench.sweep[0]))
+    assert [each.diagnosis.code for each in found] == [code]

@@ -62,9 +62,10 @@ def checks(
             yield _not_required(alike, [*roots, root(fault.keyword, content([fault.node]))], nulls)
             continue
         # A final newline stays a mistake of its own, unless other blanks get in as well.
-        texts = [text for each in left if isinstance(text := each.faults[0].value, str)]
+        others = [each for each in alike if explained.get(each) != readings.NEWLINE.code]
+        texts = [text for each in others if isinstance(text := each.faults[0].value, str)]
         if not is_open and all(text == text.strip() and "\n" not in text for text in texts):
-            alike = [each for each in alike if explained.get(each) != readings.NEWLINE.code]
+            alike = others
         # To leave out a keyword with subschemas would predict far more than it is seen to let in.
         has_parts = fault.keyword in (*ONE_SCHEMA, *SCHEMA_LISTS)
         edit = () if has_parts else edits.without(fault.node, fault.keyword)

@@ -110,6 +110,18 @@ def test_a_rule_is_a_finding_only_with_a_valid_document_that_breaks_it(audited, 
     assert (enforced.exit_status, checks(enforced.undecided)) == (3, ["rule:small"])
 
 
+def test_a_schema_need_not_enforce_a_should(audited, tmp_path):
+    (tmp_path / "rules.py").write_text(
+        "from conformance import broken, rule\n"
+        "@rule('It should be small.', level='should')\n"
+        "def small(number):\n"
+        "    if number > 4:\n"
+        "        yield broken((), 'it is large')\n"
+    )
+    result = audited(SMALL, 'rules = "rules.py"')
+    assert (result.exit_status, checks(result.notes)) == (0, ["rule:small"])
+
+
 def test_what_the_search_gives_up_on_is_undecided_and_a_finding_still_counts(audited):
     assert audited(claiming(a=text("^[a-z]+$")), steps=0).exit_status == 3
     schema = claiming(a=text("^[ab]{90}c{90}$"), b={"type": "integer"})

@@ -32,7 +32,7 @@ def rules(subject: AuditScope, contract: Contract) -> Iterator[AuditFinding]:
             yield replace(_unenforced(contract, rule, example, breach), places=(place,))
         else:
             why = "no example of the contract is a valid document that breaks it"
-            yield _check(rule).undecided(contract.entry, why)
+            yield _check(rule).undecided(contract.entry, why, binding=rule.level == "must")
 
 
 def _check(rule: Rule) -> AuditCheck:
@@ -67,7 +67,7 @@ def _unenforced(contract: Contract, rule: Rule, example: Example, breach: Breach
         f"the schema does not enforce the rule `{rule.source}`; in the witness, {breach.message}"
     )
     return replace(
-        _check(rule).at(node.location, message),
+        _check(rule).at(node.location, message, binding=rule.level == "must"),
         evidence=Exhibit(contract, example.document, steps, example.context, as_it_is=True),
         sample=write(at(example.document, steps)),
     )

@@ -22,6 +22,7 @@ from conformance.targets.base import Inexpressible, Outcome, Session, Unanswered
 
 _ANCHORS = 300
 _ANCHOR_CHARACTERS = 400_000
+_ANCHOR_VALUES = 600
 _EVERY = 25
 _NUMBER = re.compile(r'(?:":|[\[,])(-?[0-9][-+.0-9eE]*)')
 # Each kind of character that may be escaped in a way of its own.
@@ -71,6 +72,8 @@ class Anchors:
             return True
         self._offered += 1
         if len(self._chosen) >= _ANCHORS or len(case.text) > self._room // 8:
+            return False
+        if case.text.count(",") > _ANCHOR_VALUES:  # each spelling of each would be judged
             return False
         unseen = (kind for kind in _ESCAPABLE if kind not in self._seen)
         traits = {("at", case.place), *(kind for kind in unseen if kind.search(case.text))}

@@ -24,6 +24,7 @@ from conformance.triage.group import root
 from conformance.triage.hypotheses.cover import LAX, Edit, Hypothesis
 
 _BLANK = Node("", True)
+_PLAIN = (INSIDE, "properties", "items", "$ref", "allOf", "type", "enum", "const", "required")
 _SUSPECTS = 60
 _RIGHT_ANSWERS = 300  # of each kind, besides those that are about the keyword's own subschema
 
@@ -83,7 +84,9 @@ class Predictor:
     def flipped(self, edit: Edit, answers: Iterable[Wrong]) -> list[Wrong]:
         """Those whose documents get the wrong verdict under an edit."""
         made = _stand_ins(edit)
-        near = (each for each in answers if not made.keys().isdisjoint(self._met(each)))
+        near = (
+            a for a in answers if _may_mend(made, a) and not made.keys().isdisjoint(self._met(a))
+        )
         return [each for each in near if self._flips(made, each)]
 
     def add_if_predicted_jointly(self, hypotheses: Sequence[Hypothesis], answer: Wrong) -> None:
@@ -154,3 +157,9 @@ class Predictor:
                 found += ((node, node.spelled.get(each, each)) for each in keywords)
                 found += ((node, k, *names) for k, _, names in outcome.faults if k == "required")
         return list(dict.fromkeys(found))
+
+
+def _may_mend(made: Mapping[Node, Node], answer: Answer) -> bool:
+    """A fault stays unless its path has an edited subschema, or one with others to turn on."""
+    paths = (fault.path for fault in answer.faults if answer.case.expect is Expect.REJECT)
+    return all(any(n.node in made or n.keyword not in _PLAIN for n in path) for path in paths)

@@ -5,11 +5,6 @@ command starts quickly.
 """
 
 import importlib
-import sys
-
-from conformance import moved
-
-sys.meta_path.insert(0, moved)
 
 TYPE_CHECKING = False  # importing `typing` alone would double the cost of this module
 if TYPE_CHECKING:

@@ -5,20 +5,26 @@ from collections.abc import Hashable, Iterator
 import msgspec
 from msgspec.structs import replace
 
-from conformance.case import Invariant
+from conformance.case import Case, Invariant, Mistake
 from conformance.clusters import by_key
 from conformance.contracts.contract import Contract
 from conformance.corpus.entry import entry_of
 from conformance.engine.task import Task
 from conformance.engine.waivers.subject import Waiving
 from conformance.errors import InputError
-from conformance.invariants.check import Failure
+from conformance.invariants import added_checks
+from conformance.invariants.check import Failure, observed
+from conformance.invariants.exchange import Exchange
+from conformance.invariants.terms import Terms
 from conformance.results import Finding
 from conformance.scenario import SEQUENCE
 from conformance.schema.load import schema_from
+from conformance.schema.verdict import Expect
+from conformance.targets.base import Identity, Reply
 from conformance.triage.group import Group
 
 _MOST_PLACES = 200
+_STEP = Mistake("step", "a step of a scenario", "")
 
 
 def findings_of_scenarios(task: Task, waiving: Waiving) -> Iterator[tuple[Invariant, Finding]]:
@@ -29,6 +35,21 @@ def findings_of_scenarios(task: Task, waiving: Waiving) -> Iterator[tuple[Invari
         if task.job.config.record:
             _record(task, failures[0])
         yield part.group.invariant, waiving.show(part, _finding(task, failures))
+
+
+def judged_by_plugins(task: Task, text: str, reply: Reply) -> list[Failure]:
+    """One step of a scenario, as the invariants of other packages see it."""
+    if not (checks := added_checks()):
+        return []
+    terms = task.terms or Terms(task.contract, Identity(task.target.name))
+    case = Case("", text, Expect.EITHER, Invariant.TRANSPORT, _STEP)
+    task.recorder.cases.update(check.invariant for check in checks)
+    remarks = (each for check in checks for each in check.judge(Exchange(terms, case, reply)))
+    return [
+        observed(each.invariant, each.diagnosis, each.expected, each.got)
+        for each in remarks
+        if isinstance(each, Failure)
+    ]
 
 
 def _cause(failure: Failure) -> Hashable:

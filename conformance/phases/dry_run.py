@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from conformance.engine.job import Job
 from conformance.engine.task import Batch, Task
+from conformance.phases.api.target import OperationTarget
 from conformance.phases.http.actions import REDEMPTION, SURFACE
-from conformance.phases.operations.target import OperationTarget
-from conformance.phases.operations.writes import NEEDS_FLAG
 from conformance.reports.text import counted
 from conformance.results import Run, Subject
+from conformance.targets.api.writes import NEEDS_FLAG
 from conformance.targets.http.curl import curl
 from conformance.targets.http.target import HttpTarget
 

@@ -25,7 +25,7 @@ def execute(job: Job, writers: Sequence[Writer] = ()) -> Run:
 def plan(job: Job) -> list[Batch]:
     """Nothing is sent to a target yet. Raises `InputError`."""
     if job.config.openapi:
-        from conformance.phases.operations.plan import plan_api
+        from conformance.phases.api.plan import plan_api
 
         return [plan_api(job)]
     if job.config.is_of_a_service:

@@ -77,6 +77,7 @@ def joined(target: str, transcripts: Iterable[Transcript]) -> Transcript:
 
 def _stored(outcome: Outcome) -> Json:
     members = {name: value for name, value in asdict(outcome).items() if value is not None}
+    members.pop("applies", None)  # only a whole API says so, and that has no shards
     if "shown_reason" in members:  # the rest of a service's answer is not ours to store
         members["reason"] = members.pop("shown_reason")
     if "fields" in members:  # as text, so that no number is rounded

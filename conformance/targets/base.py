@@ -69,6 +69,7 @@ class Inexpressible(Struct, frozen=True):
     """
 
     reason: str
+    applies: bool = False  # it does apply after all, so its invariant is checked only in part
 
 
 Outcome: TypeAlias = Reply | Crash | Unanswered | Inexpressible

@@ -92,7 +92,7 @@ def _redeem(client: Client, surface: Surface | None, task: Task) -> None:
         task.recorder.note(client.credentials.secrets.masked(note))
         shown = surface and task.contract.rulebook.member("balance")(surface.document)
         reader = None if shown is None else balance
-        IdempotencyCheck(client, call, action, reader, task.recorder).run()
+        IdempotencyCheck(client, call, action, reader, task).run()
     except StoppedError as error:
         raise NoVerdictError(str(error)) from None
     finally:

@@ -13,10 +13,8 @@ from conformance.targets.http.wire import Call
 def shown_by(failure: Failure, client: Client, call: Call, origin: str) -> Failure:
     """The failure with its request, and an id that names the check as its `origin`."""
     assert failure.scenario
-    line = f"{call.method} {call.path}?{call.query}".removesuffix("?")
-    body = line if call.body is None else call.body.decode(errors="replace")
     name = f"{failure.invariant}:{origin}:{failure.case.mistake.name}"
-    case = replace(failure.case, id=name, text=failure.case.text or body)
+    case = replace(failure.case, id=name, text=failure.case.text or call.shown)
     scenario = replace(failure.scenario, curl=curl(client, call))
     return replace(failure, case=case, origin=case, scenario=scenario)
 

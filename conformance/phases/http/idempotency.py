@@ -15,7 +15,8 @@ from conformance.document.parse import parse
 from conformance.document.pointer import pointer
 from conformance.document.values import Json
 from conformance.document.write import write
-from conformance.engine.recorder import Recorder
+from conformance.engine.scenarios import judged_by_plugins
+from conformance.engine.task import Task
 from conformance.errors import NoVerdictError
 from conformance.generate.cases import Generator
 from conformance.invariants.check import Failure, observed
@@ -70,14 +71,15 @@ class IdempotencyCheck:
         template: Call,
         action: Action,
         balance: Callable[[], int] | None,
-        recorder: Recorder,
+        task: Task,
     ) -> None:
         self._client = client
         self._shown = client.disclosure
         self._template = template
         self._action = action
         self._balance = balance
-        self._recorder = recorder
+        self._task = task
+        self._recorder = task.recorder
         self._meanings = Meanings(client.options)
         key = schema_from(action.input).root.properties[action.key]
         self._key_lengths = (key.min_length or 1, key.max_length or 2 * _KEY_LENGTH)
@@ -256,6 +258,10 @@ class IdempotencyCheck:
         self._recorder.cases[Invariant.ROBUSTNESS] += 1
         if response.status >= 500:
             self._add(crashed(response.name, self._shown.body(response)), call)
+            return
+        reply = self._shown.reply(response, self._meanings.verdict(response.status))
+        for failure in judged_by_plugins(self._task, call.shown, reply):
+            self._add(failure, call)
 
     def _changed_balance(self, before: int) -> int:
         assert self._balance

@@ -8,12 +8,14 @@ from conformance.document.parse import inspect
 from conformance.document.pointer import steps_to
 from conformance.document.values import Json
 from conformance.engine.job import Job
+from conformance.engine.scenarios import judged_by_plugins
 from conformance.engine.task import Task
 from conformance.errors import InputError, NoVerdictError
+from conformance.invariants.bodies import BodyJudge
 from conformance.invariants.check import Failure, observed
 from conformance.invariants.diagnoses import Diagnosis
-from conformance.phases.http.bodies import BodyJudge
 from conformance.phases.http.failures import shown_by
+from conformance.targets.base import Reply
 from conformance.targets.http.client import Client
 from conformance.targets.http.served import fetch, request_for
 
@@ -50,6 +52,7 @@ class Surface:
             self.document = document if assessment.holds else None
             for warning in assessment.warnings[:_NOTES]:
                 recorder.note(self._mask(f"{warning.pointer or 'the document'}: {warning.message}"))
+        failures += judged_by_plugins(task, request_for(self.client).shown, Reply(True))
         for failure in failures:
             recorder.add(shown_by(failure, self.client, request_for(self.client), "surface"))
         if self._rulebook.member("actions") and not self._job.config.redeem:

@@ -82,4 +82,4 @@ def _await_recovery(client: Client, control: Call, failed: Response | Silence) -
 def _is_slow(answer: Response | Silence) -> bool:
     if isinstance(answer, Response):
         return False
-    return answer.fault in _SLOW_FAULTS or answer.name.endswith("timed out")
+    return answer.fault in _SLOW_FAULTS or answer.has_waited

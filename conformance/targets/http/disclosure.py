@@ -62,6 +62,9 @@ class Disclosure:
         """The body, or how to see it."""
         return self.body(response) or (f"({ASK_FOR_IT})" if response.body.strip() else "")
 
+    def reply(self, response: Response, accepted: bool | None) -> Reply:
+        return Reply(True) if accepted else self.refusal(response)
+
     def refusal(self, response: Response) -> Reply:
         status = f"HTTP {response.status}"
         start = self.masked(response.body[: _REASON * 4].decode(errors="replace"))[:_REASON]

@@ -20,6 +20,8 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import DecodeError, HTTPError, ReadTimeoutError
 
 from conformance import limits
+from conformance.document.parse import parse
+from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.targets.http.address import Origin, Slot
 from conformance.targets.options import HttpOptions
@@ -51,6 +53,12 @@ class Call(Struct, frozen=True):
     def is_idempotent(self) -> bool:
         return self.method in (*SAFE_METHODS, "PUT", "DELETE")
 
+    @property
+    def shown(self) -> str:
+        """Its body, or else its first line."""
+        line = f"{self.method} {self.path}?{self.query}".removesuffix("?")
+        return line if self.body is None else self.body.decode(errors="replace")
+
     def with_text(self, text: str) -> "Call":
         return replace(self, body=text.encode(errors="surrogatepass"))
 
@@ -71,6 +79,14 @@ class Response(Struct, frozen=True):
     @property
     def text(self) -> str:
         return self.body.decode(errors="replace")
+
+    @property
+    def document(self) -> Json:
+        """None if it holds no JSON."""
+        try:
+            return parse(self.text) if self.body else None
+        except InputError:
+            return None
 
     @property
     def decoded(self) -> str | None:
@@ -99,6 +115,7 @@ class Breakdown(Enum):
 class Silence(Struct, frozen=True):
     fault: Breakdown
     name: str
+    has_waited: bool = False  # for a whole timeout, to connect
 
 
 class _TimedReader(io.RawIOBase):
@@ -238,8 +255,10 @@ def _unreachable(error: BaseException, origin: Origin) -> Silence:
         reason = str(error.reason).lower().replace("_", " ")
         hint = "--cert gives a client certificate" if "alert" in reason else "is it http://?"
         return Silence(Breakdown.INSECURE, f"TLS with {origin} failed ({reason}); {hint}")
-    cause = (getattr(error, "strerror", None) or "timed out").lower()
-    return Silence(Breakdown.UNREACHABLE, f"cannot connect to {origin}: {cause}")
+    told = getattr(error, "strerror", None)
+    cause = (told or "timed out").lower()
+    has_waited = isinstance(error, TimeoutError) or not told
+    return Silence(Breakdown.UNREACHABLE, f"cannot connect to {origin}: {cause}", has_waited)
 
 
 def tls_context(options: HttpOptions) -> ssl.SSLContext:

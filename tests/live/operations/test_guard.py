@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from conformance import api
-from conformance.phases.operations.fields import fields_of, readings
+from conformance.targets.api.fields import fields_of, readings
 from conformance.targets.http.guard import WithheldError
 from conformance.targets.http.target import connect
 from conformance.targets.http.wire import Call

@@ -8,9 +8,9 @@ from urllib.parse import parse_qs
 import pytest
 
 from conformance import api
+from conformance.invariants.responses import ResponseJudge
 from conformance.openapi.description import Description
-from conformance.phases.http.responses import ResponseJudge
-from conformance.phases.operations.inputs import Parameters, compose_parameters
+from conformance.targets.api.inputs import Parameters, compose_parameters
 from conformance.targets.http.disclosure import Disclosure
 from conformance.targets.http.wire import Response
 from tests.live.http.kit import command, serving

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from conformance import api
-from conformance.phases.operations.comparison import side_effects
-from conformance.phases.operations.machine import Moves, search
+from conformance.invariants.storage import side_effects
+from conformance.phases.api.machine import Moves, search
 from conformance.scenario import Step
 from tests.live.http.kit import serving
 from tests.live.operations.library import Library, description, operation

@@ -140,7 +140,7 @@ def test_an_interrupted_run_reports_no_difference_that_it_has_not_seen_again(mon
 
     patches = count()
     table = Flaky("create read change")
-    monkeypatch.setattr("conformance.phases.operations.scripts.Scripts.search_sequences", interrupt)
+    monkeypatch.setattr("conformance.phases.api.scripts.Scripts.search_sequences", interrupt)
     run = table.fuzz(only=["*:/name:*"])
     assert (run.complete, codes(run)) == (False, [])
     assert "could not be tried again" in result(run, "PATCH /things/{id}", "state").reason

@@ -16,6 +16,7 @@ from conformance.builtin.velox.live.defects import Defect
 from conformance.builtin.velox.live.probes import LiveProbe, Traffic
 from conformance.builtin.velox.wire import Answer
 from conformance.case import Case, Invariant, Mistake
+from conformance.ddmin import Trial, ddmin
 from conformance.document.values import identity
 from conformance.document.write import excerpt
 from conformance.engine.task import Task
@@ -262,10 +263,12 @@ class ServerCheck:
             return found
         # The suspect may be wrong: nothing says which notification was answered, for one.
         suspects = [probe for probe in turn if probe is not fault.probe]
-        while len(suspects) > 1:
-            half = suspects[: len(suspects) // 2]
-            suspects = half if self._retry(half, pace) else suspects[len(half) :]
-        return self._retry(suspects, pace) if suspects else []
+        if not (suspects and self._retry(suspects, pace)):
+            return []
+        needed = ddmin(
+            suspects, lambda few: Trial.FAILS if self._retry(few, pace) else Trial.PASSES
+        )
+        return self._retry(needed, pace) if len(needed) == 1 else []
 
     def _retry(self, turn: list[LiveProbe], pace: Timeouts) -> list[Anomaly]:
         talk = self._reopen()

@@ -1,0 +1,1 @@
+"""What other tools load to check a live service."""

@@ -1,0 +1,1 @@
+"""The phases of a whole API, and the scenarios that they play."""

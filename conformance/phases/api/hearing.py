@@ -1,0 +1,129 @@
+"""Every answer of a whole API is put to the invariants, whichever scenario has asked for it."""
+
+import threading
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from conformance.case import Invariant
+from conformance.engine.job import Job
+from conformance.engine.scenarios import judged_by_plugins
+from conformance.engine.task import Task
+from conformance.invariants.check import Failure
+from conformance.invariants.responses import ResponseJudge, is_ambient, unlisted_error
+from conformance.phases.http.failures import crashed, shown_by
+from conformance.scenario import Step
+from conformance.targets.api.endpoints import Endpoint
+from conformance.targets.api.resources import Attempt
+from conformance.targets.api.service import Service
+from conformance.targets.base import Crash
+from conformance.targets.http.curl import curl
+from conformance.targets.http.wire import Call, Response
+
+# Stored waivers name the checks of a response by the tool that first made them.
+RESPONSES = "schemathesis"
+
+
+class Prelude(threading.local):
+    """What has led to the requests that are being sent."""
+
+    steps: tuple[Step, ...] = ()
+    calls: tuple[Call, ...] = ()
+
+
+class Hearing:
+    def __init__(self, job: Job, service: Service) -> None:
+        self.job = job
+        self.tasks: dict[Endpoint, list[Task]] = defaultdict(list)  # one for each input
+        self.prelude = Prelude()
+        self._service = service
+        self._judges: dict[Endpoint, ResponseJudge] = {}
+        self._held: dict[Endpoint, list[tuple[int, Failure]]] = defaultdict(list)
+        self._crashes: dict[Endpoint, dict[tuple[str, str], Failure]] = defaultdict(dict)
+
+    def task(self, endpoint: Endpoint) -> Task:
+        """The one that has the findings of scenarios."""
+        return self.tasks[endpoint][0]
+
+    def hear(self, attempt: Attempt) -> None:
+        if isinstance(attempt.answer, Response):
+            self._judge(attempt, attempt.answer)
+        elif isinstance(attempt.answer, Crash) and not attempt.is_trial:
+            self._note_crash(attempt, attempt.answer)
+        if attempt.accepted:
+            self.confirm(attempt.endpoint)
+
+    def hold(self, endpoint: Endpoint, failure: Failure, call: Call, origin: str) -> None:
+        """It counts once the operation has accepted a request after it."""
+        self._held[endpoint].append((endpoint.outages, self._shown(failure, call, origin)))
+
+    def confirm(self, endpoint: Endpoint) -> None:
+        for outages, failure in self._held.pop(endpoint, ()):
+            if outages == endpoint.outages:
+                self.record(endpoint, failure)
+
+    def report(self, endpoint: Endpoint, failure: Failure, call: Call, origin: str) -> None:
+        self.record(endpoint, self._shown(failure, call, origin))
+
+    def record(self, endpoint: Endpoint, failure: Failure) -> None:
+        if self.job.selects(failure.case.id):
+            self.task(endpoint).recorder.selected += 1
+            self.task(endpoint).recorder.add(failure)
+
+    def has_crashed(self, endpoint: Endpoint) -> bool:
+        return bool(self._crashes[endpoint])
+
+    def report_crashes(self, endpoint: Endpoint) -> None:
+        for key, failure in self._crashes[endpoint].items():
+            if key not in endpoint.crashes_of_cases:
+                self.record(endpoint, failure)
+
+    def _note_crash(self, attempt: Attempt, crash: Crash) -> None:
+        """Crashes on one occasion, such as a made-up id, are one cause in every operation."""
+        endpoint, occasion = attempt.endpoint, attempt.occasion
+        if (key := (crash.summary, occasion)) not in self._crashes[endpoint]:
+            failure = crashed(crash.summary, crash.detail)
+            hint = f"{occasion} {failure.diagnosis.hint}".strip()
+            failure = replace(
+                failure,
+                diagnosis=replace(failure.diagnosis, hint=hint),
+                roots=(f"{crash.summary}:{occasion or endpoint.operation.label}",),
+                detail=occasion,
+            )
+            self._crashes[endpoint][key] = self._shown(failure, attempt.call, RESPONSES)
+
+    def _shown(self, failure: Failure, call: Call, origin: str) -> Failure:
+        client, prelude = self._service.client, self.prelude
+        shown = shown_by(failure, client, call, origin)
+        assert shown.scenario
+        lines = "\n".join(curl(client, each) for each in (*prelude.calls, call))
+        return replace(shown, scenario=replace(shown.scenario, curl=lines, steps=prelude.steps))
+
+    def _judge(self, attempt: Attempt, response: Response) -> None:
+        endpoint, call, service = attempt.endpoint, attempt.call, self._service
+        operation, task = endpoint.operation, self.task(endpoint)
+        recorder, shown = task.recorder, service.client.disclosure
+        if endpoint not in self._judges:
+            self._judges[endpoint] = ResponseJudge(
+                service.description, operation, shown, service.taint
+            )
+        judge = self._judges[endpoint]
+        # A service that takes an invalid document and writes it back has made one mistake.
+        is_echo = not attempt.is_valid and call.body is not None and response.status < 300
+        failures = list(
+            judge.failures(response, is_routed=attempt.is_routed, with_body=not is_echo)
+        )
+        if operation.response(response.status) is None and is_ambient(response.status):
+            recorder.note(f"{response.name} is not among the documented responses")
+            failures += unlisted_error(response) if self.job.config.strict_statuses else ()
+        if not attempt.is_case:  # the engine puts a case to them
+            failures += judged_by_plugins(task, call.shown, shown.reply(response, attempt.accepted))
+        for failure in failures:
+            self.hold(endpoint, failure, call, RESPONSES)
+        by_role = judge.invariants(response)
+        recorder.cases.update([Invariant.TRANSPORT, *by_role])
+        if not endpoint.bodies:
+            recorder.cases.update([Invariant.VALIDATION, Invariant.ROBUSTNESS])
+        for reason in judge.gaps:
+            for invariant in (Invariant.VALIDATION, *by_role):
+                recorder.gap(reason, invariant)

@@ -1,0 +1,119 @@
+"""An input of an operation as the target of a task."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import count
+
+from msgspec.structs import replace
+
+from conformance.case import Case
+from conformance.document.values import ABSENT, Json
+from conformance.document.write import write
+from conformance.engine.task import Phase, Task
+from conformance.errors import NoVerdictError
+from conformance.generate import mistakes
+from conformance.invariants.exchange import Exchange
+from conformance.openapi.encoding import UnsendableError
+from conformance.openapi.operation import (
+    Operation,
+)
+from conformance.phases.api.scripts import Scripts
+from conformance.phases.http.outside import EXPERIMENT
+from conformance.targets.api.inputs import (
+    Body,
+    Input,
+    Parameters,
+    call_of,
+)
+from conformance.targets.api.resources import Attempt
+from conformance.targets.api.session import OperationSession
+from conformance.targets.base import Crash, Hello, Session, Target
+from conformance.targets.http.pacing import StoppedError
+from conformance.targets.http.wire import Call
+
+
+class OperationTarget(Target):
+    """One input of one operation; or none, where only scripts call it."""
+
+    is_deployed = True
+    task: Task
+
+    def __init__(self, scripts: Scripts, operation: Operation, chosen: Input | None) -> None:
+        self.client = scripts.service.client
+        self.name = self.client.address.shown
+        self.scripts = scripts
+        self.operation = operation
+        self.input = chosen
+        self._experiments = count()
+
+    @cached_property
+    def _session(self) -> OperationSession | None:
+        scripts = self.scripts
+        if self.input is None:
+            return None
+        return OperationSession(scripts.controls, self.input, self._send, self._triage_crash)
+
+    def _send(self, attempt: Attempt) -> None:
+        self.scripts.read_back.note(self.scripts.read_back.send(attempt))
+
+    def _triage_crash(self, document: Json, crash: Crash) -> None:
+        task, name = self.task, f"{EXPERIMENT}:random:{next(self._experiments)}"
+        if task.terms:
+            case = task.generator.case(name, document, mistakes.RANDOM)
+            task.recorder.judge(Exchange(task.terms, replace(case, text=write(document)), crash))
+
+    def open(self, hello: Hello) -> Session | None:
+        return self._session
+
+    def curl(self, entry: str, text: str) -> str | None:
+        return self._session.curl(text) if self._session else None
+
+    def sample_request(self) -> Call | None:
+        """For a dry run: with no real id in it, as nothing has been made."""
+        endpoint = self.scripts.service.of(self.operation)
+        arguments = endpoint.parameters.guess(0) if endpoint.parameters else endpoint.arguments
+        try:
+            call = call_of(self.operation, self.scripts.service.base, arguments)
+            if isinstance(self.input, Body) and self.input.plainest is not ABSENT:
+                data, media_type = self.input.encoded(write(self.input.plainest))
+                headers = (*call.headers, ("Content-Type", media_type))
+                return replace(call, body=data, headers=headers)
+        except UnsendableError:
+            return None
+        return call
+
+    @property
+    def is_allowed_to_write(self) -> bool:
+        return self.operation in self.scripts.driver.guard.allowed
+
+    def changes(self) -> list[str]:
+        return list(self.scripts.driver.guard.changed)
+
+    def interrupt(self) -> None:
+        self.scripts.conclude(may_ask=False)
+
+    def close(self) -> None:
+        """Also a run that ends in an error takes away what it has made."""
+        self.scripts.clean_up()
+
+    def if_reached(self, phase: Phase, task: Task) -> Iterable[Case] | None:
+        """Run a phase, provided that the service accepts some request with this input."""
+        controls, endpoint = self.scripts.controls, self.scripts.service.of(self.operation)
+        try:
+            is_reached = controls.reach(self.operation)
+            why_not = controls.prepare(endpoint, self.input) if self.input else ""
+        except StoppedError as stop:
+            raise NoVerdictError(str(stop)) from None
+        if not (is_reached or endpoint.is_withheld):
+            raise NoVerdictError(f"{self.operation.label}: {endpoint.why_not}")
+        if not is_reached or why_not:
+            task.recorder.why_idle = (endpoint.why_not or why_not).partition("\n")[0]
+            return None
+        if self.input and not task.recorder.accepted.cases:
+            control = task.generator.case(":control", self.input.control, mistakes.RANDOM)
+            task.recorder.accepted.add(control)
+        cases = phase.run(task)
+        if cases and phase.name == "sweep" and isinstance(self.input, Parameters):
+            is_whole = task.job.is_whole  # a case that is asked for by its id is always sent
+            return self.scripts.shared.thinned(cases, self.input, task) if is_whole else cases
+        return cases

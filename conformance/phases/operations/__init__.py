@@ -1,1 +1,0 @@
-"""A whole API, checked operation by operation against its OpenAPI description."""

@@ -1,0 +1,1 @@
+"""Reference servers, to try a client or the suite against."""

@@ -1,0 +1,372 @@
+"""Steps as real requests: it makes the resources that they need, and keeps track of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from conformance.document.pointer import Steps
+from conformance.document.values import Json
+from conformance.document.write import write
+from conformance.openapi.encoding import UnsendableError
+from conformance.openapi.operation import Operation
+from conformance.openapi.resources import (
+    ResourceGraph,
+    ResourceType,
+    shape,
+)
+from conformance.scenario import Step
+from conformance.schema.verdict import Expect
+from conformance.targets.api.creations import Creations
+from conformance.targets.api.endpoints import Endpoint
+from conformance.targets.api.filling import Uniques, filled
+from conformance.targets.api.guard import Placement, WriteGuard
+from conformance.targets.api.identify import (
+    in_members,
+    items_in,
+)
+from conformance.targets.api.inputs import PARAMETERS, Body, Parameters, call_of
+from conformance.targets.api.references import References
+from conformance.targets.api.resources import (
+    GONE,
+    Attempt,
+    Resource,
+)
+from conformance.targets.api.service import Service
+from conformance.targets.api.values import value_at
+from conformance.targets.base import Crash
+from conformance.targets.http.guard import WithheldError
+from conformance.targets.http.wire import SAFE_METHODS, Response
+
+_NO_BODY, MADE_UP = "The request has no document.", "An id in the request names nothing."
+_HALF_WRITTEN = "An update of this resource has crashed before, and may have left it unusable."
+_FAILURES = 4  # in a row, after which a type is no longer made
+
+
+class Search(Protocol):
+    """Finding a control takes resources, and making a resource takes a control."""
+
+    def reach(self, operation: Operation) -> bool: ...
+
+    def learn(self, endpoint: Endpoint) -> None: ...
+
+
+class Driver:
+    """`given` has the values of `--param`, and `allowed` the operations of `--allow-write`."""
+
+    def __init__(
+        self,
+        service: Service,
+        given: Mapping[str, str],
+        allowed: Collection[Operation],
+        search: Search,
+    ) -> None:
+        self.observers: list[Callable[[Attempt], None]] = []  # of every answer
+        self._search = search
+        self.service = service
+        self.given = given
+        self.graph = ResourceGraph([each.operation for each in service.endpoints.values()])
+        self.made: list[Resource] = []
+        self.writes: Counter[object] = Counter()  # by what they are about
+        self.guard = WriteGuard(service, self.graph, allowed, self._ask, self._is_made_up)
+        service.client.guard = self.guard
+        self.creations = Creations(service, self.graph, self.guard, self.look)
+        self.references = References(self.graph, given, self.shared)
+        needs = (need for each in self.graph.needs.values() for need in each)
+        self._pinned = {need.key: given[need.name] for need in needs if need.name in given}
+        self._shared: dict[ResourceType, Resource] = {}
+        self._scratch: dict[Operation, Resource] = {}
+        self._busy: set[ResourceType] = set()
+        self._full: set[ResourceType] = set()  # for which no vacant id was found
+        self._failures: Counter[object] = Counter()
+        self._uniques: dict[object, Uniques] = defaultdict(Uniques)
+
+    def perform(self, step: Step, subject: Resource | None = None) -> Attempt:
+        return self.send(self.prepare(step, subject))
+
+    def prepare(
+        self, step: Step, subject: Resource | None = None, renew: Collection[str] = ()
+    ) -> Attempt:
+        """Raises `UnsendableError`. `renew` names members that get unused values."""
+        endpoint = self.service.endpoints[step.operation]
+        operation, chosen = endpoint.operation, endpoint.input(step.entry)
+        if endpoint.only_creates and subject is None:
+            step = replace(step, creates=True)
+        if endpoint.parameters and not endpoint.arguments:
+            endpoint.arguments = endpoint.parameters.guess(0)
+        subject = subject or (None if step.creates else self.subject_for(operation))
+        attempt = Attempt(endpoint, step, subject)
+        self._find_values(attempt)
+        if chosen and step.text is not None:
+            label = chosen.label(step.text)
+            is_valid = label.expect is Expect.ACCEPT
+            attempt.is_valid = is_valid and chosen.is_decisive(step.text, label)
+        text = step.text if isinstance(chosen, Parameters) else None
+        attempt.arguments = self.references.arguments(attempt, text)
+        attempt.call = call_of(operation, self.service.base, attempt.arguments)
+        if not self.service.leads_to(operation, attempt.call):
+            raise UnsendableError
+        if operation.method == "POST" and (kind := self.graph.made_by.get(operation)):
+            self.creations.survey(kind, attempt, self.uniques(operation))
+        bare, is_chosen = attempt.call, attempt.is_real and not step.creates
+        try:
+            self._complete(attempt, renew, is_chosen)
+        except WithheldError as error:
+            if not error.members:
+                raise
+            attempt.call, attempt.renewed = bare, error.members
+            self._complete(attempt, {*renew, *error.members}, is_chosen)
+        return attempt
+
+    def _complete(self, attempt: Attempt, renew: Collection[str], is_chosen: bool) -> None:
+        """The guard is asked early, so that no more is done for a request that cannot leave."""
+        endpoint, step = attempt.endpoint, attempt.step
+        if isinstance(chosen := endpoint.input(step.entry), Body):
+            self._set_body(attempt, chosen, step.text, renew)
+        elif endpoint.body:
+            self._set_body(attempt, endpoint.body, write(endpoint.body.control), renew)
+        placement = self.guard.place(attempt.call, is_chosen=is_chosen)
+        if placement is Placement.OURS and not is_chosen:
+            raise UnsendableError  # a made-up id happens to name what other checks rely on
+        attempt.is_vacant = placement is Placement.VACANT
+
+    def send(self, attempt: Attempt) -> Attempt:
+        endpoint, operation = attempt.endpoint, attempt.endpoint.operation
+        is_plain = attempt.is_valid or attempt.step.entry != PARAMETERS
+        is_bare = attempt.call.body in (None, b"", b"null") and bool(endpoint.bodies)
+        attempt.is_routed = attempt.is_real and is_plain and not attempt.occasion
+        attempt.occasion = attempt.occasion or _occasion(attempt, is_bare=is_bare)
+        if not attempt.call.is_safe:
+            self.writes[attempt.about] += 1
+        attempt.answer = self.service.send(endpoint, attempt.call)
+        attempt.accepted = self.service.verdict(operation, attempt.answer)
+        for observe in self.observers:
+            observe(attempt)
+        self._note_crash(attempt)
+        if attempt.accepted and isinstance(attempt.answer, Response):
+            if operation.method == "DELETE":
+                self._note_deletion(attempt)
+            elif operation.method not in SAFE_METHODS:
+                (uniques := self.uniques(operation)).take(attempt.document)
+                made = attempt.made = self.creations.of(attempt, attempt.answer, uniques)
+                self.made += [made] if made and made.is_ours else []
+                self._note_spoiling(attempt)
+        return attempt
+
+    def look(self, reader: Operation, resource: Resource | None) -> Attempt | None:
+        """A GET of a resource, or of a list that may show it. None if it cannot be made."""
+        with suppress(UnsendableError):
+            return self.perform(Step(reader.label), resource)
+        return None
+
+    def _ask(self, reader: Operation, values: dict[str, Json]) -> Response | None:
+        """For the guard. The answer is not judged, since no case has asked for it."""
+        kind = self.graph.subject(reader)
+        with suppress(UnsendableError):
+            call = self.prepare(Step(reader.label), Resource(kind, values) if kind else None).call
+            answer = self.service.exchange(call)
+            return answer if isinstance(answer, Response) else None
+        return None
+
+    def _is_made_up(self, text: str) -> bool:
+        values = [text, int(text)] if text.isdecimal() and len(text) < 40 else [text]
+        return any(not each.made_up.isdisjoint(values) for each in self._uniques.values())
+
+    def only_update(self, kind: ResourceType) -> None:
+        """No PUT has made one, so from now on a PUT goes to one that exists."""
+        self._full.add(kind)
+
+    def uniques(self, operation: Operation) -> Uniques:
+        return self._uniques[self.graph.written_by(operation) or operation]
+
+    def subject_for(self, operation: Operation) -> Resource | None:
+        """Reads and new children share one resource. Any other write gets its own to spoil."""
+        kind, endpoint = self.graph.subject(operation), self.service.of(operation)
+        if kind is None or self.graph.needs[operation][-1].key in self._pinned:
+            return None
+        is_gentle = operation.method == "POST" and operation in self.graph.made_by
+        if operation.method in SAFE_METHODS or (is_gentle and not endpoint.spends_its_subject):
+            return self.shared(kind)
+        own = self._scratch.get(operation)
+        if own is None or not own.is_usable:
+            self.discard(own)
+            if own := self.make(kind):
+                self._scratch[operation] = own
+        may_create = operation in kind.makers and kind not in self._full
+        return own or (None if may_create else self.shared(kind))
+
+    def retire(self, resource: Resource) -> None:
+        """It has gone, or is of no more use: the next request gets another."""
+        resource.is_spoilt = resource.is_ours
+
+    def shared(self, kind: ResourceType) -> Resource | None:
+        found = self._shared.get(kind)
+        if found is None or not found.is_usable:
+            found = self.make(kind) or self._shared.get(kind)
+            found = found if found and found.is_usable else self._borrow(kind)
+            if found:
+                self._shared[kind] = found
+        return found
+
+    def keep(self, attempt: Attempt) -> None:
+        """What a control has made, or has named by luck, serves the other operations."""
+        if made := attempt.made:
+            self._shared.setdefault(made.kind, made)
+        values = dict(attempt.values)
+        for need in self.graph.needs[attempt.endpoint.operation]:
+            kind, is_guess = self.graph.by_key[need.key], need.key not in values
+            values.setdefault(need.key, value_at(attempt.arguments, (need.location, need.name)))
+            if is_guess and attempt.call.method != "DELETE":
+                named = dict.fromkeys(kind.names, values[need.key])
+                self._shared.setdefault(kind, Resource(kind, named | values))
+
+    def make(self, kind: ResourceType) -> Resource | None:
+        if kind in self._busy or self._failures[kind] >= _FAILURES:
+            return None
+        self._busy.add(kind)
+        try:
+            for maker in filter(self._search.reach, list(kind.makers)):
+                if maker.method == "PUT" and kind in self._full:
+                    continue
+                step = Step(maker.label, creates=maker.method == "PUT")
+                with suppress(UnsendableError):
+                    if not ((attempt := self.perform(step)).made and attempt.made.is_ours):
+                        self._search.learn(attempt.endpoint)
+                        uniques = self.uniques(maker).names
+                        attempt = self.send(self.prepare(step, renew=uniques))
+                    if attempt.made:
+                        self._failures[kind] = 0
+                        for _ in self.creations.polls(attempt):
+                            lags = self.creations.lag_after(attempt)
+                            if not lags or self.creations.is_there(attempt.made) is not False:
+                                break
+                        return attempt.made
+                self._failures[kind] += 1
+            return None
+        finally:
+            self._busy.remove(kind)
+
+    def discard(self, resource: Resource | None) -> None:
+        """Delete it, if it is ours and DELETE may be called."""
+        if not (resource and resource.is_ours and resource.is_alive and resource.kind.deleters):
+            return
+        deleter = resource.kind.deleters[0]
+        with suppress(UnsendableError):
+            if self.perform(Step(deleter.label), resource).status in GONE:
+                resource.is_deleted = True
+
+    def discard_if_spare(self, resource: Resource | None) -> None:
+        """Lists then stay short, and show the next one."""
+        if resource and self._shared.get(resource.kind) is not resource:
+            self.discard(resource)
+            if not resource.is_alive and self.made[-1:] == [resource]:
+                self.made.pop()
+
+    def clean_up(self) -> None:
+        """Children go before their parents."""
+        for resource in reversed(list(self.made)):
+            self.discard(resource)
+        self.made = [each for each in self.made if each.is_ours and each.is_alive]
+
+    def _borrow(self, kind: ResourceType) -> Resource | None:
+        """One that is there already: from a list, or under an id that the description gives."""
+        if kind in self._busy or self._failures[kind, "borrow"]:
+            return None
+        self._failures[kind, "borrow"] += 1
+        listers = [*kind.lists, *filter(None, map(self.graph.collection_of, kind.names))]
+        for lister in filter(self._search.reach, dict.fromkeys(listers)):
+            attempt = self.perform(Step(lister.label))
+            listed = attempt.answer.document if isinstance(attempt.answer, Response) else None
+            for item in (items_in(listed) or [])[:1]:
+                for guess in in_members(kind, item):
+                    found = Resource(
+                        kind, attempt.values | guess.values, False, (*attempt.parents,)
+                    )
+                    is_usable = self.creations.may_send(guess, attempt)
+                    if is_usable and (
+                        self.creations.is_there(found) if kind.readers else guess.is_likely
+                    ):
+                        self.creations.found(found)
+                        return found
+        any(map(self._search.reach, kind.readers))
+        return self._shared.get(kind)
+
+    def _find_values(self, attempt: Attempt) -> None:
+        operation, subject = attempt.endpoint.operation, attempt.subject
+        needs = self.graph.needs[operation]
+        values = dict(subject.values) if subject else {}
+        attempt.parents += [subject] if subject else []
+        for need in reversed(needs[: len(needs) - attempt.step.creates]):
+            kind = self.graph.by_key[need.key]
+            if need.key not in values | self._pinned and (found := self.shared(kind)):
+                values = found.values | values
+                attempt.parents.append(found)
+        attempt.values = values | {
+            n.key: self._pinned[n.key] for n in needs if n.key in self._pinned
+        }
+        if attempt.step.creates:
+            attempt.values |= self._vacant_id(attempt)
+
+    def _vacant_id(self, attempt: Attempt) -> dict[str, Json]:
+        endpoint = attempt.endpoint
+        need = self.graph.needs[endpoint.operation][-1]
+        kind, steps = self.graph.by_key[need.key], (need.location, need.name)
+        assert endpoint.parameters
+        like = value_at(endpoint.arguments, steps)
+        value = self._uniques[kind].unused(endpoint.parameters.nodes_at(steps), steps, like)
+        values = dict.fromkeys(kind.names, value)
+        if value is None:
+            raise WithheldError
+        return values
+
+    def _set_body(
+        self, attempt: Attempt, body: Body, text: str | None, renew: Collection[str]
+    ) -> None:
+        attempt.body = body
+        if text is None:
+            return
+
+        def real_id(steps: Steps, value: Json) -> Json:
+            return self.references.in_body(attempt, body, steps, value)
+
+        text = filled(body, text, real_id, self.uniques(attempt.endpoint.operation), renew)
+        data, media_type = body.encoded(text)
+        attempt.document = body.label(text).value
+        headers = (*attempt.call.headers, ("Content-Type", media_type))
+        attempt.call = replace(attempt.call, body=data, headers=headers)
+
+    def _note_crash(self, attempt: Attempt) -> None:
+        """An update may store its value and then crash, as may every later request about it."""
+        subject, operation = attempt.subject, attempt.endpoint.operation
+        is_update = subject and subject.is_ours and operation in subject.kind.updaters
+        if subject and is_update and isinstance(attempt.answer, Crash):
+            subject.is_spoilt = subject.has_crashed = True
+
+    def _note_deletion(self, attempt: Attempt) -> None:
+        subject, operation = attempt.subject, attempt.endpoint.operation
+        if subject and attempt.is_real and operation in subject.kind.deleters:
+            # A near miss of its id may have been read as another, which names nothing.
+            subject.is_deleted = attempt.is_valid or not self.creations.is_there(subject)
+
+    def _note_spoiling(self, attempt: Attempt) -> None:
+        written = attempt.made or attempt.subject
+        if attempt.endpoint.spends_its_subject and attempt.subject:
+            self.retire(attempt.subject)
+        if attempt.is_valid or attempt.step.entry == PARAMETERS:
+            return
+        if written and written.kind is self.graph.written_by(attempt.endpoint.operation):
+            written.is_spoilt = written.is_ours
+            if written.id_member:
+                self.service.taint.ids.add((written.id_member, str(written.id)))
+                return
+        self.service.taint.paths.add(shape(attempt.endpoint.operation.path))
+
+
+def _occasion(attempt: Attempt, *, is_bare: bool) -> str:
+    if is_bare:
+        return _NO_BODY
+    if not attempt.is_real:
+        return MADE_UP
+    return _HALF_WRITTEN if attempt.subject and attempt.subject.has_crashed else ""

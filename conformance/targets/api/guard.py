@@ -1,0 +1,273 @@
+"""The one guard on writes to a whole API: a run changes only what it has made.
+
+It goes by the request as it is about to leave, and not by what the sender meant by it.
+"""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+from conformance.document.values import Json
+from conformance.openapi.operation import Operation
+from conformance.openapi.resources import Need, ResourceGraph, ResourceType, is_id_of_another
+from conformance.targets.api.fields import Field, fields_of, readings
+from conformance.targets.api.identify import Naming, naming, shows_id_as
+from conformance.targets.api.resources import GONE, Resource
+from conformance.targets.api.service import Service
+from conformance.targets.api.writes import Writes
+from conformance.targets.http.guard import Guard, WithheldError
+from conformance.targets.http.wire import Call, Response, Silence
+
+Ids = dict[str, str]  # by the key of each parameter that names a resource
+
+_UNGUESSABLE = 8  # characters, of an id that was made up at random
+_PLAUSIBLE = re.compile(r"[\w.@-]{1,64}")
+_MALFORMED = (400, 422)
+_JUST_NOW = 1.0  # seconds
+
+
+class Placement(Enum):
+    HARMLESS = auto()  # it reads, creates, or is about something under what the run has made
+    OURS = auto()
+    VACANT = auto()  # its id has just been shown to name nothing
+    FOREIGN = auto()  # --allow-write permits it
+
+
+class _Admitted(NamedTuple):
+    call: Call
+    operation: Operation
+    ids: Ids
+    placement: Placement
+
+
+class WriteGuard(Guard):
+    """`ask` makes a GET that is not judged. `is_made_up` tells the values drawn at random."""
+
+    def __init__(
+        self,
+        service: Service,
+        graph: ResourceGraph,
+        allowed: Collection[Operation],
+        ask: Callable[[Operation, dict[str, Json]], Response | None],
+        is_made_up: Callable[[str], bool],
+    ) -> None:
+        self.changed: dict[str, None] = {}  # the operations that wrote to what was not ours
+        self.has_deleted_anothers = False
+        self.writes = Writes(service.description.operations, graph)
+        self.allowed = allowed
+        self._service = service
+        self._graph = graph
+        self._ask = ask
+        self._is_made_up = is_made_up
+        self._ours: dict[tuple[str, str], list[Resource]] = defaultdict(list)
+        self._theirs: set[tuple[ResourceType, str]] = set()
+        self._chosen: set[tuple[str, str]] = set()  # by the user, a list or an example
+        self._admitted: _Admitted | None = None
+        self._answers: dict[tuple[Operation, str], tuple[float, Response | None]] = {}
+        self._id_members: dict[ResourceType, set[str]] = defaultdict(set)
+
+    def own(self, resource: Resource, keys: Collection[str]) -> None:
+        """`keys` are those of the parameters by which it is known to be reached."""
+        self.note_id_member(resource)
+        for key in keys:
+            alike = self._ours[key, str(resource.values[key])]
+            alike[:] = [each for each in alike if each.is_alive and not each.is_claim]
+            alike.append(resource)
+
+    def note_id_member(self, resource: Resource) -> None:
+        self._id_members[resource.kind].update(filter(None, [resource.id_member]))
+
+    def note_anothers(self, kind: ResourceType, value: Json) -> None:
+        self._theirs.add((kind, str(value)))
+
+    def is_anothers(self, kind: ResourceType, value: Json) -> bool:
+        return (kind, str(value)) in self._theirs
+
+    def place(self, call: Call, *, is_chosen: bool = False) -> Placement:
+        """`is_chosen`: its ids are real ones, and not made up. Raises `WithheldError`."""
+        if call.is_safe:
+            return Placement.HARMLESS
+        if self._admitted is None or self._admitted.call != call:
+            operation = self._service.operation_at(call)
+            if operation is None:
+                raise WithheldError
+            ids = self._ids_in(operation, call)
+            self._chosen.update(ids.items() if is_chosen else ())
+            placement = self._placement(operation, call, ids)
+            if taken := frozenset(self._taken_members(operation, call, ids)):
+                raise WithheldError(taken)
+            self._admitted = _Admitted(call, operation, ids, placement)
+        return self._admitted.placement
+
+    def admit(self, call: Call) -> None:
+        self.place(call)
+
+    def observe(self, call: Call, answer: Response | Silence) -> None:
+        if self._admitted is None or self._admitted.call != call:
+            return
+        _, operation, ids, placement = self._admitted
+        status = answer.status if isinstance(answer, Response) else 0
+        if 0 < status < 502:  # else it may be sent again, though it has taken effect
+            self._admitted = None
+        if 400 <= status < 500:
+            return
+        self._answers = {key: (0, each) for key, (_, each) in self._answers.items() if _is_ok(each)}
+        if placement is Placement.FOREIGN:
+            self.changed[f"{call.method} {operation.path}"] = None
+            self.has_deleted_anothers |= call.method == "DELETE"
+        elif placement is Placement.VACANT and call.method != "DELETE" and ids:
+            need = self._graph.needs[operation][-1]
+            claim = Resource(self._graph.by_key[need.key], dict(ids), True, is_claim=True)
+            self.own(claim, [need.key])
+
+    def _placement(self, operation: Operation, call: Call, ids: Ids) -> Placement:
+        """`operation` has the path, and unless another method is being tried, the method too."""
+        needs, writes = self._graph.needs[operation], self.writes
+        is_described = call.method == operation.method
+        is_allowed = operation in self.allowed
+        if is_described and writes.creates(operation):
+            return Placement.HARMLESS
+        if is_described and writes.only_computes(operation) and not self._names_anothers(call):
+            return Placement.HARMLESS
+        if len(ids) < len(needs):  # without its id, it may be about them all
+            raise WithheldError
+        ours = self._ours_among(needs, ids)
+        kind = self._graph.subject(operation)
+        if ours and kind and (needs[-1] in ours or not kind.readers):
+            return Placement.OURS if needs[-1] in ours else Placement.HARMLESS
+        if is_allowed and all(n in ours or (n.key, ids[n.key]) in self._chosen for n in needs):
+            return Placement.FOREIGN
+        may_create = is_described and writes.may_create_at_an_id(operation)
+        if not (is_allowed or ours or may_create or call.method in ("PUT", "DELETE")):
+            raise WithheldError
+        if kind:
+            is_vacant, own = self._is_vacant(kind, ids), ids[needs[-1].key]
+            # With no GET that can tell, only an id that nobody could have is taken to be free.
+            is_free = (may_create or is_allowed or bool(kind.readers)) and self._is_unheard_of(own)
+            if is_vacant or (is_vacant is None and is_free):
+                return Placement.VACANT
+        if may_create and (reader := self._graph.at("GET", operation.path)):
+            answer = self._ask(reader, dict(ids))
+            if answer and answer.status in GONE and not (kind and reader in kind.readers):
+                return Placement.HARMLESS  # there is none at that path yet
+        raise WithheldError
+
+    def _ids_in(self, operation: Operation, call: Call) -> Ids:
+        sent = {
+            "path": operation.placed(call.path.removeprefix(self._service.base)),
+            "query": _once_each(parse_qsl(call.query)),
+            "header": _once_each(list(call.headers)),
+        }
+        found = (
+            (n.key, sent.get(n.location, {}).get(n.name)) for n in self._graph.needs[operation]
+        )
+        return {key: text for key, text in found if text}
+
+    def _ours_among(self, needs: list[Need], ids: Ids) -> list[Need]:
+        """To link ours to another's, as `PUT /teams/{theirs}/members/{ours}` does, changes both."""
+        ours: list[Need] = []
+        for number, need in enumerate(needs):
+            kinds = {self._graph.by_key[each.key] for each in ours}
+            above = [
+                each.key for each in needs[:number] if self._graph.by_key[each.key] not in kinds
+            ]
+            # A near miss with white space around our id can be taken for no other.
+            texts = ids[need.key], ids[need.key].strip()
+            if any(
+                each.is_ours
+                and each.is_alive
+                and all(str(each.values.get(key)) == ids[key].strip() for key in above)
+                for text in texts
+                for each in self._ours.get((need.key, text), ())
+            ):
+                ours.append(need)
+        return ours
+
+    def _is_vacant(self, kind: ResourceType, ids: Ids) -> bool | None:
+        """None if no GET can tell. One that has never served anything may answer 404 to all."""
+        for reader in kind.readers[:1]:
+            answer = self._answer(reader, kind, ids)
+            if _is_ok(answer):
+                return False
+            if answer and answer.status in (*GONE, *_MALFORMED):
+                return self._service.of(reader).has_accepted or None
+        return None
+
+    def _answer(self, reader: Operation, kind: ResourceType, ids: Ids) -> Response | None:
+        own = next(text for key, text in reversed(ids.items()) if key in kind.names)
+        values: dict[str, Json] = dict.fromkeys(kind.names, own) | ids
+        key = reader, repr(values)
+        asked, answer = self._answers.get(key, (0, None))
+        if not _is_ok(answer) and time.monotonic() - asked > _JUST_NOW:
+            answer = self._ask(reader, values)
+            self._answers[key] = time.monotonic(), answer
+        return answer
+
+    def _is_unheard_of(self, text: str) -> bool:
+        is_random = len(text) >= _UNGUESSABLE and self._is_made_up(text)
+        return is_random or not any(map(_PLAUSIBLE.fullmatch, readings(text)))
+
+    def _names_anothers(self, call: Call) -> bool:
+        return any(
+            is_id_of_another(names[-1])
+            and (kind := self._graph.referred_to(names[-1])) is not None
+            and self.is_anothers(kind, text)
+            for names, text in fields_of(call)
+        )
+
+    def _taken_members(self, operation: Operation, call: Call, ids: Ids) -> Iterator[str]:
+        """Those that hold the id of something that exists, which a store may overwrite."""
+        kind, needs = self._graph.written_by(operation), self._graph.needs[operation]
+        if kind is None:
+            return
+        routing = {(need.name,) for need in needs if need.location == "query"}
+        fields = [each for each in fields_of(call) if each[0] not in routing]
+        own = {text for key, text in ids.items() if key in kind.names}
+        is_wrapped = len({names[0] for names, _ in fields}) == 1
+        for field in dict.fromkeys(fields):
+            names, known = field[0], self._id_members[kind]
+            rank = Naming.SURE if names[-1] in known else naming(kind, names[-1])
+            if rank is Naming.NONE or (rank is Naming.MAYBE and known):
+                continue
+            if any(self._graph.referred_to(each) not in (None, kind) for each in names):
+                continue
+            is_sure = rank is Naming.SURE and (is_wrapped or len(names) == 1)
+            if any(
+                self._is_taken(kind, ids, field, text, is_sure=is_sure)
+                for text in readings(field[1]) - own
+            ):
+                yield names[-1]
+
+    def _is_taken(
+        self, kind: ResourceType, ids: Ids, field: Field, text: str, *, is_sure: bool
+    ) -> bool:
+        """`is_sure`: the member is named as the id is, and is the resource's own."""
+        key = next(reversed(kind.names))
+        is_ours = any(each.is_ours and each.is_alive for each in self._ours.get((key, text), ()))
+        if is_ours or (len(text) >= _UNGUESSABLE and self._is_made_up(text)):
+            return False
+        if not kind.readers:
+            is_guessable = len(text) < _UNGUESSABLE and not self._is_unheard_of(text)
+            return is_sure and (is_guessable or self.is_anothers(kind, text))
+        asked = {name: each for name, each in ids.items() if name != key} | {key: text}
+        answer = self._answer(kind.readers[0], kind, asked)
+        if answer and _is_ok(answer):
+            return is_sure or shows_id_as(answer.document, text, field[0])
+        is_vacant = answer is not None and answer.status in (*GONE, *_MALFORMED)
+        return is_sure and (
+            self.is_anothers(kind, text) or not (is_vacant or self._is_unheard_of(text))
+        )
+
+
+def _is_ok(answer: Response | None) -> bool:
+    return answer is not None and answer.status < 400
+
+
+def _once_each(pairs: list[tuple[str, str]]) -> dict[str, str]:
+    """Of a name that is there twice, a server may take either value, so neither is known."""
+    names = [name for name, _ in pairs]
+    return {name: text for name, text in pairs if names.count(name) == 1}

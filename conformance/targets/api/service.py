@@ -1,0 +1,124 @@
+"""The API under test: its operations, and how each request is sent."""
+
+from collections.abc import Sequence
+
+from conformance.config import Config
+from conformance.openapi.description import Description
+from conformance.openapi.operation import Operation, route
+from conformance.openapi.resources import shape
+from conformance.targets.api.endpoints import Endpoint
+from conformance.targets.api.resources import Taint
+from conformance.targets.base import Crash, Unanswered
+from conformance.targets.http.blame import insist, is_doubtful, settle
+from conformance.targets.http.client import Client
+from conformance.targets.http.guard import WithheldError
+from conformance.targets.http.meanings import Meanings
+from conformance.targets.http.wire import Call, Response
+
+_CHECK_EVERY = 10  # server errors
+
+
+class Service:
+    """Its methods raise `StoppedError` once the client has given up."""
+
+    def __init__(
+        self,
+        config: Config,
+        client: Client,
+        description: Description,
+        endpoints: Sequence[Endpoint],
+    ) -> None:
+        self.config = config
+        self.client = client
+        self.description = description
+        self.base = client.address.path.rstrip("/")
+        self.endpoints = {each.operation.label: each for each in endpoints}
+        self.taint = Taint()
+        self._meanings = Meanings(client.options)
+        self._rivals: dict[tuple[str, int], list[Operation]] = {}
+        for each in description.operations:
+            self._rivals.setdefault((each.method, each.path.count("/")), []).append(each)
+        self._control: Call | None = None
+        self._errors = 0
+        client.disclosure.learn(lambda: description.document)
+
+    def of(self, operation: Operation) -> Endpoint:
+        return self.endpoints[operation.label]
+
+    def leads_to(self, operation: Operation, call: Call) -> bool:
+        """Whether a request reaches that operation, and no other."""
+        rivals = self._rivals[operation.method, operation.path.count("/")]
+        chosen = route(rivals, call.method, call.path.removeprefix(self.base))
+        return chosen is not None and shape(chosen.path) == shape(operation.path)
+
+    def operation_at(self, call: Call) -> Operation | None:
+        """The one that a request reaches; or for a method that its path lacks, any of that path."""
+        path = call.path.removeprefix(self.base)
+        rivals = self._rivals.get((call.method, path.count("/")), [])
+        others = (each for each in self.description.operations if each.takes(path))
+        found = route(rivals, call.method, path) or min(
+            (each for each in others if each.label in self.endpoints),
+            key=lambda each: len(each.placeholders),
+            default=None,
+        )
+        return found if found and found.label in self.endpoints else None
+
+    def verdict(self, operation: Operation, answer: Response | Crash | Unanswered) -> bool | None:
+        """Whether it accepts or refuses. A redirect accepts if no other success is described."""
+        if not isinstance(answer, Response):
+            return None
+        verdict = self._meanings.verdict(answer.status)
+        if verdict is None and answer.status // 100 == 3 and answer.status != 304:
+            return (str(answer.status) in operation.responses and not operation.successes) or None
+        return verdict
+
+    def send(self, endpoint: Endpoint, call: Call) -> Response | Crash | Unanswered:
+        answer = self.exchange(call)
+        if isinstance(answer, Response):
+            endpoint.statuses[answer.status] += 1
+            if answer.status >= 500 and self._meanings.verdict(answer.status) is None:
+                answer = Crash(answer.name, self.client.disclosure.body(answer))
+        endpoint.is_confirmed = bool(self.verdict(endpoint.operation, answer))
+        endpoint.has_accepted |= endpoint.is_confirmed
+        return answer
+
+    def exchange(self, call: Call) -> Response | Crash | Unanswered:
+        """An outage, or a gateway's failure, is not put down to the request."""
+        client = self.client
+        answer = client.send(call)
+        is_in_doubt = not isinstance(answer, Response) or answer.status >= 500
+        control = self._usable_control(call) if is_in_doubt else self._control
+        if not isinstance(answer, Response) or is_doubtful(answer):
+            return settle(client, call, answer, control) if control else insist(client, call)
+        if answer.status < 500:
+            if _rank(call, answer.status) > (_rank(control, 200) if control else 0):
+                self._control = call
+        elif control:
+            self._errors += 1
+            if self._errors % _CHECK_EVERY == 1 and insist(client, control).status >= 500:
+                return self._outage(call, answer, control)
+        return answer
+
+    def _usable_control(self, suspect: Call) -> Call | None:
+        """A refused write serves only as long as what it is about is still ours."""
+        try:
+            if self._control and not self._control.is_safe:
+                self.client.guard.admit(self._control)
+                self.client.guard.admit(suspect)
+        except WithheldError:
+            self._control = None
+        return self._control
+
+    def _outage(self, call: Call, answer: Response, control: Call) -> Response | Unanswered:
+        if call.path == control.path:  # what we stored there may be the cause
+            self._control = None
+            return answer
+        self._errors = 0
+        return Unanswered(f"the service now answers {answer.name} to a request that it had taken")
+
+
+def _rank(call: Call, status: int) -> int:
+    """A control is sent many times, so it must change nothing: a GET, or else a refused request."""
+    if call.anonymous or (status < 400 and call.method != "GET"):
+        return 0
+    return 1 if call.method != "GET" or status >= 400 else 2

@@ -14,6 +14,7 @@ from conformance.contracts.authoring import Example
 from conformance.contracts.contract import Contract
 from conformance.contracts.judgement import Judgement
 from conformance.contracts.rules import Rulebook
+from conformance.ddmin import Trial, ddmin
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, at, pointer, steps_to, walk
 from conformance.document.values import ABSENT, Json, Raw
@@ -27,7 +28,6 @@ from conformance.generate.outline import Edit, Outline, edited, is_same
 from conformance.generate.specimens import Specimens
 from conformance.invariants.differences import differences
 from conformance.schema.verdict import Expect
-from conformance.triage.reduce import Trial, ddmin
 
 _TRIES = 120
 _CRASHES = 8  # that the search may cause, as each may cost a restart

@@ -153,6 +153,8 @@ class _Bundle:
                 tag: local(mapping, tag, "mapping") if "/" in str(to) else to
                 for tag, to in mapping.items()
             }
+        if steps[-1:] == ("discriminator",) and "/" in str(part.get("defaultMapping")):
+            changes["defaultMapping"] = local(part, "defaultMapping")
         if not (changes or "$id" in part):
             return part
         return {name: member for name, member in (part | changes).items() if name != "$id"}

@@ -136,18 +136,37 @@ class Rewriter:
     def _tagged(self, steps: Steps, part: Part) -> Part:
         if (name := _tag_name(part)) is not None:
             for keyword in filter(lambda each: isinstance(part.get(each), list), _UNIONS):
-                branches = [self._branch(each, name, part) for each in part[keyword]]
-                part = part | {keyword: branches}
+                part = part | {keyword: self._branches(part[keyword], name, part)}
         if self._heirs and "$ref" in part and steps[-2:-1] != ("allOf",):
             target = target_of(self._document, str(part["$ref"]))
             if target in self._heirs:
                 return part | {"$ref": fragment_of((VARIANTS, target[-1]))}
         return part
 
-    def _branch(self, branch: Json, name: str, union: Part) -> Json:
-        reference = branch.get("$ref") if isinstance(branch, dict) else None
-        if (target := target_of(self._document, str(reference))) is None:
-            return branch
+    def _branches(self, listed: list[Json], name: str, union: Part) -> list[Json]:
+        """That of `defaultMapping` takes a value with no tag, or with one that no other has."""
+        references = (each.get("$ref") if isinstance(each, dict) else None for each in listed)
+        targets = [target_of(self._document, str(each)) for each in references]
+        held = union["discriminator"]
+        default = held.get("defaultMapping") if isinstance(held, dict) else None
+        branches = []
+        for branch, target in zip(listed, targets, strict=True):
+            if target is None:
+                branches.append(branch)
+            elif self._is_named(target, default):
+                others = (each for each in targets if each and each != target)
+                taken = sorted({tag for each in others for tag in self._tags(each, union)})
+                tag = {"properties": {name: {"not": {"enum": taken}}}} if taken else {}
+                branches.append({"allOf": [branch], **tag})
+            else:
+                branches.append(self._branch(branch, target, name, union))
+        return branches
+
+    def _is_named(self, target: Steps, name_or_reference: Json) -> bool:
+        to = name_or_reference
+        return to == target[-1] or target_of(self._document, str(to)) == target
+
+    def _branch(self, branch: Json, target: Steps, name: str, union: Part) -> Json:
         tags = self._tags(target, union)
         listed = [
             each["enum"] if isinstance(each.get("enum"), list) else [each["const"]]
@@ -166,7 +185,7 @@ class Rewriter:
         tags = [
             tag
             for tag, to in (mapping.items() if isinstance(mapping, dict) else ())
-            if to == target[-1] or target_of(self._document, str(to)) == target
+            if self._is_named(target, to)
         ]
         own = self._resolved(target)[1].get("x-discriminator-value", target[-1])
         return tags or ([own] if target[:-1] in _NAMED else [])
@@ -192,8 +211,8 @@ class Rewriter:
         variants: Part = {}
         for steps, heirs in self._heirs.items():
             base = at(self._document, steps)
-            references = ({"$ref": fragment_of(each)} for each in heirs)
-            branches = [self._branch(each, _tag_name(base) or "", base) for each in references]
+            references = [{"$ref": fragment_of(each)} for each in heirs]
+            branches = self._branches(references, _tag_name(base) or "", base)
             variants[str(steps[-1])] = {"anyOf": branches}
         return variants
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from typing import NamedTuple
 
+from conformance.ddmin import SpentError, Trial, ddmin
 from conformance.document.pointer import Steps, pointer
 from conformance.document.values import ABSENT, Json, type_of
 from conformance.document.write import write
@@ -16,7 +17,6 @@ from conformance.generate.specimens import Specimens
 from conformance.invariants.diagnoses import is_number
 from conformance.triage.answers import RightAnswers, Wrong
 from conformance.triage.experiments import Experiments
-from conformance.triage.reduce import SpentError, Trial, ddmin
 
 _TRIALS = 40  # of one reduction
 _HOSTS = 3  # accepted values that are tried in the place of a failing one

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract
+from conformance.ddmin import SpentError, Trial, ddmin
 from conformance.invariants.check import Failure, Symptom
 from conformance.invariants.exchange import Repeat
 from conformance.schema.verdict import Expect
 from conformance.triage.experiments import Experiments, its_like
 from conformance.triage.group import Group
-from conformance.triage.reduce import SpentError, Trial, ddmin
 
 _CONFIRMATIONS = 8  # the second validator is slow
 _ATTEMPTS = 300  # to shrink one failure

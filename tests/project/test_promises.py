@@ -39,7 +39,7 @@ CONTRACTS = ("verid", "loyumi", "velox", "wazuh")
 
 @pytest.mark.parametrize("command", [line for line in COMMAND_LINES if " -" not in line])
 def test_a_command_keeps_its_flags(command):
-    outcome = call(*command.split()[1:], "--help")
+    outcome = call(*command.split()[1:], "--help-all")
     flags = {line.split()[-1] for line in COMMAND_LINES if line.startswith(f"{command} -")}
     assert outcome.status == 0
     assert flags <= set(re.findall(r"--[a-z-]+", outcome.out))

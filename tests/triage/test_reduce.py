@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.triage.reduce import SpentError, Trial, ddmin
+from conformance.ddmin import SpentError, Trial, ddmin
 
 
 def needing(*wanted, log=None):

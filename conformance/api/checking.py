@@ -10,8 +10,7 @@ from msgspec.structs import replace
 
 from conformance import limits
 from conformance.config import Config
-from conformance.config.files import with_settings
-from conformance.config.keywords import configure
+from conformance.config.files import configured
 from conformance.errors import ConformanceError, InputError
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ def merge(
     from conformance.shards.file import read_shards
     from conformance.shards.merge import config_of, merged
 
-    config = _configured("merge", (), flags)
+    config = configured("merge", flags)
     if not folders:
         raise InputError("merge takes the report folders of the shards")
     with limits.applied(config.limits), limits.room():
@@ -73,7 +72,7 @@ def _check(
     from conformance.engine.run import why_ended
     from conformance.results import Finished, Run
 
-    config = _configured(command, contracts, flags)
+    config = configured(command, flags | ({"contracts": contracts} if contracts else {}))
     has_finished = False
 
     def note(event: "Event") -> None:
@@ -111,15 +110,6 @@ def _run(config: Config, writers: "Sequence[Writer]", terminal: bool) -> "Run":
 
         return run_shard(job, _writers(config, writers, terminal))
     return run_batches(job, plan(job), _writers(config, writers, terminal))
-
-
-def _configured(command: str, contracts: Sequence["Named"], flags: dict[str, Any]) -> Config:
-    settings = flags.pop("settings", None)
-    given = {name: value for name, value in flags.items() if value is not None}
-    given |= {"contracts": contracts} if contracts else {}
-    if not given.pop("no_settings", False) and settings:
-        given = with_settings(command, given, settings is True or Path(settings))
-    return configure(command, given)
 
 
 def _writers(config: Config, own: "Sequence[Writer]", terminal: bool) -> "list[Writer]":

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
 from conformance.case import Case
+from conformance.document.differences import place_of
 from conformance.document.parse import parse
 from conformance.document.pointer import pointer, walk
 from conformance.document.values import identity, type_of
 from conformance.errors import InputError
 from conformance.generate.mistakes import RANDOM
-from conformance.invariants.differences import place_of
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Crash, Outcome, Reply
 

@@ -15,6 +15,7 @@ from conformance.contracts.contract import Contract
 from conformance.contracts.judgement import Judgement
 from conformance.contracts.rules import Rulebook
 from conformance.ddmin import Trial, ddmin
+from conformance.document.differences import differences
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, at, pointer, steps_to, walk
 from conformance.document.values import ABSENT, Json, Raw
@@ -26,7 +27,6 @@ from conformance.generate.labels import relabelled
 from conformance.generate.mistakes import PLAIN
 from conformance.generate.outline import Edit, Outline, edited, is_same
 from conformance.generate.specimens import Specimens
-from conformance.invariants.differences import differences
 from conformance.schema.verdict import Expect
 
 _TRIES = 120

@@ -161,6 +161,8 @@ class Executor:
             case = request.case
             if isinstance(outcome, Unanswered):
                 recorder.miss(self.terms.owner(case), outcome.reason, case.place)
+            elif isinstance(outcome, Inexpressible) and outcome.applies:
+                recorder.add(Unjudged(self.terms.owner(case), outcome.reason))
             elif isinstance(outcome, Inexpressible):
                 recorder.left_out[outcome.reason] += 1
             else:

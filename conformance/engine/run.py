@@ -53,9 +53,9 @@ class _Scheduler:
             only=job.config.only,
             checks_references=not job.names_targets,
         )
-        self._run.notes += notes_on_roles(job.contracts)
         self._unfinished = list(batches)
         tasks = [task for batch in batches for task in batch.tasks]
+        self._run.notes += notes_on_roles(job.contracts or [task.contract for task in tasks])
         self._targets = {id(task.target): task.target for task in tasks}.values()
         targets = Counter(task.key[1:] for task in tasks)
         specs = [each for each in job.config.contracts if isinstance(each, str)]

@@ -9,9 +9,7 @@ from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
 from conformance.document.amounts import amount_in
-from conformance.document.values import ABSENT as ABSENT
-from conformance.document.values import Json
-from conformance.document.values import is_number as is_number
+from conformance.document.values import ABSENT, Json, is_number
 
 
 class Diagnosis(Struct, frozen=True):

@@ -16,10 +16,10 @@ from conformance.case import Invariant, Role
 from conformance.contracts.contract import Contract
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps
-from conformance.document.values import Json, identity, is_whole, same
+from conformance.document.values import ABSENT, Json, identity, is_number, is_whole, same
 from conformance.errors import InputError
 from conformance.invariants import diagnoses
-from conformance.invariants.diagnoses import ABSENT, Diagnosis, is_number, likely_cause
+from conformance.invariants.diagnoses import Diagnosis, likely_cause
 from conformance.invariants.roles import keeps_role
 from conformance.invariants.terms import OWNERS
 from conformance.schema.node import Node

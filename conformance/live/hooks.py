@@ -9,12 +9,13 @@ from urllib.parse import unquote, urlsplit
 import schemathesis
 
 from conformance.contracts.contract import Contract
+from conformance.document.differences import differences
 from conformance.document.parse import parse
 from conformance.document.pointer import pointer
+from conformance.document.values import ABSENT
 from conformance.document.write import excerpt, write_ascii
 from conformance.errors import InputError
-from conformance.invariants.diagnoses import ABSENT, likely_cause
-from conformance.invariants.differences import differences
+from conformance.invariants.diagnoses import likely_cause
 from conformance.invariants.responses import ResponseJudge
 from conformance.openapi.description import Description
 from conformance.openapi.directions import Direction

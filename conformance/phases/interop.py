@@ -14,9 +14,10 @@ from msgspec.structs import replace
 
 from conformance.case import Case, Invariant, Mistake, interop_id
 from conformance.codes import Harm, code_named
+from conformance.document.differences import Difference, differences, place_of
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, names_in, pointer, replaced, without
-from conformance.document.values import Json
+from conformance.document.values import ABSENT, Json
 from conformance.document.write import excerpt, write
 from conformance.engine.commands import Reproducer
 from conformance.engine.task import Batch, Phase, Stage, Task
@@ -24,8 +25,7 @@ from conformance.generate.labels import relabelled
 from conformance.invariants.answers import answer
 from conformance.invariants.canonical import bytes_of_profile
 from conformance.invariants.check import Failure, observed
-from conformance.invariants.diagnoses import ABSENT, Diagnosis
-from conformance.invariants.differences import Difference, differences, place_of
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.form import canonical_difference
 from conformance.results import Finding

@@ -10,16 +10,16 @@ from msgspec.structs import replace
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract
 from conformance.contracts.definitions import name_of
+from conformance.document.differences import differences, place_of
 from conformance.document.parse import parse
 from conformance.document.pointer import Steps, at, pointer, without
-from conformance.document.values import Json
+from conformance.document.values import ABSENT, Json
 from conformance.document.write import excerpt, write
 from conformance.engine.task import Phase, Task
 from conformance.invariants.additions import Addition, additions
 from conformance.invariants.answers import answer
 from conformance.invariants.check import Failure, Unjudged, observed
-from conformance.invariants.diagnoses import ABSENT, Diagnosis
-from conformance.invariants.differences import differences, place_of
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.outputs import read_output
 from conformance.invariants.tolerance import Tolerator

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from conformance.ddmin import SpentError, Trial, ddmin
 from conformance.document.pointer import Steps, pointer
-from conformance.document.values import ABSENT, Json, type_of
+from conformance.document.values import ABSENT, Json, is_number, type_of
 from conformance.document.write import write
 from conformance.generate.outline import Edit, Outline, edited, is_same
 from conformance.generate.specimens import Specimens
-from conformance.invariants.diagnoses import is_number
 from conformance.triage.answers import RightAnswers, Wrong
 from conformance.triage.experiments import Experiments
 

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from conformance.case import Case, is_random_id
+from conformance.case import Case, Invariant, is_random_id
 from conformance.invariants.check import Failure, Symptom
 
 ACCEPTED, REFUSED, CRASH, HANG = "accepted", "refused", "crash", "hang"
 ANY = "*"
 RANDOM = "*:random:*"
+# A failure moves from `validation` to one of these when its place gains a role. It stays waived.
+_BY_ROLE = (Invariant.IDENTIFIERS, Invariant.DECIMALS)
 
 
 class Waiver(Struct, frozen=True):
@@ -56,12 +58,18 @@ class Waiver(Struct, frozen=True):
 
     def admits(self, invariant: str, code: str) -> bool:
         """Is it for a finding of this invariant and code?"""
-        return self.invariant in (None, invariant) and matches(code, [self.code or ANY])
+        is_refiled = bool(self.cases) and invariant in _BY_ROLE
+        meant = (None, invariant, Invariant.VALIDATION if is_refiled else None)
+        return self.invariant in meant and matches(code, [self.code or ANY])
 
     def fits(self, failure: Failure) -> bool:
         """Does a case that it names fail in the way that it means?"""
         if self.symptom:
-            is_meant = matches(symptom_of(failure), [self.symptom])
+            is_meant = matches(symptom_of(failure), [self.symptom]) or (
+                failure.symptom is Symptom.WRONG
+                and failure.invariant in _BY_ROLE
+                and self.symptom == f"{Invariant.VALIDATION}:{failure.diagnosis.name}"
+            )
         else:  # whoever waives a wrong answer has not thereby waived a crash
             is_meant = bool(self.invariant or self.code or failure.scenario) or not is_breakdown(
                 failure

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from conformance.case import Invariant
 from conformance.document.differences import differences, place_of
 from conformance.document.pointer import Steps, walk
-from conformance.document.values import Json, same
-from conformance.invariants.diagnoses import ABSENT, LOST, Diagnosis
+from conformance.document.values import ABSENT, Json, same
+from conformance.invariants.diagnoses import LOST, Diagnosis
 from conformance.invariants.storage import (
     IGNORED,
     Alignment,

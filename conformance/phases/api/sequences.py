@@ -13,10 +13,10 @@ from conformance.codes import code_named
 from conformance.ddmin import SpentError, Trial, ddmin
 from conformance.document.differences import Difference, differences, place_of
 from conformance.document.pointer import Steps, pointer
-from conformance.document.values import Json
+from conformance.document.values import ABSENT, Json
 from conformance.document.write import printable, write
 from conformance.invariants.check import observed
-from conformance.invariants.diagnoses import ABSENT, CHANGED, LOST, RESIZED, RETYPED
+from conformance.invariants.diagnoses import CHANGED, LOST, RESIZED, RETYPED
 from conformance.invariants.storage import IGNORED
 from conformance.openapi.encoding import UnsendableError
 from conformance.phases.api.hearing import RESPONSES, Hearing

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from conformance.clusters import by_key
+from conformance.document.differences import Difference
 from conformance.document.pointer import names_in
 from conformance.document.values import ABSENT
 from conformance.document.write import excerpt
 from conformance.generate.mistakes import NAME_CASE, UNDECLARED, unenforced
 from conformance.generate.outline import is_same
 from conformance.invariants.diagnoses import DISCARDED
-from conformance.invariants.differences import Difference
 from conformance.triage.answers import Place, RightAnswers, Wrong
 from conformance.triage.faults import CLOSING, UNIONS
 from conformance.triage.hypotheses import readings

@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeAlias
 from msgspec.structs import replace
 
 from conformance.case import Mistake
-from conformance.document.values import Json, identity, type_of
+from conformance.document.values import Json, identity, is_number, type_of
 from conformance.document.write import excerpt
 from conformance.generate import mistakes
 from conformance.generate.specimens import Specimen
 from conformance.generate.strings import mistakes as of_strings
-from conformance.invariants.diagnoses import Diagnosis, is_number
+from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.probed import refused
 from conformance.schema.evaluate import evaluate
 from conformance.schema.node import Node, conjuncts

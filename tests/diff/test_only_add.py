@@ -316,3 +316,13 @@ def test_a_team_sets_levels():
     ):
         with pytest.raises(ConformanceError, match=cause):
             api.diff(old, new, level=level)
+
+
+def test_the_default_mapping_is_compared():
+    def release(**more):
+        tags = {"propertyName": "kind"} | more
+        union = {"oneOf": [ref("Cat"), ref("Other")], "discriminator": tags}
+        return described(takes(union), version="3.2.0", Cat=having(a={}), Other=having(b={}))
+
+    assert breaks(release(), release(defaultMapping="Other")) == []
+    assert breaks(release(defaultMapping="Other"), release())

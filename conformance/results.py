@@ -5,9 +5,10 @@ from enum import StrEnum
 from typing import Protocol, TypeAlias
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from conformance.case import Invariant
-from conformance.clusters import linked
+from conformance.clusters import by_key, linked
 from conformance.codes import CODES, UNCLASSIFIED, Harm, code_named
 from conformance.document.values import Json
 from conformance.errors import ExitStatus
@@ -26,6 +27,24 @@ class Status(StrEnum):
 
 
 JUDGED = (Status.PASS, Status.PARTIAL, Status.FAIL, Status.WAIVED)
+_BY_GRAVITY = (
+    *(Status.FAIL, Status.ERROR, Status.WAIVED, Status.PARTIAL),
+    *(Status.NOT_CHECKED, Status.PASS, Status.NOT_APPLICABLE),
+)
+# Each built-in invariant, as a requirement.
+PROMISES: dict[str, str] = {
+    "validation": "Valid documents are accepted, and invalid ones are refused.",
+    "identifiers": "No prose gets in at an identifier, and each comes back unchanged.",
+    "decimals": "A decimal is taken only as a string, and comes back as that very string.",
+    "canonical": "Each value has one canonical text, which no other value has.",
+    "versioning": "Documents of earlier versions are still accepted, and keep their bytes.",
+    "rules": "The contract's promises that no schema keyword can express are kept.",
+    "robustness": "No document crashes or hangs the target.",
+    "transport": "A live service keeps to its protocol and to its description.",
+    "state": "A live API serves what was written.",
+    "isolation": "One user cannot read, list, change or delete what another has made.",
+    "interop": "What one target writes, another reads as the same value.",
+}
 
 
 class Finding(Struct, frozen=True):
@@ -139,6 +158,22 @@ def _cause(alike: list[_Found]) -> Cause:
     )
 
 
+class Requirement(Struct, frozen=True):
+    """How one target did on one rule or invariant of a contract."""
+
+    id: str
+    level: str  # "must", or "should", whose failure fails no run
+    source: str
+    url: str | None
+    target: str
+    contract: str  # empty for the operations of an API, taken together
+    status: Status
+    cases: int
+    reason: str = ""  # what was not checked, and why
+    is_rule: bool = False
+    example: str | None = None  # of a rule: a document that breaks it, and was accepted
+
+
 class Subject(Struct, frozen=True):
     """One target on one entry point of one contract."""
 
@@ -148,6 +183,61 @@ class Subject(Struct, frozen=True):
     identity: Identity | None = None
     notes: tuple[str, ...] = ()  # inferred roles, stand-ins, warnings, dropped cases
     coverage: CoverageSummary | None = None
+    rules: tuple[Requirement, ...] = ()  # on this entry point, and before any waiver
+    suite: str | None = None  # the digest of the published suite that was run
+    is_operation: bool = False
+    is_part: bool = False  # of the cases were chosen: by `--only`, a shard or a corpus
+
+
+def requirements_of(subjects: Iterable[Subject], results: Iterable[Result]) -> list[Requirement]:
+    """For each target and contract: its rules, then its invariants, over all its entry points."""
+    own = {(s.target, s.contract, s.entry): s for s in subjects}
+    found = []
+    for result in results:
+        subject = own.get((result.target, result.contract, result.entry))
+        contract = "" if subject and subject.is_operation else result.contract
+        is_open = result.unanswered and result.status is not Status.FAIL
+        found.append(
+            Requirement(
+                str(result.invariant),
+                "must",
+                PROMISES.get(result.invariant, ""),
+                None,
+                result.target,
+                contract,
+                Status.ERROR if is_open else result.status,
+                result.cases,
+                result.reason,
+            )
+        )
+        if subject and result.invariant is Invariant.RULES:
+            found += (
+                replace(_settled(each, result), target=result.target, contract=contract)
+                for each in subject.rules
+            )
+    found.sort(key=lambda each: not each.is_rule)
+    groups = by_key(found, lambda each: (each.target, each.contract))
+    return [_joined(alike) for of in groups for alike in by_key(of, lambda r: (r.is_rule, r.id))]
+
+
+def _settled(rule: Requirement, result: Result) -> Requirement:
+    """A broken `must` stands or is waived as its findings do."""
+    cited = [finding for finding in result.findings if finding.source == rule.source]
+    is_broken = rule.status is Status.FAIL or (cited and not rule.cases)
+    if rule.level != "must" or not is_broken:
+        return rule
+    if not (findings := cited or result.findings):
+        return replace(rule, status=Status.PARTIAL, reason=result.reason)
+    is_waived = all(finding.waiver for finding in findings)
+    return replace(rule, status=Status.WAIVED if is_waived else Status.FAIL)
+
+
+def _joined(alike: list[Requirement]) -> Requirement:
+    applying = [each for each in alike if each.status is not Status.NOT_APPLICABLE] or alike
+    gravest = min(applying, key=lambda each: _BY_GRAVITY.index(each.status))
+    is_in_part = gravest.status is Status.NOT_CHECKED and any(each.cases for each in applying)
+    status = Status.PARTIAL if is_in_part else gravest.status
+    return replace(gravest, status=status, cases=sum(each.cases for each in alike))
 
 
 class Side(Struct, frozen=True):
@@ -197,6 +287,11 @@ class Run(Struct):
     changed: list[str] = field(default_factory=list)  # what wrote to something it had not made
     only: tuple[str, ...] = ()  # the globs given to --only
     checks_references: bool = False  # no target was given
+    gathered: int = 0  # of a matrix: the separate runs that it was made from
+
+    @property
+    def requirements(self) -> list[Requirement]:
+        return requirements_of(self.subjects, self.results)
 
     @property
     def causes(self) -> list[Cause]:

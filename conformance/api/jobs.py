@@ -54,7 +54,7 @@ _FOR_A_CONTRACT = ("surface_url", "redeem", "context", "entry")
 def prepare(config: Config, *, with_targets: bool = True) -> Job:
     """Raises `ConformanceError`. No target is started."""
     config = _completed(config)
-    corpus = _corpus(config)
+    corpus = None if config.suite else _corpus(config)
     contracts = _contracts(config, corpus)
     config = _with_shared_examples(config, contracts)
     context = _context(config, contracts)
@@ -96,8 +96,8 @@ def _completed(config: Config) -> Config:
     if config.command == "fuzz" or config.openapi or config.url:
         _check_fuzz(config)
     if config.command == "replay":
-        if config.corpus is None:
-            raise InputError("replay needs --corpus, the folder of the recorded cases")
+        if config.corpus is None and config.suite is None:
+            raise InputError("replay needs --corpus, the folder of the recorded cases, or --suite")
         config = replace(config, seed=0)
     if config.interop and len(set(config.target)) < 2:
         raise InputError("--interop takes two or more targets: repeat --target")
@@ -138,6 +138,10 @@ def _corpus(config: Config) -> Corpus | None:
 
 
 def _contracts(config: Config, corpus: Corpus | None) -> list[Contract]:
+    if config.suite:
+        from conformance.suite.tasks import contracts_of
+
+        return contracts_of(config)
     if config.command != "replay" or config.openapi:
         return _loaded(config.contracts or (() if config.openapi else BUILT_IN), config)
     assert corpus
@@ -184,7 +188,7 @@ def _newer(config: Config, contracts: Sequence[Contract]) -> tuple[Contract, ...
 def _as_sent(contracts: list[Contract], config: Config) -> list[Contract]:
     """Over HTTP, a schema of an OpenAPI file is that of a request."""
     urls = (str(spec).lower().startswith(("http://", "https://", "${")) for spec in config.target)
-    if not (config.url or (config.target and all(urls))):
+    if config.suite or not (config.url or (config.target and all(urls))):
         return contracts
     from conformance.openapi.description import as_request
 
@@ -225,6 +229,10 @@ def _templates(config: Config) -> tuple[str, ...]:
 def _pairs(contracts: list[Contract], config: Config, options: TargetOptions) -> Iterator[Pair]:
     made = (_target(spec, options) for spec in config.target)
     targets = list({target.name: target for target in made}.values())
+    if config.suite:
+        from conformance.suite.tasks import pose_questions
+
+        pose_questions(contracts, targets)
     references: dict[str, Target] = {}
     for contract in contracts:
         if not (spec := contract.reference) and not targets:

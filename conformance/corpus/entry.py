@@ -51,15 +51,22 @@ def expected_outputs(case: Case, contract: Contract) -> dict[str, Json]:
         return {}
     document = parse(case.text)
     texts = {profile: profile_text(document, profile) for profile in PROFILES}
-    fields = {
-        ability: contract.rulebook.expected_fields(document, case.context, True, [ability])
-        for ability in ("rules", "decide")
-    }
     outputs = {
         "canonical": {profile: text for profile, text in texts.items() if text is not None},
-        "fields": {ability: found for ability, found in fields.items() if found},
+        "fields": expected_fields(contract, document, case.context, True),
     }
     return {name: value for name, value in outputs.items() if value}
+
+
+def expected_fields(
+    contract: Contract, document: Json, context: Json, accepted: bool
+) -> dict[str, Json]:
+    """For each ability, the members that a reply must add."""
+    fields = {
+        ability: contract.rulebook.expected_fields(document, context, accepted, [ability])
+        for ability in ("rules", "decide")
+    }
+    return {ability: found for ability, found in fields.items() if found}
 
 
 def fingerprint(entry: Json) -> str:

@@ -49,6 +49,13 @@ class Corpus:
     def entries(self) -> dict[Path, Json]:
         return {path: read_entry(path) for path in self.files()}
 
+    def leave_out_private_cases(self, contract: str) -> list[Path]:
+        """Forget those that hold a variable, whose value is a secret. Gives the contract's."""
+        stored = {path: read_data(path) for path in self.files()}
+        private = [p for p, each in stored.items() if type(each) is dict and "variables" in each]
+        self.entries = {path: read_entry(path) for path in stored if path not in private}
+        return [path for path in private if stored[path].get("contract") == contract]
+
     @cached_property
     def _fingerprints(self) -> set[str]:
         return set(map(fingerprint, self.entries.values()))

@@ -23,7 +23,8 @@ class Reproducer(Struct, frozen=True):
     @classmethod
     def of(cls, job: Job, spec: str, *targets: str) -> "Reproducer":
         named = targets if job.names_targets else ()
-        return cls(job, (spec, *(word for name in named for word in ("--target", name))))
+        contract = () if job.config.suite else (spec,)
+        return cls(job, (*contract, *(word for name in named for word in ("--target", name))))
 
     def __call__(self, case_id: str | None = None) -> str:
         """Without an id, the whole run."""

@@ -58,7 +58,8 @@ class Job(Struct, frozen=True, kw_only=True):
     @property
     def is_whole(self) -> bool:
         """Is all of the sweep to run? Only then does a case that did not fail tell anything."""
-        return self.share.is_whole and not (self.config.only or self.is_replay)
+        is_of_a_corpus = self.is_replay and not self.config.suite
+        return self.share.is_whole and not (self.config.only or is_of_a_corpus)
 
     @property
     def may_select_random(self) -> bool:

@@ -61,7 +61,7 @@ class _Scheduler:
         specs = [each for each in job.config.contracts if isinstance(each, str)]
         self._baseline = Baseline(
             job.waivers,
-            replay=job.is_replay,
+            replay=job.is_replay and not job.config.suite,
             whole=job.is_whole,
             entries=Counter(contract for contract, _ in targets),
             many_targets=max(targets.values(), default=0) > 1,
@@ -204,7 +204,7 @@ class _Scheduler:
     def _record_what_is_left(self, execution: Execution) -> None:
         task, recorder, config = execution.task, execution.task.recorder, self._job.config
         is_unfinished = task.was_cut_short or execution.has_work(Stage.JOINT)
-        is_chosen = bool(config.contracts or config.entry)
+        is_chosen = bool(config.contracts or config.entry or config.suite)
         is_lacking = recorder.why_idle and not (task.terms or task.target.is_deployed)
         if is_lacking and is_chosen and not config.allow_partial:
             recorder.problem(_LACKING.format(task.target.name))
@@ -232,7 +232,7 @@ class _Scheduler:
         if self._started and not self._selected:
             if only:
                 yield f"--only {' '.join(only)} matches no case"
-            elif job.is_replay:
+            elif job.corpus and job.is_replay:
                 yield f"the corpus {job.config.corpus} holds no case to run"
         yield from unmet_requirements(job.require, self._run.results, only)
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from conformance.case import Invariant
+from conformance.contracts.authoring import Rule
 from conformance.engine.task import Task
 from conformance.invariants import all_checks
 from conformance.invariants.check import Shortfall
 from conformance.reports.text import counted
-from conformance.results import Checked, Result, Status, Subject
+from conformance.results import Checked, Requirement, Result, Status, Subject
 
 # The others are judged on cases with any id, so no glob but `*` selects all of theirs.
 _BY_THEIR_OWN_CASES = (
@@ -36,7 +37,41 @@ def conclude(task: Task) -> Checked:
         unanswered = recorder.unanswered[invariant]
         results.append(Result(*task.key, invariant, status, cases, own, reason, unanswered))
     identity = task.terms.identity if task.terms else None
-    return Checked(Subject(*task.key, identity, tuple(_notes(task)), task.coverage), tuple(results))
+    rules = tuple(_of_rule(task, rule) for rule in task.contract.rulebook.rules)
+    subject = Subject(
+        *task.key,
+        identity,
+        tuple(_notes(task)),
+        task.coverage,
+        rules,
+        suite=task.suite,
+        is_operation=bool(task.job.config.openapi),
+        is_part=not task.job.is_whole,
+    )
+    return Checked(subject, tuple(results))
+
+
+def _of_rule(task: Task, rule: Rule) -> Requirement:
+    """By the documents that break that rule alone."""
+    recorder, terms = task.recorder, task.terms
+    is_able = terms and terms.can("rules") and terms.gives_verdicts
+    cases = task.rules.answered[rule.name] if is_able else 0
+    accepted = task.rules.accepted.get(rule.name) if is_able else None
+    gaps = [each.reason for each in recorder.unjudged if each.invariant is Invariant.RULES]
+    gaps += (reason for its, reason in recorder.gaps if its is None)
+    if accepted:
+        status, reason = Status.FAIL, ""
+    elif terms and not is_able:
+        status, reason = Status.NOT_CHECKED, "the target does not declare `rules`"
+    elif recorder.error or (recorder.doubt and cases):
+        status, reason = Status.ERROR, recorder.error or recorder.doubt
+    elif not cases:
+        status, reason = Status.NOT_CHECKED, recorder.why_idle or "no case breaks it alone"
+    else:
+        status, reason = (Status.PARTIAL, "; ".join(gaps)) if gaps else (Status.PASS, "")
+    about = rule.id, rule.level, rule.source, rule.url, *task.key[:2]
+    example = task.job.variables.hidden(accepted.text) if accepted else None
+    return Requirement(*about, status, cases, task.job.variables.hidden(reason), True, example)
 
 
 def status_of(
@@ -69,6 +104,8 @@ def _why_no_case(task: Task) -> str:
         return "this shard has none of its cases"
     if task.job.config.only:
         return "--only selects none of its cases"
+    if task.suite:
+        return "the suite has no vector for it"
     if task.job.is_replay:
         return "the corpus has no case for it"
     return "there was no case that it could judge"

@@ -13,6 +13,7 @@ from conformance.contracts.contract import Contract
 from conformance.engine.commands import Reproducer
 from conformance.engine.job import Job
 from conformance.engine.recorder import Recorder
+from conformance.engine.rule_tally import RuleTally
 from conformance.engine.share import SubjectKey
 from conformance.engine.sweeps import SharedSweeps
 from conformance.generate.cases import Generator
@@ -66,9 +67,12 @@ class Task:
     )
     observers: list[Callable[[Exchange], None]] = field(default_factory=list)
     sweeps: SharedSweeps | None = None  # of a file of definitions
+    suite: str | None = None  # the digest of the published suite whose vectors are its sweep
 
     def __post_init__(self) -> None:
         self.recorder = Recorder()
+        self.rules = RuleTally()
+        self.observers.append(self.rules.observe)
         self.terms: Terms | None = None  # once the target has said what it can do
         self.coverage: CoverageSummary | None = None  # once the sweep has been made
         self.deadline: float | None = None  # of its present turn, by `time.monotonic`

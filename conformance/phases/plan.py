@@ -88,14 +88,20 @@ def _entry_batch(job: Job, pairs: list[Pair]) -> Batch:
 
 
 def _task(job: Job, contract: Contract, target: Target) -> Task:
-    phases = usual_phases(job)
+    if job.config.suite:
+        from conformance.suite.tasks import suite_task
+
+        task = suite_task(job, contract, target)
+    else:
+        phases = usual_phases(job)
+        if not target.is_deployed:  # for a deployment, the budget is a ceiling on its load
+            phases = with_feedback(phases, job)
+        task = Task(job, contract, target, phases, Reproducer.of(job, contract.spec, target.name))
     if target.is_deployed:
         from conformance.phases.http.endpoint import for_an_endpoint
 
-        phases = for_an_endpoint(phases)
-    else:  # for a deployment, the budget is a ceiling on its load
-        phases = with_feedback(phases, job)
-    return Task(job, contract, target, phases, Reproducer.of(job, contract.spec, target.name))
+        task.phases = for_an_endpoint(task.phases)
+    return task
 
 
 def _own_batches(job: Job, pairs: list[Pair]) -> Iterator[Batch]:

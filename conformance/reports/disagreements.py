@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from conformance.reports.contrast import alike_for
 from conformance.reports.excerpt import Excerpt, excerpt
 from conformance.reports.text import brief, counted, inert
 from conformance.reports.wording import contract_name
@@ -34,14 +35,9 @@ def answers(witness: Witness) -> list[Excerpt]:
     texts = [side.answer for side in witness.sides]
     if all(text.replace(" ", "").isalpha() for text in texts):
         return [Excerpt(text, "", "") for text in texts]
-    start = _alike_for(texts)
-    shared_end = _alike_for([text[start:][::-1] for text in texts])
+    start = alike_for(texts)
+    shared_end = alike_for([text[start:][::-1] for text in texts])
     return [_around(text, start, min(len(text) - shared_end, start + _AROUND)) for text in texts]
-
-
-def _alike_for(texts: list[str]) -> int:
-    columns = enumerate(zip(*texts, strict=False))
-    return next((at for at, column in columns if len(set(column)) > 1), min(map(len, texts)))
 
 
 def _around(text: str, start: int, end: int) -> Excerpt:

@@ -41,6 +41,8 @@ def _annotations(run: Run) -> Iterator[str]:
         yield annotation("notice" if cause.waived else "error", title, lines)
     if run.tolerances:
         yield annotation("notice", "Tolerated", [wording.tolerances(run)])
+    for unmet in overview.unmet:
+        yield annotation("warning", "A SHOULD is not met", [str(unmet)])
     if run.changed:
         yield annotation("warning", wording.CHANGED, [wording.changes(run)])
     for each in run.disagreements:

@@ -31,6 +31,7 @@ def render(run: Run) -> str:
         "seed": run.seed,
         "exit_status": run.exit_status,
         "causes": list(map(_summary, run.causes)),
+        "requirements": run.requirements,
         **msgspec.to_builtins(_with_contexts(run, write), order="deterministic"),
     }
     text = json.dumps(msgspec.to_builtins(report), ensure_ascii=False)
@@ -50,7 +51,10 @@ def read_report(path: Path) -> Run:
     if violations := oracle.violations(report):
         where, why = violations[0].pointer or "the top", violations[0].message
         raise InputError(f"{name} is not a report: at {inert(where)}, {inert(why)}")
-    return _with_contexts(msgspec.convert(report, Run), parse)
+    try:
+        return _with_contexts(msgspec.convert(report, Run), parse)
+    except (msgspec.ValidationError, InputError, UnicodeError) as error:
+        raise InputError(f"{name} is not a report: {inert(str(error))}") from None
 
 
 def _summary(cause: Cause) -> dict[str, Any]:

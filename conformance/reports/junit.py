@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from conformance.errors import ExitStatus
-from conformance.reports import disagreements, wording
+from conformance.reports import disagreements, requirements, wording
 from conformance.reports.overview import Overview
-from conformance.reports.text import brief, brief_lines
+from conformance.reports.text import brief, brief_lines, web_address
 from conformance.results import Result, Run, Status
 
 _SKIPPED = (Status.NOT_APPLICABLE, Status.NOT_CHECKED)
@@ -17,7 +17,7 @@ _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 def render(run: Run) -> str:
     root = Element("testsuites", name="conformance")
     overview = Overview(run)
-    if run.changed or run.only or run.checks_references:
+    if run.changed or run.only or run.checks_references or run.gathered:
         lines = [": ".join(wording.verdict(run))]
         lines += [f"{wording.CHANGED}: {wording.changes(run)}"] if run.changed else []
         _add_text(root, "Verdict", lines)
@@ -34,6 +34,8 @@ def render(run: Run) -> str:
             if run.tolerances:
                 SubElement(properties, "property", name="tolerances", value=wording.tolerances(run))
         _add_case(suites[key], result)
+    if overview.tables:
+        _add_text(root, requirements.TITLE, _requirements(overview))
     if run.disagreements:
         _add_text(root, disagreements.TITLE, _disagreements(overview))
     if run.problems or not run.complete or _looks_green_without_verdict(root, run):
@@ -48,6 +50,7 @@ def as_text(root: Element) -> str:
     for element in (root, *root):
         for attribute, tag in _COUNTS.items():
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    del root.attrib["skipped"]  # which the schemas of Jenkins and others allow only on a suite
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
@@ -63,6 +66,19 @@ def _causes(overview: Overview) -> Iterator[str]:
         first = f"{status}  {cause.invariant}  {wording.headline(cause)}  [{brief(cause.code)}]"
         places = (f"{at.invariant} of {wording.contract_name(at)}" for at in cause.where)
         yield "\n  ".join((first, f"target: {overview.labels[cause.target]}", *places))
+
+
+def _requirements(overview: Overview) -> Iterator[str]:
+    for table in overview.tables:
+        for target in table.targets:
+            name = f"{brief(table.contract) or 'the API'} on {overview.labels[target]}"
+            lines = (
+                f"{row.status(target)}  {brief(row.about.id)}  {row.about.level.upper()}  "
+                f"{brief(row.about.source)}  {web_address(row.about.url)}".rstrip()
+                for row in table.rows
+            )
+            yield "\n  ".join((f"{name}: {table.total(target)}", *lines))
+    yield from map(str, overview.unmet)
 
 
 def _disagreements(overview: Overview) -> Iterator[str]:

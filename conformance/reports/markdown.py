@@ -1,11 +1,11 @@
 """report.md, in GitHub's dialect. Foreign text is escaped, or set as code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from conformance.reports import disagreements, wording
+from conformance.reports import disagreements, requirements, wording
 from conformance.reports.overview import Overview, ScopedText
-from conformance.reports.text import brief, brief_lines, code_spans
+from conformance.reports.text import brief, brief_lines, code_spans, web_address
 from conformance.results import Result, Run, Status
 
 # Markup, and what GitHub turns into a link, a mention, an emoji or a formula.
@@ -22,8 +22,9 @@ def render(run: Run) -> str:
     if run.changed:
         blocks.append(f"{wording.CHANGED}: {prose(wording.changes(run))}.")
     blocks += [fenced(brief_lines(problem)) for problem in wording.problems(run)]
+    first = [("Causes", _causes), (requirements.TITLE, _requirements)]
     for title, section in (
-        ("Causes", _causes),
+        *(reversed(first) if run.gathered else first),
         ("What was checked", _matrix),
         ("Not checked in full", _gaps),
         (disagreements.TITLE, _disagreements),
@@ -45,21 +46,54 @@ def _causes(overview: Overview) -> Iterator[str]:
         yield fenced(overview.explanation(cause, 2_000))
 
 
+def _requirements(overview: Overview) -> Iterator[str]:
+    names = {target: code_span(label) for target, label in overview.labels.items()}
+    if overview.compares:
+        yield table(["Target", "Total"], ([names[t], str(overview.total(t))] for t in names))
+    for each in overview.tables:
+        rows = [
+            [
+                linked(row.about.id, row.about.url),
+                row.about.level.upper(),
+                prose(brief(row.about.source)),
+                *(_status(row.status(target)) for target in each.targets),
+            ]
+            for row in each.rows
+        ]
+        totals = ["Total", "", "", *(each.total(target).short for target in each.targets)]
+        title = code_span(brief(each.contract)) if each.contract else "Id"
+        yield table(
+            [title, "Level", "Requirement", *map(names.__getitem__, each.targets)], [*rows, totals]
+        )
+    yield _listed(overview.unmet)
+
+
 def _matrix(overview: Overview) -> Iterator[str]:
-    lines = [["Contract", "Target", *overview.invariants, "Cases"]]
-    lines.append(["---"] * len(lines[0]))
+    lines = []
     for row in overview.rows:
         names = code_span(row.contract), code_span(overview.labels[row.target])
         cells = (_cell(row.cells.get(invariant)) for invariant in overview.invariants)
         lines.append([*names, *cells, f"{row.cases:,}"])
     if overview.rows:
-        yield "\n".join(f"| {' | '.join(map(_in_a_table, line))} |" for line in lines)
+        yield table(["Contract", "Target", *overview.invariants, "Cases"], lines)
 
 
 def _cell(result: Result | None) -> str:
-    if result is None or result.status is Status.NOT_APPLICABLE:
-        return "n/a"
-    return f"**{result.status}**" if result.status is Status.FAIL else str(result.status)
+    return _status(result.status if result else Status.NOT_APPLICABLE)
+
+
+def _status(status: Status) -> str:
+    return {Status.NOT_APPLICABLE: "n/a", Status.FAIL: f"**{status}**"}.get(status, str(status))
+
+
+def table(headings: list[str], rows: Iterable[list[str]]) -> str:
+    lines = headings, ["---"] * len(headings), *rows
+    return "\n".join(f"| {' | '.join(map(_in_a_table, line))} |" for line in lines)
+
+
+def linked(name: str, url: str | None) -> str:
+    text, address = code_span(brief(name, 80)), web_address(url)
+    return f"[{text}]({address})" if address else text
 
 
 def _in_a_table(text: str) -> str:
@@ -67,8 +101,11 @@ def _in_a_table(text: str) -> str:
 
 
 def _gaps(overview: Overview) -> Iterator[str]:
-    yield _listed(overview.gaps)
-    yield " ".join(map(prose, overview.advice))
+    lines = []
+    for gap in overview.gaps:
+        lines.append(f"- {prose(str(gap))}")
+        lines += [f"  - {prose(remedy)}"] if (remedy := " ".join(overview.remedies(gap))) else []
+    yield "\n".join(lines)
 
 
 def _disagreements(overview: Overview) -> Iterator[str]:

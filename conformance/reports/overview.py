@@ -10,6 +10,8 @@ from conformance.document.pointer import names_in
 from conformance.generate.coverage import CoverageSummary
 from conformance.phrases import first_few
 from conformance.reports import wording
+from conformance.reports.remedies import remedies
+from conformance.reports.requirements import Table, Total, failed_shoulds, tables_of, total_of
 from conformance.reports.targets import ability_advice, labels
 from conformance.reports.text import brief, counted
 from conformance.results import (
@@ -123,6 +125,37 @@ class Overview:
             about = f"{invariants} ({scope})" if scope else invariants
             gaps.append(ScopedText(reason, about, tuple(alike)))
         return gaps
+
+    def remedies(self, gap: ScopedText) -> list[str]:
+        first = gap.results[0]
+        subject = self._subjects.get((first.target, first.contract, first.entry))
+        has_greeted = not subject or subject.identity or subject.is_operation
+        is_sent_nothing = id(first) in self._skipped
+        return remedies(gap.results, is_unsupported=is_sent_nothing and not has_greeted)
+
+    @cached_property
+    def _skipped(self) -> set[int]:
+        return set(map(id, wording.split_skipped(self.run.results)[0]))
+
+    @cached_property
+    def _subjects(self) -> dict[tuple[str, str, str], Subject]:
+        return {(each.target, each.contract, each.entry): each for each in self.run.subjects}
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        return tables_of(self.run.requirements)
+
+    def total(self, target: str) -> Total:
+        """Over all the contracts that it was run on."""
+        return total_of(target, self.tables)
+
+    @cached_property
+    def unmet(self) -> list[ScopedText]:
+        """Each `should` that a target fails."""
+        return [
+            ScopedText(wording.unmet(each), self.labels[each.target] if self.compares else "")
+            for each in failed_shoulds(self.run.requirements)
+        ]
 
     @cached_property
     def advice(self) -> list[str]:

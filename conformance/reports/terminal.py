@@ -55,10 +55,12 @@ class TerminalWriter:
             yield [title, *(_INDENT + line for line in lines)]
         if self._verbose:
             yield from _tables(overview)
+            yield list(requirement_lines(overview, only_rules=True))
             yield [f"note: {brief(note, 1_000)}" for note in overview.run.notes]
         else:
             yield _contracts(overview)
             yield [*_remarks("not checked", overview.gaps), *_remarks("note", overview.notes)]
+        yield list(_remarks("should", overview.unmet))
         yield [f"hint: {sentence}" for sentence in overview.advice]
         yield _ending(overview)
 
@@ -141,6 +143,23 @@ def _tables(overview: Overview) -> Iterator[list[str]]:
         if subject.coverage:
             lines.append(f"  coverage: {wording.coverage_line(subject.coverage)}")
         yield lines + [f"  note: {note}" for note in wording.notes(subject)]
+
+
+def requirement_lines(overview: Overview, *, only_rules: bool = False) -> Iterator[str]:
+    """A table for each contract, and unless `only_rules` each target's total."""
+    for table in overview.tables:
+        rows = [row for row in table.rows if row.about.is_rule or not only_rules]
+        heads = [overview.labels[target] for target in table.targets]
+        widths = [_widest([head, Status.NOT_APPLICABLE]) for head in heads]
+        names = [brief(table.contract, 80), *(f"  {brief(row.about.id, 80)}" for row in rows)]
+        lines = [f"{'':6}  " + "  ".join(map(str.ljust, heads, widths))] if rows else []
+        for row in rows:
+            cells = map(_status, map(row.status, table.targets), widths)
+            lines.append(f"{row.about.level.upper():6}  {'  '.join(cells)}")
+        width = _widest(names)
+        yield from (f"{n:{width}}  {line}".rstrip() for n, line in zip(names, lines, strict=False))
+    for target, label in () if only_rules else overview.labels.items():
+        yield f"{label}: {overview.total(target)}"
 
 
 def _status(status: Status, width: int) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import quote
 
 # Python counts these as printable, though they draw nothing: fillers and variation selectors.
 _BLANK = re.compile(
@@ -55,6 +56,12 @@ def code_spans(text: str) -> Iterator[tuple[str, bool]]:
     for index, part in enumerate(re.split(r"`([^`]+)`", text)):
         if part:
             yield part, index % 2 == 1
+
+
+def web_address(url: str | None) -> str:
+    """As a link may hold it in any markup. Empty unless it leads to a web page."""
+    is_of_a_page = url and url.startswith(("https://", "http://"))
+    return quote(url or "", safe="%/:?#&=+,;@", errors="replace") if is_of_a_page else ""
 
 
 def counted(count: int, noun: str) -> str:

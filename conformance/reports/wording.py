@@ -10,12 +10,14 @@ from conformance.errors import ExitStatus
 from conformance.generate.coverage import CUT_SHORT, CoverageSummary
 from conformance.phrases import first_few
 from conformance.reports.excerpt import condensed, described, excerpt
+from conformance.reports.requirements import failed_shoulds
 from conformance.reports.text import brief, brief_lines, counted, inert, spelt_out
 from conformance.results import (
     Cause,
     Disagreement,
     Finding,
     Occurrence,
+    Requirement,
     Result,
     Run,
     Status,
@@ -44,6 +46,8 @@ class VerdictLine(NamedTuple):
 
 
 def verdict(run: Run) -> VerdictLine:
+    if run.gathered:
+        return VerdictLine("MATRIX", _of_a_matrix(run))
     cases = counted(cases_sent(run.results), "case")
     waived = sum(bool(each.waiver) for result in run.results for each in result.findings)
     if any(result.status is Status.FAIL for result in run.results):
@@ -64,6 +68,8 @@ def verdict(run: Run) -> VerdictLine:
     if run.only:
         parts.append("--only leaves out the other cases")
     parts += shortfalls(run.results)
+    if shoulds := {(each.contract, each.id) for each in failed_shoulds(run.requirements)}:
+        parts.append(f"{counted(len(shoulds), 'SHOULD')} not met")
     if waived:
         parts.append(f"{counted(waived, 'finding')} waived")
     if run.stale_waivers:
@@ -75,6 +81,13 @@ def verdict(run: Run) -> VerdictLine:
     return VerdictLine(_VERDICTS[run.exit_status], f"{'; '.join(parts)} (seed {run.seed})")
 
 
+def _of_a_matrix(run: Run) -> str:
+    targets = counted(len({each.target for each in run.results}), "target")
+    contracts = counted(len({each.contract for each in run.results}), "contract")
+    first = f"{targets} on {contracts}, from {counted(run.gathered, 'separate run')}"
+    return "; ".join((first, *shortfalls(run.results)))
+
+
 def shortfalls(results: Sequence[Result]) -> Iterator[str]:
     """As in "3 entry points not checked" and "1 invariant checked in part"."""
     skipped, rest = split_skipped(results)
@@ -82,8 +95,19 @@ def shortfalls(results: Sequence[Result]) -> Iterator[str]:
         words = "with " * (status is Status.ERROR) + words
         if entries := [each for each in skipped if each.status is status]:
             yield f"{how_many(entries)} {words}"
-        if invariants := {each.invariant for each in rest if each.status is status}:
+        if invariants := {each.invariant for each in left_open(rest) if openness(each) is status}:
             yield f"{counted(len(invariants), 'invariant')} {words}"
+
+
+def openness(result: Result) -> Status:
+    """Of a result that leaves something open. One that also fails was checked in part."""
+    return result.status if result.status in _SHORTFALLS else Status.PARTIAL
+
+
+def unmet(should: Requirement) -> str:
+    """A failed `should`, with a document that shows it."""
+    document = brief(condensed(should.example or ""))
+    return f"{brief(should.id)} ({brief(should.source)}) is not met: {document} is accepted"
 
 
 def split_skipped(results: Sequence[Result]) -> tuple[list[Result], list[Result]]:

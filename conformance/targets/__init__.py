@@ -15,6 +15,7 @@ KINDS = {
     "python": "python",
     "node": "node",
     "bowtie": "bowtie",
+    "answers": "answers",
     "unix": "unix",
     "native": "native",
     "ws": "websocket",

@@ -1,0 +1,173 @@
+"""From a contract to a published suite."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.case import Case, Invariant
+from conformance.contracts.contract import Contract
+from conformance.document.atomic import staged
+from conformance.document.parse import parse
+from conformance.document.spellings import spellings
+from conformance.document.values import Json
+from conformance.document.write import write
+from conformance.engine.executor import Anchors
+from conformance.engine.sweeps import SharedSweeps
+from conformance.errors import InputError, NoVerdictError
+from conformance.generate.cases import Generator
+from conformance.generate.coverage import CUT_SHORT
+from conformance.invariants import CHECKS, release_steps
+from conformance.invariants.terms import Terms
+from conformance.reports.files import check_writable
+from conformance.reports.text import counted
+from conformance.schema.verdict import Expect
+from conformance.suite import folder as files
+from conformance.suite.growth import Vectors
+from conformance.suite.index import index_of
+from conformance.suite.readme import readme
+from conformance.suite.schemas import SchemaCopies
+from conformance.suite.vectors import respelt, vector_of
+from conformance.targets.base import Identity
+
+
+class Export(Struct, frozen=True):
+    folder: Path
+    digest: str
+    vectors: int
+    added: tuple[str, ...]
+    retired: dict[str, str]  # by this export: the reason for each id
+    notes: tuple[str, ...]
+
+
+def export(
+    contracts: Sequence[Contract], folder: Path, recorded: Sequence[Case], context: Json
+) -> Export:
+    """`contracts` are the entry points of one contract."""
+    earlier = earlier_index(folder, contracts[0].name)
+    check_writable(folder, what="the suite", flag="DIR")
+    vectors = Vectors(earlier.get("retired", ()))
+    old = {each["id"]: each for each in (files.read_vectors(folder) if earlier else ())}
+    by_entry = {contract.entry: contract for contract in contracts}
+    for vector in old.values():
+        vectors.keep(vector, by_entry)
+    gaps = {}
+    notes: list[str] = []
+    for contract, generator in _generators(contracts, context):
+        own = [case for case in recorded if case.entry == contract.entry]
+        doubted = _add(vectors, contract, [*_swept(generator, context), *own])
+        gaps[contract.entry] = list(_gaps(generator, vectors.current.values()))
+        notes += (f"{contract.spec}: {gap['reason']}" for gap in gaps[contract.entry])
+        if doubted:
+            why = "a second validator does not agree with the expected answer"
+            notes.append(f"{contract.spec}: {counted(doubted, 'case')} left out: {why}")
+    current = list(vectors.current.values())
+    if not any(each["expect"] == Expect.ACCEPT for each in current):
+        raise NoVerdictError("no document must be accepted, so a suite could prove nothing")
+    copies = SchemaCopies(s for c in contracts for s in (c.schema, *(v.schema for v in c.versions)))
+    index = index_of(contracts, copies, current, gaps, list(vectors.retired.values()))
+    contents = {
+        **copies.files,
+        files.README: readme(index).encode(errors="backslashreplace"),
+        files.VECTORS: files.as_lines(current),
+        files.INDEX: f"{json.dumps(index, indent=2)}\n".encode(),
+    }
+    _write(folder, contents, outdated=set(earlier.get("files", ())) - set(contents))
+    return Export(
+        folder,
+        index["digest"],
+        len(current),
+        tuple(name for name in vectors.current if name not in old),
+        {name: each["reason"] for name, each in vectors.retired.items() if name in old},
+        tuple(notes),
+    )
+
+
+def earlier_index(folder: Path, name: str) -> Json:
+    """Empty for a first export, which writes over nothing."""
+    if not os.path.exists(folder / files.INDEX):
+        for each in (files.README, files.VECTORS, files.SCHEMA_FOLDER):
+            if os.path.lexists(folder / each):
+                raise InputError(f"{folder} holds {each} and is no suite; name a folder of its own")
+        return {}
+    index = files.read_index(folder)
+    if index["contract"] != name:
+        raise InputError(f"{folder} is the suite of {index['contract']}, not of {name}")
+    return index
+
+
+def _generators(
+    contracts: Sequence[Contract], context: Json
+) -> Iterator[tuple[Contract, Generator]]:
+    """A definition comes after those that it uses, which it then sweeps lightly."""
+    shared = SharedSweeps(context, many_targets=False)
+    yield from ((c, Generator(c, context)) for c in contracts if not c.is_definition)
+    definitions = (each for each in contracts if each.is_definition)
+    for contract in sorted(definitions, key=lambda each: len(each.schema.root.reachable())):
+        yield contract, shared.generator("", contract)
+
+
+def _swept(generator: Generator, context: Json) -> Iterator[Case]:
+    cases: Iterable[Case] = generator.sweep()
+    for check in CHECKS:
+        cases = check.extend(cases, generator.contract, context)
+    # A release that breaks an earlier one is no implementer's doing.
+    return (case for case in cases if not release_steps.is_about_a_step(case))
+
+
+def _add(vectors: Vectors, contract: Contract, cases: Sequence[Case]) -> int:
+    """Gives the count of those whose label is in doubt, which no one must be held to."""
+    oracle, anchors, doubted = contract.oracle, Anchors(), 0
+    usual = next((case.context for case in cases if case.expect is Expect.ACCEPT), None)
+    for case in cases:
+        label = oracle.label(case.text)
+        if not oracle.confirms(case.text, label.expect):
+            doubted += 1
+            continue
+        if case.context is None and not label.valid:  # a runner has a context to pass on
+            case = replace(case, context=usual)
+        vector = vectors.add(vector_of(case, contract))
+        if vector["expect"] == Expect.ACCEPT and anchors.choose(replace(case, is_recorded=False)):
+            document = parse(case.text)
+            others = [("plainly", write(document)), *spellings(document)]
+        else:
+            others = []
+        others += (("as-recorded", text) for text in case.spellings)
+        for kind, text in others:
+            if text != case.text and oracle.label(text).expect is Expect.ACCEPT:
+                vectors.add(respelt(vector, kind, text))
+    return doubted
+
+
+def _gaps(generator: Generator, vectors: Iterable[Json]) -> Iterator[Json]:
+    """What the vectors leave unproved, so that no run of them passes it."""
+    contract = generator.contract
+    own = [each for each in vectors if each["entry"] == contract.entry]
+    if generator.coverage().cut_short:
+        yield {"reason": CUT_SHORT}
+    if not any(each["expect"] == Expect.ACCEPT for each in own):
+        yield {"reason": "no vector must be accepted"}
+    if why := Terms(contract, Identity("")).why_fit_is_needed:
+        yield {"invariant": Invariant.VALIDATION, "reason": why}
+    broken = {each.get("requirement") for each in own}
+    if untried := [rule.id for rule in contract.rulebook.rules if rule.id not in broken]:
+        yield {"invariant": Invariant.RULES, "reason": f"no vector breaks {', '.join(untried)}"}
+
+
+def _write(folder: Path, contents: dict[str, bytes], outdated: set[str]) -> None:
+    """Nothing is replaced until all is on the disk, and the index is replaced last."""
+    removed = [files.schema_file(folder, name) for name in outdated]
+    with ExitStack() as cleanup:
+        ready = {
+            name: cleanup.enter_context(staged(folder, data)) for name, data in contents.items()
+        }
+        for name, path in ready.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            path.replace(folder / name)
+    for path in removed:
+        with suppress(OSError):
+            path.unlink()

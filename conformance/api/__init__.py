@@ -7,6 +7,19 @@ no file is written unless a keyword asks. Each function imports its machinery wh
 
 from conformance.api.checking import fuzz, merge, replay, run
 from conformance.api.documents import generate, validate
+from conformance.api.publishing import export, matrix
 from conformance.api.schemas import audit, diff, history
 
-__all__ = ["audit", "diff", "fuzz", "generate", "history", "merge", "replay", "run", "validate"]
+__all__ = [
+    "audit",
+    "diff",
+    "export",
+    "fuzz",
+    "generate",
+    "history",
+    "matrix",
+    "merge",
+    "replay",
+    "run",
+    "validate",
+]

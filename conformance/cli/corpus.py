@@ -85,13 +85,15 @@ def add(
     entry: tuple[str, ...],
     refs: dict[str, Path],
 ) -> None:
-    """Add your own documents, each with the answer that the contract gives it."""
+    """Add your own documents, each with the answer that the contract gives it.
+
+    Each line of a .jsonl or .ndjson file is a document.
+    """
     from conformance.contracts.load import load_contracts
-    from conformance.corpus.documents import case_from
+    from conformance.corpus.documents import case_from, documents_in
     from conformance.corpus.entry import entry_of
     from conformance.corpus.store import Corpus
-    from conformance.document.files import is_yaml, read_data, read_document, read_text
-    from conformance.document.write import write
+    from conformance.document.files import read_data
     from conformance.reports.console import show
     from conformance.reports.text import inert
 
@@ -103,14 +105,13 @@ def add(
         context = read_data(context_file)
         contract.check_context(context, context_file)
     entries = []
-    for file in files:
-        text = write(read_document(file)) if is_yaml(file) else read_text(file)
-        case = case_from(contract, Path(file).stem, text, context)
+    for file, name, text in (document for each in files for document in documents_in(each)):
+        case = case_from(contract, name, text, context)
         if expect and case.expect != expect:
             raise InputError(f"{file}: the contract says {case.expect}, not {expect}")
-        entries.append(entry_of(case, contract, case.invariant))
+        entries.append((file, entry_of(case, contract, case.invariant)))
     corpus = Corpus(folder, create=True)
-    for file, recorded in zip(files, entries, strict=True):
+    for file, recorded in entries:
         path = corpus.add(recorded)
         outcome = f"added as {path}" if path else "already there"
         show(inert(f"{file}: {recorded['expect']}, {outcome}"))

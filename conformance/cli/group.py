@@ -11,6 +11,8 @@ COMMANDS = {
     "run": ("checking", "Check a target: recorded cases, the sweep, then random cases."),
     "replay": ("checking", "Run the recorded cases alone."),
     "merge": ("checking", "Give the report of a whole run from those of its shards."),
+    "export": ("publishing", "Write a contract's cases as a suite that any language can run."),
+    "matrix": ("publishing", "Put separate runs side by side, by requirement, with badges."),
     "init": ("init", "Write a contract folder for a schema, with an adapter to fill in."),
     "corpus": ("corpus", "Look after a regression corpus."),
     "generate": ("generate", "Print valid and near-miss documents as JSON Lines."),

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import math
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,8 +11,11 @@ from markupsafe import Markup, escape
 
 from conformance.document.write import write
 from conformance.reports import disagreements, wording
+from conformance.reports.contrast import Pieces, contrasted
 from conformance.reports.excerpt import Excerpt, condensed, described, excerpt
+from conformance.reports.links import Links
 from conformance.reports.overview import Overview, grouped
+from conformance.reports.requirements import Table
 from conformance.reports.text import (
     UNUSUAL,
     brief,
@@ -21,23 +25,15 @@ from conformance.reports.text import (
     inert,
     is_visible,
     shortened,
+    web_address,
 )
 from conformance.reports.tree import tree_of
-from conformance.results import Cause, Finding, Occurrence, Result, Run, Witness
+from conformance.results import PROMISES, Cause, Finding, Run, Status, Witness
 
 _PAGE = Path(__file__).with_name("page")
 _LONGEST_PART = 3_000
 _LEGEND = {
-    "validation": "Valid documents are accepted, and invalid ones are refused.",
-    "identifiers": "No prose gets in at an identifier, and each comes back unchanged.",
-    "decimals": "A decimal is taken only as a string, and comes back as that very string.",
-    "canonical": "Each value has one canonical text, which no other value has.",
-    "versioning": "Documents of earlier versions are still accepted, and keep their bytes.",
-    "rules": "The contract's promises that no schema keyword can express are kept.",
-    "robustness": "No document crashes or hangs the target.",
-    "transport": "A live service keeps to its protocol and to its description.",
-    "state": "A live API serves what was written.",
-    "interop": "What one target writes, another reads as the same value.",
+    **PROMISES,
     "partial": "What was checked holds, but not all of it could be checked.",
     "not-checked": "None of it could be checked, so it has neither passed nor failed.",
     "waived": "It fails only in ways that the waivers file lists as known.",
@@ -55,6 +51,7 @@ def render(run: Run) -> str:
         lstrip_blocks=True,
     )
     overview = Overview(run)
+    links = Links(overview)
     environment.filters |= {
         "brief": brief,
         "shown": _shown,
@@ -64,10 +61,13 @@ def render(run: Run) -> str:
         "json": write,
         "label": overview.labels.__getitem__,
         "contract": overview.name,
+        "requirement": links.name,
+        "web_address": web_address,
     }
-    style, script = ((_PAGE / name).read_text("utf-8") for name in ("style.css", "script.js"))
+    files = "style.css", "narrow.css", "script.js"
+    style, narrow, script = ((_PAGE / name).read_text("utf-8") for name in files)
     numbered = list(enumerate(overview.causes, 1))
-    anchors, faulted = _anchors(overview), _faulted_places(overview)
+    faulted = _faulted_places(overview)
     return environment.get_template("page.html").render(
         run=run,
         overview=overview,
@@ -76,12 +76,15 @@ def render(run: Run) -> str:
         written=datetime.now(UTC),
         sections=grouped(numbered, lambda each: _heading(each[1])),
         legend=_LEGEND,
-        facets=_facets(overview),
-        anchor=lambda result: anchors.get(_key(result.target, result)),
+        facets=_facets(overview, links),
+        links=links,
+        widths=_Widths(overview),
+        answers=_answers,
         document=_document,
         glimpse=_glimpse,
         tree=lambda name, coverage: tree_of(coverage, faulted.get(name, ())),
         style=Markup(style),
+        narrow=Markup(narrow),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -91,33 +94,50 @@ def _heading(cause: Cause) -> str:
     return "Known, and waived" if cause.waived else cause.harm.meaning
 
 
-def _facets(overview: Overview) -> dict[str, list[str]]:
-    """What the causes can be filtered by, where that would leave any out."""
+def _facets(overview: Overview, links: Links) -> dict[str, list[str]]:
+    """What the causes can be filtered by, where the run has more than one."""
     causes = overview.causes
+    rows = (row for table in overview.tables for row in table.rows)
     found = {
         "invariant": (str(at.invariant) for cause in causes for at in cause.where),
-        "contract": (overview.name(at) for cause in causes for at in cause.where),
-        "target": (overview.labels[cause.target] for cause in causes),
+        "contract": (row.contract for row in overview.rows),
+        "target": overview.labels.values(),
+        "requirement": (
+            links.name(row.about)
+            for row in rows
+            if {Status.FAIL, Status.WAIVED}
+            & {c.status for c in row.cells.values() if c.level == "must"}
+        ),
         "status": (str(wording.status_of(cause)) for cause in causes),
     }
     options = {name: list(dict.fromkeys(values)) for name, values in found.items()}
     return {name: values for name, values in options.items() if len(values) > 1}
 
 
-def _key(target: str, at: Result | Occurrence) -> tuple[str, ...]:
-    return target, at.contract, at.entry, at.invariant
+class _Widths:
+    """What each table needs for its columns, in rem. With less, its rows become blocks."""
+
+    def __init__(self, overview: Overview) -> None:
+        self.matrix = 16 + math.ceil(6.4 * len(overview.invariants))
+        self.all = sorted({self.matrix, *map(self.of, overview.tables)})
+
+    def of(self, table: Table) -> int:
+        return 14 + 7 * len(table.targets)
 
 
-def _anchors(overview: Overview) -> dict[tuple[str, ...], str]:
-    """Where each cell of the matrix leads: to its first cause, or else to what it left open."""
-    anchors: dict[tuple[str, ...], str] = {}
-    for number, cause in enumerate(overview.causes, 1):
-        for at in cause.where:
-            anchors.setdefault(_key(cause.target, at), f"cause-{number}")
-    for number, gap in enumerate(overview.gaps, 1):
-        for result in gap.results:
-            anchors.setdefault(_key(result.target, result), f"gap-{number}")
-    return anchors
+def _answers(finding: Finding) -> tuple[Markup, Markup, str]:
+    """The right answer and the wrong one, marked where they differ; and the rest of the wrong."""
+    if "\n" not in finding.got and (pair := contrasted(finding.expected, finding.got)):
+        return _with_marks(pair[0]), _with_marks(pair[1]), ""
+    got, _, detail = condensed(finding.got).partition("\n")
+    return _shown(condensed(finding.expected), 2_000, lines=True), _shown(got, 2_000), detail
+
+
+def _with_marks(pieces: Pieces) -> Markup:
+    return Markup().join(
+        Markup("<mark>{}</mark>").format(_shown(text, exact=True)) if differs else _shown(text, 600)
+        for text, differs in pieces
+    )
 
 
 def _faulted_places(overview: Overview) -> dict[str, set[str]]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from conformance import limits
 from conformance.config import Config
-from conformance.config.keywords import configure, refuse_unknown, split_limits
+from conformance.config.files import configured
 from conformance.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from conformance.contracts.load import Named
     from conformance.results import Run
     from conformance.suite.export import Export
-
-_OF_EXPORT = ("corpus", "context", "entry", "role", "ref")
 
 
 def export(contract: "Named", folder: str | os.PathLike[str], **flags: Any) -> "Export":
@@ -28,20 +26,20 @@ def export(contract: "Named", folder: str | os.PathLike[str], **flags: Any) -> "
     from msgspec.structs import replace
 
     from conformance.api.jobs import prepare
+    from conformance.contracts.load import split_spec
     from conformance.suite.export import earlier_index
     from conformance.suite.export import export as write_suite
 
-    refuse_unknown("export", split_limits(flags)[1], _OF_EXPORT)
-    config = configure("run", flags | {"contracts": [contract], "no_waivers": True})
+    config = replace(configured("export", flags | {"contracts": [contract]}), no_waivers=True)
     with limits.applied(config.limits), limits.room():
-        job = prepare(config, with_targets=False)
+        job = prepare(replace(config, command="run"), with_targets=False)
         contracts, notes = job.contracts, list[str]()
         published = earlier_index(Path(folder), contracts[0].name).get("entries", ())
         lost = {each["entry"] for each in published} - {each.entry for each in contracts}
-        if lost and (config.entry or ("#" in contracts[0].spec and not contracts[1:])):
+        if lost and (config.entry or (isinstance(contract, str) and split_spec(contract)[1])):
             raise InputError(f"{folder} also has {min(lost)}, whose vectors this would retire")
-        shipped = [job.corpus.folder] if job.corpus else []
-        recorded = list(_recorded(contracts, [*shipped, *_usual_corpus(config)], notes))
+        corpora = [*([job.corpus.folder] if job.corpus else []), *_usual_corpus(config)]
+        recorded = list(_recorded(contracts, corpora, notes))
         done = write_suite(contracts, Path(folder), recorded, job.context)
     return replace(done, notes=(*dict.fromkeys(notes), *done.notes))
 
@@ -66,23 +64,18 @@ def _recorded(
             yield from cases
 
 
-def matrix(
-    *folders: str | os.PathLike[str],
-    report_dir: str | os.PathLike[str] | None = None,
-    **more: int,
-) -> "Run":
+def matrix(*folders: str | os.PathLike[str], **flags: Any) -> "Run":
     """Put the reports of separate runs side by side.
 
     With `report_dir`, write the four reports there, and a badge for each target.
     """
     from conformance.reports.matrix import gather, publish
 
-    bounds, unknown = split_limits(more)
-    refuse_unknown("matrix", unknown, ["report_dir"])
+    config = configured("matrix", flags)
     if not folders:
         raise InputError("matrix takes the report folders of the runs")
-    with limits.applied(bounds), limits.room():
-        site = None if report_dir is None else Path(report_dir)
+    with limits.applied(config.limits), limits.room():
+        site = config.report_dir
         run = gather(list(map(Path, folders)), site)
         if site:
             publish(run, site)

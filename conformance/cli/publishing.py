@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from conformance.api import publishing
-from conformance.cli.options import entry_option, limit_flags, ref_flag
+from conformance.cli.options import flags_of, keywords_of
 from conformance.reports.console import show, tell
 from conformance.reports.text import brief, counted, inert
 
@@ -15,22 +15,13 @@ _RETIRED_SHOWN = 10
 @click.command()
 @click.argument("contract")
 @click.argument("folder", metavar="DIR")
-@click.option(
-    "--corpus", metavar="D", help="The recorded cases to publish (corpora, and the shipped ones)."
-)
-@click.option("--context", metavar="FILE", help="Fit the vectors to this context.")
-@click.option(
-    "--role", multiple=True, metavar="ROLE=SUBSCHEMA", help="Declare a role, as in `run`. Repeats."
-)
-@entry_option
-@ref_flag("ref")
-@limit_flags
+@flags_of("export")
 def export(contract: str, folder: str, **flags: Any) -> None:
     """Write the sweep and the corpus of CONTRACT to DIR, as plain data for any language.
 
     In an earlier export, every vector keeps its id and its text, or is retired with the reason.
     """
-    done = publishing.export(contract, folder, **flags)
+    done = publishing.export(contract, folder, **keywords_of(flags))
     for note in done.notes:
         tell(f"note: {brief(note, 1_000)}\n")
     for name, reason in list(done.retired.items())[:_RETIRED_SHOWN]:
@@ -41,14 +32,8 @@ def export(contract: str, folder: str, **flags: Any) -> None:
 
 @click.command()
 @click.argument("folders", nargs=-1, required=True, metavar="REPORT_DIR...")
-@click.option(
-    "--report-dir",
-    default="reports",
-    metavar="D",
-    help="Where the reports and badges go (reports).",
-)
-@limit_flags
-def matrix(folders: tuple[str, ...], report_dir: str, **flags: Any) -> None:
+@flags_of("matrix")
+def matrix(folders: tuple[str, ...], **flags: Any) -> None:
     """Put the reports of separate runs side by side, by requirement, with a badge for each target.
 
     It exits 0 whatever they show.
@@ -56,6 +41,7 @@ def matrix(folders: tuple[str, ...], report_dir: str, **flags: Any) -> None:
     from conformance.reports.overview import Overview
     from conformance.reports.terminal import requirement_lines
 
-    run = publishing.matrix(*folders, report_dir=report_dir, **flags)
+    keywords = keywords_of(flags, report_dir="reports")
+    run = publishing.matrix(*folders, **keywords)
     show("\n".join(requirement_lines(Overview(run))))
-    tell(inert(f"The matrix is in {report_dir}: report.html, and a badge for each target") + "\n")
+    tell(inert(f"The reports and the badges are in {keywords['report_dir']}") + "\n")

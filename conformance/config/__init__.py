@@ -24,6 +24,8 @@ EVERYDAY = {
     "fuzz": "url openapi header include exclude allow_write allow_delete dry_run seed waive "
     "time_budget report_dir verbose",
     "merge": "report_dir verbose",
+    "export": "corpus context entry role",
+    "matrix": "report_dir",
     "diff": f"{_OF_DIFF} entry",
     "history": f"tags revision since {_OF_DIFF}",
     "audit": "entry include exclude role budget",
@@ -58,7 +60,7 @@ class Config(Struct, frozen=True, kw_only=True):
     entry: Annotated[
         _Texts,
         own(
-            f"{_ALL} {_STATIC} {_DOCUMENTS} init",
+            f"{_ALL} {_STATIC} {_DOCUMENTS} init export",
             "GLOB",
             "Just the entry points or definitions with this name. Repeats.",
         ),
@@ -66,7 +68,7 @@ class Config(Struct, frozen=True, kw_only=True):
     role: Annotated[
         _Texts,
         Flag(
-            f"{_ALL} audit generate init",
+            f"{_ALL} audit generate init export",
             "ROLE=SUBSCHEMA",
             "Declare a role, as a manifest does. Repeats.",
         ),
@@ -181,7 +183,8 @@ class Config(Struct, frozen=True, kw_only=True):
     context: Annotated[
         Any,
         file(
-            f"{_ALL} validate", "Fit the cases to this context, rather than making up contexts."
+            f"{_ALL} validate export",
+            "Fit the cases to this context, rather than making up contexts.",
         ).but(
             validate="What the rules are judged against. A .jsonl file has one for each document."
         ),
@@ -189,10 +192,10 @@ class Config(Struct, frozen=True, kw_only=True):
     corpus: Annotated[
         Path | None,
         file(
-            _ALL,
+            f"{_ALL} export",
             "The recorded cases. For run, by default the shipped ones, or corpora with --record.",
             "D",
-        ),
+        ).but(export="The recorded cases to publish (corpora, and the shipped ones)."),
     ] = None
     suite: Annotated[
         Path | None, file("replay", "A published suite, to run in place of a corpus.", "DIR")
@@ -210,7 +213,7 @@ class Config(Struct, frozen=True, kw_only=True):
     ref: Annotated[
         dict[str, Path],
         Flag(
-            f"{_ALL} {_STATIC} {_DOCUMENTS} init",
+            f"{_ALL} {_STATIC} {_DOCUMENTS} init export",
             "URI=FILE",
             "Read this $ref from a file, or all that start with URI from a folder. Repeats.",
         ),
@@ -348,7 +351,10 @@ class Config(Struct, frozen=True, kw_only=True):
     report_dir: Annotated[
         Path | None,
         file(
-            f"{_ALL} merge {_DIFFS}", "Where the report files go (reports).", "D", repeated=False
+            f"{_ALL} merge matrix {_DIFFS}",
+            "Where the report files go (reports).",
+            "D",
+            repeated=False,
         ).but(
             **dict.fromkeys(_DIFFS.split(), "Write diff.md, diff.json and diff.junit.xml there.")
         ),

@@ -14,8 +14,8 @@ from conformance.errors import InputError
 
 OWN_FILE, PROJECT_FILE = "conformance.toml", "pyproject.toml"
 WAIVERS_FILE = "conformance-waivers.toml"
-_CHECKING = ("run", "replay", "fuzz", "merge")
-COMMANDS = (*_CHECKING, "diff", "history", "audit")  # each may have a table of its own
+_CHECKING = ("run", "replay", "fuzz", "merge", "export")
+COMMANDS = (*_CHECKING, "diff", "history", "audit", "matrix")  # each may have a table of its own
 _NOT_WITH_A_SUITE = ("contracts", "corpus", "context", "set", "role", "ref", "openapi", "url")
 _ALIASES = {"targets": "target", "contract": "contracts", "headers": "header", "refs": "ref"}
 

@@ -1,5 +1,6 @@
 """Requirements as tables: a row for each, a column for each target, and each target's total."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from conformance.clusters import by_key
 from conformance.results import Requirement, Status
 
 TITLE = "Requirements"
+_LAST = ("invariants",)
 _NOT_PASSED = {
     Status.FAIL: "failed",
     Status.ERROR: "with no verdict",
@@ -68,9 +70,14 @@ def tables_of(requirements: Iterable[Requirement]) -> list[Table]:
             for alike in by_key(own, lambda each: (each.is_rule, each.id))
             if any(r.target in tried and r.status is not Status.NOT_APPLICABLE for r in alike)
         ]
-        rows.sort(key=lambda row: not row.about.is_rule)
+        rows.sort(key=lambda row: in_order(row.about.id) if row.about.is_rule else _LAST)
         tables += [Table(own[0].contract, targets, rows)] if rows else []
     return tables
+
+
+def in_order(name: str) -> tuple[str, ...]:
+    """A key by which LIC-9 comes before LIC-10."""
+    return "", re.sub("[0-9]+", lambda digits: digits[0].zfill(12), name)
 
 
 def total_of(target: str, tables: Iterable[Table]) -> Total:

@@ -7,6 +7,7 @@ from conformance.contracts.contract import Contract
 from conformance.document.values import Json
 from conformance.invariants import CHECKS
 from conformance.invariants.terms import Terms
+from conformance.reports.requirements import in_order
 from conformance.results import PROMISES, Status
 from conformance.suite.folder import FORMAT, digest_of
 from conformance.suite.schemas import SchemaCopies
@@ -28,7 +29,10 @@ def index_of(
         "version": first.version,
         "digest": digest_of(vectors),
         "vectors": len(vectors),
-        "requirements": [*_rules(contracts), *_invariants(contracts)],
+        "requirements": [
+            *sorted(_rules(contracts), key=lambda each: in_order(each["id"])),
+            *_invariants(contracts),
+        ],
         **copies.described(first.schema),
         "files": list(copies.files),
         "roles": {**(first.roles or {}), **first.given_roles},

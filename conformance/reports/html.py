@@ -122,7 +122,7 @@ class _Widths:
         self.all = sorted({self.matrix, *map(self.of, overview.tables)})
 
     def of(self, table: Table) -> int:
-        return 14 + 7 * len(table.targets)
+        return 10 + math.ceil(8.5 * len(table.targets))
 
 
 def _answers(finding: Finding) -> tuple[Markup, Markup, str]:

@@ -1,45 +1,15 @@
 """report.html, used as a reader would use it. `nox -s browser` runs these."""
 
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from conformance.reports import html
 from tests.reports.samples import CRASH, HOSTILE, compared_run, run_saying, three_targets
 
 CRASHES, NEWLINE = "the target crashes: RecursionError", "a trailing newline is accepted"
 NUMBER = "a JSON number is accepted"
 EVERY_CAUSE = [CRASHES, NEWLINE, NEWLINE, NUMBER]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "these tests need Chromium on the PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    """Opens the report of a run. A script error, or a request for another file, fails the test."""
-    faults = []
-
-    def open_report(run, width=1280, **options):
-        file = tmp_path / "report.html"
-        file.write_text(html.render(run), "utf-8")
-        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda sent: sent.url.startswith("file:") or faults.append(sent.url))
-        page.goto(file.as_uri())
-        return page
-
-    yield open_report
-    for context in browser.contexts:
-        context.close()
-    assert not faults
 
 
 @pytest.fixture
@@ -56,7 +26,9 @@ def test_the_page_has_a_date_and_starts_with_the_most_harmful_cause(page):
     shown(page).to_have_text(EVERY_CAUSE)
     expect(page.locator(".document:visible")).to_have_text("<arrays nested 15,000 deep>")
     page.get_by_role("button", name="Open all").click()
-    expect(page.locator("#cause-2 mark")).to_have_text('"agent_id": "a\\n"', use_inner_text=True)
+    expect(page.locator("#cause-2 mark:visible")).to_have_text(
+        '"agent_id": "a\\n"', use_inner_text=True
+    )
 
 
 def test_each_word_of_a_search_matches_by_itself(page):
@@ -113,10 +85,10 @@ def test_the_controls_and_the_list_agree_after_going_back(page, detour):
 
 def test_a_cell_of_the_matrix_leads_to_its_causes_whatever_was_filtered_out(page):
     page.get_by_role("searchbox").fill("crash")
-    page.locator(".matrix a.fail[data-invariant=decimals]").click()
+    page.locator(".matrix [data-column=decimals] a.fail").click()
     shown(page).to_have_text([NEWLINE, NUMBER])
     expect(page.get_by_label("Invariant")).to_have_value("decimals")
-    expect(page.locator("#cause-2 .document")).to_be_in_viewport()
+    expect(page.locator("#cause-2 .document:visible")).to_be_in_viewport()
 
 
 def test_a_link_to_a_cause_opens_it(page):
@@ -129,8 +101,8 @@ def test_a_link_to_a_cause_opens_it(page):
 def test_an_unchecked_cell_leads_to_its_reason_and_the_remedy(page):
     page.locator(".matrix a.not-checked").click()
     expect(page.locator(":target")).to_contain_text("does not declare canonical")
-    expect(page.locator(".advice")).to_be_in_viewport()
-    expect(page.locator(".advice")).to_contain_text("emit writes each accepted document back")
+    expect(page.locator(":target .advice")).to_be_in_viewport()
+    expect(page.locator(":target .advice")).to_contain_text("canonical gives a document's")
 
 
 def test_a_command_has_a_label_and_is_reached_and_copied_with_the_keyboard(opened):

@@ -55,7 +55,8 @@ class _Scheduler:
         )
         self._unfinished = list(batches)
         tasks = [task for batch in batches for task in batch.tasks]
-        self._run.notes += notes_on_roles(job.contracts or [task.contract for task in tasks])
+        if not job.config.suite:  # whose roles are its owner's to declare
+            self._run.notes += notes_on_roles(job.contracts or [task.contract for task in tasks])
         self._targets = {id(task.target): task.target for task in tasks}.values()
         targets = Counter(task.key[1:] for task in tasks)
         specs = [each for each in job.config.contracts if isinstance(each, str)]

@@ -22,6 +22,7 @@ from conformance.errors import InputError, NoVerdictError
 from conformance.generate.cases import Generator
 from conformance.generate.coverage import CUT_SHORT
 from conformance.invariants import CHECKS, release_steps
+from conformance.invariants.roles import notes_on_roles
 from conformance.invariants.terms import Terms
 from conformance.reports.files import check_writable
 from conformance.reports.text import counted
@@ -56,7 +57,7 @@ def export(
     for vector in old.values():
         vectors.keep(vector, by_entry)
     gaps = {}
-    notes: list[str] = []
+    notes = notes_on_roles(contracts)
     for contract, generator in _generators(contracts, context):
         own = [case for case in recorded if case.entry == contract.entry]
         doubted = _add(vectors, contract, [*_swept(generator, context), *own])

@@ -27,8 +27,6 @@ def contracts_of(config: Config) -> list[Contract]:
     given = ["CONTRACT"] if config.contracts else []
     for name in (*given, *(flag(name) for name in _FOR_A_CONTRACT if getattr(config, name))):
         raise InputError(f"a suite runs as it was published, so --suite takes no {name}")
-    if not config.target:
-        raise InputError("--suite needs --target, the implementation to check")
     return load_suite(config.suite, config.entry)
 
 

@@ -147,6 +147,6 @@ def test_each_line_is_added_to_the_corpus_and_published_unless_it_is_secret():
     secret = next(p for p in Path("corpora").rglob("*.json") if ": 34" in p.read_text())
     case = json.loads(secret.read_text()) | {"text": '{"seats": ${N}}', "variables": ["N"]}
     secret.write_text(json.dumps(case))
-    (note,) = api.export(contract, HERE).notes
+    note, _ = api.export(contract, HERE).notes
     recorded = {v["text"] for v in vectors_in(HERE) if ":corpus:" in v["id"] and "probe" in v}
     assert recorded == {'{"seats": 33}', '{"seats"'} and secret.name in note

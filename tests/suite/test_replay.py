@@ -113,7 +113,7 @@ def test_answers_go_with_a_suite_and_a_suite_with_no_contract(suite):
         api.run({"type": "null"}, target=target)
     with pytest.raises(InputError, match="--suite takes no CONTRACT"):
         api.replay("verid", suite=suite, target=target)
-    with pytest.raises(InputError, match="--suite needs --target"):
+    with pytest.raises(InputError, match="name one with --target"):
         api.replay(suite=suite)
 
 
@@ -131,6 +131,13 @@ def test_a_changed_suite_is_refused(suite, file, old, new, message):
     path.write_text(path.read_text().replace(old, new, 1))
     with pytest.raises(InputError, match=message):
         api.replay(suite="suite", target=Sdk())
+
+
+def test_the_shards_of_a_suite_merge(suite):
+    target = answer(Sdk(sevens=True), vectors_in(suite), ANSWERS)
+    for number in "12":
+        api.replay(suite=suite, target=target, shard=f"{number}/2", report_dir=number)
+    assert api.merge("1", "2").requirements == api.replay(suite=suite, target=target).requirements
 
 
 def test_answers_cannot_show_that_a_form_of_their_own_is_stable(suite):

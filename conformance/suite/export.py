@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from conformance import limits
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract
 from conformance.document.atomic import staged
@@ -21,6 +23,7 @@ from conformance.engine.sweeps import SharedSweeps
 from conformance.errors import InputError, NoVerdictError
 from conformance.generate.cases import Generator
 from conformance.generate.coverage import CUT_SHORT
+from conformance.generate.mistakes import SIZE
 from conformance.invariants import CHECKS, release_steps
 from conformance.invariants.roles import notes_on_roles
 from conformance.invariants.terms import Terms
@@ -34,6 +37,9 @@ from conformance.suite.readme import readme
 from conformance.suite.schemas import SchemaCopies
 from conformance.suite.vectors import respelt, vector_of
 from conformance.targets.base import Identity
+
+_RESPELT = 300  # documents, shared among the entry points
+_LONG, _LONG_OF_A_KIND = 4_000, 4  # characters; such documents over all the definitions of a file
 
 
 class Export(Struct, frozen=True):
@@ -57,10 +63,13 @@ def export(
     for vector in old.values():
         vectors.keep(vector, by_entry)
     gaps = {}
+    long: Counter[str] = Counter()
     notes = notes_on_roles(contracts)
     for contract, generator in _generators(contracts, context):
         own = [case for case in recorded if case.entry == contract.entry]
-        doubted = _add(vectors, contract, [*_swept(generator, context), *own])
+        swept = _swept(generator, context)
+        cases = [*(_with_few_long(swept, long) if contract.is_definition else swept), *own]
+        doubted = _add(vectors, contract, cases, max(_RESPELT // len(contracts), 2))
         gaps[contract.entry] = list(_gaps(generator, vectors.current.values()))
         notes += (f"{contract.spec}: {gap['reason']}" for gap in gaps[contract.entry])
         if doubted:
@@ -77,6 +86,8 @@ def export(
         files.VECTORS: files.as_lines(current),
         files.INDEX: f"{json.dumps(index, indent=2)}\n".encode(),
     }
+    if len(contents[files.VECTORS]) > limits.current().max_file_bytes:  # no run could read it
+        raise limits.exceeded("max_file_bytes", str(folder / files.VECTORS))
     _write(folder, contents, outdated=set(earlier.get("files", ())) - set(contents))
     return Export(
         folder,
@@ -120,7 +131,17 @@ def _swept(generator: Generator, context: Json) -> Iterator[Case]:
     return (case for case in cases if not release_steps.is_about_a_step(case))
 
 
-def _add(vectors: Vectors, contract: Contract, cases: Sequence[Case]) -> int:
+def _with_few_long(cases: Iterable[Case], seen: Counter[str]) -> Iterator[Case]:
+    """A long document that meets no keyword tries the parser, which definitions share."""
+    for case in cases:
+        if len(case.text) > _LONG and (case.expect is not Expect.REJECT or not case.keyword):
+            seen[case.mistake.name] += 1
+            if seen[case.mistake.name] > _LONG_OF_A_KIND and case.mistake != SIZE:
+                continue
+        yield case
+
+
+def _add(vectors: Vectors, contract: Contract, cases: Sequence[Case], respellings: int) -> int:
     """Gives the count of those whose label is in doubt, which no one must be held to."""
     oracle, anchors, doubted = contract.oracle, Anchors(), 0
     usual = next((case.context for case in cases if case.expect is Expect.ACCEPT), None)
@@ -132,7 +153,9 @@ def _add(vectors: Vectors, contract: Contract, cases: Sequence[Case]) -> int:
         if case.context is None and not label.valid:  # a runner has a context to pass on
             case = replace(case, context=usual)
         vector = vectors.add(vector_of(case, contract))
-        if vector["expect"] == Expect.ACCEPT and anchors.choose(replace(case, is_recorded=False)):
+        may_respell = respellings and vector["expect"] == Expect.ACCEPT and len(case.text) < _LONG
+        if may_respell and anchors.choose(replace(case, is_recorded=False)):
+            respellings -= 1
             document = parse(case.text)
             others = [("plainly", write(document)), *spellings(document)]
         else:

@@ -101,6 +101,12 @@ def test_an_export_writes_over_nothing_but_its_own_suite(earlier):
         api.export({"not": {}}, "empty")
 
 
+def test_a_suite_that_no_run_could_read_is_not_written():
+    with pytest.raises(InputError, match="--max-file-bytes raises it"):
+        api.export({"type": "null"}, HERE, max_file_bytes=20_000)
+    assert not contents()
+
+
 def test_definitions_are_entry_points_and_a_narrower_export_retires_none():
     Path("defs.json").write_text('{"$defs": {"A": {"type": "null"}, "B": {"type": "boolean"}}}')
     api.export("defs.json", HERE)

@@ -233,12 +233,11 @@ def exported(tmp_path_factory):
     return export
 
 
-# Their mistakes show only when a document is sent again, or in a second process.
-UNSTEADY = ()
+UNSTEADY = "verid-order-changes-with-each-start"  # only a second process shows its mistake
 
 
 @thorough
-@pytest.mark.parametrize("name", [name for name in REGISTERED if name not in UNSTEADY])
+@pytest.mark.parametrize("name", REGISTERED)
 def test_the_built_in_suites_judge_each_implementation_from_its_answers(exported, name):
     entry = REGISTERED[name]
     contract, _, definition = entry.contract.partition("#")
@@ -246,4 +245,7 @@ def test_the_built_in_suites_judge_each_implementation_from_its_answers(exported
     own = [each for each in vectors if each["entry"] == f"#{definition}"]
     target = answer(entry.build(), own, ANSWERS)
     run = api.replay(suite=folder, target=target, entry=f"#{definition}")
-    assert run.exit_status == bool(entry.breaks)
+    if name == UNSTEADY:
+        assert statuses(run)["canonical"] == "partial"
+    else:
+        assert run.exit_status == bool(entry.breaks)

@@ -17,6 +17,7 @@ from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 TUTORIAL = ROOT / "docs" / "tutorial.md"
+FOLLOWED = (TUTORIAL, ROOT / "docs" / "how-to" / "publish.md")  # by tests of their own
 # What a page calls a server, and how to start one in its place.
 SERVERS = {
     "http://127.0.0.1:8000": "conformance serve --port 0",
@@ -99,7 +100,7 @@ def test_the_index_leads_to_every_page():
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if commands(page) and page != TUTORIAL], ids=name_of
+    "page", [page for page in PAGES if commands(page) and page not in FOLLOWED], ids=name_of
 )
 def test_the_commands_run(page, tmp_path_factory):
     lines = commands(page)

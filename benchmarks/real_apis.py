@@ -31,6 +31,7 @@ def ours(server: _servers.Running, folder: str) -> tuple[float, list[str]]:
     words = ["--openapi", server.description, "--examples", _EXAMPLES, "--report-dir", folder]
     words += [word for glob in server.excluded for word in ("--exclude", glob)]
     words += ["--allow-delete", "--other-methods", "--strict-statuses"]  # its peer's defaults
+    words += ["--allow-write", "*", "--show-responses"]
     spent = cost([*CONFORMANCE, "fuzz", *words, *_both(server)])
     report = json.loads(Path(folder, "report.json").read_text())
     failures = defaultdict(list)  # the crashes that scripts find in one operation share an id

@@ -94,7 +94,7 @@ class Slips(set):
 def storage(faults, **flags):
     Path("api.json").write_text(json.dumps(description()))
     flags |= {
-        "only": ["*:sequence:*", "*:/fee:*zero*"],
+        "only": ["*:sequence:*", "*:/fee:*zero*", "*:/note:*"],
         "include": ["POST /s*", "PATCH", "GET /s*/*"],
     }
     with serving(Library(Slips(faults))) as server:

@@ -217,6 +217,11 @@ class Execution:
     def _controls(self) -> Iterator[str]:
         """From a generator of their own, which leaves the coverage of the sweep alone."""
         job, contract = self.task.job, self.task.contract
+        if self.task.suite:  # only its vectors are known to keep the rules
+            yield from islice(
+                (case.text for case in self.task.sweep() if _is_valid(case)), _CONTROLS
+            )
+            return
         generator = Generator(contract, job.context)
         recorded = job.corpus.cases_for(contract)[0] if job.corpus and job.is_replay else []
         yield from (case.text for case in islice(filter(_is_valid, recorded), 1))

@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 from conformance.case import Invariant
 from conformance.codes import Harm, code_named
-from conformance.document.parse import parse
 from conformance.document.pointer import at, steps_to
+from conformance.document.values import ABSENT, Json
 from conformance.document.write import write
-from conformance.errors import InputError
 from conformance.invariants.check import Symptom
 from conformance.invariants.terms import Terms
 from conformance.invariants.tolerance import hint_for
@@ -36,10 +35,12 @@ def explain(
     """`command` gives the command that runs one case, or for None the whole run."""
     failure, diagnosis = example.failure, group.diagnosis
     case, origin, pointer = failure.case, failure.origin, failure.pointer
+    answer = Answer(case, terms.contract)
+    faults = answer.faults[:1] if failure.symptom is Symptom.ACCEPTED else []
     is_steady = diagnosis is not ERRATIC and failure.symptom is not Symptom.UNSTEADY
     alone = is_steady and example.alone is not False
     is_valid_crash = failure.symptom is Symptom.CRASHED and case.expect is Expect.ACCEPT
-    if is_valid_crash and _value_at(case.text, pointer) is None:  # it may lack that member
+    if is_valid_crash and _value_at(answer.document, pointer) is None:  # it may lack that member
         pointer = pointer.rpartition("/")[0]
     needed = {each.tolerable for each in swept(group.failures)}
     # A name that would leave some of its failures standing is no advice.
@@ -54,8 +55,8 @@ def explain(
         text=case.text,
         message=diagnosis.message,
         pointer=pointer,
-        value=_value_at(case.text, pointer),
-        expected=_expected(example, terms),
+        value=_value_at(answer.document, pointer),
+        expected=": ".join([failure.expected, *(fault.message for fault in faults)]),
         got=failure.got,
         hint=hint if alone else f"{hint} {_AFTER if example.earlier else _NEEDS_HISTORY}",
         reproduce=command(origin.id if alone else None),
@@ -69,19 +70,6 @@ def explain(
     )
 
 
-def _expected(example: Counterexample, terms: Terms) -> str:
-    """Of an invalid document, also what the schema has against it."""
-    failure = example.failure
-    if failure.symptom is Symptom.ACCEPTED:
-        for fault in Answer(failure.case, terms.contract).faults[:1]:
-            return f"{failure.expected}: {fault.message}"
-    return failure.expected
-
-
-def _value_at(text: str, pointer: str) -> str | None:
-    try:
-        document = parse(text)
-    except InputError:
-        return None
-    steps = steps_to(document, pointer)
+def _value_at(document: Json, pointer: str) -> str | None:
+    steps = None if document is ABSENT else steps_to(document, pointer)
     return None if steps is None else write(at(document, steps))

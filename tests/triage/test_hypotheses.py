@@ -374,3 +374,10 @@ def test_a_rule_between_items_is_not_blamed_on_a_value():
 def test_an_array_that_must_have_one_of_two_lengths_is_one_mistake():
     found = codes(RING, lambda v: holds(RING, v) and len(v["ring"]) in (3, 5))
     assert found == ["long-array-refused"]
+
+
+def test_a_name_in_another_case_is_not_blamed_where_its_union_is_ignored():
+    either = {"anyOf": [{"required": ["one"]}, {"required": ["two"]}]}
+    assert codes(record(one=FLAG, two=FLAG) | either, like(record(one=FLAG, two=FLAG))) == [
+        "union-not-enforced"
+    ]

@@ -45,7 +45,7 @@ class SkippedChecks:
         self, answers: list[Wrong], special: list[Wrong], is_habitual: Callable[[Wrong], bool]
     ) -> Iterator[Hypothesis]:
         """The `special` ones suggest none, but may be predicted."""
-        more, place_of = {each: self._checks(each) for each in special}, self._right.place
+        more, place_of = {a: {*chain(*self._paths(a))} for a in special}, self._right.place
         faults = {each: each.faults[0] for each in answers}
         lacking = {
             a: place_of(f.steps + f.names) for a, f in faults.items() if f.keyword == "required"
@@ -71,10 +71,13 @@ class SkippedChecks:
         if _are_diverse(answers) and not (self._right.refused or all(map(is_habitual, answers))):
             yield Hypothesis(EVERYTHING, (), answers + special, ALL)
 
+    def _paths(self, answer: Answer) -> list[list[tuple[Link, Place]]]:
+        place = self._right.place
+        return [[(link, place(f.steps[: link.depth])) for link in f.path] for f in answer.faults]
+
     def _checks(self, answer: Answer) -> list[tuple[Link, Place]]:
         """Those that stand between a document and its acceptance, each alone."""
-        place = self._right.place
-        paths = [[(link, place(f.steps[: link.depth])) for link in f.path] for f in answer.faults]
+        paths = self._paths(answer)
         return [each for path in paths[:1] for each in path if all(each in p for p in paths[1:])]
 
     def _is_refuted(self, link: Link, place: Place, fault: Fault) -> bool:
@@ -147,7 +150,10 @@ def are_nearly_all(found: list[Wrong], right: RightAnswers) -> bool:
     refused = sum(each.case.keyword == fault.keyword for each in near)
     kinds = [type(a.faults[0].value) for a in found for _ in range(1 + a.failure.more)]
     is_of_strings = fault.keyword in ("pattern", "enum", "const") and {*kinds} == {str}
-    return is_of_strings and len(kinds) > max(5, 10 * refused)
+    # Under a format, most probes keep that, so one refusal shows that some check is made.
+    return (
+        is_of_strings and len(kinds) > max(5, 10 * refused) and not (refused and fault.node.format)
+    )
 
 
 def _are_diverse(found: list[Wrong]) -> bool:

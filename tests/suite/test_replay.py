@@ -10,6 +10,7 @@ from conformance import api
 from conformance.errors import InputError
 from conformance.suite import readme
 from tests.implementations.catalog import REGISTERED
+from tests.project.stage import serving
 from tests.suite.answering import answer, vectors_in
 from tests.suite.licence import RULES, Sdk, write_contract
 from tests.support import conformance, thorough
@@ -231,6 +232,14 @@ def exported(tmp_path_factory):
         return done[name]
 
     return export
+
+
+@thorough
+def test_an_endpoint_gets_its_control_from_the_vectors(exported):
+    folder, _ = exported("wazuh")
+    with serving("conformance serve --port 0", Path()) as address:
+        run = api.replay(suite=folder, target=f"{address}/wazuh", only="*:plain")
+    assert (run.exit_status, run.problems) == (0, [])
 
 
 UNSTEADY = "verid-order-changes-with-each-start"  # only a second process shows its mistake

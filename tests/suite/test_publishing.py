@@ -14,7 +14,7 @@ import yaml
 
 from tests.suite.answering import answer, vectors_in
 from tests.suite.licence import Sdk
-from tests.support import ROOT, conformance
+from tests.support import ROOT, conformance, thorough
 
 GUIDE = (ROOT / "docs" / "how-to" / "publish.md").read_text()
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -58,6 +58,7 @@ def test_the_action_runs_a_suite_and_expands_nothing(suite):
     assert json.loads(Path("reports/report.json").read_text())["only"] == ["*"]
 
 
+@thorough
 def test_the_action_runs_a_contract():
     Path("any.json").write_text("{}")
     done = check_step(contract="any.json", target="python:json:loads\n", args="--only *:plain")

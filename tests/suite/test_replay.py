@@ -64,6 +64,7 @@ def test_a_running_target_and_its_answers_get_the_same_verdict(suite, sdk, faile
         assert failed or set(statuses(run).values()) == {"pass", "not-applicable"}
 
 
+@thorough
 def test_the_command_of_a_finding_shows_it_again(suite):
     (cause,) = judged(suite, Sdk(sevens=True)).causes
     done = conformance(*shlex.split(cause.findings[0].reproduce.partition("conformance ")[2]))

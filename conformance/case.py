@@ -24,6 +24,7 @@ class Invariant(StrEnum):
     ROBUSTNESS = "robustness"
     TRANSPORT = "transport"
     STATE = "state"
+    ISOLATION = "isolation"
     INTEROP = "interop"
 
     @classmethod

@@ -58,6 +58,9 @@ _TABLE = {
     },
     Harm.BREACH: {
         "credentials-ignored": "a secured operation answers without the right credentials",
+        "other-user-reads": "one user can read or list what another has made",
+        "other-user-changes": "one user can change what another has made",
+        "other-user-deletes": "one user can delete what another has made",
         "write-only-member-returned": "a response holds a `writeOnly` member",
         "key-spends-twice": "the same idempotency key, sent twice, spends twice",
         "key-spends-in-race": "the same idempotency key, sent at once, spends more than once",

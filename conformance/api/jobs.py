@@ -43,6 +43,7 @@ _FOR_AN_API = (
     "param",
     "allow_delete",
     "allow_write",
+    "public",
     "rules",
     "exempt",
     "read_lag",

@@ -21,7 +21,7 @@ EVERYDAY = {
     "run": "target entry role interop tolerate only seed record waive time_budget "
     "report_dir verbose",
     "replay": "corpus suite target openapi url only waive report_dir verbose",
-    "fuzz": "url openapi header include exclude allow_write allow_delete dry_run seed waive "
+    "fuzz": "url openapi header auth include exclude allow_write allow_delete dry_run seed waive "
     "time_budget report_dir verbose",
     "merge": "report_dir verbose",
     "export": "corpus context entry role",
@@ -99,6 +99,10 @@ class Config(Struct, frozen=True, kw_only=True):
     allow_write: Annotated[
         _Texts,
         Flag(_API, "OPERATION", "These may change what the run has not made. Repeats."),
+    ] = ()
+    public: Annotated[
+        _Texts,
+        Flag(_API, "OPERATION", "Any user may call these on what another has made. Repeats."),
     ] = ()
     param: Annotated[
         _Texts,
@@ -254,6 +258,10 @@ class Config(Struct, frozen=True, kw_only=True):
     ] = ()
     token_command: Annotated[
         str | None, Flag(_ALL, "COMMAND", "Prints a bearer token. It is run again after a 401.")
+    ] = None
+    auth: Annotated[
+        str | None,
+        file(_ALL, "Users and their logins, in the format of Web Fuzzing Commons."),
     ] = None
     cacert: Annotated[
         str | None, file(_ALL, "Trust this CA, in PEM, rather than the system's.")

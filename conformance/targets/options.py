@@ -10,6 +10,7 @@ class HttpOptions(Struct, frozen=True):
 
     header: tuple[str, ...] = ()  # as written, before `${NAME}` is filled in
     token_command: str | None = None
+    auth: str | None = None
     cacert: str | None = None
     cert: str | None = None
     key: str | None = None

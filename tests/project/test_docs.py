@@ -82,7 +82,7 @@ def test_the_page_of_commands_is_current():
 def test_the_invariants_are_listed_and_counted_once():
     page = ROOT / "docs" / "concepts" / "invariants.md"
     assert re.findall(r"^\| `(\w+)` \|", page.read_text(), re.M) == list(Invariant)
-    assert len(Invariant) == 10 and "There are ten." in page.read_text()
+    assert len(Invariant) == 11 and "There are eleven." in page.read_text()
     counts = r"\b(?:four|five|six|seven|eight|nine|ten|eleven) \[?invariants"
     assert [page for page in PAGES if re.search(counts, page.read_text(), re.I)] == []
 

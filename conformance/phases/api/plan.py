@@ -63,7 +63,8 @@ def plan_api(job: Job) -> Batch:
     endpoints = endpoints_of(client, description, allowed)
     add_rules_and_pins(endpoints, config.rules, job.pins)
     service = Service(config, client, description, endpoints)
-    scripts = Scripts(job, service, Controls(service, given, writable))
+    public = named(description.operations, config.public, "--public")
+    scripts = Scripts(job, service, Controls(service, given, writable), public)
     outside = OutsideCases(description)
     words = ("--openapi", shown, "--url", client.address.shown)
     tasks = []
@@ -85,7 +86,7 @@ def plan_api(job: Job) -> Batch:
             raise InputError(f"the corpus {config.corpus} has no case for these operations")
         return Batch(tasks, after=[scripts.replay, scripts.conclude])
     after = [scripts.probe_unreached, scripts.search_sequences, scripts.conclude]
-    return Batch(tasks, [scripts.greet], after, reserve=_SEQUENCE_SHARE)
+    return Batch(tasks, [scripts.greet, scripts.isolate], after, reserve=_SEQUENCE_SHARE)
 
 
 def _tasks_of(

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from conformance.case import Invariant, Role
@@ -12,7 +12,7 @@ from conformance.engine.job import Job
 from conformance.errors import NoVerdictError
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import ResourceType, shape
-from conformance.phases.api import probes
+from conformance.phases.api import isolation, probes
 from conformance.phases.api.credentials import probe_credentials
 from conformance.phases.api.hearing import Hearing
 from conformance.phases.api.readback import ReadBack
@@ -41,7 +41,9 @@ _NOT_READ_BACK = "nothing that it wrote could be read back: no GET that may be c
 
 
 class Scripts:
-    def __init__(self, job: Job, service: Service, controls: Controls) -> None:
+    def __init__(
+        self, job: Job, service: Service, controls: Controls, public: Collection[Operation]
+    ) -> None:
         self.job = job
         self.service = service
         self.controls = controls
@@ -51,6 +53,8 @@ class Scripts:
         self.read_back = ReadBack(self.driver, self.hearing)
         self.shared = SharedParameters()
         self._player = Player(self.driver, self.hearing, self.read_back)
+        self._isolation = isolation.Isolation(self.driver, self.hearing, public)
+        self._has_two_users = len(service.client.users) > 1
         self._endpoints = list(service.endpoints.values())
         self._probed_paths: set[str] = set()
         self._is_concluded = self._is_clean = False
@@ -71,6 +75,12 @@ class Scripts:
                         self.controls.reach(endpoint.operation)
             finally:
                 self.controls.deadline = None
+
+    def isolate(self) -> None:
+        """Before the cases, while lists are short enough to show what has just been made."""
+        if self._has_two_users and self._selects(probes.PROBES):
+            with self._stoppable():
+                self._isolation.check(self._endpoints)
 
     def probe(self, endpoint: Endpoint) -> None:
         operation, config = endpoint.operation, self.job.config
@@ -124,13 +134,24 @@ class Scripts:
                     for each in needed:
                         self.controls.learn(each)
                     self._play(list(steps))
-                    if not steps:
+                    if key[1] in isolation.NAMES:
+                        self._replay_isolation(endpoint)
+                    elif not steps:
                         self.probe(endpoint)
                 elif not self.hearing.has_crashed(endpoint):
                     why = next(each.why_not for each in (*needed, endpoint) if each.why_not)
                     self.hearing.task(endpoint).recorder.problem(
                         f"{endpoint.operation.label}: {why}", why
                     )
+
+    def _replay_isolation(self, endpoint: Endpoint) -> None:
+        if not self._has_two_users:
+            why = "it takes two users in --auth"
+            self.hearing.task(endpoint).recorder.problem(f"{endpoint.operation.label}: {why}", why)
+            return
+        for maker in self.driver.graph.made_by:
+            self.controls.reach(maker)
+        self._isolation.check([endpoint])
 
     def conclude(self, *, may_ask: bool = True) -> None:
         if self._is_concluded:
@@ -281,13 +302,18 @@ class Scripts:
         skipped = {
             "methods that a path does not have (--other-methods)": not config.other_methods,
             "that every error status is documented (--strict-statuses)": not config.strict_statuses,
-            "one user's access to another's resources, which takes two users": is_secured,
+            "webhooks, which are not awaited": bool(
+                self.service.description.document.get("webhooks")
+            ),
+            "one user's access to another's resources, which takes two users (--auth)": is_secured
+            and not self._has_two_users,
         }
         if names := [name for name, is_skipped in skipped.items() if is_skipped]:
             yield f"these checks were not run: {'; '.join(names)}"
 
     def _leftovers(self) -> Iterator[str]:
-        if count := sum(each.is_ours and each.is_alive for each in self.driver.made):
+        made = sum(each.is_ours and each.is_alive for each in self.driver.made)
+        if count := made + self._isolation.second.left:
             may_delete = self.job.config.allow_delete
             how = "could not be deleted" if may_delete else "will stay: see --allow-delete"
             yield f"{counted(count, 'resource')} that this run has made {how}"

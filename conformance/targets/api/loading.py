@@ -23,7 +23,7 @@ def load_description(
         return read_description(where, refs), where
     address = Address(where, "--openapi")
     if address.origin != client.address.origin:  # credentials are for the API alone
-        bare = replace(options.http, header=(), token_command=None, cert=None, key=None)
+        bare = replace(options.http, header=(), token_command=None, auth=None, cert=None, key=None)
         options = replace(options, http=bare)
     else:
         address.inherit(client.address)

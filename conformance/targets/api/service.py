@@ -119,6 +119,6 @@ class Service:
 
 def _rank(call: Call, status: int) -> int:
     """A control is sent many times, so it must change nothing: a GET, or else a refused request."""
-    if call.anonymous or (status < 400 and call.method != "GET"):
+    if call.anonymous or call.user or (status < 400 and call.method != "GET"):
         return 0
     return 1 if call.method != "GET" or status >= 400 else 2

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
 
@@ -10,10 +10,12 @@ from msgspec.structs import replace
 
 from conformance import limits
 from conformance.targets.http.address import Address, escaped, origin_of
-from conformance.targets.http.credentials import Credentials, TokenError, overlaid
+from conformance.targets.http.credentials import Credentials, overlaid
 from conformance.targets.http.disclosure import Disclosure
 from conformance.targets.http.guard import Guard
-from conformance.targets.http.pacing import Pace, retry_after
+from conformance.targets.http.pacing import Pace, StoppedError, retry_after
+from conformance.targets.http.secrets import Secrets
+from conformance.targets.http.users import TokenError, User, read_users
 from conformance.targets.http.variables import Variables
 from conformance.targets.http.wire import (
     Breakdown,
@@ -41,7 +43,15 @@ class Client:
     def __init__(self, address: Address, options: TargetOptions) -> None:
         self.address = address
         self.options = options.http
-        self.credentials = Credentials(address, self.options)
+        self._target_options = options
+        users: Sequence[User | None] = read_users(auth) if (auth := self.options.auth) else [None]
+        secrets = Secrets()
+        self.users = [
+            Credentials(address, self.options, secrets, self._log_in, user, suffix)
+            for user, suffix in zip(users, ("", "_2"), strict=False)
+        ]
+        self.credentials = self.users[0]
+        self._served: dict[int, Call] = {}  # for each user, what this session has been served
         self.disclosure = Disclosure(self.credentials.secrets, is_whole=self.options.show_responses)
         self.variables = Variables(self.options.templates)
         self.guard = Guard()
@@ -66,15 +76,15 @@ class Client:
         return answer
 
     def _send_patiently(self, call: Call, ready: Callable[[], object] | None) -> Response | Silence:
-        """A 429 is waited out, and a 401 earns one new token."""
-        waited, tries, renewed = 0.0, 0, False
+        """A 429 is waited out, and the end of a session earns one new token."""
+        waited, tries, renewed, credentials = 0.0, 0, False, self.users[call.user]
         while True:
-            renewals = self.credentials.renewals
+            renewals = credentials.renewals
             answer, ready = self._send_once(call, ready), None
             if isinstance(answer, Silence):
                 return answer
-            may_renew = answer.status == 401 and not (renewed or call.anonymous)
-            if may_renew and self.credentials.renew(renewals):
+            may_renew = not (renewed or call.anonymous) and self._is_logged_out(call, answer)
+            if may_renew and credentials.renew(renewals):
                 renewed = True
             elif answer.status == 429 or (answer.status == 503 and "retry-after" in answer.headers):
                 tries += 1
@@ -84,6 +94,39 @@ class Client:
             else:
                 self._has_answered = True
                 return answer
+
+    def _is_logged_out(self, call: Call, answer: Response) -> bool:
+        """A 403 may be about the request. It is not if a GET that was served now gets one too."""
+        if not self.users[call.user].login:
+            return answer.status == 401
+        served = self._served.get(call.user)
+        if answer.status < 300 and (call.method == "GET" or not (served and served.is_safe)):
+            self._served[call.user] = call
+        if answer.status != 403 or served is None:
+            return answer.status == 401
+        again = self._send_once(served, None) if served.is_safe else answer
+        if is_over := isinstance(again, Response) and again.status in (401, 403):
+            self._served.pop(call.user, None)
+        return is_over
+
+    def _log_in(self, address: Address, call: Call) -> Response:
+        """By a client that may send nothing else. Another origin gets nothing meant for the API."""
+        http = replace(self.options, auth=None)
+        if address.origin == self.address.origin:
+            address.inherit(self.address)
+        else:
+            http = replace(http, header=(), cert=None, key=None)
+        client = Client(address, replace(self._target_options, http=http))
+        client.guard = Guard(call)
+        try:
+            answer = client.send(call)
+        except StoppedError as stop:
+            raise TokenError(str(stop)) from None
+        finally:
+            client.close()
+        if isinstance(answer, Silence):
+            raise TokenError(answer.name)
+        return answer
 
     def send_at_once(self, call: Call, count: int) -> list[Response | Silence]:
         """On `count` connections, which each hold back their last byte until all are ready."""
@@ -142,10 +185,11 @@ class Client:
     def _send_once(self, call: Call, ready: Callable[[], object] | None) -> Response | Silence:
         self.pace.take_turn()
         try:
-            headers = self._headers(call)
+            headers, token = self._headers(call), self.users[call.user].query(call.without)
         except TokenError as error:
             raise self.pace.stop(str(error)) from None
-        call = replace(call, query=self.address.query_with(call.query, call.without))
+        query = self.address.query_with(call.query, call.without)
+        call = replace(call, query="&".join(filter(None, [query, token])))
         timeout = min(self._timeout, max(self.pace.seconds_left, 0.001))
         connection = self._connection()
         was_idle = connection.is_open
@@ -189,7 +233,7 @@ class Client:
         host = str(self.address.origin).partition("://")[2]
         headers = [("Host", host), ("User-Agent", "schema-conformance"), ("Accept", "*/*")]
         headers.append(("Accept-Encoding", "gzip, deflate"))
-        given = self.credentials.headers(call.without)
+        given = self.users[call.user].headers(call.without)
         return overlaid(overlaid(headers, call.headers), given)
 
     def _wait_out(self, answer: Response, tries: int, waited: float) -> float:

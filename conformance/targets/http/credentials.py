@@ -1,4 +1,4 @@
-"""The headers of every request, among them a token that a command renews."""
+"""The headers of every request, among them a token that a command or a login renews."""
 
 import base64
 import os
@@ -6,21 +6,23 @@ import re
 import shlex
 import subprocess
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from urllib.parse import quote
 
 from conformance.errors import InputError
 from conformance.targets.http.address import Address, Slot
 from conformance.targets.http.secrets import Secrets, stand_in
+from conformance.targets.http.users import TOKEN, Login, Token, TokenError, User
 from conformance.targets.http.variables import expanded
+from conformance.targets.http.wire import Call, Response
 from conformance.targets.options import HttpOptions
-
-TOKEN = "{token}"
 
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+):(.*)", re.DOTALL)
 _PUBLIC = ("accept", "accept-language", "content-type", "host", "origin", "user-agent")
 _OURS = ("content-length", "transfer-encoding")
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f]")
 _COMMAND_SECONDS = 60
+_SHOWN_TOKEN = "${CONFORMANCE_TOKEN}"
 
 
 def written_headers(options: HttpOptions) -> list[tuple[str, str]]:
@@ -69,10 +71,26 @@ def _cookie_slot(pair: str) -> Slot:
 
 
 class Credentials:
-    def __init__(self, address: Address, options: HttpOptions) -> None:
-        self.secrets = Secrets()
+    """Of one user. `post` sends a login, and `suffix` ends the variables that are shown."""
+
+    def __init__(
+        self,
+        address: Address,
+        options: HttpOptions,
+        secrets: Secrets,
+        post: Callable[[Address, Call], Response],
+        user: User | None = None,
+        suffix: str = "",
+    ) -> None:
+        self.secrets = secrets
         self.renewals = 0
-        self._command = _words(options.token_command) if options.token_command else None
+        self.name = user.name if user else ""
+        self.login = user.login if user else None
+        self._origin = address.origin
+        self._post = post
+        self._suffix = suffix
+        self._cookies = ""  # that the last login has set
+        self._command = _words(options.token_command) if options.token_command else []
         self._token: str | None = None
         self._lock = threading.Lock()
         self._written = written_headers(options)
@@ -81,6 +99,9 @@ class Credentials:
             raise InputError(f"a --header holds {TOKEN}, but there is no --token-command")
         if self._command and not wants_token:
             self._written.append(("Authorization", f"Bearer {TOKEN}"))
+        self._in_query: Token | None = None
+        if user:
+            self._add(user)
         self.headers_given = [(name, self._value(name, value)) for name, value in self._written]
         for secret in address.secrets:
             self.secrets.add(secret)
@@ -88,26 +109,79 @@ class Credentials:
             self._log_in(address.login)
         if sum(name.lower() == "authorization" for name, _ in self.headers_given) > 1:
             raise InputError(
-                "Authorization is given twice: use one of --header, --token-command, "
+                "Authorization is given twice: use one of --auth, --header, --token-command, "
                 "and a user in the URL"
             )
+
+    def _add(self, user: User) -> None:
+        if self._command:
+            raise InputError("--auth and --token-command both say who calls: use one of them")
+        own = [(each.name, each.value) for each in user.fixed_headers]
+        if login := user.login:
+            address = login.address(self._origin)
+            for secret in (*login.secrets(), *address.secrets):
+                self.secrets.add(secret)
+            for header in login.headers:
+                self._value(header.name, header.value)
+            if login.token and login.token.send_in == "header":
+                own.append((login.token.send_name, login.token.send_template))
+            else:
+                self._in_query = login.token
+        taken = {name.lower() for name, _ in self._written} - {"cookie"}
+        for name in (name for name, _ in own if name.lower() in (*taken, *_OURS)):
+            raise InputError(f"--auth: {name} is set already, by --header or for each request")
+        self._written += own
 
     @property
     def slots(self) -> set[Slot]:
         """Those of the given headers and cookies that may hold a credential."""
         names = {("header", name.lower()) for name, _ in self.headers_given}
         cookies = (value for name, value in self.headers_given if name.lower() == "cookie")
-        names |= {_cookie_slot(each) for value in cookies for each in value.split(";")}
+        pairs = (each for value in (*cookies, self._cookies) for each in value.split(";"))
+        names |= {_cookie_slot(each) for each in pairs if each}
+        names |= {("query", self._in_query.send_name.lower())} if self._in_query else set()
         return names - {("header", name) for name in (*_PUBLIC, "cookie")}
 
     def headers(self, without: Collection[Slot] = ()) -> list[tuple[str, str]]:
         if without:
             return list(less(self.headers(), without))
-        if self._command is None:
+        if not (self._command or self.login):
             return self.headers_given
+        token = self._current_token()
+        given = [(name, value.replace(TOKEN, token)) for name, value in self.headers_given]
+        return given + [("Cookie", self._cookies)] * bool(self._cookies)
+
+    def query(self, without: Collection[Slot] = (), *, shown: bool = False) -> str:
+        """The pair that holds the token, if that is where it goes."""
+        token = self._in_query
+        if token is None or ("query", token.send_name.lower()) in without:
+            return ""
+        value = self._own(_SHOWN_TOKEN) if shown else quote(self._current_token(), safe="")
+        around = (quote(each, safe="") for each in token.send_template.split(TOKEN))
+        return f"{quote(token.send_name)}={value.join(around)}"
+
+    def _current_token(self) -> str:
         with self._lock:
-            token = self._token = self._token or self._new_token(self._command)
-        return [(name, value.replace(TOKEN, token)) for name, value in self.headers_given]
+            if self._token is None:
+                self._token = self._session(self.login) if self.login else self._new_token()
+            return self._token
+
+    def _session(self, login: Login) -> str:
+        """Nothing of the reply is shown but its status."""
+        address = login.address(self._origin)
+        try:
+            response = self._post(address, call := login.call(address))
+            if response.status >= 400:
+                raise TokenError(f"it answers {response.name}")
+            if login.token:
+                self.secrets.add(token := login.token.taken_from(response))
+                return token
+            self._cookies = login.cookies(call, response)
+        except TokenError as error:
+            raise TokenError(f"--auth: the login of {self.name!r} has failed: {error}") from None
+        for pair in self._cookies.split(";"):
+            self.secrets.add(pair.partition("=")[2])
+        return ""
 
     def renew(self, seen: int) -> bool:
         """After a 401. `seen` is `renewals` as it was then, so that workers share one new token."""
@@ -115,16 +189,22 @@ class Credentials:
             if seen == self.renewals:
                 self._token = None
                 self.renewals += 1
-        return self._command is not None
+        return bool(self._command or self.login)
 
     def shown(self, without: Collection[Slot] = ()) -> Iterator[tuple[str, str]]:
-        for name, value in less(self._written, without):
-            yield name, shown_value(name, value).replace(TOKEN, "${CONFORMANCE_TOKEN}")
+        cookies = [("Cookie", self._cookies)] * bool(self._cookies)
+        for name, value in less([*self._written, *cookies], without):
+            shown = shown_value(name, value).replace(TOKEN, _SHOWN_TOKEN)
+            yield name, shown if shown == value else self._own(shown)
+
+    def _own(self, shown: str) -> str:
+        return re.sub(r"(\$\{CONFORMANCE_\w+)", rf"\g<1>{self._suffix}", shown)
 
     def _value(self, name: str, template: str) -> str:
-        value = expanded(template, f"--header {name}").strip()
+        where = f"the header {name}" if self.name else f"--header {name}"
+        value = expanded(template, where).strip()
         if _CONTROL.search(value):
-            raise InputError(f"--header {name}: the value holds a control character")
+            raise InputError(f"{where}: the value holds a control character")
         if name.lower() not in _PUBLIC:
             self.secrets.add(value.replace(TOKEN, ""))
         return value
@@ -135,11 +215,14 @@ class Credentials:
         self.secrets.add(value)
         self.headers_given.append(("Authorization", value))
 
-    def _new_token(self, words: list[str]) -> str:
+    def _new_token(self) -> str:
         """Nothing that the command writes is shown: any of it may be a credential."""
         try:
             done = subprocess.run(
-                words, stdin=subprocess.DEVNULL, capture_output=True, timeout=_COMMAND_SECONDS
+                self._command,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_COMMAND_SECONDS,
             )
         except OSError as error:
             raise TokenError(f"--token-command cannot be run: {error.strerror}") from None
@@ -152,10 +235,6 @@ class Credentials:
             raise TokenError("--token-command must print the token alone, on one line")
         self.secrets.add(token)
         return token
-
-
-class TokenError(Exception):
-    """The command gave no token."""
 
 
 def _words(template: str) -> list[str]:

@@ -27,12 +27,14 @@ def curl(client: Client, call: Call) -> str:
             "-u",
             _with_variables(address.shown_login + ":" * (":" not in address.shown_login)),
         ]
-    given = list(client.credentials.shown(call.without))
+    credentials = client.users[call.user]
+    given = list(credentials.shown(call.without))
     for name, value in overlaid(call.headers, given):
         line = f"{name}: {value}" if value else f"{name};"
         is_own = (name, value) in call.headers
         words += ["-H", _word(variables.split(line)) if is_own else _with_variables(line)]
     query = address.query_with(call.query, call.without, shown=True)
+    query = "&".join(filter(None, [query, credentials.query(call.without, shown=True)]))
     url = variables.hidden(f"{address.origin}{call.path}") + "?" * bool(query)
     words.append(_with_variables(url + _hidden_query(variables, query, address.shown_query)))
     if call.body is None:

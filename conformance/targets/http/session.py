@@ -30,7 +30,7 @@ WANTS_DATA = (
 )
 _ADVICE = {
     3: "Redirects are not followed: give the URL that takes the documents.",
-    401: "Give credentials with --header or --token-command.",
+    401: "Give credentials with --auth, --header or --token-command.",
     403: "Check the credentials.",
     404: "Check the URL.",
     405: "Check the URL.",

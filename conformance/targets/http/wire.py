@@ -40,6 +40,7 @@ class Call(Struct, frozen=True):
     body: bytes | None = None
     headers: tuple[tuple[str, str], ...] = ()
     without: frozenset[Slot] = frozenset()  # of what the user has given for every request
+    user: int = 0  # which of those in `--auth` sends it
 
     @property
     def anonymous(self) -> bool:

@@ -20,13 +20,15 @@ from conformance.openapi.operation import (
     Operation,
     Parameter,
     ResponseSpec,
+    charset_of,
     covering,
     is_json,
     is_json_lines,
 )
 from conformance.openapi.resources import shape
-from conformance.schema.node import Node
+from conformance.schema.node import Node, conjuncts
 from conformance.targets.api.resources import Taint
+from conformance.targets.api.values import branches
 from conformance.targets.http.disclosure import Disclosure, is_marked_secret
 from conformance.targets.http.variables import MASK
 from conformance.targets.http.wire import Response
@@ -46,6 +48,12 @@ _LEAK = Diagnosis(
     "a response holds a `writeOnly` member",
     "Leave the member out of every response: give responses a model of their own.",
     code="write-only-member-returned",
+)
+_NOT_SERVED = Diagnosis(
+    "not-acceptable",
+    "a documented media type is refused when `Accept` asks for it",
+    "Serve it, or take it out of the response's `content`.",
+    code="response-media-type",
 )
 _UNLISTED_ERRORS = Diagnosis(
     "undocumented-errors",
@@ -116,6 +124,14 @@ class ResponseJudge:
         if with_body:
             yield from self.of_body(response)
 
+    def of_refused_type(self, asked: str, response: Response) -> Iterator[Failure]:
+        """Of a 406. A type that only some successes have may not be on offer for this request."""
+        offers = [each.content for each in self._operation.successes if each.content]
+        if offers and all(asked in each for each in offers):
+            yield observed(
+                Invariant.TRANSPORT, _NOT_SERVED, asked, response.name, roots=(asked,), detail=asked
+            )
+
     def invariants(self, response: Response) -> set[Invariant]:
         """Those that its body is judged on by the roles in it."""
         judge = self._body_judge(response)
@@ -135,11 +151,23 @@ class ResponseJudge:
         self, judge: BodyJudge, response: Response
     ) -> Iterator[tuple[Json, list[Flaw]] | Failure]:
         if is_json(response.media_type):
-            yield judge.read(response.body)
+            is_recoded = charset_of(self._content(response).media_type) != "utf-8"
+            text = response.decoded if is_recoded else None
+            yield judge.read(response.body if text is None else text.encode(errors="replace"))
         elif is_json_lines(response.media_type):
-            lines = list(filter(bytes.strip, response.body.replace(b"\x1e", b"").split(b"\n")))
-            is_of_each = self._content(response).item_schema
-            yield from map(judge.read, lines if is_of_each else [b"[" + b",".join(lines) + b"]"])
+            separator = b"\x1e" if response.body.startswith(b"\x1e") else b"\n"
+            lines = list(filter(bytes.strip, response.body.split(separator)))
+            if response.is_cut:
+                self._gaps[f"only the start of a stream in {response.media_type} is judged"] = None
+            root = judge.contract.schema.root
+            # Before `itemSchema`, a `schema` that takes no array was the way to describe a line.
+            kinds = {kind for node in branches([root]) for kind in node.types or ()}
+            if self._content(response).item_schema or (kinds and "array" not in kinds):
+                yield from map(judge.read, lines)
+            elif isinstance(whole := judge.read(b"[" + b",".join(lines) + b"]"), Failure):
+                yield whole
+            else:
+                yield whole[0], [each for each in whole[1] if each.steps or not response.is_cut]
         elif (text := response.decoded) is None:
             self._gaps[f"a response in {response.media_type} is not in its charset"] = None
         else:  # text has no types, and may end in a line break
@@ -248,9 +276,12 @@ class ResponseJudge:
 
     def _of_header(self, header: Parameter, response: Response) -> Iterator[Failure]:
         text = response.headers.get(header.name.lower())
+        # Cookies are not joined by commas, and a description seldom lists all that are set.
+        cookies = response.cookies if header.name.lower() == "set-cookie" else ()
+        texts = (text or "", *cookies, *["\n".join(cookies)] * bool(cookies))
         if text is None and header.required:
             message, got = "missing required headers", f"{response.name} without it"
-        elif text is not None and not self._allows(header, text):
+        elif text is not None and not any(self._allows(header, each) for each in texts):
             message, got = "response header does not conform to the schema", self._mask(text[:200])
             judge = self._judges[header.schema or ()]
             is_marked = judge and is_marked_secret(judge.contract.schema.root.source)
@@ -295,7 +326,7 @@ class ResponseJudge:
 
 def _is_file(root: Node) -> bool:
     """Its bytes are anything at all, whatever the media type."""
-    return any(each.format == "binary" for each in (root, *root.refs))
+    return any(each.format == "binary" for each in conjuncts([root]))
 
 
 def _is_scalar(root: Node) -> bool:

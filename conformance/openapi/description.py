@@ -77,7 +77,7 @@ class Description:
         """With floats, as other tools read it, and with no address that they would fetch."""
 
         def local(_: Steps, part: Part) -> Part:
-            is_remote = not str(part.get("operationRef", "#")).startswith("#")
+            is_remote = any(str(part.get(n, "#"))[:1] != "#" for n in ("operationRef", "$ref"))
             return {} if is_remote or "externalValue" in part else part
 
         plain: dict[str, Any] = json.loads(write_ascii(transformed(self.document, local)))

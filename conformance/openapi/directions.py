@@ -37,7 +37,7 @@ class Rewriter:
 
     def rewritten(self, direction: Direction, *, lenient: bool, null_as_meant: bool) -> Part:
         """`null_as_meant` gives the strict reading a lenient `nullable`, before OpenAPI 3.1."""
-        excused = self._excused(direction, lenient)
+        excused, relaxed = self._excused(direction, lenient)
 
         def change(steps: Steps, part: Part) -> Part:
             part = _modernised(
@@ -45,6 +45,8 @@ class Rewriter:
             )
             if names := excused.get(steps):
                 part = _without(part, names, direction, lenient)
+            if steps in relaxed:
+                part = _relaxed(part, at(self._document, steps), lenient)
             part = self._untagged(part) if lenient else self._tagged(steps, part)
             return self._nullable(part, lenient or (null_as_meant and self._version < "3.1"))
 
@@ -58,15 +60,16 @@ class Rewriter:
 
     @cached_property
     def _objects(self) -> list[Steps]:
-        return [at for at, part in parts(self._document) if "properties" in part or "allOf" in part]
+        marks = ("properties", "allOf", "required", *_UNIONS)
+        return [at for at, part in parts(self._document) if any(each in part for each in marks)]
 
     def _resolved(self, steps: Steps) -> tuple[Steps, Part]:
         with suppress(InputError):  # it is reported when that schema is used
             return resolved(self._document, steps)
         return steps, {}
 
-    def _conjuncts(self, steps: Steps) -> list[Steps]:
-        """A subschema, and all that it takes in through `$ref` and `allOf`."""
+    def _conjuncts(self, steps: Steps, *, or_branches: bool = False) -> list[Steps]:
+        """A subschema, and all that it takes in through `$ref` and `allOf`, or may in a branch."""
         found = [steps]
         for each in found:
             if not isinstance(schema := at(self._document, each), dict):
@@ -74,6 +77,7 @@ class Rewriter:
             branches = schema["allOf"] if isinstance(schema.get("allOf"), list) else ()
             more: list[Steps | None] = [(*each, "allOf", n) for n in range(len(branches))]
             more.append(target_of(self._document, str(schema.get("$ref", ""))))
+            more += ((*each, *inner) for inner in (_branches_in(schema) if or_branches else ()))
             found += [part for part in more if part and part not in found]
         return found
 
@@ -97,18 +101,38 @@ class Rewriter:
             )
         return self._marks[steps, mark]
 
-    def _excused(self, direction: Direction, lenient: bool) -> dict[Steps, set[str]]:
-        """One branch of an `allOf` may demand what another marks."""
+    def _excused(
+        self, direction: Direction, lenient: bool
+    ) -> tuple[dict[Steps, set[str]], set[Steps]]:
+        """A branch may demand what is marked outside it. With the unions that have such a one."""
         excused: dict[Steps, set[str]] = defaultdict(set)
+        relaxed: set[Steps] = set()
         if not any(part.get(direction) is True for _, part in parts(self._document)):
-            return excused
+            return excused, relaxed
         for steps in self._objects:
+            every = self._conjuncts(steps, or_branches=True)
+            if lenient:  # or a branch may mark what is demanded outside it
+                marked = {name for each in every for name in self._marked(each, direction)}
+                if demanded := marked & self._required(steps):
+                    excused[steps] |= demanded
             if names := self._marked(steps, direction):
-                for each in self._conjuncts(steps):
+                for each in every:
                     # A branch that is referred to may have other users, who do need the member.
                     if lenient or each[: len(steps)] == steps:
                         excused[each] |= names
-        return excused
+                        relaxed.update([each] if self._demands_in_a_branch(each, names) else ())
+        return excused, relaxed
+
+    def _required(self, steps: Steps) -> set[str]:
+        schema = at(self._document, steps)
+        listed = schema.get("required") if isinstance(schema, dict) else None
+        return set(map(str, listed)) if isinstance(listed, list) else set()
+
+    def _demands_in_a_branch(self, steps: Steps, names: frozenset[str]) -> bool:
+        schema = at(self._document, steps)
+        branches = _branches_in(schema) if isinstance(schema, dict) else ()
+        inner = (each for branch in branches for each in self._conjuncts((*steps, *branch)))
+        return any(names & self._required(each) for each in inner)
 
     def _nullable(self, part: Part, lenient: bool) -> Part:
         """`nullable` adds to `type` alone, but most tools let it override the other keywords."""
@@ -192,7 +216,7 @@ class Rewriter:
 
     @cached_property
     def _heirs(self) -> dict[Steps, list[Steps]]:
-        """For each base schema with a discriminator, the named schemas that extend it."""
+        """For each base schema with a discriminator, the named or mapped schemas that extend it."""
         named = {
             (*group, name): schema
             for group in _NAMED
@@ -201,7 +225,11 @@ class Rewriter:
         }
         bases = {at for at, s in named.items() if _tag_name(s) and not s.keys() & set(_UNIONS)}
         heirs: dict[Steps, list[Steps]] = {}
-        for steps in named if bases else ():
+        held = (named[base]["discriminator"] for base in bases)
+        mappings = (each.get("mapping") for each in held if isinstance(each, dict))
+        mapped = (to for each in mappings if isinstance(each, dict) for to in each.values())
+        others = filter(None, (target_of(self._document, str(to)) for to in mapped))
+        for steps in dict.fromkeys((*named, *sorted(others, key=str))) if bases else ():
             for base in bases.intersection(self._conjuncts(steps)[1:]):
                 heirs.setdefault(base, []).append(steps)
         return heirs
@@ -221,6 +249,32 @@ def _tag_name(part: Part) -> str | None:
     held = part.get("discriminator")
     name = held.get("propertyName") if isinstance(held, dict) else held
     return name if isinstance(name, str) else None
+
+
+def _branches_in(schema: Part) -> Iterator[Steps]:
+    """The subschemas that apply to the same value in some cases."""
+    yield from ((name,) for name in ("then", "else") if name in schema)
+    for name in (*_UNIONS, "dependentSchemas"):
+        if isinstance(held := schema.get(name), list):
+            yield from ((name, number) for number in range(len(held)))
+        elif isinstance(held, dict):
+            yield from ((name, member) for member in held)
+
+
+def _relaxed(part: Part, written: Part, lenient: bool) -> Part:
+    """A union whose branches demand less than is written, so that several may hold at once."""
+    for name in (each for each in _UNIONS if isinstance(written.get(each), list)):
+        # A branch that demanded nothing but one-way members is for the other direction.
+        emptied = [
+            isinstance(new, dict) and new != old and new.keys() <= {"title", "description"}
+            for new, old in zip(part[name], written[name], strict=True)
+        ]
+        if not (lenient or all(emptied)):
+            pairs = zip(part[name], emptied, strict=True)
+            part = part | {name: [{"not": {}} if is_empty else new for new, is_empty in pairs]}
+        elif "anyOf" not in part:
+            part = {("anyOf" if key == name else key): member for key, member in part.items()}
+    return part
 
 
 def _with_marked_members(part: Part, written: Part) -> Part:
@@ -253,6 +307,11 @@ def _without(part: Part, names: set[str], direction: Direction, lenient: bool) -
         part["required"] = [name for name in part["required"] if str(name) not in names]
         if not part["required"]:
             del part["required"]
+    if isinstance(dependent := part.get("dependentRequired"), dict):
+        part["dependentRequired"] = {
+            name: [n for n in each if str(n) not in names] if isinstance(each, list) else each
+            for name, each in dependent.items()
+        }
     if direction is Direction.REQUEST and isinstance(members := part.get("properties"), dict):
         kept = {name: member for name, member in members.items() if name not in names}
         part["properties"] = kept | ({name: {} for name in sorted(names)} if lenient else {})

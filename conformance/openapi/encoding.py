@@ -8,14 +8,16 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
+from itertools import islice, product
 from urllib.parse import quote
 
+from msgspec.structs import replace
 from urllib3 import encode_multipart_formdata
 from urllib3.fields import RequestField
 
 from conformance.document.values import Json, has_surrogate, is_whole
 from conformance.document.write import write
-from conformance.openapi.operation import Content, Parameter, is_json
+from conformance.openapi.operation import FORM, Content, Parameter, essence, is_json
 
 _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 _RESERVED = ":/?@!$'()*,;"  # those that cannot be taken for a part of the query's own syntax
@@ -25,6 +27,9 @@ _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _LONGEST = 1_000  # servers and gateways limit a request line, or a header, to a few times this
 _TRUTHS = dict.fromkeys(("true", "1", "yes", "on", "t", "y"), True)
 _TRUTHS |= dict.fromkeys(("false", "0", "no", "off", "f", "n"), False)
+_WITHIN = {"image": "image/png", "audio": "audio/mpeg", "video": "video/mp4", "text": "text/plain"}
+_BYTES = "application/octet-stream"
+MOST_MEMBERS = 5  # of an object whose every reading is tried
 _BOUNDARY = "conformance-boundary-5c1f0e7b"
 
 
@@ -44,7 +49,11 @@ def query_of(parameter: Parameter, value: Json) -> str:
     if parameter.location == "querystring":
         if is_json(parameter.media_type or ""):
             return quote(text_of(write(value)), safe="")
-        return form_of(Content(""), value)
+        if essence(parameter.media_type or FORM) == FORM:
+            return form_of(Content("", fields=parameter.fields), value)
+        if isinstance(value, dict | list):
+            raise UnsendableError
+        return quote(text_of(value), safe="")
     safe = _RESERVED if parameter.allow_reserved else ""
     joint = quote(_DELIMITERS.get(parameter.style, ","), safe=",")
     return "&".join(
@@ -91,8 +100,13 @@ def form_of(content: Content, document: Json) -> str:
     return "&".join(filter(None, fields))
 
 
-def multipart_of(content: Content, document: Json, files: Mapping[str, bool]) -> tuple[bytes, str]:
-    """The body and its media type. `files` says which members are uploads."""
+def multipart_of(
+    content: Content,
+    document: Json,
+    files: Mapping[str, str | None],
+    headers: Mapping[str, Mapping[str, str]] | None = None,
+) -> tuple[bytes, str]:
+    """The body and its media type. By member, `files` has the media type of each upload."""
     if not isinstance(document, dict):
         raise UnsendableError
     parts = []
@@ -101,23 +115,45 @@ def multipart_of(content: Content, document: Json, files: Mapping[str, bool]) ->
         for name, texts in _fields(parameter, value):
             data = _DELIMITERS.get(parameter.style, ",").join(texts)
             part = RequestField(name, data, "file" if files.get(member) else None)
-            media_type = parameter.media_type or ("*" if files.get(member) else None)
-            is_range = media_type and "*" in media_type
-            part.make_multipart(content_type="application/octet-stream" if is_range else media_type)
+            media_type = parameter.media_type or files.get(member)
+            part.make_multipart(content_type=media_type and within(media_type))
+            part.headers |= (headers or {}).get(member, {})
             parts.append(part)
     return encode_multipart_formdata(parts, _BOUNDARY)
 
 
+def within(media_type: str) -> str:
+    """A media type itself, or a common one of a range."""
+    return _WITHIN.get(media_type.partition("/")[0], _BYTES) if "*" in media_type else media_type
+
+
+def in_charset(text: str, charset: str) -> bytes:
+    try:
+        return text.encode(charset)
+    except (LookupError, ValueError):
+        raise UnsendableError from None
+
+
 def field_of(content: Content, name: str, value: Json) -> Parameter:
-    """How a member of a form is written. With no `encoding`, an object is written as JSON."""
+    """How a member of a form is written. By default, an object is written as JSON."""
     first = value[0] if isinstance(value, list) and value else value
     usual = "application/json" if isinstance(first, dict) else None
-    return content.fields.get(name) or Parameter(text_of(name), "query", media_type=usual)
+    field = content.fields.get(name) or Parameter(text_of(name), "query", is_styled=False)
+    return field if field.is_styled or field.media_type else replace(field, media_type=usual)
+
+
+def has_no_spelling(parameter: Parameter, value: Json) -> bool:
+    """An object can be written as JSON or as a form, but not as XML or in another media type."""
+    first = value[0] if isinstance(value, list) and value else value
+    media_type = essence(parameter.media_type or FORM)
+    return isinstance(first, dict) and not (is_json(media_type) or media_type == FORM)
 
 
 def _fields(parameter: Parameter, value: Json) -> Iterator[tuple[str, list[str]]]:
     """Each name on the wire, with the texts that a delimiter joins there."""
     name = parameter.name
+    if has_no_spelling(parameter, value):
+        raise UnsendableError
     if is_json(parameter.media_type or ""):
         is_of_a_form = not parameter.steps and isinstance(value, list)
         for each in value if is_of_a_form else [value]:
@@ -146,6 +182,8 @@ def arrives_intact(parameter: Parameter, value: Json) -> bool:
     """Whether every server reads a valid value back as itself, and so must accept it."""
     if is_json(parameter.media_type or ""):
         return parameter.location != "cookie" and len(write(value)) < _LONGEST
+    if has_no_spelling(parameter, value):
+        return False
     if not isinstance(value, dict | list):
         return _is_plain(parameter, value)
     if isinstance(value, dict) and not all(map(_NAME.fullmatch, value)):
@@ -174,8 +212,9 @@ def _is_plain(parameter: Parameter, value: Json) -> bool:
 def readings(parameter: Parameter, value: Json) -> Iterator[Json]:
     """The values that a server may take a value for, once it has been sent as text."""
     if isinstance(value, dict):
-        for convert in (str, _number, _truth):
-            yield {name: _read(each, convert) for name, each in value.items()}
+        ways = [[_read(each, way) for way in (str, _number, _truth)] for each in value.values()]
+        for members in islice(product(*ways), 3**MOST_MEMBERS):
+            yield dict(zip(value, members, strict=True))
         return
     delimiter = _DELIMITERS.get(parameter.style, ",")
     items = list(map(text_of, value if isinstance(value, list) else [value]))

@@ -5,6 +5,7 @@ A schema is given as its steps in the bundled description: see `Description.sche
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from email.message import Message
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TypeVar
@@ -12,26 +13,35 @@ from urllib.parse import unquote
 
 from msgspec import Struct, field
 
-from conformance.document.pointer import Steps
+from conformance.document.pointer import Steps, at
 from conformance.document.values import Json
 from conformance.errors import InputError
-from conformance.openapi.bundling import Part, fragment_of, location_in, resolved, target_of
+from conformance.openapi.bundling import Part, fragment_of, hops, location_in, resolved, target_of
+from conformance.openapi.servers import VARIABLE, Server, common_servers, moved, servers_in
 from conformance.openapi.slips import METHODS, check_part
 
 T = TypeVar("T")
 
 LOCATIONS = ("path", "query", "header", "cookie", "querystring")
-PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")
+PLACEHOLDER = VARIABLE
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 COMPOSED = "x-composed"  # where the schemas stand that are put together from several parameters
 
+_MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+( *;[ -~]*)?", re.ASCII)
 _IGNORED_HEADERS = ("accept", "content-type", "authorization")
+_BY_POSITION = ("prefixEncoding", "itemEncoding")
 _COLLECTIONS = {"ssv": "spaceDelimited", "pipes": "pipeDelimited", "tsv": "tabDelimited"}
 
 
 def essence(media_type: str) -> str:
     """`Text/Plain; charset=utf-8` is `text/plain`."""
     return media_type.partition(";")[0].strip().lower()
+
+
+def charset_of(media_type: str) -> str:
+    head = Message()
+    head["Content-Type"] = media_type
+    return head.get_content_charset("utf-8")
 
 
 def is_json(media_type: str) -> bool:
@@ -64,6 +74,10 @@ class Parameter(Struct, frozen=True):
     deprecated: bool = False
     examples: tuple[Json, ...] = ()
     steps: Steps = ()
+    allow_empty: bool = False
+    is_styled: bool = True  # False for a field whose `encoding` leaves its form to its type
+    headers: "tuple[Parameter, ...]" = ()  # of a part of a multipart body
+    fields: "Mapping[str, Parameter]" = field(default_factory=dict)  # of a `querystring`
 
 
 class Content(Struct, frozen=True):
@@ -74,6 +88,7 @@ class Content(Struct, frozen=True):
     item_schema: Steps | None = None  # of each item of a sequence, such as JSON Lines
     fields: Mapping[str, Parameter] = field(default_factory=dict)  # the `encoding` of a form
     examples: tuple[Json, ...] = ()
+    unread: tuple[str, ...] = ()  # its fields that describe parts by position, or within parts
 
 
 class RequestBody(Struct, frozen=True):
@@ -102,7 +117,10 @@ class SecurityScheme(Struct, frozen=True):
 
 
 class Operation:
-    def __init__(self, document: Part, method: str, path: str, steps: Steps, item: Steps) -> None:
+    def __init__(
+        self, document: Part, method: str, path: str, steps: Steps, item: Mapping[str, Steps]
+    ) -> None:
+        """`item` says where each field of its path item stands."""
         self.method = method  # as it is sent
         self.path = path  # for a webhook its name, and for a callback its expression
         self.label = f"{method} {path}"
@@ -188,6 +206,12 @@ class Operation:
         return [spec for key, spec in self.responses.items() if key.startswith("2")]
 
     @cached_property
+    def offered(self) -> list[str]:
+        """The media types of its successes that a client can ask for by name."""
+        types = (name for spec in self.successes for name in spec.content)
+        return [each for each in dict.fromkeys(types) if _MEDIA_TYPE.fullmatch(each)]
+
+    @cached_property
     def model(self) -> Steps | None:
         """Where the schema of its first success stands. Operations that refer to one share it."""
         schemas = (each.schema for spec in self.successes for each in spec.content.values())
@@ -205,13 +229,19 @@ class Operation:
         return bool(self.security) and all(self.security)
 
     @cached_property
-    def servers(self) -> list[str]:
-        """Their URLs as written. Swagger 2.0 gives its `basePath`."""
-        if self._is_swagger:
-            return [str(self._document.get("basePath", "/"))]
-        holders = (self.source, self._at(*self._item)[1], self._document)
-        listed = next(filter(None, (_listed(each.get("servers")) for each in holders)), [])
-        return [str(each.get("url")) for each in listed if isinstance(each, dict)] or ["/"]
+    def servers(self) -> list[Server]:
+        """Its own, or its path's, or else those of the whole API."""
+        own = _listed(self.source.get("servers")) or self._of_path("servers")
+        return servers_in(own) if own and not self._is_swagger else self.common_servers
+
+    @cached_property
+    def common_servers(self) -> list[Server]:
+        return common_servers(self._document)
+
+    def base_under(self, base: str) -> str:
+        """Its base path, where that of the whole API is `base`."""
+        own = moved(base, self.servers, self.common_servers)
+        return base if own is None else own
 
     @cached_property
     def callbacks(self) -> "dict[str, list[Operation]]":
@@ -231,7 +261,7 @@ class Operation:
 
     def placed(self, path: str) -> dict[str, str]:
         """What a path that it takes, from the base on, gives each placeholder."""
-        match = self._pattern.fullmatch(unquote(path))
+        match = re.search(f"(?:{self._pattern.pattern})\\Z", unquote(path))
         texts = dict(zip(self.placeholders, match.groups() if match else (), strict=False))
         for each in self.parameters:
             if each.location == "path" and each.name in texts:
@@ -252,6 +282,9 @@ class Operation:
     def _at(self, *steps: str | int) -> tuple[Steps, Part]:
         return resolved(self._document, steps)
 
+    def _of_path(self, name: str) -> list[Json]:
+        return _listed(at(self._document, self._item[name])) if name in self._item else []
+
     def _checked(self, kind: str, *steps: str | int) -> tuple[Steps, Part]:
         place, part = self._at(*steps)
         check_part(self._document, place, part, kind)
@@ -262,9 +295,12 @@ class Operation:
         """The operation's own parameters take the place of those of its path."""
         found = {}
         self._checked("operation", *self.steps)
-        for holder in (self._item, self.steps):
-            for index, _ in enumerate(_listed(self._at(*holder)[1].get("parameters"))):
-                steps, each = self._checked("parameter", *holder, "parameters", index)
+        for holder, listed in (
+            (self._item.get("parameters", ()), self._of_path("parameters")),
+            ((*self.steps, "parameters"), _listed(self.source.get("parameters"))),
+        ):
+            for index, _ in enumerate(listed):
+                steps, each = self._checked("parameter", *holder, index)
                 name, location = each.get("name"), each.get("in")
                 if name is None or location is None:
                     where = location_in(self._document, steps)
@@ -293,6 +329,8 @@ class Operation:
             deprecated=source.get("deprecated") is True,
             examples=content.examples if content else self._examples(steps, schema),
             steps=steps,
+            allow_empty=source.get("allowEmptyValue") is True,
+            fields=content.fields if content else {},
         )
 
     def _content(self, steps: Steps) -> dict[str, Content]:
@@ -305,20 +343,39 @@ class Operation:
         schema, item = (
             (*steps, key) if key in source else None for key in ("schema", "itemSchema")
         )
-        fields = {}
-        for member in self._at(*steps, "encoding")[1]:
-            encoding = self._at(*steps, "encoding", member)[1]
-            style = str(encoding.get("style", "form"))
-            is_styled = encoding.keys() & {"style", "explode", "allowReserved"}
-            written_as = None if is_styled else encoding.get("contentType")
-            fields[member] = Parameter(
-                member,
-                "query",
-                style=style,
-                explode=encoding.get("explode", style == "form") is True,
-                media_type=written_as and str(written_as).partition(",")[0].strip(),
+        encodings = self._at(*steps, "encoding")[1]
+        fields = {
+            each: self._field(each, *self._at(*steps, "encoding", each)) for each in encodings
+        }
+        inner = (self._at(*steps, "encoding", each)[1] for each in encodings)
+        unread = [key for key in _BY_POSITION if key in source]
+        unread += (key for each in inner for key in ("encoding", *_BY_POSITION) if key in each)
+        return Content(name, schema, item, fields, self._examples(steps, schema), tuple(unread))
+
+    def _field(self, name: str, steps: Steps, encoding: Part) -> Parameter:
+        style = str(encoding.get("style", "form"))
+        is_styled = bool(encoding.keys() & {"style", "explode", "allowReserved"})
+        listed = "" if is_styled else str(encoding.get("contentType") or "")
+        types = sorted(map(str.strip, listed.split(",")), key=lambda each: not is_json(each))
+        return Parameter(
+            name,
+            "query",
+            style=style,
+            explode=encoding.get("explode", style == "form") is True,
+            media_type=types[0] or None,
+            allow_reserved=encoding.get("allowReserved") is True,
+            is_styled=is_styled,
+            headers=tuple(self._headers(steps).values()),
+        )
+
+    def _headers(self, steps: Steps) -> dict[str, Parameter]:
+        return {
+            name.lower(): self._parameter(
+                *self._checked("header", *steps, "headers", name), name, "header"
             )
-        return Content(name, schema, item, fields, self._examples(steps, schema))
+            for name in self._at(*steps, "headers")[1]
+            if name.lower() != "content-type"
+        }
 
     def _swagger_body(self) -> RequestBody | None:
         types = self._swagger_types("consumes")
@@ -352,17 +409,10 @@ class Operation:
         if self._is_swagger and "schema" in source:
             types = self._swagger_types("produces") or ["*/*"]
             content = {name: Content(name, (*steps, "schema")) for name in types}
-        headers = {
-            name.lower(): self._parameter(
-                *self._checked("header", *steps, "headers", name), name, "header"
-            )
-            for name in self._at(*steps, "headers")[1]
-            if name.lower() != "content-type"
-        }
         group = "x-links" if "x-links" in source else "links"
         links = (self._link(*self._at(*steps, group, name)) for name in self._at(*steps, group)[1])
         status = "default" if key == "default" else str(key).upper()
-        return ResponseSpec(status, content, headers, tuple(links), steps)
+        return ResponseSpec(status, content, self._headers(steps), tuple(links), steps)
 
     def _link(self, steps: Steps, source: Part) -> LinkSpec:
         target = target_of(self._document, str(source.get("operationRef", "")))
@@ -388,16 +438,17 @@ def operations_in(document: Part, steps: Steps) -> Iterator[Operation]:
     for path in items:
         if path.startswith("x-"):
             continue
-        at, item = resolved(document, (*steps, path))
-        check_part(document, at, item, "path")
-        places: dict[str, Steps] = {n.upper(): (*at, n) for n in item if n in METHODS}
-        others = resolved(document, (*at, "additionalOperations"))[1]
-        places |= {
-            n: (*at, "additionalOperations", n) for n in others if re.fullmatch(r"[\w-]+", n)
-        }
+        item: dict[str, Steps] = {}
+        for place, part in reversed(list(hops(document, (*steps, path)))):
+            check_part(document, place, part, "path")  # its fields may stand beside a `$ref`
+            item |= {name: (*place, name) for name in part}
+        places = {name.upper(): place for name, place in item.items() if name in METHODS}
+        if "additionalOperations" in item:
+            holder, others = resolved(document, item["additionalOperations"])
+            places |= {n: (*holder, n) for n in others if re.fullmatch(r"[\w-]+", n)}
         for method, place in places.items():
-            if isinstance(item.get(str(place[len(at)])), dict):
-                yield Operation(document, method, path, place, at)
+            if isinstance(at(document, place), dict):
+                yield Operation(document, method, path, place, item)
 
 
 def security_schemes(document: Part) -> dict[str, SecurityScheme]:
@@ -436,10 +487,10 @@ def selected(
     return chosen
 
 
-def route(operations: Sequence[Operation], method: str, path: str) -> Operation | None:
-    """The one that a server would choose: `/users/me` before `/users/{id}`."""
-    fitting = (each for each in operations if each.method == method and each.takes(path))
-    return min(fitting, key=lambda each: len(each.placeholders), default=None)
+def openness(operation: Operation) -> tuple[int, int]:
+    """Of paths that fit, the least open is meant: `/a/me`, then `/a/{id}.csv`, then `/a/{id}`."""
+    templated = sum("{" in each for each in operation.path.split("/"))
+    return templated, -len(PLACEHOLDER.sub("", operation.path))
 
 
 def _listed(value: Json) -> list[Json]:

@@ -53,9 +53,8 @@ def identified(folders: Sequence[Path], files: Sequence[Path]) -> dict[str, Path
             document = read_data(path)
         except InputError:
             continue  # nobody has asked for this file
-        if isinstance(document, dict) and isinstance(
-            uri := document.get("$id", document.get("id")), str
-        ):
+        names = (document.get(n) for n in ("$id", "$self", "id") if isinstance(document, dict))
+        if isinstance(uri := next(filter(None, names), None), str):
             found.setdefault(uri.rstrip("#"), path)
     return found
 

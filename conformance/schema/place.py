@@ -64,6 +64,8 @@ class Place:
         self._children: dict[str | int, Place] = {}
         if self._in_api and not parent:
             self._role = _Holds.OTHER
+            with suppress(ValueError):
+                self.base = urldefrag(urljoin(self.base, str(value.get("$self", "")))).url
         if self._role is _Holds.SCHEMA:
             self._identify()
         elif self._in_api and parent and (uri := dialects.declared(value)):

@@ -63,7 +63,7 @@ def test_a_form_and_a_multipart_body():
     assert encoding.form_of(content, document) == (
         "tags=a,b&n=1&n=2&to=%7B%22zip%22%3A%2201%22%7D&scan=data"
     )
-    body, media_type = encoding.multipart_of(content, document, {"scan": True})
+    body, media_type = encoding.multipart_of(content, document, {"scan": "*/*"})
     parts = message_from_bytes(f"Content-Type: {media_type}\r\n\r\n".encode() + body).get_payload()
     assert [(each.get_payload(), each["Content-Type"], each.get_filename()) for each in parts] == [
         ("a,b", None, None),

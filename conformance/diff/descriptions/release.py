@@ -9,7 +9,6 @@ from msgspec import Struct
 from conformance.diff.assumptions import Assumptions
 from conformance.diff.changes import Scope
 from conformance.diff.compare import example_of
-from conformance.diff.descriptions.servers import Server, servers_of
 from conformance.diff.entries import Entry, Files
 from conformance.diff.uncompared import PROSE
 from conformance.document.parse import parse
@@ -22,6 +21,7 @@ from conformance.openapi.bundling import Part, fragment_of, parts, target_of
 from conformance.openapi.description import Description
 from conformance.openapi.directions import Direction
 from conformance.openapi.operation import LOCATIONS, PLACEHOLDER, Content, Operation, Parameter
+from conformance.openapi.servers import Server
 from conformance.phrases import suggestion
 from conformance.schema.load import Schema
 from conformance.schema.node import Node, conjuncts, reachable_from
@@ -187,7 +187,7 @@ class ApiOperation(Struct, frozen=True, eq=False):
 
     @property
     def servers(self) -> list[Server]:
-        return servers_of(self.api.description, self.operation)
+        return self.operation.servers
 
     @property
     def parameters(self) -> list[Parameter]:

@@ -116,6 +116,9 @@ class Hearing:
         if operation.response(response.status) is None and is_ambient(response.status):
             recorder.note(f"{response.name} is not among the documented responses")
             failures += unlisted_error(response) if self.job.config.strict_statuses else ()
+        given = (name.lower() for name, _ in service.client.credentials.headers_given)
+        if response.status == 406 and "accept" not in given:
+            failures += judge.of_refused_type(dict(call.headers).get("Accept", ""), response)
         if not attempt.is_case:  # the engine puts a case to them
             failures += judged_by_plugins(task, call.shown, shown.reply(response, attempt.accepted))
         for failure in failures:

@@ -11,6 +11,7 @@ from conformance.generate.cases import Generator
 from conformance.invariants.check import observed
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.openapi.encoding import UnsendableError
+from conformance.openapi.operation import essence, is_json
 from conformance.openapi.resources import shape
 from conformance.phases.api.hearing import Hearing
 from conformance.scenario import Step
@@ -52,8 +53,9 @@ def probe_absent_body(driver: Driver, hearing: Hearing, endpoint: Endpoint) -> N
 
 
 def probe_media_types(driver: Driver, endpoint: Endpoint) -> None:
-    """Any answer will do but a crash."""
+    """To an odd `Content-Type`, any answer will do but a crash."""
     operation = endpoint.operation
+    _ask_for_each(driver, endpoint)
     for media_type in _ODD_TYPES if operation.body else _ODD_TYPES[:1]:
         with suppress(UnsendableError):
             attempt = driver.prepare(Step(operation.label))
@@ -62,6 +64,22 @@ def probe_media_types(driver: Driver, endpoint: Endpoint) -> None:
             attempt.call = replace(attempt.call, headers=headers)
             attempt.occasion = "The request's Content-Type is not one that the operation lists."
             driver.discard_if_spare(driver.send(attempt).made)
+
+
+def _ask_for_each(driver: Driver, endpoint: Endpoint) -> None:
+    """Each answer is judged as any is. HTTP lets a server send another type than is asked for."""
+    operation = endpoint.operation
+    for media_type in operation.offered if len(operation.offered) > 1 else ():
+        with suppress(UnsendableError):
+            attempt = driver.prepare(Step(operation.label))
+            others = (each for each in attempt.call.headers if each[0] != "Accept")
+            attempt.call = replace(attempt.call, headers=(*others, ("Accept", media_type)))
+            driver.discard_if_spare(driver.send(attempt).made)
+            given = attempt.answer.media_type if isinstance(attempt.answer, Response) else ""
+            is_alike = given == essence(media_type) or (is_json(given) and is_json(media_type))
+            if attempt.accepted and given and not is_alike:
+                reason = f"no response in {media_type} was seen, though `Accept` asked for one"
+                endpoint.gap(reason, Invariant.TRANSPORT)
 
 
 def probe_unreached(driver: Driver, endpoint: Endpoint) -> None:
@@ -99,6 +117,5 @@ def probe_methods(driver: Driver, hearing: Hearing, endpoint: Endpoint) -> None:
 def _with_other_methods(driver: Driver, endpoint: Endpoint) -> Iterator[Call]:
     with suppress(UnsendableError):
         call = driver.prepare(Step(endpoint.operation.label)).call
-        path = call.path.removeprefix(driver.service.base)
-        taken = {each.method for each in driver.service.description.operations if each.takes(path)}
+        taken = {each.method for each in driver.service.taking(call)}
         yield from (Call(method, call.path) for method in _OTHER_METHODS if method not in taken)

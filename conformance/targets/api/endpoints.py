@@ -23,6 +23,7 @@ from conformance.openapi.operation import (
     essence,
     is_json,
 )
+from conformance.openapi.servers import moved
 from conformance.targets.api.inputs import (
     ANYTHING,
     Body,
@@ -33,9 +34,11 @@ from conformance.targets.api.inputs import (
     sent_as,
 )
 from conformance.targets.base import Crash
+from conformance.targets.http.address import Address
 from conformance.targets.http.client import Client
 from conformance.targets.http.variables import expanded
 
+_ELSEWHERE = "its own `servers` are not at --url; check it apart, with --include and its own --url"
 _SET_BY_HTTP = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
 
 
@@ -51,6 +54,7 @@ class Endpoint:
     is_reached: bool | None = None  # None until it has been tried
     why_not: str = ""
     is_withheld: bool = False  # no request to it was safe
+    is_elsewhere: bool = False  # its own `servers` are not at --url
     has_accepted: bool = False
     is_confirmed: bool = True  # the last request to it was accepted
     outages: int = 0  # times that its control was refused, which voids what it had answered since
@@ -100,9 +104,14 @@ def endpoints_of(
         own = [p for p in operation.parameters if (p.location, p.name.lower()) not in taken]
         varied[operation] = own
         compose_parameters(description, operation, own)
-    endpoints = []
+    endpoints, elsewhere = [], _elsewhere(client.address, operations)
     for operation, own in varied.items():
         endpoint = Endpoint(operation, None, [])
+        if operation in elsewhere:
+            endpoint.is_elsewhere = endpoint.is_withheld = True
+            endpoint.is_reached, endpoint.why_not = False, _ELSEWHERE
+        for name in operation.callbacks:
+            endpoint.gap(f"its callback {name!r} is not awaited")
         for name, location in operation.misplaced.items():
             why = f"{location!r} is no `in` of this version of OpenAPI"
             endpoint.gap(f"its parameter {name!r} is not sent: {why}")
@@ -117,11 +126,31 @@ def endpoints_of(
         for content in contents:
             try:
                 entry = entry_for(content) if endpoint.bodies else "#"
-                endpoint.bodies.append(_body(description, operation, content, entry))
+                endpoint.bodies.append(body := _body(description, operation, content, entry))
+                for part in body.unwritten:
+                    endpoint.gap(f"its part {part.name!r} is not written in {part.media_type}")
             except InputError as error:
                 endpoint.gap(f"its body in {content.media_type} is not swept: {error}")
         endpoints.append(endpoint)
     return endpoints
+
+
+def _elsewhere(address: Address, operations: Sequence[Operation]) -> set[Operation]:
+    """Those that --url does not stand for. If that were all, it is meant for the first."""
+    base, host = address.path.rstrip("/"), str(address.origin).partition("://")[2]
+
+    def is_here(operation: Operation) -> bool:
+        own = moved(base, operation.servers, operation.common_servers)
+        if own is None:
+            return any(each.host == host and base in each.paths for each in operation.servers)
+        # What is above the base must not pass for a path within it.
+        return own.startswith(base) or not (own + operation.path).startswith(base)
+
+    away = {each for each in operations if not is_here(each)}
+    first = operations[0]
+    if len(away) == len(operations) and first.base_under(base) == base:
+        return {each for each in away if each.servers != first.servers}
+    return away
 
 
 def _fixed(client: Client) -> set[tuple[str, str]]:
@@ -152,6 +181,8 @@ def _contents(operation: Operation) -> list[Content]:
 
 
 def _body(description: Description, operation: Operation, content: Content, entry: str) -> Body:
+    if content.unread and essence(content.media_type).startswith("multipart/"):
+        raise InputError(f"parts are not written by `{content.unread[0]}` there")
     body = Body(description, operation, content, entry)
     kinds = {kind for node in body.branches_at(()) for kind in node.types or ()}
     is_form = essence(body.media_type) in (FORM, MULTIPART)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from conformance.choices import SeededChoices
 from conformance.contracts.contract import Contract
@@ -25,6 +25,7 @@ from conformance.openapi.operation import (
     Content,
     Operation,
     Parameter,
+    charset_of,
     covering,
     essence,
     is_json,
@@ -128,6 +129,15 @@ class Input:
     def _takes_strings(self, steps: Steps) -> bool:
         return any("string" in (node.types or ()) for node in self.branches_at(steps))
 
+    def _is_spread(self, steps: Steps, parameter: Parameter) -> bool:
+        """Whether it is an object that is sent as its members, with no name of its own."""
+        is_spread = parameter.style == "deepObject" or (
+            parameter.explode and parameter.location in ("query", "cookie")
+        )
+        nodes = self.branches_at(steps)
+        is_object = any("object" in (node.types or ()) or node.properties for node in nodes)
+        return is_spread and is_object and bool(parameter.steps) and not parameter.media_type
+
     @cached_property
     def _lenient(self) -> Oracle:
         return Oracle(self._description.schema(self._steps, Direction.REQUEST, lenient=True))
@@ -156,8 +166,13 @@ class Input:
                 return False
         if isinstance(value, dict):
             # Its members may be taken for other parameters, or it for a string.
-            own = [each for each in own if each[0] != steps and each[1] != "additionalProperties"]
-        if value in ("", None) and not parameter.required:
+            declared = {name for node in self.branches_at(steps) for name in node.properties}
+            is_its_own = value.keys() <= declared and len(value) <= encoding.MOST_MEMBERS
+            own = [each for each in own if each[1] != "additionalProperties"]
+            own = [each for each in own if is_its_own or each[0] != steps]
+        elif self._is_spread(steps, parameter):
+            return False  # it goes under a name that the server need not look for
+        if value in ("", None) and (parameter.allow_empty or not parameter.required):
             return False  # it is commonly taken to be absent
         return any(
             all(
@@ -215,11 +230,17 @@ class Parameters(Input):
     def _is_surely_invalid(self, text: str, document: Json) -> bool:
         for steps, parameter in self.by_place.items():
             if value_at(document, steps) is ABSENT:
-                if parameter.required:
+                if parameter.required and not self._may_be_blank(steps, parameter):
                     return True
             elif self._is_invalid_as_text(document, steps, parameter):
                 return True
         return False
+
+    def _may_be_blank(self, steps: Steps, parameter: Parameter) -> bool:
+        """Whether it has a valid value that is sent as nothing at all."""
+        blanks: list[Json] = [{}, ""] if parameter.location == "querystring" else []
+        blanks += [{}] if self._is_spread(steps, parameter) else []
+        return any(holds(node, each) for node in self.nodes_at(steps) for each in blanks)
 
     def check_shape(self, text: str, document: Json) -> None:
         """Only the values are the service's to judge: the objects around them are ours."""
@@ -242,10 +263,16 @@ class Body(Input):
         self.pinned: set[str] = set()  # the members that `--set` gives
         self.media_type = sent_as(content)
         self.is_json = is_json(self.media_type) or is_json_lines(self.media_type)
+        self._charset = charset_of(self.media_type)
         self._is_form = essence(self.media_type) in (FORM, MULTIPART)
 
     def encoded(self, text: str) -> tuple[bytes, str]:
         """The bytes that a document stands for, and their media type."""
+        is_unicode = self._charset in ("utf-8", "utf8")
+        if (self.is_json or self._is_form) and not (is_unicode or text.isascii()):
+            raise UnsendableError  # servers differ on whether a charset counts there
+        if is_json(self.media_type) and not is_unicode:
+            return encoding.in_charset(text, self._charset), self.media_type
         if is_json(self.media_type):
             return text.encode(errors="surrogatepass"), self.media_type
         document = self.label(text).value
@@ -259,19 +286,49 @@ class Body(Input):
         if essence(self.media_type) == FORM:
             return encoding.form_of(self.content, document).encode(), self.media_type
         if essence(self.media_type) == MULTIPART:
-            files = (
-                {name: self.is_file(name) for name in document} if type(document) is dict else {}
-            )
-            return encoding.multipart_of(self.content, document, files)
+            names = filter(self.is_file, document if type(document) is dict else ())
+            files = {name: str(self._of_part(name, "contentMediaType") or "*/*") for name in names}
+            return encoding.multipart_of(self.content, document, files, self._part_headers)
         if not isinstance(document, str):
             raise UnsendableError
-        return encoding.text_of(document).encode(), self.media_type
+        return encoding.in_charset(document, self._charset), self.media_type
+
+    @property
+    def unwritten(self) -> Iterator[Parameter]:
+        """The fields that are objects in a media type such as XML."""
+        for name, field in self.content.fields.items() if self._is_form else ():
+            nodes = (*self.branches_at((name,)), *self.branches_at((name, 0)))
+            is_object = any("object" in (node.types or ()) or node.properties for node in nodes)
+            if is_object and encoding.has_no_spelling(field, {}):
+                yield field
 
     def is_file(self, name: str) -> bool:
-        nodes = [*self.nodes_at((name,)), *self.nodes_at((name, 0))]
-        return annotation(nodes, "format") == "binary" or bool(
-            annotation(nodes, "contentMediaType")
-        )
+        is_binary = self._of_part(name, "format") == "binary"
+        return is_binary or bool(self._of_part(name, "contentMediaType"))
+
+    def _of_part(self, name: str, keyword: str) -> Json:
+        return annotation([*self.nodes_at((name,)), *self.nodes_at((name, 0))], keyword)
+
+    @cached_property
+    def _part_headers(self) -> dict[str, dict[str, str]]:
+        """A valid value for each header that a part must have."""
+
+        def text(header: Parameter) -> str:
+            values = Input(self._description, self.operation, self.entry, header.schema or ANYTHING)
+            every = chain(header.examples, _LIKELY, values.samples(_DRAWS))
+            for value in filter(values.contract.oracle.is_valid, every):
+                if encoding.arrives_intact(header, value):
+                    return encoding.header_of(header, value)
+            raise UnsendableError
+
+        return {
+            name: {
+                each.name: text(each)
+                for each in field.headers
+                if each.required and each.name.lower() != "content-disposition"
+            }
+            for name, field in self.content.fields.items()
+        }
 
     def is_decisive(self, text: str, label: Label) -> bool:
         document = label.value
@@ -370,4 +427,6 @@ def call_of(operation: Operation, base: str, arguments: Json) -> Call:
     headers += [("Cookie", "; ".join(cookies))] * any(cookies)
     path, _, fixed = "".join(pieces).partition("?")
     pairs = "&".join(filter(None, [fixed, *query]))
-    return Call(operation.method, base + path, pairs, None, tuple(headers))
+    if len(operation.offered) > 1 and (usual := next(filter(is_json, operation.offered), None)):
+        headers.append(("Accept", f"{usual}, */*;q=0.1"))  # ids are read from JSON alone
+    return Call(operation.method, operation.base_under(base) + path, pairs, None, tuple(headers))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from conformance.config import Config
 from conformance.openapi.description import Description
-from conformance.openapi.operation import Operation, route
+from conformance.openapi.operation import Operation, openness
 from conformance.openapi.resources import shape
 from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.api.resources import Taint
@@ -35,9 +35,10 @@ class Service:
         self.endpoints = {each.operation.label: each for each in endpoints}
         self.taint = Taint()
         self._meanings = Meanings(client.options)
-        self._rivals: dict[tuple[str, int], list[Operation]] = {}
-        for each in description.operations:
-            self._rivals.setdefault((each.method, each.path.count("/")), []).append(each)
+        self._bases = {each: each.base_under(self.base) for each in description.operations}
+        self._rivals: dict[int, list[Operation]] = {}  # by the depth of their paths
+        for each, base in self._bases.items():
+            self._rivals.setdefault((base + each.path).count("/"), []).append(each)
         self._control: Call | None = None
         self._errors = 0
         client.disclosure.learn(lambda: description.document)
@@ -47,20 +48,25 @@ class Service:
 
     def leads_to(self, operation: Operation, call: Call) -> bool:
         """Whether a request reaches that operation, and no other."""
-        rivals = self._rivals[operation.method, operation.path.count("/")]
-        chosen = route(rivals, call.method, call.path.removeprefix(self.base))
-        return chosen is not None and shape(chosen.path) == shape(operation.path)
+        chosen = next((each for each in self.taking(call) if each.method == call.method), None)
+        is_here = not self.of(operation).is_elsewhere
+        return is_here and chosen is not None and shape(chosen.path) == shape(operation.path)
+
+    def taking(self, call: Call) -> list[Operation]:
+        """Those whose path fits a request, in the order in which a server would choose."""
+        fitting = (
+            each
+            for each in self._rivals.get(call.path.count("/"), ())
+            if call.path.startswith(base := self._bases[each])
+            if each.takes(call.path.removeprefix(base))
+        )
+        return sorted(fitting, key=openness)
 
     def operation_at(self, call: Call) -> Operation | None:
         """The one that a request reaches; or for a method that its path lacks, any of that path."""
-        path = call.path.removeprefix(self.base)
-        rivals = self._rivals.get((call.method, path.count("/")), [])
-        others = (each for each in self.description.operations if each.takes(path))
-        found = route(rivals, call.method, path) or min(
-            (each for each in others if each.label in self.endpoints),
-            key=lambda each: len(each.placeholders),
-            default=None,
-        )
+        fitting = self.taking(call)
+        own = (each for each in fitting if each.method == call.method)
+        found = next(own, None) or next((e for e in fitting if e.label in self.endpoints), None)
         return found if found and found.label in self.endpoints else None
 
     def verdict(self, operation: Operation, answer: Response | Crash | Unanswered) -> bool | None:
@@ -69,7 +75,8 @@ class Service:
             return None
         verdict = self._meanings.verdict(answer.status)
         if verdict is None and answer.status // 100 == 3 and answer.status != 304:
-            return (str(answer.status) in operation.responses and not operation.successes) or None
+            is_listed = not operation.responses.keys().isdisjoint((str(answer.status), "3XX"))
+            return (is_listed and not operation.successes) or None
         return verdict
 
     def send(self, endpoint: Endpoint, call: Call) -> Response | Crash | Unanswered:

@@ -8,7 +8,6 @@ import ssl
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from email.message import Message
 from enum import Enum, auto
 from functools import partial
 from typing import Any
@@ -23,11 +22,13 @@ from conformance import limits
 from conformance.document.parse import parse
 from conformance.document.values import Json
 from conformance.errors import InputError
+from conformance.openapi.operation import charset_of, is_json_lines
 from conformance.targets.http.address import Origin, Slot
 from conformance.targets.options import HttpOptions
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE", "QUERY")
 _CHUNK = 1 << 16
+_STREAM_SECONDS, _STREAM_BYTES = 0.5, 1 << 18  # for which a read listens to JSON Lines
 _EVENTS = "text/event-stream"
 
 
@@ -68,6 +69,8 @@ class Response(Struct, frozen=True):
     status: int
     headers: dict[str, str] = field(default_factory=dict)  # by their names in lower case
     body: bytes = b""
+    cookies: tuple[str, ...] = ()  # each `Set-Cookie`
+    is_cut: bool = False  # it is a stream of JSON values, and the body has its first lines
 
     @property
     def name(self) -> str:
@@ -92,10 +95,8 @@ class Response(Struct, frozen=True):
     @property
     def decoded(self) -> str | None:
         """In its own charset. None if it is no such text."""
-        head = Message()
-        head["Content-Type"] = self.headers.get("content-type", "")
         try:
-            return self.body.decode(head.get_content_charset("utf-8"))
+            return self.body.decode(charset_of(self.headers.get("content-type", "")))
         except (LookupError, ValueError):
             return None
 
@@ -119,10 +120,14 @@ class Silence(Struct, frozen=True):
     has_waited: bool = False  # for a whole timeout, to connect
 
 
+class _Deadline(Struct):
+    at: float
+
+
 class _TimedReader(io.RawIOBase):
     """All reads share one deadline, so that a reply which drips in is cut off too."""
 
-    def __init__(self, raw: socket.socket, deadline: float) -> None:
+    def __init__(self, raw: socket.socket, deadline: _Deadline) -> None:
         self._raw = raw
         self._file = raw.makefile("rb", buffering=0)  # keeps the socket open for a last reply
         self._deadline = deadline
@@ -131,7 +136,7 @@ class _TimedReader(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int | None:
-        if (left := self._deadline - time.monotonic()) <= 0:
+        if (left := self._deadline.at - time.monotonic()) <= 0:
             raise TimeoutError
         self._raw.settimeout(left)
         return self._file.readinto(buffer)
@@ -142,7 +147,7 @@ class _TimedReader(io.RawIOBase):
 
 
 class _TimedResponse(http.client.HTTPResponse):
-    def __init__(self, raw: socket.socket, method: str, deadline: float) -> None:
+    def __init__(self, raw: socket.socket, method: str, deadline: _Deadline) -> None:
         super().__init__(raw, method=method)
         self.fp.close()
         self.fp = io.BufferedReader(_TimedReader(raw, deadline))
@@ -186,7 +191,8 @@ class HttpConnection:
             connection.close()
             cause = error.__cause__ if isinstance(error, HTTPError) else None
             return _unreachable(cause or error, self._origin)
-        timed: Any = partial(_TimedResponse, deadline=time.monotonic() + timeout)
+        deadline = _Deadline(time.monotonic() + timeout)
+        timed: Any = partial(_TimedResponse, deadline=deadline)
         connection.response_class = timed
         answer: Response | Silence | None = None
         try:
@@ -194,11 +200,11 @@ class HttpConnection:
             with suppress(ConnectionError, ssl.SSLEOFError):
                 self._send(call, headers, ready)
             with connection.getresponse() as reply:
-                answer = self._read(reply)
+                answer = self._read(reply, call, deadline)
         except (OSError, HTTPError, http.client.HTTPException, ValueError) as error:
             answer = self._failed(error, timeout)
         finally:
-            if not isinstance(answer, Response) or answer.is_endless:
+            if not isinstance(answer, Response) or answer.is_endless or answer.is_cut:
                 self.close()
         return answer
 
@@ -218,10 +224,16 @@ class HttpConnection:
         target = f"{call.path}?{call.query}" if call.query else call.path
         self._http.request(call.method, target, body, fields, preload_content=False)
 
-    def _read(self, reply: BaseHTTPResponse) -> Response | Silence:
+    def _read(self, reply: BaseHTTPResponse, call: Call, deadline: _Deadline) -> Response | Silence:
         head = Response(reply.status, {n.lower(): v for n, v in reply.headers.itermerged()})
+        head = replace(head, cookies=tuple(reply.headers.getlist("set-cookie")))
         if head.is_endless:
             return head
+        if is_json_lines(head.media_type) and "content-length" not in head.headers:
+            if not call.is_safe:  # to hang up might undo it
+                return _listened(head, reply, self._most_bytes)
+            deadline.at = min(deadline.at, time.monotonic() + _STREAM_SECONDS)
+            return _listened(head, reply, min(self._most_bytes, _STREAM_BYTES))
         body = bytearray()
         for chunk in reply.stream(_CHUNK, decode_content=True):  # not the default, if chunked
             body += chunk
@@ -240,6 +252,19 @@ class HttpConnection:
         if isinstance(error, OSError | HTTPError) and not isinstance(error, DecodeError):
             return Silence(Breakdown.DROPPED, "the connection was closed with no complete reply")
         return Silence(Breakdown.DROPPED, "the reply is not well-formed HTTP")
+
+
+def _listened(head: Response, reply: BaseHTTPResponse, most_bytes: int) -> Response:
+    """A stream need never end. If it does not, its whole lines so far are the body."""
+    body = bytearray()
+    with suppress(TimeoutError, ReadTimeoutError):
+        while len(body) <= most_bytes:
+            if not (chunk := reply.read1(_CHUNK, decode_content=True)):
+                return replace(head, body=bytes(body))
+            body += chunk
+    # A value of a JSON text sequence may take several lines.
+    end = body.rfind(b"\x1e") if body.startswith(b"\x1e") else body.rfind(b"\n")
+    return replace(head, body=bytes(body[: max(end, 0)]), is_cut=True)
 
 
 def _held_back(body: bytes, ready: Callable[[], object]) -> Iterator[bytes]:

@@ -1,12 +1,14 @@
 """Where an operation is served: the base paths of its servers, with their variables filled in."""
 
 import re
+from itertools import product
 from typing import NamedTuple
 
 from conformance.document.values import Json
-from conformance.openapi.description import Description
-from conformance.openapi.operation import PLACEHOLDER, Operation
 
+VARIABLE = re.compile(r"\{([^{}/]*)\}")
+
+_PLAIN = re.compile(r"(/[\w~-][\w.~-]*)*", re.ASCII)  # no `..`, and no variable without a value
 _AUTHORITY = re.compile(r"^(?:[^/]*//)?[^/]*")
 
 
@@ -15,17 +17,37 @@ class Server(NamedTuple):
     paths: tuple[str, ...]  # the default first, and with no slash at the end
 
 
-def servers_of(description: Description, operation: Operation) -> list[Server]:
-    """Those that are spelt out. With none, the base is left to each deployment."""
-    document = description.document
+def common_servers(document: dict[str, Json]) -> list[Server]:
+    """Those that are spelt out for the whole API. With none, the base is left to a deployment."""
     if "openapi" not in document:
         path = str(document.get("basePath", "")).rstrip("/")
         host = str(document.get("host", ""))
         return [Server(host, (path,))] if host or "basePath" in document else []
-    item = description.resolved(("paths", operation.path))[1]
-    lists = (each.get("servers") for each in (operation.source, item, document))
-    listed = next((each for each in lists if each and isinstance(each, list)), [])
+    return servers_in(document["servers"]) if isinstance(document.get("servers"), list) else []
+
+
+def servers_in(listed: list[Json]) -> list[Server]:
     return [_server(each) for each in listed if isinstance(each, dict)]
+
+
+def moved(base: str, own: list[Server], common: list[Server]) -> str | None:
+    """The base path of an operation, in a deployment that has the `common` servers at `base`.
+
+    None if it is on another host, or if its place cannot be told.
+    """
+    if not own or set(own) & set(common):
+        return base
+    homes = common or [Server("", ("",))]
+    pairs = [
+        (path, usual)
+        for server, home in product(own, homes)
+        if server.host in ("", home.host)
+        for path, usual in product(server.paths, home.paths)
+    ]
+    if any(path == usual or (path and base.endswith(path)) for path, usual in pairs):
+        return base
+    fitting = (each for each in pairs if base.endswith(each[1]) and _PLAIN.fullmatch(each[0]))
+    return next((base.removesuffix(usual) + path for path, usual in fitting), None)
 
 
 def _server(source: dict[str, Json]) -> Server:
@@ -45,4 +67,4 @@ def _server(source: dict[str, Json]) -> Server:
 
 
 def _filled(url: str, values: dict[str, Json]) -> str:
-    return PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), url)
+    return VARIABLE.sub(lambda match: str(values.get(match[1], match[0])), url)

@@ -15,6 +15,7 @@ from conformance.openapi.resources import ResourceType, shape
 from conformance.phases.api import isolation, probes
 from conformance.phases.api.credentials import probe_credentials
 from conformance.phases.api.hearing import Hearing
+from conformance.phases.api.promises import check_promises
 from conformance.phases.api.readback import ReadBack
 from conformance.phases.api.records import recorded_sequences
 from conformance.phases.api.repeats import SharedParameters
@@ -96,6 +97,8 @@ class Scripts:
             if endpoint.bodies and operation.body and not operation.body.required:
                 probes.probe_absent_body(self.driver, self.hearing, endpoint)
             probes.probe_media_types(self.driver, endpoint)
+            if endpoint.is_reached:
+                check_promises(self.driver, self.hearing, endpoint)
             if config.other_methods and shape(operation.path) not in self._probed_paths:
                 self._probed_paths.add(shape(operation.path))
                 probes.probe_methods(self.driver, self.hearing, endpoint)

@@ -24,6 +24,7 @@ from conformance.scenario import Step
 from conformance.targets.api.driver import Driver
 from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.api.inputs import Body, Input
+from conformance.targets.api.orders import in_order
 from conformance.targets.api.resources import GONE, Attempt
 from conformance.targets.api.service import Service
 from conformance.targets.api.values import leaves, member_of, value_at, with_value
@@ -254,6 +255,7 @@ class Controls:
             yield from ((each, False) for each in likely[:1])
         yield from ((each, True) for each in likely[:2])
         yield from self._with_other_references(body, likely[:1])
+        yield from ((each, False) for first in likely[:1] for each in in_order(body, first))
         hinted = _with_examples(body)
         yield from ((each, renew) for each in hinted for renew in (False, True))
         yield from ((each, False) for each in body.samples(_SAMPLES))

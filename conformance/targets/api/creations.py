@@ -29,6 +29,7 @@ from conformance.targets.api.identify import (
     member_holding,
     naming,
 )
+from conformance.targets.api.jobs import Jobs
 from conformance.targets.api.resources import GONE, Attempt, Birth, Resource
 from conformance.targets.api.service import Service
 from conformance.targets.api.values import leaves, member_of
@@ -51,6 +52,7 @@ class Creations:
         guard: WriteGuard,
         look: Callable[[Operation, Resource | None], Attempt | None],
     ) -> None:
+        self.jobs = Jobs(graph, look)
         self._service = service
         self._graph = graph
         self._guard = guard
@@ -68,7 +70,7 @@ class Creations:
         method = attempt.call.method
         made = self._put(attempt) if method == "PUT" else None
         made = self._posted(attempt, response, uniques) if method == "POST" else made
-        if made is None:
+        if made is None or _identity(made) in map(_identity, attempt.repeats):
             return None
         known = self._known.get(_identity(made))
         if method == "POST" and made.is_sure and known and known.is_alive:
@@ -187,6 +189,10 @@ class Creations:
         lags = attempt.status == 202 or self._has_lagged
         return self._service.config.read_lag or _USUAL_LAG * lags
 
+    def settle(self) -> None:
+        """Wait until any write has shown."""
+        time.sleep(self._service.config.read_lag or _USUAL_LAG)
+
     def note_lag(self, attempt: Attempt) -> None:
         """That may be by design, so it is no finding. From now on, writes are waited for."""
         self._has_lagged = True
@@ -222,7 +228,9 @@ class Creations:
             kind = self._graph.adopt(operation, location.partition("?")[0]) or kind
         if kind and response.status == 200 and operation.responses.keys() >= {"200", "201"}:
             attempt.is_repeat = True
-        guess = self._id_in(kind, attempt, response) if kind and not attempt.is_repeat else None
+        told = kind and self.jobs.outcome(kind, attempt, response, self.polls(attempt))
+        told = None if attempt.is_repeat else told
+        guess = self._id_in(kind, attempt, told) if kind and told else None
         if kind is None or guess is None:
             return None
         made = Resource(kind, self._ids_sent(attempt) | guess.values, is_sure=guess.is_sure)

@@ -19,6 +19,7 @@ from conformance.openapi.resources import (
 )
 from conformance.scenario import Step
 from conformance.schema.verdict import Expect
+from conformance.targets.api.conditions import DEMANDED, FAILED, IF_MATCH, with_header
 from conformance.targets.api.creations import Creations
 from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.api.filling import Uniques, filled
@@ -108,6 +109,7 @@ class Driver:
         attempt.call = call_of(operation, self.service.base, attempt.arguments)
         if not self.service.leads_to(operation, attempt.call):
             raise UnsendableError
+        self._set_condition(attempt)
         if operation.method == "POST" and (kind := self.graph.made_by.get(operation)):
             self.creations.survey(kind, attempt, self.uniques(operation))
         bare, is_chosen = attempt.call, attempt.is_real and not step.creates
@@ -119,6 +121,28 @@ class Driver:
             attempt.call, attempt.renewed = bare, error.members
             self._complete(attempt, {*renew, *error.members}, is_chosen)
         return attempt
+
+    def _set_condition(self, attempt: Attempt) -> None:
+        """Where a write needs `If-Match`, the control's value stands for the real `ETag`."""
+        endpoint, header = attempt.endpoint, attempt.endpoint.header(IF_MATCH)
+        if not header or attempt.call.is_safe or attempt.step.creates or not attempt.is_real:
+            return
+        steps = header.location, header.name
+        is_usual = value_at(attempt.arguments, steps) == value_at(endpoint.arguments, steps)
+        if is_usual and (header.required or endpoint.statuses[DEMANDED]):
+            tag = self.tag_of(endpoint.operation, attempt.values)
+            # By RFC 9110 a weak tag matches nothing, but some servers take no other.
+            endpoint.takes_weak_tags |= not endpoint.has_accepted and FAILED in endpoint.statuses
+            if tag and (endpoint.takes_weak_tags or not tag.startswith("W/")):
+                attempt.call = with_header(attempt.call, header.name, tag)
+
+    def tag_of(self, operation: Operation, values: dict[str, Json]) -> str:
+        """The `ETag` of what an operation is about. Empty if it has none, or is gone."""
+        kind = self.graph.subject(operation)
+        reader = self.graph.at("GET", operation.path) or (kind and next(iter(kind.readers), None))
+        answer = self._ask(reader, values) if reader else None
+        tag = answer.headers.get("etag", "") if answer and answer.status < 300 else ""
+        return tag if tag.isascii() and tag.isprintable() else ""
 
     def _complete(self, attempt: Attempt, renew: Collection[str], is_chosen: bool) -> None:
         """The guard is asked early, so that no more is done for a request that cannot leave."""
@@ -133,7 +157,7 @@ class Driver:
         attempt.is_vacant = placement is Placement.VACANT
 
     def send(self, attempt: Attempt) -> Attempt:
-        endpoint, operation = attempt.endpoint, attempt.endpoint.operation
+        endpoint = attempt.endpoint
         is_plain = attempt.is_valid or attempt.step.entry != PARAMETERS
         is_bare = attempt.call.body in (None, b"", b"null") and bool(endpoint.bodies)
         attempt.is_routed = attempt.is_real and is_plain and not attempt.occasion
@@ -141,6 +165,11 @@ class Driver:
         if not attempt.call.is_safe:
             self.writes[attempt.about] += 1
         attempt.answer = self.service.send(endpoint, attempt.call)
+        return self.note(attempt)
+
+    def note(self, attempt: Attempt) -> Attempt:
+        """Take in its answer."""
+        operation = attempt.endpoint.operation
         attempt.accepted = self.service.verdict(operation, attempt.answer)
         for observe in self.observers:
             observe(attempt)
@@ -272,6 +301,8 @@ class Driver:
 
     def _borrow(self, kind: ResourceType) -> Resource | None:
         """One that is there already: from a list, or under an id that the description gives."""
+        if job := self.creations.jobs.latest.get(kind):
+            return job
         if kind in self._busy or self._failures[kind, "borrow"]:
             return None
         self._failures[kind, "borrow"] += 1

@@ -61,6 +61,7 @@ class Endpoint:
     why_lost: str = ""  # its control is no longer accepted
     spends_its_subject: bool = False  # it works once on each resource, as `cancel` does
     only_creates: bool = False  # it is a PUT whose control is refused for a resource that exists
+    takes_weak_tags: bool = False  # in `If-Match`
     statuses: Counter[int] = field(default_factory=Counter)
     gaps: dict[tuple[Invariant, str], None] = field(default_factory=dict)  # what is not checked
     unstated: dict[str, dict[str, None]] = field(default_factory=dict)  # reasons, by entry
@@ -72,6 +73,11 @@ class Endpoint:
 
     def gap(self, reason: str, invariant: Invariant = Invariant.VALIDATION) -> None:
         self.gaps[invariant, reason] = None
+
+    def header(self, name: str) -> Parameter | None:
+        """By its name in lower case, if it is declared and the run may choose its value."""
+        own = self.parameters.by_place.values() if self.parameters else ()
+        return next((p for p in own if (p.location, p.name.lower()) == ("header", name)), None)
 
     def input(self, entry: str | None) -> Input | None:
         inputs = (*self.bodies, self.parameters)

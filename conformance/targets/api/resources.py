@@ -1,6 +1,6 @@
 """The resources that a run has made or found, and its attempts at requests about them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -98,6 +98,7 @@ class Attempt:
     made: Resource | None = None
     is_vacant: bool = False  # its id has just been shown to name nothing
     renewed: frozenset[str] = frozenset()  # the members whose values were another's id
+    repeats: Sequence[Resource] = ()  # what it has made before, and may be answered with again
     is_repeat: bool = False  # it was answered with a resource that was there already
 
     def sent_for(self, needs: Iterable[Need]) -> dict[str, Json]:

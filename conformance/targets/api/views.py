@@ -61,7 +61,7 @@ class Viewer:
             is_futile = self._misses[lister] >= _MISSES and not resource.is_deleted
             if is_futile or (view := self.view(lister, resource)) is None:
                 continue
-            items = [each for each in items_in(view.document) or () if _is_it(each, resource)]
+            items = [each for each in items_in(view.document) or () if is_item_of(each, resource)]
             answer = view.attempt.answer
             if isinstance(answer, Response) and len(answer.body) > _LARGEST_LIST:
                 self._misses[lister] = _MISSES
@@ -93,7 +93,7 @@ def _item_nodes(nodes: list[Node], depth: int = 0) -> list[Node]:
     return declared_at(nodes, (0,)) or (_item_nodes(inner, depth + 1) if depth < 2 else [])
 
 
-def _is_it(item: Json, resource: Resource) -> bool:
+def is_item_of(item: Json, resource: Resource) -> bool:
     if resource.id_member and isinstance(item, dict) and resource.id_member in item:
         return str(item[resource.id_member]) == str(resource.id)
     guess = next(in_members(resource.kind, item), None)

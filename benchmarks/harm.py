@@ -5,6 +5,7 @@ servers and the reports. Gitea needs `micromamba`.
 """
 
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -32,12 +33,14 @@ def rows(database: Path) -> dict[tuple[str, int], dict]:
 
 def measured(folder: Path, start) -> list[object]:
     reports = folder / f"harm-{start.__name__}"
+    shutil.rmtree(reports, ignore_errors=True)
     with start(folder) as server:
         before = rows(server.database)
         words = ["--openapi", server.description, "--url", server.url, "--header", server.header]
         words += [word for glob in server.excluded for word in ("--exclude", glob)]
         words += ["--allow-delete", "--seed", 1, "--examples", 5, "--report-dir", reports]
-        words += ["--time-budget", _SECONDS, "--allow-partial", "--record", "--corpus", reports]
+        words += ["--time-budget", _SECONDS, "--allow-partial", "--record"]
+        words += ["--corpus", reports / "corpus"]
         command = [*CONFORMANCE, "fuzz", *map(str, words)]
         done = subprocess.run(command, capture_output=True, text=True)
         after, writes = rows(server.database), sum(each[0] != "GET" for each in server.log)

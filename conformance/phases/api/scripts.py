@@ -14,7 +14,7 @@ from conformance.openapi.operation import Operation
 from conformance.openapi.resources import ResourceType, shape
 from conformance.phases.api import isolation, probes
 from conformance.phases.api.credentials import probe_credentials
-from conformance.phases.api.hearing import Hearing
+from conformance.phases.api.hearing import RESPONSES, Hearing
 from conformance.phases.api.promises import check_promises
 from conformance.phases.api.readback import ReadBack
 from conformance.phases.api.records import recorded_sequences
@@ -85,7 +85,7 @@ class Scripts:
 
     def probe(self, endpoint: Endpoint) -> None:
         operation, config = endpoint.operation, self.job.config
-        if not self._selects(probes.PROBES):
+        if not (self._selects(probes.PROBES) or self._selects(RESPONSES)):  # as a crash is named
             return
         with self._stoppable():
             self.controls.learn(endpoint)

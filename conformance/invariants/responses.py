@@ -257,6 +257,8 @@ class ResponseJudge:
     def _of_media_type(self, spec: ResponseSpec, response: Response) -> Iterator[Failure]:
         if not spec.content or response.status in _BODILESS or self._operation.method == "HEAD":
             return
+        if spec.is_of_any_type:
+            return
         given = response.media_type
         is_empty = not (given or response.body)
         if self._content(response).media_type or (is_empty and spec.status != str(response.status)):

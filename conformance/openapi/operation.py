@@ -5,6 +5,7 @@ A schema is given as its steps in the bundled description: see `Description.sche
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from email.message import Message
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -108,6 +109,7 @@ class ResponseSpec(Struct, frozen=True):
     headers: Mapping[str, Parameter]  # by their names in lower case
     links: tuple[LinkSpec, ...]
     steps: Steps
+    is_of_any_type: bool = False  # whatever `content` lists
 
 
 class SecurityScheme(Struct, frozen=True):
@@ -260,7 +262,7 @@ class Operation:
         return tuple(map(unquote, match.groups())) if match else None
 
     def placed(self, path: str) -> dict[str, str]:
-        """What a path that it takes, from the base on, gives each placeholder."""
+        """What a path that it takes, under any base, gives each placeholder."""
         match = re.search(f"(?:{self._pattern.pattern})\\Z", unquote(path))
         texts = dict(zip(self.placeholders, match.groups() if match else (), strict=False))
         for each in self.parameters:
@@ -389,7 +391,7 @@ class Operation:
         if self.form_schema is None:
             return None
         fields = [(steps, each) for steps, each in self._declared if each["in"] == "formData"]
-        has_file = any(each.get("type") == "file" for _, each in fields)
+        has_file = any(self._is_file(at) or self._is_file((*at, "items")) for at, _ in fields)
         forms = [name for name in types if essence(name) in (FORM, MULTIPART)]
         written = {f["name"]: self._parameter(steps, f, f["name"], "query") for steps, f in fields}
         return RequestBody(
@@ -399,6 +401,11 @@ class Operation:
                 for name in forms or [MULTIPART if has_file else FORM]
             },
         )
+
+    def _is_file(self, steps: Steps) -> bool:
+        with suppress(InputError):  # it is reported when the schema is used
+            return self._at(*steps)[1].get("type") == "file"
+        return False
 
     def _swagger_types(self, keyword: str) -> list[str]:
         return list(map(str, _listed(self.source.get(keyword, self._document.get(keyword)))))
@@ -412,7 +419,10 @@ class Operation:
         group = "x-links" if "x-links" in source else "links"
         links = (self._link(*self._at(*steps, group, name)) for name in self._at(*steps, group)[1])
         status = "default" if key == "default" else str(key).upper()
-        return ResponseSpec(status, content, self._headers(steps), tuple(links), steps)
+        # The `produces` of a whole API is about its documents, not about a download.
+        is_download = self._is_swagger and "produces" not in self.source
+        is_download = is_download and self._is_file((*steps, "schema"))
+        return ResponseSpec(status, content, self._headers(steps), tuple(links), steps, is_download)
 
     def _link(self, steps: Steps, source: Part) -> LinkSpec:
         target = target_of(self._document, str(source.get("operationRef", "")))

@@ -12,6 +12,7 @@ from conformance.engine.job import Job
 from conformance.errors import NoVerdictError
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import ResourceType, shape
+from conformance.openapi.unread import unread_notes
 from conformance.phases.api import isolation, probes
 from conformance.phases.api.credentials import probe_credentials
 from conformance.phases.api.hearing import RESPONSES, Hearing
@@ -176,6 +177,7 @@ class Scripts:
         self.clean_up()
         notes = self.hearing.task(self._endpoints[0]).recorder.run_notes
         notes += (*self._leftovers(), *service.client.take_repeats(), *self._checks_not_run())
+        notes += unread_notes(service.description.document)
         notes += [_ONE_AT_A_TIME] * (self.job.config.workers > 1)
         left_out: Counter[str] = Counter()  # each reason is said once for the whole API
         for task in (task for each in self._endpoints for task in self.hearing.tasks[each]):
@@ -305,9 +307,6 @@ class Scripts:
         skipped = {
             "methods that a path does not have (--other-methods)": not config.other_methods,
             "that every error status is documented (--strict-statuses)": not config.strict_statuses,
-            "webhooks, which are not awaited": bool(
-                self.service.description.document.get("webhooks")
-            ),
             "one user's access to another's resources, which takes two users (--auth)": is_secured
             and not self._has_two_users,
         }

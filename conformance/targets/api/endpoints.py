@@ -146,16 +146,12 @@ def _elsewhere(address: Address, operations: Sequence[Operation]) -> set[Operati
     base, host = address.path.rstrip("/"), str(address.origin).partition("://")[2]
 
     def is_here(operation: Operation) -> bool:
-        own = moved(base, operation.servers, operation.common_servers)
-        if own is None:
-            return any(each.host == host and base in each.paths for each in operation.servers)
-        # What is above the base must not pass for a path within it.
-        return own.startswith(base) or not (own + operation.path).startswith(base)
+        is_named = any(each.host == host and base in each.paths for each in operation.servers)
+        return is_named or moved(base, operation.servers, operation.common_servers) is not None
 
     away = {each for each in operations if not is_here(each)}
-    first = operations[0]
-    if len(away) == len(operations) and first.base_under(base) == base:
-        return {each for each in away if each.servers != first.servers}
+    if len(away) == len(operations):
+        return {each for each in away if each.servers != operations[0].servers}
     return away
 
 

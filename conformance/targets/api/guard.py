@@ -158,7 +158,7 @@ class WriteGuard(Guard):
 
     def _ids_in(self, operation: Operation, call: Call) -> Ids:
         sent = {
-            "path": operation.placed(call.path.removeprefix(self._service.base)),
+            "path": operation.placed(call.path),
             "query": _once_each(parse_qsl(call.query)),
             "header": _once_each(list(call.headers)),
         }

@@ -114,18 +114,20 @@ def test_each_part_is_written_as_its_encoding_says():
     assert "its part 'tree' is not written in application/xml" in reasons(run)
 
 
-def test_a_file_of_swagger_is_any_bytes():
+@pytest.mark.parametrize("files", [{"type": "file"}, {"type": "array", "items": {"type": "file"}}])
+def test_a_file_of_swagger_is_any_bytes(files):
     def upload(request):
         scan = parts(request).get("scan") if "Content-Type" in request.headers else None
         return (200, b"\xff{") if scan and scan.get_filename() else (422, b"")
 
-    scan = {"name": "scan", "in": "formData", "type": "file", "required": True}
+    scan = {"name": "scan", "in": "formData", "required": True, **files}
     responses = {"200": {"schema": {"type": "file"}}}
     service = Api(swagger="2.0").add("POST /scans", upload, parameters=[scan], responses=responses)
     del service.description["openapi"]
+    service.description["produces"] = ["text/csv"]
     passes(service)
-    service.description["produces"] = ["application/json"]
-    passes(service)
+    service.description["paths"]["/scans"]["post"]["produces"] = ["text/csv"]
+    assert codes(service.fuzz()) == ["response-media-type"]
 
 
 @pytest.mark.parametrize(("cookie", "status"), [("b=2", 0), ("b", 1)])
@@ -197,6 +199,11 @@ def test_an_operation_with_its_own_servers_stays_at_the_origin():
     assert "its own `servers` are not at --url" in result(run, "POST /away").reason
     service.fuzz("/v1", include=["POST /away"], only=["*::plain"])
     assert {each.path for each in service.seen} == {"/v1/away"}
+
+
+def test_a_run_says_what_it_has_not_used():
+    service = Api(webhooks={"made": {"post": {}}}).add("GET /things", lambda _: {})
+    assert any("not used or checked: webhooks" in each for each in passes(service).notes)
 
 
 def test_writes_under_another_base_path_keep_to_what_the_run_has_made():

@@ -87,10 +87,8 @@ class Isolation:
 
     def _kinds_behind(self, operation: Operation) -> list[ResourceType]:
         """Those that it may show or change. To add a child is neither."""
-        is_read = operation.method in SAFE_METHODS
-        is_open = is_read and operation.source.get("security") == []
         is_adding = operation.method == "POST" and operation in self._graph.made_by
-        if operation in self._public or is_open or is_adding:
+        if operation in self._public or is_adding:
             return []
         kinds = [each for each in dict.fromkeys(self._graph.by_key.values()) if each.makers]
         subject = self._graph.subject(operation)
@@ -202,9 +200,16 @@ class Isolation:
                 sent = attempt.call.path.casefold()
                 if shows({each for each in victim.marks if each not in sent}, answer):
                     return self._report(endpoint, READ, target, attempt.call, answer)
-                if is_taken and operation in kind.makers and self._has_own(target, marks):
+                may_have_made = is_taken and operation in kind.makers
+                if (
+                    may_have_made
+                    and answer
+                    and (answer.status == 201 or self._has_own(target, marks))
+                ):
                     self.second.left += not self.second.discard(target)
-                if is_taken and (marks or operation.method == "DELETE"):
+                    return True
+                # Any other operation may have done what no GET of the resource would show.
+                if is_taken and operation in (*kind.deleters, *(kind.updaters if marks else ())):
                     return True
                 if answer is None or answer.status in (412, 428) or answer.status >= 500:
                     break
@@ -293,6 +298,8 @@ class Isolation:
         answer: Response | None,
         witness: Call | None = None,
     ) -> bool:
+        if call.is_safe and endpoint.operation.source.get("security") == []:
+            raise _UnprovenError("any user can read it, as `security: []` allows; --public says so")
         proof = "the first user sees the effect" if witness else "it holds the first user's data"
         got = f"{answer.name if answer else 'no answer'} for the second user, and {proof}"
         call, prelude = replace(call, user=1), self._hearing.prelude

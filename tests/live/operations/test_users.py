@@ -116,6 +116,20 @@ def test_a_public_operation_is_exempt():
     assert not run.causes and len(isolation(run)) == 4
 
 
+@pytest.mark.parametrize(("leak", "status"), [("", "pass"), ("read", "not-checked")])
+def test_a_read_that_is_described_as_open_is_tried_and_not_accused(leak, status):
+    shelves = Shelves(leak)
+    shelves.description["paths"]["/shelves/{shelf}"]["get"]["security"] = []
+    run = shelves.check(exclude=["*/books*"])
+    assert isolation(run)["GET /shelves/{shelf}"] == status and not run.causes
+
+
+def test_an_accepted_write_whose_effect_no_get_shows_does_not_pass():
+    shelves = Shelves().add("DELETE /shelves/{shelf}/labels", lambda _: None, status=204)
+    run = shelves.check(exclude=["*/books*"])
+    assert isolation(run)["DELETE /shelves/{shelf}/labels"] == "not-checked"
+
+
 def test_the_second_users_own_rows_under_the_same_ids_are_no_leak_and_are_kept():
     shelves = Shelves(has_own_ids=True)
     theirs = {(KEYS[1], str(n)): {"id": str(n), "name": ""} for n in range(1, 60)}

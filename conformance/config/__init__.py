@@ -327,7 +327,7 @@ class Config(Struct, frozen=True, kw_only=True):
             _ALL,
             "NAME,...",
             "What the target does on purpose: unknown-members, defaults, null-as-absent, "
-            "timestamps, binary64.",
+            "timestamps, binary64, coercion, trimming.",
         ),
     ] = ()
     require: Annotated[

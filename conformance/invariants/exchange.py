@@ -73,6 +73,9 @@ class Exchange:
             self.expected = Expect.EITHER
         if self.terms.tolerate and self._takes_invalid_json:
             self._excuse()
+        is_doubtful = self.terms.tolerate and self.is_wrongly_refused
+        if is_doubtful and self.terms.tolerator.may_refuse(self.document):
+            self.expected = Expect.EITHER
 
     def _keeps_its_formats(self) -> bool:
         """Whether all that breaks a format is a decimal or a real offset, which must come back."""

@@ -1,4 +1,4 @@
-"""`--tolerate`: what an SDK does on purpose.
+"""`--tolerate`: what an SDK or a framework does on purpose.
 
 A tolerated difference is undone, and the usual checks then run on what remains. So it can hide
 no other: an invalid document is excused only if it is valid without its tolerated parts, and an
@@ -21,6 +21,7 @@ from conformance.document.canonical import to_binary64
 from conformance.document.pointer import Steps, at, replaced, steps_to, without
 from conformance.document.values import ABSENT, Json, is_number, same
 from conformance.errors import InputError
+from conformance.invariants.coercion import conversions
 from conformance.invariants.shapes import Shape, holds, shapes
 from conformance.phrases import suggestion
 from conformance.schema.node import Node, conjuncts
@@ -32,12 +33,15 @@ class Tolerance(StrEnum):
     NULL_AS_ABSENT = "null-as-absent"
     TIMESTAMPS = "timestamps"
     BINARY64 = "binary64"
+    COERCION = "coercion"
+    TRIMMING = "trimming"
 
 
 Needed: TypeAlias = tuple[Tolerance, ...]  # the names that it takes, together, to allow one thing
 Excuses: TypeAlias = dict[Steps, Needed]
 
 _ON_READING = (Tolerance.UNKNOWN_MEMBERS, Tolerance.NULL_AS_ABSENT)
+_OF_SCALARS = (Tolerance.COERCION, Tolerance.TRIMMING)
 # Leaving out an unknown member mends none of these, which is slow to find out by trying.
 _OF_A_DECLARED_VALUE = frozenset(
     (
@@ -80,10 +84,21 @@ class Tolerator:
         self._needed: dict[Hashable, Needed] = {}
 
     def reading(self, document: Json) -> Json:
-        """An invalid document, made valid by dropping what a target may ignore; or ABSENT."""
-        if self.names.isdisjoint(_ON_READING):
+        """An invalid document, made valid as a target may read it; or ABSENT."""
+        if self.names.isdisjoint((*_ON_READING, *_OF_SCALARS)):
             return ABSENT
         return _reading(self, document)
+
+    def may_refuse(self, document: Json) -> bool:
+        """Whether a valid document is invalid once it is trimmed, as a blank name is."""
+        if Tolerance.TRIMMING not in self.names:
+            return False
+        trimmed = document
+        for steps, nodes in self.contract.nodes_in(document).items():
+            is_free = set(map(self.contract.role_of, nodes)).isdisjoint(_VERBATIM)
+            if is_free and type(text := at(document, steps)) is str and text != text.strip():
+                trimmed = replaced(trimmed, steps, text.strip())
+        return trimmed is not document and not self.contract.oracle.is_valid(trimmed)
 
     def reconciled(self, sent: Json, got: Json) -> Json:
         """What a target wrote, with each tolerated difference from what it was sent undone."""
@@ -146,10 +161,31 @@ class _Walk:
         if key not in self._readings:
             if holds(nodes, value):
                 self._readings[key] = value
+            elif type(value) not in (dict, list):
+                self._readings[key] = next((new for new, _ in self._scalars(nodes, value)), ABSENT)
             else:
                 each = (self._read_as(shape, value) for shape in shapes(nodes, value))
                 self._readings[key] = next((read for read in each if read is not ABSENT), ABSENT)
         return self._readings[key]
+
+    def _scalars(self, nodes: list[Node], value: Json) -> Iterator[tuple[Json, Needed]]:
+        """The valid values that a scalar may be read as, each with the names that allow it."""
+        if self._names.isdisjoint(_OF_SCALARS):
+            return
+        bases: list[tuple[Json, Needed]] = [(value, ())]
+        if Tolerance.TRIMMING in self._names and type(value) is str and value != value.strip():
+            bases.append((value.strip(), (Tolerance.TRIMMING,)))
+        readings = bases[1:]
+        if Tolerance.COERCION in self._names and not holds(nodes, value):
+            readings += [
+                (new, (Tolerance.COERCION, *needed))
+                for base, needed in bases
+                for new in conversions(base)
+            ]
+        for new, needed in readings:
+            applying = (node for shape in shapes(nodes, new) for node in shape.nodes)
+            if holds(nodes, new) and set(map(self._role_of, applying)).isdisjoint(_VERBATIM):
+                yield new, needed
 
     def _read_as(self, shape: Shape, value: Json) -> Json:
         if type(value) is list:
@@ -171,9 +207,12 @@ class _Walk:
 
     def excuses(self, nodes: list[Node], sent: Json, got: Json) -> Excuses:
         """The tolerated differences, under the shape of `sent` that accounts for the most."""
-        if sent == got:
+        if self._is_unchanged(sent, got):
             return {}
         if type(sent) not in (dict, list):
+            for new, needed in self._scalars(nodes, sent):
+                if same(new, got):
+                    return {(): needed}
             name = self._respelling(nodes, sent, got)
             return {(): (name,)} if name in self._names else {}
         if type(sent) is not type(got) or (type(sent) is list and len(sent) != len(got)):
@@ -183,6 +222,10 @@ class _Walk:
             found = (dict(self._inside(shape, sent, got)) for shape in self._fitting(nodes, sent))
             self._excuses[key] = max(found, key=len, default={})
         return self._excuses[key]
+
+    def _is_unchanged(self, sent: Json, got: Json) -> bool:
+        """To Python, `true` equals `1`."""
+        return sent == got and (Tolerance.COERCION not in self._names or same(sent, got))
 
     def _fitting(self, nodes: list[Node], value: Json) -> list[Shape]:
         """The shapes that a target may take a value for.
@@ -207,7 +250,7 @@ class _Walk:
         else:
             pairs = ((name, sent.get(name, ABSENT), got.get(name, ABSENT)) for name in sent | got)
         for step, mine, theirs in pairs:
-            if mine == theirs:
+            if self._is_unchanged(mine, theirs):
                 continue
             if isinstance(step, str) and (needed := self._of_member(shape, step, mine, theirs)):
                 yield (step,), needed

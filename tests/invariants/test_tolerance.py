@@ -98,7 +98,7 @@ def test_what_the_names_allow_needs_each_of_them_and_is_hinted_at(names, sent, e
     ("sent", "emitted"),
     [
         ('{"x":1,"name":"a"}', "{}"),  # a declared member is lost beside an unknown one
-        ('{"x":1,"name":7}', '{"name":7}'),  # an unknown member hides no other fault
+        ('{"x":1,"name":[7]}', '{"name":[7]}'),  # an unknown member hides no other fault
         ('{"x":1}', '{"x":2}'),
         ("{}", '{"x":1}'),
         ("{}", '{"x":null}'),

@@ -1,7 +1,6 @@
 """`--auth`: the users in an authentication file of Web Fuzzing Commons, and their logins."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
@@ -20,8 +19,6 @@ from conformance.targets.http.wire import Call, Response
 TOKEN = "{token}"
 
 _FORM = "application/x-www-form-urlencoded"
-# Several Set-Cookie lines come joined by commas, and the date in `Expires` has one too.
-_NEXT_COOKIE = re.compile(r",\s*(?=[^;,=\s]+=)")
 _Name = Annotated[str, Meta(pattern=r"^[!#$%&'*+.^_`|~0-9A-Za-z-]+\Z")]
 _Line = Annotated[str, Meta(pattern=r"^[^\x00-\x08\x0a-\x1f\x7f]*\Z")]
 
@@ -115,8 +112,7 @@ class Login(Struct, frozen=True, rename="camel"):
             and urlsplit(urljoin(call.path, location or "")).path == call.path
         ):
             raise TokenError("it leads back to the login")
-        lines = _NEXT_COOKIE.split(response.headers.get("set-cookie", ""))
-        pairs = (line.partition(";")[0].strip().partition("=") for line in lines)
+        pairs = (line.partition(";")[0].strip().partition("=") for line in response.cookies)
         jar = {name: value for name, _, value in pairs}
         if not (cookies := [f"{name}={value}" for name, value in jar.items() if value.strip('"')]):
             raise TokenError("it sets no cookie")

@@ -167,8 +167,12 @@ class Sessions(Table):
             if PASSWORD.encode() not in request.body:
                 return 401, {"sent": request.body.decode()}
             self.uses[token := f"session-{len(self.uses):06}"] = count()
-            cookie = f"a=b; Expires=Wed, 21 Oct 2099 07:28:00 GMT, sid={token}; HttpOnly"
-            return 200, {"data": {"token": token}}, {"X-Token": token, "Set-Cookie": cookie}
+            cookie = f"sid={token}; Expires=Wed, 21 Oct 2099 07:28:00 GMT; HttpOnly"
+            return (
+                200,
+                {"data": {"token": token}},
+                {"X-Token": token, "Set-Cookie": cookie, "set-cookie": "a=b"},
+            )
         sent = f"{request.target} {request.headers['Authorization']} {request.headers['Cookie']}"
         is_live = any(token in sent and next(uses) < 15 for token, uses in self.uses.items())
         return super().__call__(request) if is_live else (self.ended, {})

@@ -53,8 +53,12 @@ def _by_page(
             (a.failure for a in crashes if a.failure.got == page), roots=[root(name, page)]
         )
     rest = [each for each in crashes if not pages[1:] or each.failure.got not in pages]
-    for part in _by_trigger(rest, right, experiments) if rest else ():
-        yield replace(part, roots=tuple(root(name, each) for each in part.roots))
+    # What is said only where the usual page is never seen comes from other code.
+    usual = {each.failure.place for each in rest if each.failure.got in pages}
+    for alike in by_key(rest, lambda each: bool(usual) and each.failure.place not in usual):
+        apart = ("apart",) if usual and alike[0].failure.place not in usual else ()
+        for part in _by_trigger(alike, right, experiments):
+            yield replace(part, roots=tuple(root(name, each, *apart) for each in part.roots))
 
 
 def _frame(crash: Failure) -> tuple[str, ...]:

@@ -188,6 +188,19 @@ def test_error_pages_that_recur_word_for_word_tell_crashes_apart():
     assert [len({each.got for each in group.failures}) for group in groups] == [1, 1]
 
 
+def test_a_page_of_its_own_is_not_hidden_by_the_usual_one():
+    def takes(value):
+        if not isinstance(value, dict):
+            return Crash("HTTP 500", "Unhandled error")
+        if isinstance(value.get("end"), list | dict):
+            return Crash("HTTP 500", f"unhashable: {value['end']}")
+        return holds(PAIR, value)
+
+    groups = Bench(PAIR, takes, is_deployed=True).groups()
+    pages = [{each.got.split("\n")[-1][:3] for each in group.failures} for group in groups]
+    assert {"unh"} in pages and all(len(each) == 1 for each in pages)
+
+
 @pytest.mark.parametrize("body", ["the end lies outside the calendar", "Something went wrong"])
 def test_the_wording_of_one_error_page_joins_no_crashes(body):
     crash = Crash("HTTP 500", json.dumps({"message": body}))

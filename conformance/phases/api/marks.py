@@ -30,7 +30,9 @@ class Marked(NamedTuple):
             if unsent := {each for each in marks if each not in sent}:
                 return shows(unsent, answer)
         # Each user may have a resource with that id, so it takes all that its maker is shown.
-        is_telling = marks or not self.marks or len(str(self.resource.id)) >= _UNIQUE_ID
+        birth = self.resource.birth
+        is_odd = not self.marks and birth is not None and birth.has_made_up_value
+        is_telling = marks or is_odd or len(str(self.resource.id)) >= _UNIQUE_ID
         mine = list(self.rows(attempt.answer)) if is_telling else []
         return any(same(one, other) for one in mine for other in self.rows(answer))
 

@@ -21,7 +21,7 @@ from benchmarks import _servers
 from benchmarks._measure import CONFORMANCE, cost, table
 from conformance.document.yaml import parse_yaml
 from conformance.openapi.description import Description
-from conformance.openapi.operation import route
+from conformance.openapi.operation import openness
 
 _SERVERS = {"loopback": _servers.loopback, "jupyter": _servers.jupyter, "kinto": _servers.kinto}
 _EXAMPLES = 20
@@ -84,7 +84,11 @@ def reached(server: _servers.Running) -> tuple[int, int]:
     chosen = {each for each in every if not any(map(each.is_named_by, server.excluded))}
     base = urllib3.util.parse_url(server.url).path or ""
     accepted = {(method, path.removeprefix(base)) for method, path, status in log if status < 300}
-    return len(chosen & {route(every, *each) for each in accepted}), len(chosen)
+    meant = (
+        min((o for o in every if o.method == method and o.takes(path)), key=openness, default=None)
+        for method, path in accepted
+    )
+    return len(chosen.intersection(meant)), len(chosen)
 
 
 def measured(folder: Path, name: str, tool) -> dict:

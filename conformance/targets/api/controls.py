@@ -140,7 +140,7 @@ class Controls:
         if first and first.status == 403:
             (credentials := self._service.client.credentials).renew(credentials.renewals)
         for resource in first.parents if first else ():
-            driver.retire(resource)
+            driver.start_afresh(resource)
         last = self._tried(step, driver.uniques(operation).names)
         may_be_taken = last and (last.accepted is False or last.status == 409)
         if (last and last.accepted) or (may_be_taken and self._find_uniques(endpoint)):

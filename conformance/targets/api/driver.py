@@ -230,6 +230,13 @@ class Driver:
         """It has gone, or is of no more use: the next request gets another."""
         resource.is_spoilt = resource.is_ours
 
+    def start_afresh(self, resource: Resource) -> None:
+        """Anything above it may be what has gone, and may have kept others from being made."""
+        self.retire(resource)
+        self._failures[resource.kind] = 0
+        for parent in resource.parents:
+            self.start_afresh(parent)
+
     def shared(self, kind: ResourceType) -> Resource | None:
         found = self._shared.get(kind)
         if found is None or not found.is_usable:

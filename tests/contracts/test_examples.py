@@ -71,7 +71,7 @@ def test_fit_mends_every_valid_example(spec, context):
 @pytest.mark.parametrize(("spec", "context"), SETTINGS)
 def test_fit_leaves_the_kept_place_alone_whatever_it_holds(spec, context):
     # The module's own `fit`, since a rulebook forgives its failure on an invalid document.
-    fit = import_module(f"conformance.contracts.{contract(spec).name}").fit
+    fit = import_module(f"conformance.builtin.{contract(spec).name}.rules").fit
     choices = SeededChoices(spec)
     for document in documents(spec):
         places = list(walk(document))

@@ -165,3 +165,30 @@ def test_a_run_that_breaks_off_leaves_no_earlier_pass(where, error, monkeypatch)
 def test_a_narrowed_run_says_so_in_every_report():
     assert Table("list").fuzz(only=FEW, report_dir="out").only == tuple(FEW)
     assert all("--only" in Path("out", name).read_text() for name in ("report.md", "junit.xml"))
+
+
+def test_a_control_is_restored_when_the_parent_of_its_resource_has_gone():
+    table, notes, calls = Table("create read"), {}, count()
+
+    def guarded(handle):
+        def answer(request):
+            if request.method == "PUT" and next(calls) == 4:
+                table.rows.clear()
+            return handle(request) if request.ids[0] in table.rows else (403, {})
+
+        return answer
+
+    def add(request):
+        return notes.setdefault(key := f"n{len(notes)}", {**request.sent, "id": key})
+
+    def read(request):
+        return notes.get(request.ids[1]) or (404, {})
+
+    def change(request):
+        return notes[request.ids[1]].update(request.sent) or read(request)
+
+    table.add("POST /things/{id}/notes", guarded(add), NAMED, having(), 201)
+    table.add("GET /things/{id}/notes/{note}", guarded(read), gives=having())
+    table.add("PUT /things/{id}/notes/{note}", guarded(change), NAMED, having())
+    run = table.fuzz(only=["*:/name:*"])
+    assert next(calls) > 5 and (run.exit_status, codes(run)) == (0, [])

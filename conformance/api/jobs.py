@@ -140,7 +140,7 @@ def _corpus(config: Config) -> Corpus | None:
 
 def _contracts(config: Config, corpus: Corpus | None) -> list[Contract]:
     if config.suite:
-        from conformance.suite.tasks import contracts_of
+        from conformance.published.tasks import contracts_of
 
         return contracts_of(config)
     if config.command != "replay" or config.openapi:
@@ -231,7 +231,7 @@ def _pairs(contracts: list[Contract], config: Config, options: TargetOptions) ->
     made = (_target(spec, options) for spec in config.target)
     targets = list({target.name: target for target in made}.values())
     if config.suite:
-        from conformance.suite.tasks import pose_questions
+        from conformance.published.tasks import pose_questions
 
         pose_questions(contracts, targets)
     references: dict[str, Target] = {}

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from conformance.case import Case
     from conformance.contracts.contract import Contract
     from conformance.contracts.load import Named
+    from conformance.published.export import Export
     from conformance.results import Run
-    from conformance.suite.export import Export
 
 
 def export(contract: "Named", folder: str | os.PathLike[str], **flags: Any) -> "Export":
@@ -27,8 +27,8 @@ def export(contract: "Named", folder: str | os.PathLike[str], **flags: Any) -> "
 
     from conformance.api.jobs import prepare
     from conformance.contracts.load import split_spec
-    from conformance.suite.export import earlier_index
-    from conformance.suite.export import export as write_suite
+    from conformance.published.export import earlier_index
+    from conformance.published.export import export as write_suite
 
     config = replace(configured("export", flags | {"contracts": [contract]}), no_waivers=True)
     with limits.applied(config.limits), limits.room():

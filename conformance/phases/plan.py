@@ -89,7 +89,7 @@ def _entry_batch(job: Job, pairs: list[Pair]) -> Batch:
 
 def _task(job: Job, contract: Contract, target: Target) -> Task:
     if job.config.suite:
-        from conformance.suite.tasks import suite_task
+        from conformance.published.tasks import suite_task
 
         task = suite_task(job, contract, target)
     else:

@@ -83,11 +83,7 @@ def _by_trigger(
         is_general = not code_named(found.diagnosis.code).is_local
         roots = [*found.roots, found.diagnosis.name] if is_general else found.roots
         found.diagnosis, found.roots, found.owner = diagnosis, roots, invariant
-        for group in found.groups():
-            # One member may crash two operations in two ways, so a place alone joins nothing.
-            trigger = group.failures[0].case.mistake.name
-            own = tuple(root(each, trigger) for each in group.roots)
-            groups.append(group if is_general else replace(group, roots=own))
+        groups += found.groups()
     kinds = linked((each for each in others if is_aimed(each.failure)), _triggers)
     edges = sum(any(_edge(each.failure) for each in kind) for kind in kinds)
     if edges > (_MOST_KINDS if right.refused else 1):

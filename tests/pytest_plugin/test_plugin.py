@@ -97,4 +97,4 @@ def test_it_imports_nothing_that_pytest_has_not():
         "print(*sorted(set(sys.modules) - before))"
     )
     added = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert added.split() == ["conformance", "conformance.moved", "conformance.pytest_plugin"]
+    assert added.split() == ["conformance", "conformance.pytest_plugin"]

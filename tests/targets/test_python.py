@@ -155,7 +155,7 @@ def test_what_cannot_be_loaded_gets_one_message(spec, options, message):
 def test_a_reference_runs_in_our_environment_whatever_the_user_has(monkeypatch):
     save({"conformance.py": "1 / 0"})
     monkeypatch.setenv("CONFORMANCE_PYTHON", "./no-python")
-    assert verdicts(run("python:conformance.reference.verid:Implementation", ["{}"])) == [False]
+    assert verdicts(run("python:conformance.builtin.verid.reference:adapter", ["{}"])) == [False]
 
 
 def test_the_child_needs_only_the_standard_library_of_an_old_python():

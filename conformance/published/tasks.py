@@ -13,7 +13,7 @@ from conformance.engine.job import Job
 from conformance.engine.task import REPEATS, Phase, Stage, Task
 from conformance.errors import InputError
 from conformance.limits import flag
-from conformance.suite.load import Published, load_suite
+from conformance.published.load import Published, load_suite
 from conformance.targets.answers import Answers
 from conformance.targets.base import Target
 

@@ -7,11 +7,11 @@ from conformance.contracts.contract import Contract
 from conformance.document.values import Json
 from conformance.invariants import CHECKS
 from conformance.invariants.terms import Terms
+from conformance.published.folder import FORMAT, digest_of
+from conformance.published.schemas import SchemaCopies
+from conformance.published.vectors import BY_FUNCTION
 from conformance.reports.requirements import in_order
 from conformance.results import PROMISES, Status
-from conformance.suite.folder import FORMAT, digest_of
-from conformance.suite.schemas import SchemaCopies
-from conformance.suite.vectors import BY_FUNCTION
 from conformance.targets.base import ABILITIES, Identity
 
 

@@ -27,15 +27,15 @@ from conformance.generate.mistakes import SIZE
 from conformance.invariants import CHECKS, release_steps
 from conformance.invariants.roles import notes_on_roles
 from conformance.invariants.terms import Terms
+from conformance.published import folder as files
+from conformance.published.growth import Vectors
+from conformance.published.index import index_of
+from conformance.published.readme import readme
+from conformance.published.schemas import SchemaCopies
+from conformance.published.vectors import respelt, vector_of
 from conformance.reports.files import check_writable
 from conformance.reports.text import counted
 from conformance.schema.verdict import Expect
-from conformance.suite import folder as files
-from conformance.suite.growth import Vectors
-from conformance.suite.index import index_of
-from conformance.suite.readme import readme
-from conformance.suite.schemas import SchemaCopies
-from conformance.suite.vectors import respelt, vector_of
 from conformance.targets.base import Identity
 
 _RESPELT = 300  # documents, shared among the entry points

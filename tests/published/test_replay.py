@@ -8,11 +8,11 @@ import pytest
 
 from conformance import api
 from conformance.errors import InputError
-from conformance.suite import readme
+from conformance.published import readme
 from tests.implementations.catalog import REGISTERED
 from tests.project.stage import serving
-from tests.suite.answering import answer, vectors_in
-from tests.suite.licence import RULES, Sdk, write_contract
+from tests.published.answering import answer, vectors_in
+from tests.published.licence import RULES, Sdk, write_contract
 from tests.support import conformance, thorough
 
 ANSWERS = Path("answers.jsonl")

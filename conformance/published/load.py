@@ -17,11 +17,11 @@ from conformance.document.parse import parse
 from conformance.document.values import Json
 from conformance.document.write import write
 from conformance.errors import InputError
+from conformance.published.folder import INDEX, VECTORS, digest_of, read_index, read_vectors
+from conformance.published.known import KnownRules, known_texts
+from conformance.published.schemas import load_copy
+from conformance.published.vectors import BY_FUNCTION, case_of
 from conformance.schema.load import Schema
-from conformance.suite.folder import INDEX, VECTORS, digest_of, read_index, read_vectors
-from conformance.suite.known import KnownRules, known_texts
-from conformance.suite.schemas import load_copy
-from conformance.suite.vectors import BY_FUNCTION, case_of
 
 
 class Published(Contract, eq=False, dict=True):

@@ -1,7 +1,7 @@
 import pytest
 
 from conformance import api
-from tests.suite.licence import write_contract
+from tests.published.licence import write_contract
 
 
 @pytest.fixture(autouse=True)

@@ -8,9 +8,9 @@ from markdown_it import MarkdownIt
 from conformance import api
 from conformance.errors import InputError
 from conformance.reports.json_report import read_report
+from tests.published.answering import answer, vectors_in
+from tests.published.licence import Sdk
 from tests.reports.samples import HOSTILE
-from tests.suite.answering import answer, vectors_in
-from tests.suite.licence import Sdk
 
 
 @pytest.fixture

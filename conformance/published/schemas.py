@@ -9,9 +9,9 @@ from urllib.parse import urljoin, urlsplit
 from conformance.document.files import read_bytes
 from conformance.document.values import Json
 from conformance.document.write import write_ascii
+from conformance.published.folder import SCHEMA_FOLDER, schema_file
 from conformance.schema.load import Schema, load_schema
 from conformance.schema.locate import given_file
-from conformance.suite.folder import SCHEMA_FOLDER, schema_file
 
 _IN_NO_FILE = f"{SCHEMA_FOLDER}/schema.json"
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.suite.answering import answer, vectors_in
-from tests.suite.licence import Sdk
+from tests.published.answering import answer, vectors_in
+from tests.published.licence import Sdk
 from tests.support import ROOT, conformance, thorough
 
 GUIDE = (ROOT / "docs" / "how-to" / "publish.md").read_text()

@@ -17,7 +17,7 @@ from conformance.document.parse import inspect, parse
 from conformance.document.pointer import Steps
 from conformance.document.values import Json, identity
 from conformance.errors import InputError
-from conformance.suite.vectors import BY_FUNCTION
+from conformance.published.vectors import BY_FUNCTION
 
 _UNKNOWN = Breach("", "", "the suite has no vector for this document")
 

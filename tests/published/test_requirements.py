@@ -5,7 +5,7 @@ import pytest
 
 from conformance import api
 from conformance.reports.json_report import read_report
-from tests.suite.licence import Sdk, write_contract
+from tests.published.licence import Sdk, write_contract
 
 
 def statuses(run):

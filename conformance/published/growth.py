@@ -7,7 +7,7 @@ from conformance.contracts.contract import Contract
 from conformance.document.values import Json, same
 from conformance.document.write import write_ascii
 from conformance.errors import InputError
-from conformance.suite.vectors import case_of, respelt, vector_of
+from conformance.published.vectors import case_of, respelt, vector_of
 
 _OUTPUTS = ("canonical", "fields", "refusal_fields")
 

@@ -8,9 +8,9 @@ import pytest
 
 from conformance import api
 from conformance.errors import InputError, NoVerdictError
-from conformance.suite.load import load_suite
-from tests.suite.answering import vectors_in
-from tests.suite.licence import RULES, SCHEMA, Sdk, write_contract
+from conformance.published.load import load_suite
+from tests.published.answering import vectors_in
+from tests.published.licence import RULES, SCHEMA, Sdk, write_contract
 from tests.support import ROOT, conformance
 
 HERE = Path("suite")

@@ -2,6 +2,7 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -62,8 +63,16 @@ class Hearing:
             if outages == endpoint.outages:
                 self.record(endpoint, failure)
 
-    def report(self, endpoint: Endpoint, failure: Failure, call: Call, origin: str) -> None:
-        self.record(endpoint, self._shown(failure, call, origin))
+    def report(
+        self,
+        endpoint: Endpoint,
+        failure: Failure,
+        call: Call,
+        origin: str,
+        earlier: Sequence[Call] = (),
+    ) -> None:
+        """`earlier` are the requests that lead up to it."""
+        self.record(endpoint, self._shown(failure, call, origin, earlier))
 
     def record(self, endpoint: Endpoint, failure: Failure) -> None:
         if self.job.selects(failure.case.id):
@@ -92,11 +101,13 @@ class Hearing:
             )
             self._crashes[endpoint][key] = self._shown(failure, attempt.call, RESPONSES)
 
-    def _shown(self, failure: Failure, call: Call, origin: str) -> Failure:
+    def _shown(
+        self, failure: Failure, call: Call, origin: str, earlier: Sequence[Call] = ()
+    ) -> Failure:
         client, prelude = self._service.client, self.prelude
         shown = shown_by(failure, client, call, origin)
         assert shown.scenario
-        lines = "\n".join(curl(client, each) for each in (*prelude.calls, call))
+        lines = "\n".join(curl(client, each) for each in (*prelude.calls, *earlier, call))
         return replace(shown, scenario=replace(shown.scenario, curl=lines, steps=prelude.steps))
 
     def _judge(self, attempt: Attempt, response: Response) -> None:

@@ -18,6 +18,7 @@ from conformance.phases.api.marks import Marked, marked_attempts, shows
 from conformance.phases.api.probes import PROBES
 from conformance.phases.api.second_user import SecondUser
 from conformance.scenario import Step
+from conformance.targets.api.conditions import DEMANDED, FAILED
 from conformance.targets.api.driver import Driver
 from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.api.resources import GONE, Attempt, Resource
@@ -211,7 +212,7 @@ class Isolation:
                 # Any other operation may have done what no GET of the resource would show.
                 if is_taken and operation in (*kind.deleters, *(kind.updaters if marks else ())):
                     return True
-                if answer is None or answer.status in (412, 428) or answer.status >= 500:
+                if answer is None or answer.status in (FAILED, DEMANDED) or answer.status >= 500:
                     break
                 if is_rehomed and answer.status in _DENIED:
                     return True
@@ -302,14 +303,11 @@ class Isolation:
             raise _UnprovenError("any user can read it, as `security: []` allows; --public says so")
         proof = "the first user sees the effect" if witness else "it holds the first user's data"
         got = f"{answer.name if answer else 'no answer'} for the second user, and {proof}"
-        call, prelude = replace(call, user=1), self._hearing.prelude
+        call = replace(call, user=1)
         expected = "HTTP 403 or 404, or nothing of the first user's"
         found = observed(Invariant.ISOLATION, diagnosis, expected, got, text=call.shown)
-        prelude.calls = (*resource.calls, *[call] * bool(witness))
-        try:
-            self._hearing.report(endpoint, found, witness or call, PROBES)
-        finally:
-            prelude.calls = ()
+        earlier = (*resource.calls, *[call] * bool(witness))
+        self._hearing.report(endpoint, found, witness or call, PROBES, earlier)
         return False
 
 

@@ -16,6 +16,7 @@ from conformance.openapi.resources import shape
 from conformance.phases.api.hearing import Hearing
 from conformance.scenario import Step
 from conformance.schema.verdict import Expect
+from conformance.targets.api.conditions import with_header
 from conformance.targets.api.driver import Driver
 from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.http.guard import WithheldError
@@ -59,9 +60,7 @@ def probe_media_types(driver: Driver, endpoint: Endpoint) -> None:
     for media_type in _ODD_TYPES if operation.body else _ODD_TYPES[:1]:
         with suppress(UnsendableError):
             attempt = driver.prepare(Step(operation.label))
-            others = (each for each in attempt.call.headers if each[0] != "Content-Type")
-            headers = (*others, ("Content-Type", media_type))
-            attempt.call = replace(attempt.call, headers=headers)
+            attempt.call = with_header(attempt.call, "Content-Type", media_type)
             attempt.occasion = "The request's Content-Type is not one that the operation lists."
             driver.discard_if_spare(driver.send(attempt).made)
 

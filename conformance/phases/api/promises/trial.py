@@ -79,11 +79,8 @@ class Trial:
         self.held()
         *earlier, last = calls
         failure = observed(Invariant.STATE, diagnosis, expected, got, detail=detail)
-        prelude = self._hearing.prelude
-        prelude.calls = tuple(earlier)
         roots = (f"{self.operation.path} {detail}",) if detail else ()
-        self._hearing.report(self.endpoint, replace(failure, roots=roots), last, PROBES)
-        prelude.calls = ()
+        self._hearing.report(self.endpoint, replace(failure, roots=roots), last, PROBES, earlier)
 
     def clean_up(self) -> None:
         for resource in reversed(self.made):

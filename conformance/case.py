@@ -1,7 +1,7 @@
 """A case: one document as raw text, with the answer that it must get."""
 
 import re
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import cast
 
 from msgspec import Struct
@@ -46,6 +46,14 @@ class Role(StrEnum):
     VERSION = "version"  # a version marker, or the tag of a registry of types
 
 
+class Tier(Enum):
+    """What a case of the sweep is about, and so where else it would show the same."""
+
+    KEYWORD = auto()  # one keyword, from one side
+    VALUE = auto()  # the check or the storage of one place
+    RUNTIME = auto()  # a parser or a runtime, which treats all places alike
+
+
 class Mistake(Struct, frozen=True):
     """What a wrong answer to a case points to. Cases that probe for one mistake share it."""
 
@@ -73,6 +81,7 @@ class Case(Struct, frozen=True):
     is_recorded: bool = False  # it comes from a corpus
     is_traced: bool = False  # a Python target is to say whether it reached new code
     drawn: str = ""  # its text before ordinary values were put in, which tells a repeat
+    tier: Tier = Tier.KEYWORD
 
     @property
     def name(self) -> str:

@@ -50,7 +50,7 @@ class Execution:
         task.recorder.mark = waiving.mark
         task.observers.append(waiving.observe)
         task.progress = lambda cases: emit(Progress(*task.key, self._phase_name, cases))
-        self._waiving = waiving
+        task.waiving = waiving
         self._todo = deque(sorted(task.phases, key=lambda phase: phase.stage))
         self._phase_name = ""
         self._rest: Iterator[Any] | None = None  # of the present phase, once it has begun
@@ -105,7 +105,7 @@ class Execution:
             if executor:
                 self._try_control(executor)
                 replay = Replayer(executor, self._open, effort)
-        Findings(task, replay, effort, self._control, seconds).record(self._waiving)
+        Findings(task, replay, effort, self._control, seconds).record(task.waiving)
         self.is_triaged = True
         self._weigh_the_evidence(task.terms, asked=may_ask)
         self.close()
@@ -174,7 +174,7 @@ class Execution:
             ):
                 self._control = case
                 executor.spare_context = case.context
-            self._waiving.offer(case)
+            task.waiving.offer(case)
             if task.job.needs(case):
                 task.recorder.selected += 1
                 self.tested.add(case.location)

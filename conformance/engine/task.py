@@ -16,6 +16,7 @@ from conformance.engine.recorder import Recorder
 from conformance.engine.rule_tally import RuleTally
 from conformance.engine.share import SubjectKey
 from conformance.engine.sweeps import SharedSweeps
+from conformance.engine.waivers.subject import Waiving
 from conformance.generate.cases import Generator
 from conformance.generate.coverage import CoverageSummary
 from conformance.invariants import all_checks
@@ -78,6 +79,11 @@ class Task:
         self.deadline: float | None = None  # of its present turn, by `time.monotonic`
         self.was_cut_short = False  # by the time budget. A script sets it, if it stops early
         self.progress: Callable[[int], None] = lambda cases: None
+        self.waiving = Waiving()
+
+    def leave_out(self, case: Case, why: str) -> None:
+        self.waiving.offer(case)
+        self.recorder.left_out[why] += 1
 
     @property
     def key(self) -> SubjectKey:

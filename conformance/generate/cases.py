@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from conformance import limits
-from conformance.case import Case, Mistake
+from conformance.case import Case, Mistake, Tier
 from conformance.choices import Choices, SeededChoices, pick
 from conformance.contracts.authoring import Example
 from conformance.contracts.contract import Contract
@@ -92,9 +92,10 @@ class Generator:
         sent: dict[bytes, str] = {}  # the first id of each text
         uses: Counter[str] = Counter()
 
-        def numbered(case: Case) -> Case:
+        def numbered(case: Case, tier: Tier = Tier.KEYWORD) -> Case:
             uses[case.id] += 1
             again = f"~{uses[case.id]}" if uses[case.id] > 1 else ""
+            case = replace(case, tier=tier) if case.tier is Tier.KEYWORD else case
             return self.named(case, case.name + again)
 
         for case, deliberate in self._breadth():
@@ -105,7 +106,7 @@ class Generator:
         seen = set()
         for case in self._sweep.depth():
             if (digest := _digest(case)) not in seen and sent.get(digest) != case.id:
-                yield numbered(case)
+                yield numbered(case, Tier.VALUE)
             seen.add(digest)
         seen.update(sent)
         for case in chain(
@@ -113,7 +114,7 @@ class Generator:
         ):
             if (digest := _digest(case)) not in seen:
                 seen.add(digest)
-                yield numbered(case)
+                yield numbered(case, Tier.RUNTIME)
 
     def coverage(self) -> CoverageSummary:
         schema = self._logic.formula(self.contract.schema.root)
@@ -318,12 +319,13 @@ class Generator:
     def _whole_document_cases(self, plainest: Json) -> Iterator[Case]:
         document, context = self._builder.fitted(plainest, SeededChoices("texts"))
         for kind, mistake, text in whole_texts(document):
-            yield self._builder.of_text(f":{kind}", text, mistake, context)
+            yield _of_parsers(self._builder.of_text(f":{kind}", text, mistake, context))
         for kind, text in spellings(document):
-            yield self._builder.of_text(f":spelt-{kind}", text, mistakes.WHITESPACE, context)
+            name = f":spelt-{kind}"
+            yield _of_parsers(self._builder.of_text(name, text, mistakes.WHITESPACE, context))
         for number in range(1 if found(self._outsize_plainest) else _RICH):
             if case := self.valid(SeededChoices("rich", number), SIZES[2:-3]):
-                yield replace(case, id=f"{case.invariant}::rich-{number}")
+                yield replace(case, id=f"{case.invariant}::rich-{number}", tier=Tier.VALUE)
 
     def _fullest_cases(self) -> Iterator[Case]:
         if self._sweep.cut_short or not found(document := fullest(self._logic, self._root)):
@@ -334,21 +336,26 @@ class Generator:
             place = pointer(steps)
             case = self.case(f"{place}:{mistake.name}", rest, mistake, keep=steps)
             if case.expect is Expect.REJECT:
-                yield replace(
-                    case, pointer=place, place=place, keyword="required", location=node.location
-                )
+                case = replace(case, pointer=place, place=place, tier=Tier.VALUE)
+                yield replace(case, keyword="required", location=node.location)
 
     def _admit(self, candidate: Candidate) -> tuple[Case | None, bool]:
         probe = candidate.probe
         choices = SeededChoices(candidate.site.name, probe.kind)
         case = self._builder.of_candidate(candidate, choices)
         self._logic.charge(_work_of(case.text))
-        if probe.raw is not None or case.latitude:
+        if probe.raw is not None:
+            return _of_parsers(case), False
+        if case.latitude:
             return case, False
         if (case.expect is not Expect.REJECT) != candidate.valid:
             self._dropped += 1
             return None, False
         return case, True
+
+
+def _of_parsers(case: Case) -> Case:
+    return replace(case, tier=Tier.RUNTIME)
 
 
 def _stands_for_its_file(root: Node, others: Set[Node]) -> bool:

@@ -66,6 +66,10 @@ class Waiving:
         if self._exact and not case.is_random:
             self.waiting.update(self._claims_on(case))
 
+    def wants(self, case: Case) -> bool:
+        """Whether a waiver names it by its id, or waivers are to be written for all that fail."""
+        return self._thorough or case.id in self._exact
+
     def observe(self, exchange: Exchange) -> None:
         case = exchange.case
         if not self._exact or exchange.first or case.is_random:

@@ -12,8 +12,10 @@ from conformance.engine.scenarios import judged_by_plugins
 from conformance.engine.task import Task
 from conformance.invariants.check import Failure
 from conformance.invariants.responses import ResponseJudge, is_ambient, unlisted_error
+from conformance.openapi.resources import shape
 from conformance.phases.http.failures import crashed, shown_by
 from conformance.scenario import Step
+from conformance.targets.api.driver import MADE_UP
 from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.api.resources import Attempt
 from conformance.targets.api.service import Service
@@ -88,7 +90,6 @@ class Hearing:
                 self.record(endpoint, failure)
 
     def _note_crash(self, attempt: Attempt, crash: Crash) -> None:
-        """Crashes on one occasion, such as a made-up id, are one cause in every operation."""
         endpoint, occasion = attempt.endpoint, attempt.occasion
         if (key := (crash.summary, occasion)) not in self._crashes[endpoint]:
             failure = crashed(crash.summary, crash.detail)
@@ -96,7 +97,7 @@ class Hearing:
             failure = replace(
                 failure,
                 diagnosis=replace(failure.diagnosis, hint=hint),
-                roots=(f"{crash.summary}:{occasion or endpoint.operation.label}",),
+                roots=tuple(f"{crash.summary}:{each}" for each in _roots(attempt)),
                 detail=occasion,
             )
             self._crashes[endpoint][key] = self._shown(failure, attempt.call, RESPONSES)
@@ -141,3 +142,15 @@ class Hearing:
         for reason in judge.gaps:
             for invariant in (Invariant.VALIDATION, *by_role):
                 recorder.gap(reason, invariant)
+
+
+def _roots(attempt: Attempt) -> list[str]:
+    """Crashes on one occasion, such as an odd media type, are one cause in every operation.
+
+    An id is looked up by the code of its own type, or by code that like operations share.
+    """
+    operation, occasion = attempt.endpoint.operation, attempt.occasion
+    if occasion != MADE_UP:
+        return [occasion or operation.label]
+    path = shape(operation.path)
+    return [f"{occasion} {path}", f"{occasion} {operation.method} {path.rpartition('/')[2]}"]

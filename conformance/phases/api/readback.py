@@ -24,11 +24,12 @@ from conformance.invariants.storage import (
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import KEY_WORDS, shape, words
 from conformance.phases.api.hearing import Hearing
+from conformance.phases.api.watch import Watch
 from conformance.scenario import Step
 from conformance.targets.api.driver import Driver
 from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.api.identify import member_holding
-from conformance.targets.api.inputs import Body
+from conformance.targets.api.inputs import PARAMETERS, Body
 from conformance.targets.api.resources import Attempt, Resource
 from conformance.targets.api.values import branches, declared_at, member_of, value_at
 from conformance.targets.api.views import View, Viewer
@@ -106,6 +107,7 @@ class ReadBack:
         self._driver = driver
         self._service = driver.service
         self._viewer = Viewer(driver)
+        self._watch = Watch()
         self._hearing = hearing
         self._exempt = hearing.job.config.exempt
         self._memories: dict[object, Memory] = defaultdict(Memory)
@@ -120,10 +122,12 @@ class ReadBack:
             attempt.endpoint.operation,
             attempt.subject,
         )
-        reader = self._viewer.reader_after(operation) if attempt.is_real else None
+        is_of_one = attempt.is_real and not attempt.step.creates
+        reader = self._viewer.reader_after(operation) if is_of_one else None
         is_followed = reader or (subject and operation in subject.kind.deleters)
         past = self._past_of(attempt.about) if is_followed else _Past()
-        before = past.view or self._viewer.view(reader, subject)
+        is_watched = self._watch.is_due(attempt)
+        before = past.view or (self._viewer.view(reader, subject) if is_watched else None)
         if subject and operation in subject.kind.deleters and attempt.is_real and attempt.is_valid:
             before, past.listed = self._viewer.own(subject), list(self._viewer.listings(subject))
         prelude.steps = _sequence(attempt, past.steps)
@@ -134,8 +138,15 @@ class ReadBack:
             self._driver.send(attempt)
             past.writes = self._driver.writes[attempt.about]
             prelude.calls = tuple(dict.fromkeys([*prelude.calls, attempt.call]))
-            is_judged = attempt.status and operation.method not in SAFE_METHODS
-            return self._settled(attempt, reader, before, past) if is_judged else []
+            if not attempt.status or operation.method in SAFE_METHODS:
+                return []
+            is_refused = 400 <= attempt.status < 500
+            if is_watched or (not is_refused and attempt.step.entry != PARAMETERS):
+                found = self._settled(attempt, reader, before, past)
+                self._watch.note(attempt, is_wrong=is_refused and bool(found))
+                return found
+            past.view = before if is_refused else None
+            return []
         finally:
             prelude.steps = prelude.calls = ()
 
@@ -256,7 +267,8 @@ class ReadBack:
         ):
             others = self._unasked(attempt.body, before, view, OVERREACH, attempt.document)
             yield from ((each, view) for each in others)
-        for listed in self._viewer.listings(resource) if resource else ():
+        is_listed = not (view and view.document) or self._watch.shows_news(attempt)
+        for listed in self._viewer.listings(resource) if resource and is_listed else ():
             for change in self._compare(attempt, listed, None, is_summary=view is not None):
                 if change.steps not in (each.steps for each in changes):
                     yield change, listed

@@ -19,8 +19,8 @@ from conformance.phases.api.hearing import RESPONSES, Hearing
 from conformance.phases.api.promises import check_promises
 from conformance.phases.api.readback import ReadBack
 from conformance.phases.api.records import recorded_sequences
-from conformance.phases.api.repeats import SharedParameters
 from conformance.phases.api.sequences import SEQUENCES, Player
+from conformance.phases.api.thinning import Thinning
 from conformance.phrases import first_few
 from conformance.reports.text import counted
 from conformance.scenario import Step
@@ -53,7 +53,7 @@ class Scripts:
         self.hearing = Hearing(job, service)
         self.driver.observers.append(self.hearing.hear)
         self.read_back = ReadBack(self.driver, self.hearing)
-        self.shared = SharedParameters()
+        self.thinning = Thinning()
         self._player = Player(self.driver, self.hearing, self.read_back)
         self._isolation = isolation.Isolation(self.driver, self.hearing, public)
         self._has_two_users = len(service.client.users) > 1

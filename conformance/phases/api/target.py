@@ -1,6 +1,6 @@
 """An input of an operation as the target of a task."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import count
 
@@ -17,12 +17,14 @@ from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.operation import (
     Operation,
 )
+from conformance.openapi.resources import ResourceGraph, shape
+from conformance.phases.api.follow_ups import beside_others, overwrites
 from conformance.phases.api.scripts import Scripts
+from conformance.phases.api.thinning import ThinSweep
 from conformance.phases.http.outside import EXPERIMENT
 from conformance.targets.api.inputs import (
     Body,
     Input,
-    Parameters,
     call_of,
 )
 from conformance.targets.api.resources import Attempt
@@ -113,7 +115,30 @@ class OperationTarget(Target):
             control = task.generator.case(":control", self.input.control, mistakes.RANDOM)
             task.recorder.accepted.add(control)
         cases = phase.run(task)
-        if cases and phase.name == "sweep" and isinstance(self.input, Parameters):
-            is_whole = task.job.is_whole  # a case that is asked for by its id is always sent
-            return self.scripts.shared.thinned(cases, self.input, task) if is_whole else cases
-        return cases
+        if cases is None or not task.job.is_whole:  # one that is asked for by its id is sent
+            return cases
+        if phase.name == "sweep":
+            return self._thin.sweep(cases)
+        return self._thin.random(cases) if phase.name == "random" else cases
+
+    def closer_look(self, task: Task) -> Iterator[Case]:
+        yield from self._thin.closer_look()
+        if isinstance(self.input, Body):
+            yield from beside_others(self.input, task) if self._thin.has_news else ()
+            yield from overwrites(self.input, task)
+
+    @cached_property
+    def _thin(self) -> ThinSweep:
+        assert self.input
+        owner = _owner(self.scripts.driver.graph, self.input)
+        return ThinSweep(self.scripts.thinning, self.input, owner, self.task)
+
+
+def _owner(graph: ResourceGraph, chosen: Input) -> Hashable:
+    """The type of resource that an input is about, also in an update of a whole collection."""
+    operation = chosen.operation
+    if not isinstance(chosen, Body):
+        return graph.subject(operation)
+    path = shape(operation.path)
+    alike = (operation, *(each for each in graph.made_by if shape(each.path) == path))
+    return next(filter(None, map(graph.written_by, alike)), path)

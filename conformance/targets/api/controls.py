@@ -224,10 +224,10 @@ class Controls:
                     endpoint.body = endpoint.body or body
                 driver.keep(attempt)
                 return ""
-            if creates and attempt.status in GONE:
+            if creates and attempt.status in GONE and "201" not in operation.responses:
                 patience["missing"] = min(patience["missing"], 2)
             patience[_sort_of(attempt)] = patience.get(_sort_of(attempt), 99) - 1
-            is_about_path = body is None or attempt.status in (403, *GONE)
+            is_about_path = body is None or attempt.status in (403, *(() if creates else GONE))
             if may_guess and guess + 1 < _GUESSES and is_about_path:
                 guess += 1
                 continue

@@ -228,7 +228,7 @@ class WriteGuard(Guard):
         fields = [each for each in fields_of(call) if each[0] not in routing]
         own = {text for key, text in ids.items() if key in kind.names}
         is_wrapped = len({names[0] for names, _ in fields}) == 1
-        for field in dict.fromkeys(fields):
+        for field in dict.fromkeys(each for each in fields if each[1] not in own):
             names, known = field[0], self._id_members[kind]
             rank = Naming.SURE if names[-1] in known else naming(kind, names[-1])
             if rank is Naming.NONE or (rank is Naming.MAYBE and known):

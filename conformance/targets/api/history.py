@@ -45,7 +45,7 @@ class WriteHistory:
         if subject and subject.is_ours:
             if isinstance((again := self._played(crashed, [], text)).answer, Crash):
                 return again
-        elif not clashing:
+        elif not (clashing and crashed.is_valid):
             return crashed
         suspects = list(dict.fromkeys([*clashing, *(each for *_, each in known)]))[:_MOST_SUSPECTS]
         self._is_shown = self._is_shown or self._show(crashed, suspects[::-1], text)

@@ -67,6 +67,7 @@ class Input:
         )
         self.control: Json = ABSENT  # a valid document that the service accepts
         self.accepted: list[Json] = []  # some others
+        self.untried: set[int] = set()  # the hashes of texts whose own values met no check
         self._description = description
         self._steps = steps
         self._labelled: tuple[str, Label] | None = None

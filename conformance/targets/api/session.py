@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from conformance.document.pointer import Steps
 from conformance.document.values import ABSENT, Json
 from conformance.document.write import write
 from conformance.openapi.encoding import UnsendableError
@@ -80,7 +81,7 @@ class OperationSession:
         self._history = WriteHistory(driver, self._prepare, self._sent)
         self._doubts = 0
         self._is_restored = False  # since it was last asked, so the answers before are void
-        self._has_missed = False  # a made-up id has been answered with no crash
+        self._missed: set[Steps] = set()  # where a made-up id has been answered with no crash
         self.given_up: Unanswered | Inexpressible | None = None
         marked = endpoint.operation.source.get(ECHO)
         echo_at = marked if isinstance(marked, str) else self._client.options.echo_pointer
@@ -114,6 +115,8 @@ class OperationSession:
                 outcome = self.given_up or self._outcome(request.text)
             except StoppedError as stop:
                 outcome = self.given_up = Unanswered(str(stop))
+            if isinstance(outcome, Inexpressible) and outcome not in (_OPEN, _STORED):
+                self._input.untried.add(hash(request.text))
             yield request, outcome
 
     def restart(self) -> bool:
@@ -168,9 +171,16 @@ class OperationSession:
             if again and again.is_real and isinstance(again.answer, Crash):
                 self._endpoint.claim(crash, MADE_UP)
                 return _ONE_CRASH
-        if self._has_missed:
-            self._endpoint.claim(crash, MADE_UP)
-        return crash if self._has_missed else _ONE_CRASH
+        if not self._missed.issuperset(self._made_up(document) or [()]):
+            return _ONE_CRASH
+        self._endpoint.claim(crash, MADE_UP)
+        return crash
+
+    def _made_up(self, document: Json) -> list[Steps]:
+        """The parameters that do not hold their real ids. In a body, the place is not told."""
+        needs = self._driver.graph.needs[self._endpoint.operation]
+        places = () if isinstance(self._input, Body) else ((n.location, n.name) for n in needs)
+        return [at for at in places if value_at(document, at) != value_at(self._input.control, at)]
 
     def _outcome(self, text: str) -> Outcome:
         label = self._input.label(text)
@@ -191,7 +201,13 @@ class OperationSession:
         answer = attempt.answer
         if isinstance(answer, Unanswered):
             return answer
-        self._has_missed |= attempt.status in GONE and attempt.is_valid and not attempt.is_real
+        if (
+            (attempt.accepted or attempt.status in GONE)
+            and attempt.is_valid
+            and not attempt.is_real
+        ):
+            places = self._made_up(label.value) or [()]
+            self._missed.update(() if places[1:] else places)
         if isinstance(answer, Crash):
             # `"0"` and `0` are one request. Such a crash is reported only if no other case has it.
             if not self._input.is_decisive(text, label):

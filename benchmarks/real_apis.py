@@ -11,7 +11,7 @@ import re
 import sys
 import tempfile
 import tomllib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -38,10 +38,18 @@ def ours(server: _servers.Running, folder: str) -> tuple[float, list[str]]:
     for result in report["results"]:
         for each in result["failures"]:
             failures[result["contract"], result["entry"], each["id"], each["code"]].append(each)
+    every = (each for alike in failures.values() for each in alike)
+    occurrences = Counter(root for each in every for root in each["roots"])
     findings = []
     for cause in report["causes"]:
         where = cause["where"][0]
-        shown = failures[where["contract"], where["entry"], where["id"], cause["code"]].pop(0)
+        alike = [
+            failures[w["contract"], w["entry"], w["id"], cause["code"]] for w in cause["where"]
+        ]
+        shown = min(
+            alike[0], key=lambda each: abs(occurrences[(*each["roots"], "")[0]] - len(alike))
+        )
+        alike[0].remove(shown)
         parts = (shown["pointer"], cause["message"], shown["text"][:200], shown["got"][:200])
         findings.append(" | ".join([cause["code"], where["contract"], *parts, shown["hint"][:80]]))
     return spent.cpu, findings

@@ -8,24 +8,18 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from conformance.case import Case, Invariant
-from conformance.choices import Choices
-from conformance.contracts.authoring import Example
+from conformance.case import Case
 from conformance.contracts.contract import Contract
-from conformance.contracts.judgement import Judgement
-from conformance.contracts.rules import Rulebook
 from conformance.ddmin import Trial, ddmin
-from conformance.document.differences import differences
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps, at, pointer, steps_to, walk
-from conformance.document.values import ABSENT, Json, Raw
+from conformance.document.values import ABSENT, Json
 from conformance.document.write import write
 from conformance.engine.executor import Anchors, Executor
 from conformance.engine.recorder import Recorder
 from conformance.generate.cases import Generator
 from conformance.generate.labels import relabelled
-from conformance.generate.mistakes import PLAIN
-from conformance.generate.outline import Edit, Outline, edited, is_same
+from conformance.generate.on_control import BasedOnControl
+from conformance.generate.outline import Edit, Outline, edited
 from conformance.generate.specimens import Specimens
 from conformance.schema.verdict import Expect
 
@@ -80,63 +74,5 @@ def find_control(
 def based_on(contract: Contract, plainest: Json, control: Json) -> Contract:
     """The contract, under which a document has the control's values in place of the plainest."""
     copy = replace(contract)
-    copy.rulebook = _BasedOnControl(contract, plainest, control)
+    copy.rulebook = BasedOnControl(contract, plainest, control)
     return copy
-
-
-class _BasedOnControl(Rulebook):
-    moves_values = True
-
-    def __init__(self, contract: Contract, plainest: Json, control: Json) -> None:
-        vars(self).update(vars(contract.rulebook))
-        self._unbased = contract.rulebook
-        self._oracle = contract.oracle
-        self._control = control
-        self._changes = list(differences(plainest, control))
-
-    def judge(self, document: Json, context: Json = None) -> Judgement:
-        return self._unbased.judge(document, context)
-
-    def fit(
-        self, document: Json, *, keep: Steps | None = None, choices: Choices, context: Json = None
-    ) -> tuple[Json, Json]:
-        document, context = self._unbased.fit(document, keep=keep, choices=choices, context=context)
-        edits = [
-            (steps, wanted)
-            for steps, plain, wanted in self._changes
-            if steps and (keep or ())[: len(steps)] != steps and _has(document, steps, plain)
-        ]
-        if not edits or any(type(part) is Raw for _, part in walk(document)):
-            return document, context
-        # A case must stay about what it was about.
-        faults = self._faults(document, context)
-        if self._faults(whole := edited(document, *edits), context) == faults:
-            return whole, context
-        for edit in edits if edits[1:] else ():
-            if self._faults(changed := edited(document, edit), context) == faults:
-                document = changed
-        return document, context
-
-    def examples(
-        self, valid: Callable[[], Json], choices: Choices, context: Json = None
-    ) -> Iterator[Example]:
-        yield from self._unbased.examples(valid, choices, context)
-        # Each value that was replaced is still to be reported, and one must not hide the next.
-        for steps, plain, _ in self._changes if self._changes[1:] and not self else ():
-            if self._oracle.is_valid(document := edited(self._control, (steps, plain))):
-                yield Example("plainest", document, None, steps, None, PLAIN, Invariant.VALIDATION)
-
-    def _faults(self, document: Json, context: Json) -> list[tuple[str, str]]:
-        if not self._oracle.is_valid(document):
-            return [(each.pointer, each.keyword) for each in self._oracle.violations(document)]
-        judgement = self.judge(document, context)
-        return [(each.pointer, each.rule) for each in (*judgement.broken, *judgement.open)]
-
-
-def _has(document: Json, steps: Steps, value: Json) -> bool:
-    if steps_to(document, pointer(steps[:-1])) != steps[:-1]:
-        return False
-    holder = at(document, steps[:-1])
-    if isinstance(step := steps[-1], str):
-        return isinstance(holder, dict) and is_same(holder.get(step, ABSENT), value)
-    return isinstance(holder, list) and step < len(holder) and is_same(holder[step], value)

@@ -44,6 +44,7 @@ class Findings:
         self._effort = effort
         self._control = control
         self._evidence = evidence_in(task.recorder)
+        self._evidence.failures = [f for f in self._evidence.failures if not self._is_excused(f)]
         # Each request to a deployed service may store something there.
         self._most = _MOST_IF_DEPLOYED if task.target.is_deployed else MOST_EXPERIMENTS
         experiments = None
@@ -57,6 +58,7 @@ class Findings:
                 seconds=seconds,
                 is_deployed=task.target.is_deployed,
             )
+            experiments.recall(self._evidence.failures)
         self._triage = Triage(task.terms, experiments, effort.known)
 
     def record(self, waiving: Waiving) -> None:
@@ -71,6 +73,8 @@ class Findings:
                 reason = "only the merge can tell whether a waiver covers them"
                 recorder.unjudged[Unjudged(group.invariant, reason)] += group.cases
             elif example := self._example(group):
+                if self._is_excused(example.failure, is_traced=bool(self._replay)):
+                    continue
                 findings.append((group.invariant, waiving.show(part, self._shown(group, example))))
             else:
                 disputed += group.cases
@@ -84,6 +88,10 @@ class Findings:
         if self._replay and share.is_merged_offline:
             self._ask_for_the_merge()
         recorder.findings += findings
+
+    def _is_excused(self, failure: Failure, *, is_traced: bool = False) -> bool:
+        text, blamed = failure.case.text, failure.pointer if is_traced else None
+        return failure.symptom is Symptom.REFUSED and self._task.target.excuses(text, blamed)
 
     def _is_a_fault(self, group: Group) -> bool:
         """A service may have rules of its own, and no schema can state one between two members."""

@@ -116,6 +116,13 @@ class Target:
         """Once `open` has given None."""
         return UNSUPPORTED
 
+    def excuses(self, text: str, blamed: str | None = None) -> bool:
+        """Whether it may refuse a valid document, for what a schema cannot be expected to state.
+
+        `blamed` is the pointer that triage has traced the refusal to. With it, requests may go.
+        """
+        return False
+
     def curl(self, entry: str, text: str) -> str | None:
         """A shell command that sends it this document, if there is such a thing."""
         return None

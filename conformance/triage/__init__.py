@@ -68,10 +68,10 @@ class Triage:
         right = RightAnswers(evidence, self._terms.contract)
         inquiry = Inquiry(right, experiments, self._known)
         causes = inquiry.causes(failures)
-        if self._terms.contract.is_definition:
+        if self._terms.contract.is_definition or (experiments and experiments.is_deployed):
             inquiry.learn(causes)
         parts = [part for each in causes for part in each.groups()]
-        parts += of_crashes(failures, right, experiments)
+        parts += of_crashes(failures, right, experiments, self._known)
         groups = [each for found in group(parts) for each in _reported(found, own)]
         for found in groups:
             for each in found.failures:

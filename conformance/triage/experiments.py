@@ -1,7 +1,7 @@
 """The questions that triage puts to a target, each as a call of `Replay`."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeAlias
 
@@ -51,6 +51,10 @@ class Experiments:
     @property
     def is_out_of_time(self) -> bool:
         return time.monotonic() > self._deadline
+
+    def recall(self, failures: Iterable[Failure]) -> None:
+        """A service is spared the questions that it has answered."""
+        self._answers |= {(f.case.text, f.symptom): False for f in failures if self.is_deployed}
 
     def fails_alone(self, failure: Failure) -> bool | None:
         """Does a fresh target fail on that case? None where that is not known."""

@@ -16,6 +16,7 @@ from conformance.schema.verdict import Expect
 from conformance.triage.answers import RightAnswers, Wrong
 from conformance.triage.experiments import Experiments
 from conformance.triage.group import Group, grouped, is_aimed, root
+from conformance.triage.hypotheses import Known
 from conformance.triage.hypotheses.cover import cover, divided
 from conformance.triage.hypotheses.refusals import Refusals
 from conformance.triage.shrink import BREAKDOWNS
@@ -26,7 +27,7 @@ _MOST_KINDS = 4  # of near miss that crash alike; more show that refusing is wha
 
 
 def of_crashes(
-    failures: list[Failure], right: RightAnswers, experiments: Experiments | None
+    failures: list[Failure], right: RightAnswers, experiments: Experiments | None, known: Known
 ) -> list[Group]:
     # Only a service is experimented on: each crash of a process would cost a restart.
     experiments = experiments if experiments and experiments.is_deployed else None
@@ -38,16 +39,15 @@ def of_crashes(
         if frame or (len(alike) > _MOST_KINDS and not right.accepted):
             parts.append(grouped((each.failure for each in alike), roots=[root((name, *frame))]))
         else:
-            parts += _by_page(alike, name, right, experiments)
+            blames = known.crashes.setdefault(name, []) if experiments else []
+            parts += _by_page(alike, name, Refusals(right, experiments, blames))
     return [_joined(alike) for alike in linked(parts, _ties)]
 
 
-def _by_page(
-    crashes: list[Wrong], name: str, right: RightAnswers, experiments: Experiments | None
-) -> Iterator[Group]:
+def _by_page(crashes: list[Wrong], name: str, refusals: Refusals) -> Iterator[Group]:
     """One error page of a service tells nothing. Several that each recur word for word do."""
     said = Counter(each.failure.got for each in crashes)
-    pages = [page for page, count in said.items() if count > 1 and experiments]
+    pages = [page for page, count in said.items() if count > 1 and refusals.is_deployed]
     for page in pages if pages[1:] else ():
         yield grouped(
             (a.failure for a in crashes if a.failure.got == page), roots=[root(name, page)]
@@ -57,7 +57,7 @@ def _by_page(
     usual = {each.failure.place for each in rest if each.failure.got in pages}
     for alike in by_key(rest, lambda each: bool(usual) and each.failure.place not in usual):
         apart = ("apart",) if usual and alike[0].failure.place not in usual else ()
-        for part in _by_trigger(alike, right, experiments):
+        for part in _by_trigger(alike, refusals):
             yield replace(part, roots=tuple(root(name, each, *apart) for each in part.roots))
 
 
@@ -70,15 +70,14 @@ def _frame(crash: Failure) -> tuple[str, ...]:
     return ("",) if is_recursive else (PurePath(frames[0][0]).name, frames[0][1])
 
 
-def _by_trigger(
-    crashes: list[Wrong], right: RightAnswers, experiments: Experiments | None
-) -> list[Group]:
+def _by_trigger(crashes: list[Wrong], refusals: Refusals) -> list[Group]:
     """A valid document is reduced as a refused one is. Another is known by its fault."""
     valid = [each for each in crashes if each.case.expect is Expect.ACCEPT]
     others = [each for each in crashes if each.case.expect is not Expect.ACCEPT]
     diagnosis, invariant = crashes[0].failure.diagnosis, crashes[0].failure.invariant
     groups: list[Group] = []
-    for found in divided(cover(Refusals(right, experiments).hypotheses(valid))):
+    for found in divided(cover(refusals.hypotheses(valid))):
+        refusals.learn(found)
         # Some probes, such as a large number, crash one parser wherever they stand.
         is_general = not code_named(found.diagnosis.code).is_local
         roots = [*found.roots, found.diagnosis.name] if is_general else found.roots
@@ -86,7 +85,7 @@ def _by_trigger(
         groups += found.groups()
     kinds = linked((each for each in others if is_aimed(each.failure)), _triggers)
     edges = sum(any(_edge(each.failure) for each in kind) for kind in kinds)
-    if edges > (_MOST_KINDS if right.refused else 1):
+    if edges > (_MOST_KINDS if refusals.right.refused else 1):
         kinds = [[each for kind in kinds for each in kind]]
     at_place = {place: group for group in groups for place in group.places}
     for kind in kinds:

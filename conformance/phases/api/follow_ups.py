@@ -1,7 +1,7 @@
 """Cases that are made of the documents which an operation has accepted."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import count, islice
 
 from msgspec.structs import replace
 
@@ -10,7 +10,7 @@ from conformance.document.pointer import Steps, pointer
 from conformance.document.values import Json
 from conformance.engine.task import Task
 from conformance.generate import mistakes
-from conformance.phases.http.outside import EXPERIMENT
+from conformance.phases.http.outside import EXPERIMENT, case_of
 from conformance.schema.verdict import Expect
 from conformance.targets.api.inputs import Body
 from conformance.targets.api.values import with_value
@@ -23,13 +23,12 @@ _IN_TURN: tuple[Json, ...] = (7, {"k": 7}, [7], 7, [7], {"k": 7}, 7)
 
 def beside_others(body: Body, task: Task) -> Iterator[Case]:
     """A value of the wrong type may be read only when some other member is there."""
-    for number, host in enumerate(_hosts(body)):
+    names = (f"{EXPERIMENT}:beside:random:{number}" for number in count())
+    for host in _hosts(body):
         for steps in islice(_declared(body, host), _MEMBERS):
-            name = f"{pointer(steps)}:{EXPERIMENT}:wrong-type-{number}"
             spoilt = (with_value(host, steps, each) for each in _WRONG_VALUES)
-            cases = (task.generator.case(name, each, mistakes.IN_ONE_MODE) for each in spoilt)
-            for case in islice((each for each in cases if each.expect is Expect.REJECT), 1):
-                yield replace(case, pointer=pointer(steps), place=pointer(steps))
+            cases = (case_of(task, next(names), each) for each in spoilt)
+            yield from islice((c for c in cases if c and c.expect is Expect.REJECT), 1)
 
 
 def overwrites(body: Body, task: Task) -> Iterator[Case]:

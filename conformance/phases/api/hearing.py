@@ -12,6 +12,7 @@ from conformance.engine.scenarios import judged_by_plugins
 from conformance.engine.task import Task
 from conformance.invariants.check import Failure
 from conformance.invariants.responses import ResponseJudge, is_ambient, unlisted_error
+from conformance.openapi.operation import Operation
 from conformance.openapi.resources import shape
 from conformance.phases.http.failures import crashed, shown_by
 from conformance.scenario import Step
@@ -85,22 +86,27 @@ class Hearing:
         return bool(self._crashes[endpoint])
 
     def report_crashes(self, endpoint: Endpoint) -> None:
-        for key, failure in self._crashes[endpoint].items():
-            if key not in endpoint.crashes_of_cases:
-                self.record(endpoint, failure)
+        """Those that no case has met."""
+        crashes, claimed = self._crashes[endpoint], endpoint.crashes_of_cases
+        is_acquitted = bool(endpoint.is_fatal) and not any(endpoint.is_fatal.values())
+        for (summary, noted), failure in crashes.items():
+            occasion = "" if noted == MADE_UP and is_acquitted else noted
+            # A control that crashes at last may be about something that has gone unnoticed.
+            is_stale = not noted and (summary, MADE_UP) in crashes and not is_acquitted
+            if not (claimed & {(summary, noted), (summary, occasion)} or is_stale):
+                diagnosis = failure.diagnosis
+                diagnosis = replace(diagnosis, hint=f"{occasion} {diagnosis.hint}".strip())
+                roots = tuple(f"{summary}:{each}" for each in _roots(endpoint.operation, occasion))
+                self.record(
+                    endpoint, replace(failure, diagnosis=diagnosis, roots=roots, detail=occasion)
+                )
 
     def _note_crash(self, attempt: Attempt, crash: Crash) -> None:
-        endpoint, occasion = attempt.endpoint, attempt.occasion
-        if (key := (crash.summary, occasion)) not in self._crashes[endpoint]:
-            failure = crashed(crash.summary, crash.detail)
-            hint = f"{occasion} {failure.diagnosis.hint}".strip()
-            failure = replace(
-                failure,
-                diagnosis=replace(failure.diagnosis, hint=hint),
-                roots=tuple(f"{crash.summary}:{each}" for each in _roots(attempt)),
-                detail=occasion,
+        crashes = self._crashes[attempt.endpoint]
+        if (key := (crash.summary, attempt.occasion)) not in crashes:
+            crashes[key] = self._shown(
+                crashed(crash.summary, crash.detail), attempt.call, RESPONSES
             )
-            self._crashes[endpoint][key] = self._shown(failure, attempt.call, RESPONSES)
 
     def _shown(
         self, failure: Failure, call: Call, origin: str, earlier: Sequence[Call] = ()
@@ -144,12 +150,11 @@ class Hearing:
                 recorder.gap(reason, invariant)
 
 
-def _roots(attempt: Attempt) -> list[str]:
+def _roots(operation: Operation, occasion: str) -> list[str]:
     """Crashes on one occasion, such as an odd media type, are one cause in every operation.
 
     An id is looked up by the code of its own type, or by code that like operations share.
     """
-    operation, occasion = attempt.endpoint.operation, attempt.occasion
     if occasion != MADE_UP:
         return [occasion or operation.label]
     path = shape(operation.path)

@@ -53,7 +53,9 @@ class Moves:
         """Each member is set alone, and refused alone, on a resource that differs in the others."""
         fullest = _fullest(body)
         self.updates += [_step(body, each) for each in (*fullest, *_known(body))]
-        for creation, document in zip(self.creations, reversed(fullest), strict=False):
+        # In a second media type, the members are stored by the same code.
+        creations = self.creations if body.entry == "#" else []
+        for creation, document in zip(creations, reversed(fullest), strict=False):
             refusals = [_step(body, each) for each in _spoilt(body, document)]
             alone = [_step(body, each) for each in _one_by_one(body, document)]
             self.refusals += refusals

@@ -68,8 +68,9 @@ def plan_api(job: Job) -> Batch:
     outside = OutsideCases(description)
     words = ("--openapi", shown, "--url", client.address.shown)
     tasks = []
-    # Nothing is deleted before all else is done with it.
-    for operation in sorted(chosen, key=lambda each: each.method == "DELETE"):
+    # What creates is swept first, and so in full. Nothing is deleted before all else is done.
+    makers = [each for each in scripts.driver.graph.made_by if each.method == "POST"]
+    for operation in sorted(chosen, key=lambda each: (each.method == "DELETE", each not in makers)):
         command = _command(job, words, scripts, operation)
         if operation in allowed:
             tasks += _tasks_of(scripts, scripts.service.of(operation), command, outside)

@@ -141,7 +141,8 @@ class ReadBack:
             if not attempt.status or operation.method in SAFE_METHODS:
                 return []
             is_refused = 400 <= attempt.status < 500
-            if is_watched or (not is_refused and attempt.step.entry != PARAMETERS):
+            is_spoilt = not (is_refused or attempt.is_valid or attempt.step.entry == PARAMETERS)
+            if is_watched or is_spoilt:
                 found = self._settled(attempt, reader, before, past)
                 self._watch.note(attempt, is_wrong=is_refused and bool(found))
                 return found
@@ -228,6 +229,8 @@ class ReadBack:
         is_update = attempt.is_real and subject and operation in subject.kind.updaters
         if attempt.made:
             view = self._viewer.own(attempt.made)
+            if not attempt.is_case:  # the next step of a sequence starts from it
+                self._past_of(attempt.made).view = view
             if view and view.is_gone and attempt.made.is_sure and attempt.is_valid:
                 yield Mismatch((), "the resource", ABSENT, MISSING), view
             yield from self._of_write(attempt, attempt.made, view, None)

@@ -233,7 +233,8 @@ class Scripts:
 
     def _search(self, kind: ResourceType, deadline: float | None) -> None:
         def bodies(operations: list[Operation]) -> list[Body]:
-            every = (body for each in operations for body in self.service.of(each).bodies)
+            endpoints = (each for each in map(self.service.of, operations) if not each.only_creates)
+            every = (body for each in endpoints for body in each.bodies)
             return [body for body in every if body.control is not ABSENT]
 
         def play(steps: list[Step]) -> None:

@@ -1,12 +1,13 @@
 """An input of an operation as the target of a task."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 
 from msgspec.structs import replace
 
 from conformance.case import Case
+from conformance.document.pointer import Steps
 from conformance.document.values import ABSENT, Json
 from conformance.document.write import write
 from conformance.engine.task import Phase, Task
@@ -66,6 +67,9 @@ class OperationTarget(Target):
 
     def open(self, hello: Hello) -> Session | None:
         return self._session
+
+    def excuses(self, text: str, blamed: str | None = None) -> bool:
+        return bool(self._session and self._session.excuses(text, blamed))
 
     def curl(self, entry: str, text: str) -> str | None:
         return self._session.curl(text) if self._session else None
@@ -130,15 +134,17 @@ class OperationTarget(Target):
     @cached_property
     def _thin(self) -> ThinSweep:
         assert self.input
-        owner = _owner(self.scripts.driver.graph, self.input)
+        owner = partial(_owner, self.scripts.driver.graph, self.input)
         return ThinSweep(self.scripts.thinning, self.input, owner, self.task)
 
 
-def _owner(graph: ResourceGraph, chosen: Input) -> Hashable:
-    """The type of resource that an input is about, also in an update of a whole collection."""
+def _owner(graph: ResourceGraph, chosen: Input, steps: Steps) -> Hashable:
+    """The type of resource that a place is about, also in an update of a whole collection."""
     operation = chosen.operation
     if not isinstance(chosen, Body):
-        return graph.subject(operation)
+        named = (n.key for n in graph.needs[operation] if (n.location, n.name) == steps[:2])
+        # An id that a write may not be sent with must still be tried in a read.
+        return next(((graph.by_key[key], operation.method == "GET") for key in named), None)
     path = shape(operation.path)
     alike = (operation, *(each for each in graph.made_by if shape(each.path) == path))
     return next(filter(None, map(graph.written_by, alike)), path)

@@ -6,19 +6,20 @@ case stands for each kind of mistake, and a wrong answer to it brings the rest b
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
 from conformance.case import Case, Invariant, Tier
+from conformance.clusters import by_key
 from conformance.document.pointer import Steps, names_in
 from conformance.document.write import write
 from conformance.engine.task import Task
 from conformance.generate import mistakes
+from conformance.generate.probes.names import ESCAPED_NAMES, RUNTIME_NAMES
 from conformance.invariants.check import Symptom
-from conformance.openapi.operation import essence
 from conformance.schema.node import Node
 from conformance.schema.verdict import Expect
 from conformance.targets.api.inputs import Body, Input
@@ -26,31 +27,48 @@ from conformance.targets.api.values import branches, declared_at
 
 _BY_ROLE = (Invariant.IDENTIFIERS, Invariant.DECIMALS)
 _DEMANDS = re.compile(r"enum|const|pattern|format|multipleOf|uniqueItems|(min|max|exclusive).+")
+_ODD_NAMES = {*RUNTIME_NAMES, *ESCAPED_NAMES.values()} - {"__proto__"}
 _CHOICES = 8  # listed values of one place, as each may lead to code of its own
-_CONFIRMATIONS = 3  # cases of one kind that have failed in another operation
-_RANDOM_SHARES = 4  # among which inputs with nothing new divide the random cases
+_IN_FULL = 2  # inputs of one method that get a case of each kind
+_SHARES = 4  # among which later inputs divide the kinds, and the random cases
 _WHY = "an operation with the same member, or the same media type, has had them"
 
 
 class _Keys(NamedTuple):
     probe: Hashable  # alike wherever the case would show the same. None: it is never sent first
+    spot: Hashable  # the places of one input with other spots leave the probe to the first
     kind: Hashable  # alike for the cases of one input that one can stand for
-    quota: int
+    quota: int = 0  # of that kind, that every input gets
+
+
+class _Place(NamedTuple):
+    steps: Steps
+    demands: frozenset[tuple[str, str]]
+    member: Hashable  # alike in all the inputs that lead to the same check and the same storage
+    is_declared: bool
 
 
 class Thinning:
     """What the inputs of one API have been sent, and what has failed."""
 
     def __init__(self) -> None:
-        self.first: dict[Hashable, tuple[Input, str | None]] = {}  # and the place, by probe
+        self.first: dict[Hashable, tuple[Input, Hashable]] = {}  # with its spot, by probe
         self.failed: set[Hashable] = set()
-        self.light = 0  # inputs that had nothing new
+        self.turns: Counter[Hashable] = Counter()
+
+    def takes_turn(self, key: Hashable, salt: str = "") -> bool:
+        """The first few that ask do, and then one in a few."""
+        self.turns[key] += 1
+        turn = self.turns[key]
+        return turn <= _IN_FULL or (turn + crc32(salt.encode())) % _SHARES == 0
 
 
 class ThinSweep:
-    """Of one input. `owner` is what its members belong to, such as a type of resource."""
+    """Of one input. `owner` gives the type of resource that a place is about, or its like."""
 
-    def __init__(self, shared: Thinning, chosen: Input, owner: Hashable, task: Task) -> None:
+    def __init__(
+        self, shared: Thinning, chosen: Input, owner: Callable[[Steps], Hashable], task: Task
+    ) -> None:
         self.has_news = False
         self._shared = shared
         self._input = chosen
@@ -74,33 +92,36 @@ class ThinSweep:
 
     def closer_look(self) -> Iterator[Case]:
         """Once the sweep is answered: the cases that tell how far each wrong answer goes."""
-        shared, places, kinds = self._shared, set[tuple[str, Expect | None]](), set[Hashable]()
+        shared, places, kinds = self._shared, set[str](), set[Hashable]()
+        habitual: set[str] = set()
         for probe, text in self._claimed.items():
             if text in self._input.untried:
                 del shared.first[probe]
         failures = [each for each in self._task.recorder.failures() if not each.origin.is_random]
         for failure, keys in ((each, self._keys(each.origin)) for each in failures):
             if keys.probe not in shared.failed:
-                places.add((failure.origin.place, None))
+                places.add(failure.origin.place)
                 kinds.add(keys.kind)
             elif failure.symptom is Symptom.ACCEPTED:  # a habit, unless more gets in here
-                places.add((failure.origin.place, Expect.REJECT))
-
-        def is_near(case: Case) -> bool:
-            is_there = not places.isdisjoint([(case.place, None), (case.place, case.expect)])
-            return is_there and case.tier is not Tier.RUNTIME
-
-        yield from self._taken({c.id for c, k in self._put_off if is_near(c) or k.kind in kinds})
+                habitual.add(failure.origin.place)
+        broken = {each.origin.keyword for each in failures}
+        own = [case for case, _ in self._put_off if case.tier is not Tier.RUNTIME]
+        misses = (each for each in own if each.place in habitual and each.expect is Expect.REJECT)
+        chosen = {case.id for case in own if case.place in places}
+        chosen.update(case.id for case, keys in self._put_off if keys.kind in kinds)
+        for alike in by_key(misses, lambda case: (case.place, case.keyword, case.mistake)):
+            chosen.update(case.id for case in alike[:_IN_FULL] if case.keyword in broken)
+        yield from self._taken(chosen)
         shared.failed.update(filter(None, (self._keys(each.origin).probe for each in failures)))
         for case, _ in self._put_off:
             self._task.leave_out(case, _WHY)
         self._put_off.clear()
 
     def random(self, cases: Iterable[Case]) -> Iterator[Case]:
-        turn = self._shared.light = self._shared.light + (not self.has_news)
+        turn = crc32(ascii(self._task.key[1:]).encode())
         for number, case in enumerate(cases):
             # They come in pairs of a valid document and a near miss.
-            if self.has_news or (number // 2 + turn) % _RANDOM_SHARES == 0:
+            if self.has_news or (number // 2 + turn) % _SHARES == 0:
                 yield case
             else:
                 self._task.leave_out(case, _WHY)
@@ -108,13 +129,19 @@ class ThinSweep:
     def _is_first(self, case: Case, keys: _Keys) -> bool:
         if keys.probe is None:
             return False
-        here = self._input, case.place if case.tier is Tier.RUNTIME else None
+        here = self._input, keys.spot
         if self._shared.first.setdefault(keys.probe, here) != here:
             return False
         if isinstance(self._input, Body):
             self._claimed[keys.probe] = hash(case.text)
-        self.has_news |= case.tier is Tier.VALUE and bool(case.pointer)
+        self.has_news |= case.tier is Tier.VALUE and self._is_a_member(case)
         return True
+
+    def _is_a_member(self, case: Case) -> bool:
+        place = self._place(case.pointer)
+        is_id = not isinstance(self._input, Body) and place.steps[:1] == ("path",)
+        is_whole = any(key == "properties" for key, _ in place.demands)
+        return place.is_declared and not (is_id or is_whole)
 
     def _is_vital(self, case: Case) -> bool:
         is_main = not isinstance(self._input, Body) or self._input.entry == "#"
@@ -122,20 +149,26 @@ class ThinSweep:
         return case.tier is Tier.KEYWORD or is_of_a_role or self._task.waiving.wants(case)
 
     def _stand_ins(self, sent: Counter[Hashable]) -> set[str]:
-        """The longest of a kind is as a rule the hardest on a server."""
-        label, failed = self._input.operation.label, self._shared.failed
-        by_kind: defaultdict[Hashable, list[tuple[Case, _Keys]]] = defaultdict(list)
-        for case, keys in self._put_off:
-            by_kind[keys.kind].append((case, keys))
-        chosen: list[Case] = []
-        for kind, alike in by_kind.items():
-            habits = [case for case, keys in alike if keys.probe in failed][:_CONFIRMATIONS]
-            others = sorted(
-                (case for case, keys in alike if keys.probe not in failed),
-                key=lambda each: (-len(each.text), crc32(ascii((label, each.id)).encode())),
+        """One case for each habit, and of each kind the longest, as the hardest on a server."""
+        shared, operation = self._shared, self._input.operation
+        habits = {
+            (c.place, c.expect): c for c, k in self._put_off[::-1] if k.probe in shared.failed
+        }
+        kinds = by_key(habits.values(), lambda case: (case.mistake, case.expect))
+        chosen = {case.id for alike in kinds for case in alike[:_IN_FULL]}
+        others = (each for each in self._put_off if each[1].probe not in shared.failed)
+        for alike in by_key(others, lambda each: each[1].kind):
+            case, keys = alike[0]
+            wanted = keys.quota or (
+                not sent[keys.kind]
+                and shared.takes_turn((keys.kind, operation.method), case.mistake.name)
             )
-            chosen += [*habits, *others[: max(alike[0][1].quota - sent[kind] - len(habits), 0)]]
-        return {each.id for each in chosen}
+            ranks = (
+                (-len(c.text), crc32(ascii((operation.label, c.id)).encode()), c.id)
+                for c, _ in alike
+            )
+            chosen.update(each[-1] for each in sorted(ranks)[: max(wanted - sent[keys.kind], 0)])
+        return chosen
 
     def _taken(self, ids: set[str]) -> list[Case]:
         taken = [case for case, _ in self._put_off if case.id in ids]
@@ -143,39 +176,40 @@ class ThinSweep:
         return taken
 
     def _keys(self, case: Case) -> _Keys:
-        names, declared, demands = self._place(case.pointer)
-        chosen, name = self._input, case.id.rpartition(":")[2]
-        if isinstance(chosen, Body):
-            channel: Hashable = chosen.is_json or essence(chosen.media_type)
-            owner = self._owner if names == declared else None
-        else:
-            channel = names[:1]
-            is_id = names[:1] == ("path",)
-            owner = (self._owner, chosen.operation.method == "GET") if is_id else None
-        kind: tuple[Hashable, ...] = case.mistake.name, case.expect
-        if case.tier is Tier.RUNTIME and case.invariant not in _BY_ROLE:
-            # The long lists are for parsers of JSON, and text has only its free parts for them.
-            is_parsed = channel is True or names != declared
-            probe: Hashable = channel, names[len(declared) :], name, case.expect
-            return _Keys(probe if is_parsed else None, kind, 1)
-        probe = owner, names, demands, name, case.expect
-        is_choice = case.mistake == mistakes.LISTED or demands == {("type", "boolean")}
+        place, chosen = self._place(case.pointer), self._input
+        name = case.id.rpartition(":")[2], case.expect
+        kind = case.mistake.name, case.expect
+        if case.invariant in _BY_ROLE:
+            return _Keys((place.member, name), place.steps, (case.place, *kind), 1)
+        if case.tier is Tier.RUNTIME:
+            # The long lists are for parsers of JSON, which a text may have for its free parts.
+            is_json = isinstance(chosen, Body) and chosen.is_json
+            is_sent = is_json or not place.is_declared or case.mistake == mistakes.DEEP
+            # One document has all the odd names, and only if that fails is each tried alone.
+            if not place.is_declared and case.expect is Expect.ACCEPT:
+                is_sent &= place.steps[-1] not in _ODD_NAMES
+            return _Keys((is_json, name) if is_sent else None, None, (is_json, *kind))
+        is_choice = case.mistake == mistakes.LISTED or place.demands == {("type", "boolean")}
         if is_choice and case.expect is Expect.ACCEPT:
-            return _Keys(probe, (case.place, *kind), _CHOICES)
-        where = case.place if case.invariant in _BY_ROLE else demands
-        return _Keys(probe, (where, case.keyword, *kind), 1)
+            return _Keys((place.member, name), place.steps, (case.place, *kind), _CHOICES)
+        return _Keys((place.member, name), place.steps, (place.demands, case.keyword, *kind))
 
-    def _describe(self, pointer: str) -> tuple[Steps, Steps, frozenset[tuple[str, str]]]:
-        """The steps to a place, those of them that the schema names, and what it asks there."""
+    def _describe(self, pointer: str) -> _Place:
         steps: Steps = ()
-        declared, nodes = steps, [self._input.contract.schema.root]
+        declared, nodes = 0, [self._input.contract.schema.root]
         for name in names_in(pointer):
             items = declared_at(nodes, (int(name),)) if name.isdecimal() and not name[9:] else []
             is_named = any(name in node.properties for node in branches(nodes))
-            is_declared = declared == steps and (is_named or bool(_demands(items)))
+            declared += declared == len(steps) and (is_named or bool(_demands(items)))
             nodes, steps = items or declared_at(nodes, (name,)), (*steps, 0 if items else name)
-            declared = steps if is_declared else declared
-        return steps, declared, _demands(nodes)
+        demands, top = _demands(nodes), self._input.contract.envelope or 1
+        if declared < len(steps):  # free data is kept in one way, whatever holds it
+            member: Hashable = steps[: min(top, declared)], steps[declared:], demands
+        elif steps[-1:] == (0,):  # and so are the like items of two arrays side by side
+            member = self._owner(steps), steps[:-2], demands
+        else:
+            member = self._owner(steps), steps, demands
+        return _Place(steps, demands, member, declared == len(steps))
 
 
 def _demands(nodes: list[Node]) -> frozenset[tuple[str, str]]:

@@ -9,7 +9,7 @@ from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.api.inputs import Body
 from conformance.targets.api.resources import Attempt
 
-_OF_PARAMETERS = 4  # accepted writes of one operation, whose body is the same each time
+_OF_ONE_BODY = 4  # accepted writes of one operation, whose body is the same each time
 _LISTINGS = 2  # for values of one type at one place
 _LONGEST = 2_000  # bytes of a body that is looked into
 
@@ -21,16 +21,19 @@ class Watch:
         self._listed: dict[Attempt, bool] = {}
 
     def is_due(self, attempt: Attempt) -> bool:
-        """Before it is sent. If not, only a body that is accepted is read back."""
+        """Before it is sent. If not, only an invalid body that is accepted is read back."""
         if not attempt.is_case or attempt.endpoint in self._careless:
             return True
         if not isinstance(attempt.endpoint.input(attempt.step.entry), Body):
-            return attempt.call.method == "DELETE" or self._seen[_flaw(attempt)] < _OF_PARAMETERS
-        return attempt.is_valid or not self._seen[_flaw(attempt)]
+            return attempt.call.method == "DELETE" or self._seen[_flaw(attempt)] < _OF_ONE_BODY
+        if attempt.is_valid:
+            return _has_own_values(attempt) or self._seen[_flaw(attempt)] < _OF_ONE_BODY
+        return not self._seen[_flaw(attempt)]
 
     def note(self, attempt: Attempt, *, is_wrong: bool) -> None:
         """Of one that was looked at."""
-        if attempt.is_case and (attempt.accepted or not attempt.is_valid):
+        is_usual = attempt.is_valid and _has_own_values(attempt)
+        if attempt.is_case and (attempt.accepted or not attempt.is_valid) and not is_usual:
             self._seen[_flaw(attempt)] += 1
         if is_wrong:
             self._careless.add(attempt.endpoint)
@@ -51,10 +54,22 @@ class Watch:
                 yield has_role or is_number(value) or self._seen[key] <= _LISTINGS
 
 
+def _has_own_values(attempt: Attempt) -> bool:
+    """Whether it differs from the control in a member that a service is to keep."""
+    body, text = attempt.endpoint.input(attempt.step.entry), attempt.step.text
+    if not isinstance(body, Body):
+        return False
+    changes = differences(body.control, body.label(text).value) if text else ()
+    return any(
+        body.nodes_at(steps) or not any(node.properties for node in body.branches_at(steps[:-1]))
+        for steps, _, _ in changes
+    )
+
+
 def _flaw(attempt: Attempt) -> Hashable:
     """Alike for the requests that one check would refuse."""
     chosen, text = attempt.endpoint.input(attempt.step.entry), attempt.step.text
-    if not (isinstance(chosen, Body) and text and len(text) < _LONGEST):
+    if attempt.is_valid or not (isinstance(chosen, Body) and text and len(text) < _LONGEST):
         return chosen, attempt.is_valid
     document = chosen.label(text).value
     violations = chosen.contract.oracle.violations(document) if isinstance(document, dict) else []

@@ -71,7 +71,7 @@ class OutsideCases:
                 document = parse(json.dumps(value, allow_nan=False))
             except (TypeError, ValueError, InputError):  # bytes, or no body at all
                 continue
-            case = _case(task, f"{ORIGIN}:random:{number}", document)
+            case = case_of(task, f"{ORIGIN}:random:{number}", document)
             if case and case.text not in texts:
                 texts.add(case.text)
                 yield case
@@ -123,7 +123,7 @@ def _arguments(request: Any, task: Task) -> Json:
     return plain
 
 
-def _case(task: Task, name: str, document: Json) -> Case | None:
+def case_of(task: Task, name: str, document: Json) -> Case | None:
     """A document that is wrong in several ways is left out, as it would point to no one cause."""
     contract = task.contract
     case = task.generator.case(name, document, mistakes.RANDOM, SeededChoices(name))

@@ -5,18 +5,15 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 
-from conformance.case import Invariant
 from conformance.choices import Choices, SeededChoices
 from conformance.contracts.authoring import Example
-from conformance.contracts.judgement import Judgement
 from conformance.contracts.pins import near_misses_of_real_value
-from conformance.contracts.rules import Rulebook
 from conformance.ddmin import Trial, ddmin
-from conformance.document.differences import Difference, differences
+from conformance.document.differences import differences
 from conformance.document.pointer import Steps
-from conformance.document.values import ABSENT, Json, same
+from conformance.document.values import ABSENT, Json
 from conformance.document.write import write
-from conformance.generate import mistakes
+from conformance.generate.on_control import BasedOnControl
 from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import KEY_WORDS, is_id_of_another, words
@@ -27,7 +24,7 @@ from conformance.targets.api.inputs import Body, Input
 from conformance.targets.api.orders import in_order
 from conformance.targets.api.resources import GONE, Attempt
 from conformance.targets.api.service import Service
-from conformance.targets.api.values import leaves, member_of, value_at, with_value
+from conformance.targets.api.values import leaves, member_of, with_value
 from conformance.targets.api.writes import NEEDS_FLAG
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.confirm import Standing
@@ -87,7 +84,7 @@ class Controls:
             if not why_not and chosen.plainest is not ABSENT:
                 self._simplify(endpoint, chosen)
                 places = list(self._naming_places(endpoint, chosen))
-                chosen.contract.rulebook = _BasedOnControl(chosen, places)
+                chosen.contract.rulebook = _WithRealIds(chosen, places)
             self._prepared[chosen] = why_not
         return self._prepared[chosen]
 
@@ -338,47 +335,20 @@ def _with_examples(body: Body) -> Iterator[Json]:
         yield document
 
 
-class _BasedOnControl(Rulebook):
-    """Fits a document to the control, wherever it has what the plainest one has.
-
-    A near miss of a document that is refused anyway would prove nothing.
-    """
+class _WithRealIds(BasedOnControl):
+    """Its examples include near misses of the values that stand for real ids."""
 
     def __init__(self, chosen: Input, naming_places: list[Steps]) -> None:
-        self._inner = chosen.contract.rulebook
-        vars(self).update({**vars(self._inner), "_inner": self._inner})
+        super().__init__(chosen.contract, chosen.plainest, chosen.control)
         self._input = chosen
         self._naming_places = naming_places
-        self._changes: list[Difference] = list(differences(chosen.plainest, chosen.control))
-
-    def judge(self, document: Json, context: Json = None) -> Judgement:
-        return self._inner.judge(document, context)
-
-    def fit(
-        self, document: Json, *, keep: Steps | None = None, choices: Choices, context: Json = None
-    ) -> tuple[Json, Json]:
-        document, context = self._inner.fit(document, keep=keep, choices=choices, context=context)
-        is_valid = self._input.contract.oracle.is_valid
-        was_valid = bool(self._changes) and is_valid(document)
-        for steps, plain, wanted in self._changes:
-            own = value_at(document, steps)
-            is_plain = own is plain or (ABSENT not in (own, plain) and same(own, plain))
-            is_probed = keep and (keep[: len(steps)] == steps or steps[: len(keep)] == keep)
-            if is_plain and not is_probed and value_at(document, steps[:-1]) is not ABSENT:
-                changed = with_value(document, steps, wanted)
-                if steps and (not was_valid or is_valid(changed)):
-                    document = changed
-        return document, context
 
     def examples(
         self, valid: Callable[[], Json], choices: Choices, context: Json = None
     ) -> Iterator[Example]:
-        yield from self._inner.examples(valid, choices, context)
-        chosen, control = self._input, self._input.control
-        for steps, plain, _ in self._changes if isinstance(chosen, Body) else ():
-            document = with_value(control, steps, plain)
-            yield Example(
-                "plainest", document, None, steps, None, mistakes.RANDOM, Invariant.VALIDATION
-            )
+        yield from super().examples(valid, choices, context)
         for steps in self._naming_places:
-            yield from near_misses_of_real_value(chosen.contract, steps, control, None)
+            yield from near_misses_of_real_value(self._input.contract, steps, self._control, None)
+
+    def _shows_each_change(self) -> bool:
+        return isinstance(self._input, Body)

@@ -71,7 +71,8 @@ class Driver:
         self.graph = ResourceGraph([each.operation for each in service.endpoints.values()])
         self.made: list[Resource] = []
         self.writes: Counter[object] = Counter()  # by what they are about
-        self.guard = WriteGuard(service, self.graph, allowed, self._ask, self._is_made_up)
+        self._uniques: dict[object, Uniques] = defaultdict(Uniques)
+        self.guard = WriteGuard(service, self.graph, allowed, self._ask, self._uniques)
         service.client.guard = self.guard
         self.creations = Creations(service, self.graph, self.guard, self.look)
         self.references = References(self.graph, given, self.shared)
@@ -82,7 +83,6 @@ class Driver:
         self._busy: set[ResourceType] = set()
         self._full: set[ResourceType] = set()  # for which no vacant id was found
         self._failures: Counter[object] = Counter()
-        self._uniques: dict[object, Uniques] = defaultdict(Uniques)
 
     def perform(self, step: Step, subject: Resource | None = None) -> Attempt:
         return self.send(self.prepare(step, subject))
@@ -199,10 +199,6 @@ class Driver:
             return answer if isinstance(answer, Response) else None
         return None
 
-    def _is_made_up(self, text: str) -> bool:
-        values = [text, int(text)] if text.isdecimal() and len(text) < 40 else [text]
-        return any(not each.made_up.isdisjoint(values) for each in self._uniques.values())
-
     def only_update(self, kind: ResourceType) -> None:
         """No PUT has made one, so from now on a PUT goes to one that exists."""
         self._full.add(kind)
@@ -229,6 +225,10 @@ class Driver:
     def retire(self, resource: Resource) -> None:
         """It has gone, or is of no more use: the next request gets another."""
         resource.is_spoilt = resource.is_ours
+
+    def retire_own(self, operation: Operation) -> None:
+        if own := self._scratch.get(operation):
+            self.retire(own)
 
     def start_afresh(self, resource: Resource) -> None:
         """Anything above it may be what has gone, and may have kept others from being made."""

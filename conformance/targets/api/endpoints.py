@@ -10,6 +10,7 @@ from conformance.case import Invariant
 from conformance.contracts.modules import import_rules
 from conformance.contracts.pins import Pin
 from conformance.contracts.rules import Rulebook
+from conformance.document.pointer import Steps
 from conformance.document.values import Json
 from conformance.errors import InputError
 from conformance.generate.real_values import with_pins
@@ -66,6 +67,7 @@ class Endpoint:
     gaps: dict[tuple[Invariant, str], None] = field(default_factory=dict)  # what is not checked
     unstated: dict[str, dict[str, None]] = field(default_factory=dict)  # reasons, by entry
     crashes_of_cases: set[tuple[str, str]] = field(default_factory=set)
+    is_fatal: dict[Steps, bool] = field(default_factory=dict)  # any made-up id at that place
 
     def claim(self, crash: Crash, occasion: str = "") -> None:
         """A case has met this crash, so no scenario need report it."""

@@ -57,6 +57,7 @@ class Uniques:
     def __init__(self) -> None:
         self.names: set[str] = set()
         self.made_up: set[Hashable] = set()
+        self.stems: dict[str, str] = {}  # of those that go on with eight random letters
         self._anothers: set[tuple[str, str]] = set()
         self._taken: set[tuple[str, str]] = set()
         self._random = Random()  # not seeded: what an earlier run has stored may still be there
@@ -79,6 +80,8 @@ class Uniques:
             value = fresh(nodes, old, self._random)
             if value is None or _key(steps, value) not in self._taken:
                 self.made_up.add(value)
+                if isinstance(old, str) and re.fullmatch(re.escape(old) + "[a-z]{8}", str(value)):
+                    self.stems[value] = old
                 return value
         return None
 

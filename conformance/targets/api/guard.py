@@ -4,9 +4,10 @@ It goes by the request as it is about to leave, and not by what the sender meant
 """
 
 import re
+import sys
 import time
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import parse_qsl
@@ -15,6 +16,7 @@ from conformance.document.values import Json
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import Need, ResourceGraph, ResourceType, is_id_of_another
 from conformance.targets.api.fields import Field, fields_of, readings
+from conformance.targets.api.filling import Uniques
 from conformance.targets.api.identify import Naming, naming, shows_id_as
 from conformance.targets.api.resources import GONE, Resource
 from conformance.targets.api.service import Service
@@ -27,6 +29,7 @@ Ids = dict[str, str]  # by the key of each parameter that names a resource
 _UNGUESSABLE = 8  # characters, of an id that was made up at random
 _PLAUSIBLE = re.compile(r"[\w.@-]{1,64}")
 _MALFORMED = (400, 422)
+_VACANCIES = 5
 _JUST_NOW = 1.0  # seconds
 
 
@@ -45,7 +48,7 @@ class _Admitted(NamedTuple):
 
 
 class WriteGuard(Guard):
-    """`ask` makes a GET that is not judged. `is_made_up` tells the values drawn at random."""
+    """`ask` makes a GET that is not judged. `uniques` have the values that were drawn at random."""
 
     def __init__(
         self,
@@ -53,7 +56,7 @@ class WriteGuard(Guard):
         graph: ResourceGraph,
         allowed: Collection[Operation],
         ask: Callable[[Operation, dict[str, Json]], Response | None],
-        is_made_up: Callable[[str], bool],
+        uniques: Mapping[object, Uniques],
     ) -> None:
         self.changed: dict[str, None] = {}  # the operations that wrote to what was not ours
         self.has_deleted_anothers = False
@@ -62,12 +65,13 @@ class WriteGuard(Guard):
         self._service = service
         self._graph = graph
         self._ask = ask
-        self._is_made_up = is_made_up
+        self._uniques = uniques
         self._ours: dict[tuple[str, str], list[Resource]] = defaultdict(list)
         self._theirs: set[tuple[ResourceType, str]] = set()
         self._chosen: set[tuple[str, str]] = set()  # by the user, a list or an example
         self._admitted: _Admitted | None = None
         self._answers: dict[tuple[Operation, str], tuple[float, Response | None]] = {}
+        self._vacancies: Counter[tuple[Operation, str | None]] = Counter()
         self._id_members: dict[ResourceType, set[str]] = defaultdict(set)
 
     def own(self, resource: Resource, keys: Collection[str]) -> None:
@@ -190,11 +194,18 @@ class WriteGuard(Guard):
     def _is_vacant(self, kind: ResourceType, ids: Ids) -> bool | None:
         """None if no GET can tell. One that has never served anything may answer 404 to all."""
         for reader in kind.readers[:1]:
+            # Once a few ids of one stem name nothing, the server is known to read their ends.
+            stem = reader, self._uniques[kind].stems.get([*ids.values()][-1])
+            if stem[1] is not None and self._vacancies[stem] >= _VACANCIES:
+                return True
             answer = self._answer(reader, kind, ids)
             if _is_ok(answer):
+                self._vacancies[stem] = -sys.maxsize
                 return False
             if answer and answer.status in (*GONE, *_MALFORMED):
-                return self._service.of(reader).has_accepted or None
+                is_known = self._service.of(reader).has_accepted
+                self._vacancies[stem] += is_known and answer.status in GONE
+                return is_known or None
         return None
 
     def _answer(self, reader: Operation, kind: ResourceType, ids: Ids) -> Response | None:
@@ -206,6 +217,10 @@ class WriteGuard(Guard):
             answer = self._ask(reader, values)
             self._answers[key] = time.monotonic(), answer
         return answer
+
+    def _is_made_up(self, text: str) -> bool:
+        values = [text, int(text)] if text.isdecimal() and len(text) < 40 else [text]
+        return any(not each.made_up.isdisjoint(values) for each in self._uniques.values())
 
     def _is_unheard_of(self, text: str) -> bool:
         is_random = len(text) >= _UNGUESSABLE and self._is_made_up(text)

@@ -39,13 +39,13 @@ class WriteHistory:
         writers = self._writers.get(crashed.about, {})
         known = [(steps, *writers[steps]) for steps in types if steps in writers]
         clashing = [earlier for steps, kind, earlier in known if kind != types[steps]]
-        if text is None or not known:
+        if text is None or not (known and crashed.is_valid):
             return crashed
         again = None
         if subject and subject.is_ours:
             if isinstance((again := self._played(crashed, [], text)).answer, Crash):
                 return again
-        elif not (clashing and crashed.is_valid):
+        elif not clashing:
             return crashed
         suspects = list(dict.fromkeys([*clashing, *(each for *_, each in known)]))[:_MOST_SUSPECTS]
         self._is_shown = self._is_shown or self._show(crashed, suspects[::-1], text)
@@ -68,8 +68,7 @@ class WriteHistory:
         self, like: Attempt, earlier: Sequence[str], text: str, *, is_trial: bool = False
     ) -> Attempt:
         """On a new resource, where one can be made."""
-        if subject := self._driver.subject_for(like.endpoint.operation):
-            self._driver.retire(subject)
+        self._driver.retire_own(like.endpoint.operation)
         calls = tuple(self._send(self._prepare(each)).call for each in earlier)
         attempt = self._prepare(text)
         attempt.is_trial = is_trial

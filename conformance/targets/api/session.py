@@ -1,6 +1,7 @@
 """One input of an operation: each case becomes a request, and its reply a verdict."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from conformance.document.pointer import Steps
 from conformance.document.values import ABSENT, Json
@@ -11,12 +12,12 @@ from conformance.scenario import Step
 from conformance.schema.verdict import Expect, Label
 from conformance.targets.api.controls import Controls
 from conformance.targets.api.driver import MADE_UP
+from conformance.targets.api.excuses import KNOWN, UNDECLARED, Excuses
 from conformance.targets.api.history import WriteHistory
 from conformance.targets.api.inputs import Body, Input
 from conformance.targets.api.references import PinnedError
-from conformance.targets.api.refusals import KNOWN, UNDECLARED, Refusals
 from conformance.targets.api.resources import GONE, Attempt
-from conformance.targets.api.values import leaves, member_of, value_at
+from conformance.targets.api.values import leaves, member_of, value_at, with_value
 from conformance.targets.base import (
     Crash,
     Identity,
@@ -49,8 +50,10 @@ _ONE_CRASH = Inexpressible("their made-up ids crash the service, which is report
 _STORED = Inexpressible("they crash the service on what it has stored, which is reported once")
 _TAKEN = _unjudged("their values were in use already")
 _UNSTATED = Inexpressible("they were refused for a reason that the schema does not state")
+_FINAL = (_NAMES_NOTHING, _ONE_CRASH, _UNSTATED, _NOT_OURS)
 _CONDITIONAL = (304, 406, 412, 416)
 _FIRST_DOUBTS, _DOUBTS_BETWEEN = 3, 10
+_CRASHES_HELD = 4  # as a control may take a new resource
 _KEPT = 200  # accepted documents
 _LONGEST_KEPT = 600
 _MOST_CALLS = 2_000
@@ -77,11 +80,11 @@ class OperationSession:
         self._endpoint = endpoint
         self._input = chosen
         self._calls: dict[int, Call] = {}  # by the hash of a case's text
-        self._refusals = Refusals(chosen, self._accepts, driver.uniques(endpoint.operation))
+        self._excuses = Excuses(chosen, self._accepts, driver.uniques(endpoint.operation))
         self._history = WriteHistory(driver, self._prepare, self._sent)
         self._doubts = 0
         self._is_restored = False  # since it was last asked, so the answers before are void
-        self._missed: set[Steps] = set()  # where a made-up id has been answered with no crash
+        self._settled: dict[int, Inexpressible] = {}  # by the hash of a text, for triage
         self.given_up: Unanswered | Inexpressible | None = None
         marked = endpoint.operation.source.get(ECHO)
         echo_at = marked if isinstance(marked, str) else self._client.options.echo_pointer
@@ -94,7 +97,7 @@ class OperationSession:
         return self._endpoint.is_confirmed and not self._is_restored
 
     def check(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
-        return confirmed(requests, self._ask, self)
+        return confirmed(requests, self._ask, self, _CRASHES_HELD)
 
     def recheck(self) -> Standing:
         if self._is_restored:
@@ -112,10 +115,15 @@ class OperationSession:
     def _ask(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
         for request in requests:
             try:
-                outcome = self.given_up or self._outcome(request.text)
+                known = self.given_up or self._settled.get(hash(request.text))
+                outcome = known or self._outcome(request.text)
             except StoppedError as stop:
                 outcome = self.given_up = Unanswered(str(stop))
-            if isinstance(outcome, Inexpressible) and outcome not in (_OPEN, _STORED):
+            if isinstance(outcome, Inexpressible) and outcome in _FINAL:
+                self._settled[hash(request.text)] = outcome
+            is_void = isinstance(outcome, Inexpressible) and outcome not in (_OPEN, _STORED)
+            is_refused = isinstance(outcome, Reply) and not outcome.accepted
+            if is_void or (is_refused and self._input.label(request.text).expect is Expect.ACCEPT):
                 self._input.untried.add(hash(request.text))
             yield request, outcome
 
@@ -171,10 +179,19 @@ class OperationSession:
             if again and again.is_real and isinstance(again.answer, Crash):
                 self._endpoint.claim(crash, MADE_UP)
                 return _ONE_CRASH
-        if not self._missed.issuperset(self._made_up(document) or [()]):
+        if any(map(self._crashes_on_any_id, self._made_up(document) or [()])):
             return _ONE_CRASH
         self._endpoint.claim(crash, MADE_UP)
         return crash
+
+    def _crashes_on_any_id(self, steps: Steps) -> bool:
+        if steps and steps not in self._endpoint.is_fatal:
+            control, nodes = self._input.control, self._input.nodes_at(steps)
+            uniques = self._driver.uniques(self._endpoint.operation)
+            plain = uniques.unused(nodes, steps, value_at(control, steps))
+            if plain is not None and (sent := self._experiment(with_value(control, steps, plain))):
+                self._endpoint.is_fatal[steps] = isinstance(sent.answer, Crash)
+        return self._endpoint.is_fatal.get(steps, True)
 
     def _made_up(self, document: Json) -> list[Steps]:
         """The parameters that do not hold their real ids. In a body, the place is not told."""
@@ -201,16 +218,13 @@ class OperationSession:
         answer = attempt.answer
         if isinstance(answer, Unanswered):
             return answer
-        if (
-            (attempt.accepted or attempt.status in GONE)
-            and attempt.is_valid
-            and not attempt.is_real
-        ):
-            places = self._made_up(label.value) or [()]
-            self._missed.update(() if places[1:] else places)
+        if attempt.status in GONE and attempt.is_valid and not attempt.is_real:
+            self._endpoint.is_fatal[()] = False
         if isinstance(answer, Crash):
             # `"0"` and `0` are one request. Such a crash is reported only if no other case has it.
             if not self._input.is_decisive(text, label):
+                for steps in () if attempt.is_real else self._made_up(label.value):
+                    self._crashes_on_any_id(steps)
                 return _OPEN
             if not attempt.is_real:
                 return self._of_made_up_id(answer, label.value)
@@ -291,10 +305,21 @@ class OperationSession:
                 return _OPEN
         if not self._input.is_acceptable(label.value):
             return refusal  # a rule leaves it open
-        if not (reason := self._refusals.unstated_reason(label.value)):
-            return refusal
-        if reason in (KNOWN, UNDECLARED):
-            return Inexpressible(reason)
+        return self._excused(self._excuses.of(label.value)) or refusal
+
+    def excuses(self, text: str, blamed: str | None) -> bool:
+        """Of a refusal that has been recorded, by what has been learnt since."""
+        document, excuses = self._input.label(text).value, self._excuses
+        if not self._input.is_acceptable(document):
+            return False
+        with suppress(StoppedError):
+            reason = excuses.known(document) if blamed is None else excuses.of(document, blamed)
+            return self._excused(reason) is not None
+        return True
+
+    def _excused(self, reason: str) -> Inexpressible | None:
+        if reason in ("", KNOWN, UNDECLARED):
+            return Inexpressible(reason) if reason else None
         self._endpoint.unstated.setdefault(self._input.entry, {})[reason] = None
         return _UNSTATED
 

@@ -32,12 +32,16 @@ def confirmed(
     requests: Iterable[R],
     ask: Callable[[Iterable[R]], Iterator[tuple[R, Outcome]]],
     witness: Witness,
+    patience: int = 0,
 ) -> Iterator[tuple[R, Outcome]]:
+    """`patience` is the number of crashes that may wait for an accepted request."""
     held: list[tuple[R, Outcome]] = []
     for request, outcome in ask(requests):
         held.append((request, outcome))
-        # A crash is settled at once, since it may spare the cases that would follow.
-        if witness.is_confirmed or witness.given_up or isinstance(outcome, Crash) or held[_WINDOW:]:
+        # Crashes are settled early, since they may spare the cases that would follow.
+        crashes = [each for _, each in held if isinstance(each, Crash)]
+        is_due = len(crashes) > patience or any(each.hung for each in crashes) or held[_WINDOW:]
+        if witness.is_confirmed or witness.given_up or is_due:
             yield from _settled(held, ask, witness)
             held = []
     yield from _settled(held, ask, witness)

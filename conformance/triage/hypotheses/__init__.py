@@ -32,10 +32,11 @@ _KEPT_CONTEXT = cause(
 
 @dataclass
 class Known:
-    """What one target has shown on some definitions, and is to show wherever they are used."""
+    """What one target has shown on some subschemas, and is to show wherever they are used."""
 
     edits: list[Hypothesis] = field(default_factory=list)
     blames: list[Blame] = field(default_factory=list)
+    crashes: dict[str, list[Blame]] = field(default_factory=dict)  # by their name
     lost: set[Node] = field(default_factory=set)
 
 
@@ -69,8 +70,8 @@ class Inquiry:
 
     def learn(self, causes: list[Hypothesis]) -> None:
         for each in (each for each in causes if not each.is_proved):
-            self._known.blames += filter(None, [self._refusals.blames.get(each)])
-            if each.edit:
+            self._refusals.learn(each)
+            if each.edit and self._right.contract.is_definition:
                 self._known.edits.append(
                     Hypothesis(each.diagnosis, each.roots, (), each.width, each.edit)
                 )

@@ -3,7 +3,7 @@
 Each is found by reducing one failure, and then predicts the others that hold such a value.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from conformance.case import Case, Invariant
 from conformance.clusters import by_key
+from conformance.codes import code_named
 from conformance.contracts.definitions import allows_anything
 from conformance.document.canonical import fits_binary64
 from conformance.document.pointer import Steps, pointer
@@ -63,33 +64,40 @@ class Blame:
     owner: Invariant | None = Invariant.VALIDATION  # None: that of each failure
     edit: Edit = ()
     is_of_absence: bool = False  # it is also asked about the members that a document lacks
+    table: values.Table | None = None
 
 
 class Refusals:
     """`known` are the blames of earlier entry points."""
 
     def __init__(
-        self, right: RightAnswers, experiments: Experiments | None, known: Sequence[Blame] = ()
+        self, right: RightAnswers, experiments: Experiments | None, known: list[Blame]
     ) -> None:
         self.blames: dict[Hypothesis, Blame] = {}
-        self._right = right
+        self.right = right
         self._experiments = experiments
         self._contract = right.contract
         self._specimens = Specimens(right.contract)
-        self._known = list(known)
+        self._known, self._learnt = list(known), known
         self._found: dict[Hashable, Blame] = {}
         self._tables: dict[Judges, values.Table] = {}
         self._refuted: dict[Hashable, bool] = {}
+        self.is_deployed = bool(
+            experiments and experiments.is_deployed
+        )  # each operation has its own copies
 
     def hypotheses(self, answers: list[Wrong]) -> list[Hypothesis]:
         reduced: dict[Wrong, tuple[Blame, Culprit]] = {}
         spelt: dict[Wrong, Diagnosis] = {}
         answers = sorted(answers, key=lambda a: (not is_aimed(a.failure), a.failure.plainness()))
         for each in sorted(answers, key=_is_respelt):
-            isolator = Isolator(each, self._right, self._specimens, self._experiments)
+            isolator = Isolator(each, self.right, self._specimens, self._experiments)
             if diagnosis := _of_spelling(each, isolator):
                 spelt[each] = diagnosis
-            elif not any(self._blamed(blame, each) for blame in self._all()):
+            elif hit := next(((b, at) for b in self._all() for at in self._blamed(b, each)), None):
+                if hit[0].table and self.is_deployed:
+                    self._tables.setdefault(_nodes(each.outline, hit[1]), hit[0].table)
+            else:
                 culprit = isolator.culprit(each.outline)
                 reduced[each] = self._blame(each, culprit, isolator), culprit
         rest = [each for each in answers if each not in spelt]
@@ -101,6 +109,10 @@ class Refusals:
         for alike in by_key(spelt, spelt.get):
             found.append(Hypothesis(spelt[alike[0]], (), alike))
         return found
+
+    def learn(self, chosen: Hypothesis) -> None:
+        if chosen in self.blames and not chosen.is_proved:
+            self._learnt.append(self.blames[chosen])
 
     def _all(self) -> list[Blame]:
         return [*self._known, *self._found.values()]
@@ -115,9 +127,9 @@ class Refusals:
         """A subschema may be used at several places, and be wrongly checked at only one."""
         if blame.diagnosis == _UNKNOWN and outline.is_undeclared(steps):
             return True  # what is accepted there may have got into a branch that is too lax
-        key = blame, self._right.place(steps), outline.route(steps)
+        key = blame, self.right.place(steps), outline.route(steps)
         if key not in self._refuted:
-            accepted = self._right.accepted_like(outline, steps)
+            accepted = self.right.accepted_like(outline, steps)
             near = (each for each in accepted if blame.is_of_absence or each[2] is not ABSENT)
             self._refuted[key] = any(blame.is_at(other, where) for other, where, _ in near)
         return not self._refuted[key]
@@ -152,20 +164,24 @@ class Refusals:
                 outline, (steps, *_) = culprits[answer]
                 case = replace(answer.case, text=write(outline.document), pointer=pointer(steps))
                 failure = replace(failure, case=case, origin=case, pointer=case.pointer)
-            found.predicted[answer] = replace(failure, place=pointer(self._right.place(steps)))
+            found.predicted[answer] = replace(failure, place=pointer(self.right.place(steps)))
         # One kind of probe that is refused at several places meets one mistake.
         name, code = found.diagnosis.name, found.diagnosis.code
-        if code == values.VALID_VALUE.code != name and all(
-            a.failure.symptom is Symptom.REFUSED for a in blamed
-        ):
+        if any(each.failure.symptom is not Symptom.REFUSED for each in blamed):
+            # A crash is the same wherever that very value sets it off.
+            odd = (c for a, c in culprits.items() if a.case.mistake not in values.ORDINARY)
+            found.roots = [
+                *blame.roots,
+                *(root(write(o.value(at[0]))) for o, at in odd if at[0] in o.nodes),
+            ]
+        elif code == values.VALID_VALUE.code != name:
             found.roots = [*blame.roots, root(name)]
         return found
 
     def _blame(self, answer: Wrong, culprit: Culprit, isolator: Isolator) -> Blame:
         outline, (steps, *others) = culprit
         judges, value = _judges(outline, steps), outline.value(steps)
-        branches = () if value is ABSENT else sorted(outline.branches(steps), key=str)
-        table = self._tables.get(nodes := (*judges, *branches))
+        table = self._tables.get(nodes := _nodes(outline, steps))
         if (
             others := others
             or isolator.twins(culprit)
@@ -181,14 +197,16 @@ class Refusals:
         own = Specimen(answer.case.mistake if is_own else mistakes.PLAIN, value)
         table = self._tables[nodes] = table or self._table(culprit, own, nodes, isolator)
         refusing = table.blame(value, own.mistake)
-        return self._found.setdefault(refusing, self._of_values(refusing, judges, name, value))
+        blame = self._found.setdefault(refusing, self._of_values(refusing, culprit, name))
+        blame.table = table
+        return blame
 
     def _table(
         self, culprit: Culprit, own: Specimen, nodes: Judges, isolator: Isolator
     ) -> values.Table:
         outline, (steps,) = culprit
         judges = _judges(outline, steps)
-        accepted = self._right.accepted_like(outline, steps)
+        accepted = self.right.accepted_like(outline, steps)
         present = (each for each in accepted if each[2] is not ABSENT)
         taken = {identity(v): v for other, where, v in present if _is_judged(other, where, judges)}
         specimens = self._specimens.of(nodes) if self._experiments else []
@@ -203,16 +221,29 @@ class Refusals:
         taken.pop(identity(own.value), None)
         return values.Table(judges, list(taken.values()), tried)
 
-    def _of_values(self, some: values.Refused, judges: Judges, name: Name, value: Json) -> Blame:
+    def _of_values(self, some: values.Refused, culprit: Culprit, name: Name) -> Blame:
+        judges, value = (
+            _judges(culprit.outline, where := culprit.places[0]),
+            culprit.outline.value(where),
+        )
+        is_habit, demands = not code_named(some.diagnosis.code).is_local, content(judges)
+        has_copies = self.is_deployed  # so that the blame does not keep all the evidence alive
+
         def is_at(outline: Outline, steps: Steps) -> bool:
-            return _is_judged(outline, steps, judges) and some.has(outline.value(steps))
+            if _is_judged(outline, steps, judges):
+                return some.has(outline.value(steps))
+            is_like = has_copies and (is_habit or steps[-2:] == where[-2:])
+            is_like = (
+                is_like and type(mine := outline.value(steps)) is type(value) and some.has(mine)
+            )
+            return is_like and content(_judges(outline, steps)) == demands
 
         diagnosis, (_, branches) = some.diagnosis, values.kind_of(value, judges)
         is_total = diagnosis is values.ANY_VALUE
         dropped = judges if is_total else branches if diagnosis is values.BRANCH else ()
         roots = roots_at(name, judges, of_value=not is_total)
         roots += [root(content([each])) for each in dropped if not is_total]
-        if is_total and not self._right.accepted:
+        if is_total and not self.right.accepted:
             return Blame(EVERYTHING, roots, is_at, None, edits.dropping(*dropped))
         members = (each for node in conjuncts(dropped) for each in node.properties.values())
         tags = (each for each in members if any(node.const for node in conjuncts([each])))
@@ -268,7 +299,7 @@ class Refusals:
     def _of_rule(self, outline: Outline, steps: Steps, others: list[Steps]) -> Blame:
         """Two members of one type may have to be in order. Else only these values are known."""
         first, second, *_ = places = sorted([steps, *others], key=pointer)
-        names = sorted({pointer(self._right.place(each)) for each in places})
+        names = sorted({pointer(self.right.place(each)) for each in places})
         judges, relations = outline.judges(first), set[Hashable]()
 
         def relation(other: Outline, where: Steps) -> Hashable:
@@ -319,6 +350,11 @@ def _judges(outline: Outline, steps: Steps) -> Judges:
     while not steps and judges[0].refs and {*judges[0].source} == {"$ref"}:
         judges = tuple(judges[0].refs)
     return judges
+
+
+def _nodes(outline: Outline, steps: Steps) -> Judges:
+    branches = outline.branches(steps) if steps in outline.nodes else ()
+    return *_judges(outline, steps), *sorted(branches, key=str)
 
 
 def _is_judged(outline: Outline, steps: Steps, judges: Judges) -> bool:

@@ -44,7 +44,7 @@ _OF_A_MEMBER = {
     mistakes.LISTED.name: "a listed value of the member {} is refused",
 }
 # These probes are about no habit, so two places that refuse them need have nothing in common.
-_ORDINARY = (
+ORDINARY = (
     *(mistakes.PLAIN, mistakes.RANDOM, mistakes.LISTED, mistakes.OPTIONAL, mistakes.MISSING),
     *(mistakes.OTHER_TYPE, mistakes.NULL, mistakes.COERCION),
 )
@@ -142,11 +142,11 @@ class Table:
             return cause("exact-multiple-refused", mistakes.MULTIPLE.hint)
         if any(all(_is_too_long_in_bytes(each, node) for each in values) for node in nodes):
             return MISCOUNTED
-        probes = [each for each, _ in alike if each not in _ORDINARY]
+        probes = [each for each, _ in alike if each not in ORDINARY]
         edges = [each for each in (_OF_LENGTH if key == "long" else _EDGES) if each in probes]
         # The other values of an object or an array may be refused for their parts.
         if isinstance(value, dict | list) or not probes:
-            probes = [probe] if probe not in _ORDINARY else []
+            probes = [probe] if probe not in ORDINARY else []
         # A habit is named only if it accounts for most of what is refused.
         codes = Counter(refused(each).code for each in probes)
         named = (refused(each) for each, _ in Counter(probes).most_common())

@@ -87,7 +87,7 @@ def test_a_shared_parameter_is_swept_lightly_and_still_at_its_edges():
     assert [(each.code, each.where[0].contract) for each in report.causes] == [
         ("range-not-enforced", "GET /d")
     ]
-    assert any("same name and schema" in note for note in report.notes)
+    assert any("with the same member" in note for note in report.notes)
 
 
 def test_a_near_miss_is_made_of_the_real_id():

@@ -104,9 +104,11 @@ class Paged(Table):
         self.way, self.slip = way, slip
         name = "cursor" if way in ("link", "header") else way
         self.inputs = {"list": [parameter("query", name, TEXT if name == "cursor" else WHOLE)]}
+        self.inputs = {} if way == "bare" else self.inputs
         super().__init__()
         listed = self.description["paths"]["/things"]["get"]["responses"]["200"]
-        listed["content"]["application/json"]["schema"] = having("items", items={"type": "array"})
+        page = having("items", items={"type": "array"}, **{"next": TEXT} if way == "bare" else {})
+        listed["content"]["application/json"]["schema"] = page
 
     def list(self, request):
         asked = int(next(iter(query(request).values()), self.way == "page"))
@@ -115,12 +117,13 @@ class Paged(Table):
         rows, more = [*self.rows.values()], f"{start + 5}" * (start + 5 < len(self.rows))
         link = more and f"http://elsewhere.invalid/things?cursor={more}"
         onward = {"cursor": {"next_cursor": more}, "link": {"links": {"next": link}}}
+        onward["bare"] = {"next": link}
         page = {"items": rows[start + late : start + 5], **onward.get(self.way, {})}
         headers = {"Link": f'<{link}>; rel="next"'} if self.way == "header" and link else {}
         return 200, json.dumps(page), headers
 
 
-@pytest.mark.parametrize("way", ["page", "offset", "cursor", "link", "header"])
+@pytest.mark.parametrize("way", ["page", "offset", "cursor", "link", "header", "bare"])
 def test_a_walk_shows_each_resource_once(way):
     assert result(probed(Paged(way, 0)), "GET /things", "state").status == "pass"
     assert codes(probed(Paged(way, 1))) == ["page-skips"]

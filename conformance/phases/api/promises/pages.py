@@ -5,16 +5,20 @@ A parameter's name only suggests a way to walk. It counts if the answers bear th
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from conformance.document.values import Json
+from conformance.errors import InputError
 from conformance.invariants.diagnoses import Diagnosis
+from conformance.openapi.directions import Direction
 from conformance.openapi.resources import words
 from conformance.phases.api.promises.trial import Trial
+from conformance.schema.node import Node
 from conformance.targets.api.identify import items_in
 from conformance.targets.api.resources import Attempt, Resource
-from conformance.targets.api.values import holds, leaves
+from conformance.targets.api.values import branches, holds, leaves
 from conformance.targets.api.views import is_item_of
 from conformance.targets.http.wire import Response
 
@@ -46,7 +50,7 @@ Turn = Callable[[list[Page]], Query | None]  # from the pages so far to the next
 def check_pages(trial: Trial) -> None:
     kind = trial.listed_kind
     is_declared = any(words(name) in (*_NUMBERS, *_OFFSETS, *_CURSORS) for name in trial.query)
-    if not (kind and is_declared):
+    if not (kind and (is_declared or _declares_a_link(trial))):
         return None
     most = _MOST_MADE if kind.deleters else _FEWEST  # they would stay
     while len(trial.made) < most:
@@ -55,9 +59,30 @@ def check_pages(trial: Trial) -> None:
         for start in _starts(trial):
             if (turn := _way(trial, start)) and (pages := _walk(trial, start, turn)):
                 return _judge(trial, pages, lambda: _walk(trial, start, turn))  # noqa: B023
-        if not all(_counts(trial, [_page(trial, {})])):
+        if not all(_counts(trial, [_page(trial, next(_starts(trial)))])):
             break  # there is more than one page already
     return trial.gap("its pages are not walked: no way from the first to the last was found")
+
+
+def _declares_a_link(trial: Trial) -> bool:
+    description = trial.driver.service.description
+    for response in trial.operation.successes:
+        names = list(response.headers)
+        for content in response.content.values():
+            with suppress(InputError):  # which the judge of responses reports
+                root = (
+                    content.schema and description.schema(content.schema, Direction.RESPONSE).root
+                )
+                names += _outside_items([root] if root else [], depth=2)
+        if any(_NEXT in words(name) or name == "link" for name in names):
+            return True
+    return False
+
+
+def _outside_items(nodes: list[Node], depth: int) -> Iterator[str]:
+    for node in branches(nodes) if depth else ():
+        for name, member in node.properties.items():
+            yield from (name, *_outside_items([member], depth - 1))
 
 
 def _starts(trial: Trial) -> Iterator[Query]:
@@ -69,7 +94,9 @@ def _starts(trial: Trial) -> Iterator[Query]:
 
 
 def _page(trial: Trial, query: Query) -> Page:
-    attempt = trial.ask(query, trial.made[0])
+    declared = {name: value for name, value in query.items() if name in trial.query}
+    linked = urlencode({name: value for name, value in query.items() if name not in declared})
+    attempt = trial.ask(declared, trial.made[0], linked)
     answer = attempt.answer if attempt.accepted else None
     items = items_in(answer.document) if isinstance(answer, Response) else None
     return Page(query, attempt, items or [])
@@ -95,7 +122,7 @@ def _way(trial: Trial, start: Query) -> Turn | None:
 
 
 def _offered(trial: Trial, page: Page) -> Query | None:
-    """The next page, by the reply's own link or cursor. Only declared parameters are taken."""
+    """The next page, by the reply's own link or cursor."""
     answer, declared = page.attempt.answer, trial.query
     if not (isinstance(answer, Response) and page.attempt.accepted):
         return None
@@ -107,9 +134,12 @@ def _offered(trial: Trial, page: Page) -> Query | None:
         and isinstance(value, str)
         and value
     ]
+    named += (value for name, value in answer.headers.items() if _NEXT in words(name) and value)
+    client = trial.driver.service.client
+    given = client.credentials.slots | client.address.slots  # which the client adds again
     for url in (*_NEXT_LINK.findall(answer.headers.get("link", "")), *named):
         pairs = parse_qsl(urlsplit(url).query) if "?" in url and "[" not in url[:12] else []
-        if query := {name: _typed(trial, name, text) for name, text in pairs if name in declared}:
+        if query := {n: _typed(trial, n, v) for n, v in pairs if ("query", n.lower()) not in given}:
             return page.query | query
     cursors = [name for name in declared if words(name) in _CURSORS]
     return page.query | {cursors[0]: named[0]} if cursors and len(named) == 1 else None
@@ -117,7 +147,7 @@ def _offered(trial: Trial, page: Page) -> Query | None:
 
 def _typed(trial: Trial, name: str, text: str) -> Json:
     is_number = text.isdecimal() and len(text) < 19 and str(int(text)) == text
-    fits = is_number and any(holds(node, int(text)) for node in trial.query[name])
+    fits = is_number and any(holds(node, int(text)) for node in trial.query.get(name, ()))
     return int(text) if fits else text
 
 

@@ -56,14 +56,16 @@ class Trial:
         self.made.append(resource)
         return resource
 
-    def ask(self, query: Mapping[str, Json], about: Resource | None) -> Attempt:
-        """The control, with these query parameters."""
+    def ask(self, query: Mapping[str, Json], about: Resource | None, more: str = "") -> Attempt:
+        """The control, with these query parameters. `more` has those that are not declared."""
         arguments = self.endpoint.arguments
         for name, value in query.items():
             arguments = with_value(arguments, ("query", name), value)
         label = self.operation.label
         step = Step(label, PARAMETERS, write(arguments)) if query else Step(label)
-        return self.driver.perform(step, about)
+        attempt = self.driver.prepare(step, about)
+        attempt.call = replace(attempt.call, query=f"{attempt.call.query}&{more}".strip("&"))
+        return self.driver.send(attempt)
 
     def held(self) -> None:
         self._hearing.task(self.endpoint).recorder.cases[Invariant.STATE] += 1

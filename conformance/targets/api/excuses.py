@@ -1,51 +1,45 @@
-"""Why a valid document was refused: for one value, or for a reason that no keyword states."""
+"""The refusals of valid documents that a service may mean, though no keyword states its reason.
+
+Which edit of the control gets a document refused is for triage to find.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from decimal import Decimal
+from collections.abc import Callable, Hashable, Iterator
 from itertools import islice
 
 from conformance.document.differences import differences, place_of
-from conformance.document.pointer import Steps, walk
-from conformance.document.values import ABSENT, Json, identity, same
+from conformance.document.pointer import Steps, names_in, walk
+from conformance.document.values import ABSENT, Json, identity
 from conformance.schema.node import Node
 from conformance.targets.api.filling import Uniques
 from conformance.targets.api.inputs import Body, Input
 from conformance.targets.api.values import holds, member_of, value_at, with_value
 
-KNOWN = "they were refused for a reason that is known already, or by a usual guard"
+KNOWN = "they were refused for a value that was in use, or by a usual guard"
 UNDECLARED = "they were refused, and have members that the description does not declare"
 
 _MOST_PLACES = 200
-_BUDGET = 200  # further requests for one input
 _TRIES_AT_A_PLACE = 3
-_HOSTS = 6
-_MOST_CHANGES = 12
 _PLAIN_VALUES = ("a", "example", 1, 7)
-_UNEXPLAINED = "some members"
+_TOGETHER = "some members taken together"
 
 
-class Refusals:
+class Excuses:
     """`accepts` sends a document. Each verdict is kept, so that a replay gets the same one."""
 
     def __init__(self, chosen: Input, accepts: Callable[[Json], bool], uniques: Uniques) -> None:
         self._input = chosen
         self._send = accepts
         self._uniques = uniques
-        self._budget = _BUDGET
         self._unstated: dict[str, str] = {}  # what is said of each place
         self._tries: Counter[str] = Counter()
-        self._blamed: set[tuple[str, object]] = set()
+        self._inexcusable: set[Hashable] = set()  # values, with their places
         self._takes_others: set[str] = set()
 
-    def unstated_reason(self, document: Json) -> str:
-        """What the refusal depends on. Empty if one value is refused whatever stands beside it."""
-        control = self._input.control
-        changes = [(each.steps, each.got) for each in differences(control, document)]
-        changes = [inner for change in changes for inner in self._narrowed(*change)]
-        if blamed := sum(_key(*each) in self._blamed for each in changes):
-            return KNOWN if blamed > 1 else ""  # two causes in one document would be mixed up
-        if not changes:
+    def known(self, document: Json) -> str:
+        """What the refusal depends on, as far as that takes no request. Empty if there is none."""
+        changes = self._changes(document)
+        if self._inexcusable.issuperset(map(_key, changes)):
             return ""
         if any(map(_is_guarded_against, walk(document))):
             return KNOWN
@@ -53,16 +47,35 @@ class Refusals:
             return UNDECLARED
         if free := next(filter(None, (self._free_place(*each) for each in changes)), None):
             return f"the value at {place_of(free)}"
-        if known := [self._unstated[p] for s, _ in changes if (p := place_of(s)) in self._unstated]:
-            return known[0]
-        if len(changes) == 1:
-            return self._of_one(*changes[0], document)
-        for steps, value in changes[:_MOST_CHANGES]:
-            alone = with_value(control, steps, value)
-            if self._accepts(alone) is False:
-                return self._of_one(steps, value, alone)
-        names = " and ".join(dict.fromkeys(place_of(steps) for steps, _ in changes))
-        return f"{names if len(changes) == 2 else _UNEXPLAINED} taken together"
+        places = (place_of(steps) for steps, _ in changes)
+        return next(filter(None, map(self._unstated.get, places)), "")
+
+    def of(self, document: Json, blamed: str | None = None) -> str:
+        """The same, after a few experiments. `blamed` is where triage has found the fault."""
+        changes = self._changes(document)
+        if (reason := self.known(document)) or not changes or (changes[1:] and blamed is None):
+            return reason
+        if changes[1:]:
+            names = names_in(blamed or "")
+            there = (c for c in changes if names[: len(c[0])] == tuple(map(str, c[0])))
+            changes = list(islice(there, 1))
+            document = with_value(self._input.control, *changes[0]) if changes else ABSENT
+            if document is ABSENT or self._accepts(document) is not False:
+                return _TOGETHER
+        steps, value = changes[0]
+        self._tries[place := place_of(steps)] += 1
+        is_open = self._tries[place] <= _TRIES_AT_A_PLACE or not isinstance(self._input, Body)
+        if is_open and _key(changes[0]) not in self._inexcusable:
+            reason = self._free_value(steps, value, document)
+        if reason:
+            self._unstated[place] = reason
+        else:
+            self._inexcusable.add(_key(changes[0]))
+        return reason
+
+    def _changes(self, document: Json) -> list[tuple[Steps, Json]]:
+        changes = differences(self._input.control, document)
+        return [inner for each in changes for inner in self._narrowed(each.steps, each.got)]
 
     def _is_undeclared(self, steps: Steps) -> bool:
         """Where a description lists members and says nothing of others, clients send only those."""
@@ -95,23 +108,7 @@ class Refusals:
 
     def _accepts(self, document: Json) -> bool | None:
         """None if it is not sent."""
-        if self._budget <= 0 or not self._input.is_acceptable(document):
-            return None
-        self._budget -= 1
-        return self._send(document)
-
-    def _of_one(self, steps: Steps, value: Json, document: Json) -> str:
-        place = place_of(steps)
-        self._tries[place] += 1
-        reason = ""
-        if self._tries[place] <= _TRIES_AT_A_PLACE or not isinstance(self._input, Body):
-            reason = self._free_value(steps, value, document) or self._sibling(steps, document)
-            reason = reason or self._other_members(steps, value)
-        if reason:
-            self._unstated[place] = reason
-        else:
-            self._blamed.add(_key(steps, value))
-        return reason
+        return self._send(document) if self._input.is_acceptable(document) else None
 
     def _free_value(self, steps: Steps, value: Json, document: Json) -> str:
         """A value may have to name something, or have a form that the schema leaves unsaid."""
@@ -157,51 +154,9 @@ class Refusals:
         found = {identity(v): d for d in documents if (v := value_at(d, steps)) is not ABSENT}
         return list(found.values())
 
-    def _sibling(self, steps: Steps, document: Json) -> str:
-        """Two members of one kind, such as `start` and `end`, may have to be in order."""
-        holder, value = value_at(document, steps[:-1]), value_at(document, steps)
-        control = self._input.control
-        for name in list(holder)[:_MOST_CHANGES] if steps and isinstance(holder, dict) else ():
-            other = (*steps[:-1], name)
-            if other == steps or not self._are_alike(steps, other, value, holder[name]):
-                continue
-            mine, theirs = value_at(control, steps), value_at(control, other)
-            swapped = with_value(with_value(control, steps, theirs), other, mine)
-            are_apart = ABSENT not in (mine, theirs) and not same(mine, theirs)
-            is_cured = not same(value, holder[name]) and self._accepts(
-                with_value(document, other, value)
-            )
-            if is_cured or (are_apart and self._accepts(swapped) is False):
-                reason = " and ".join(sorted(map(place_of, (steps, other)))) + " taken together"
-                self._unstated[place_of(other)] = reason
-                return reason
-        return ""
 
-    def _are_alike(self, one: Steps, other: Steps, value: Json, theirs: Json) -> bool:
-        def kinds(steps: Steps) -> set[str | None]:
-            nodes = self._input.branches_at(steps)
-            return {each for node in nodes for each in (node.format, node.pattern)} - {None}
-
-        if type(value) is str and type(theirs) is str:
-            return bool(kinds(one) & kinds(other))
-        return {type(value), type(theirs)} <= {int, Decimal}
-
-    def _other_members(self, steps: Steps, value: Json) -> str:
-        """The value may be accepted beside other members, as a `type` may be with its details."""
-        hosts = sorted(self._input.accepted, key=lambda each: -len(str(each)))[:2]
-        documents = (with_value(each, steps, value) for each in (*hosts, *self._input.samples(16)))
-        holding = (
-            each for each in documents if _key(steps, value_at(each, steps)) == _key(steps, value)
-        )
-        for document in islice(holding, _HOSTS) if steps else ():
-            if len(list(differences(self._input.control, document))) > 1 and self._accepts(
-                document
-            ):
-                return f"{place_of(steps)} and other members taken together"
-        return ""
-
-
-def _key(steps: Steps, value: Json) -> tuple[str, object]:
+def _key(change: tuple[Steps, Json]) -> Hashable:
+    steps, value = change
     return place_of(steps), value if value is ABSENT else identity(value)
 
 

@@ -5,7 +5,7 @@ edit that remains blames a value. Two are a rule between members.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 from conformance.ddmin import SpentError, Trial, ddmin
@@ -173,7 +173,9 @@ class Isolator:
         of its range cures a document, so both are moved away from there."""
         mine, accepted = bad.value(steps), self._right.accepted_values(self._right.place(steps))
         ordered = (v for *_, v in accepted if type(v) is type(mine) and type(v) in (int, str))
-        for good in islice(ordered, 1):
+        near = (mine + 1, mine - 1) if type(mine) is int else ()  # the first may be the other end
+        taken = (each for each in near if self.accepts(edited(bad.document, (steps, each))))
+        for good in islice(chain(taken, ordered), 1):
             for other in bad.members(steps[:-1]):
                 level = edited(bad.document, (steps, good), (other, good))
                 theirs = bad.value(other)

@@ -29,6 +29,7 @@ _BY_ROLE = (Invariant.IDENTIFIERS, Invariant.DECIMALS)
 _DEMANDS = re.compile(r"enum|const|pattern|format|multipleOf|uniqueItems|(min|max|exclusive).+")
 _ODD_NAMES = {*RUNTIME_NAMES, *ESCAPED_NAMES.values()} - {"__proto__"}
 _CHOICES = 8  # listed values of one place, as each may lead to code of its own
+_MIXES = 2  # documents with many members
 _IN_FULL = 2  # inputs of one method that get a case of each kind
 _SHARES = 4  # among which later inputs divide the kinds, and the random cases
 _WHY = "an operation with the same member, or the same media type, has had them"
@@ -92,7 +93,7 @@ class ThinSweep:
 
     def closer_look(self) -> Iterator[Case]:
         """Once the sweep is answered: the cases that tell how far each wrong answer goes."""
-        shared, places, kinds = self._shared, set[str](), set[Hashable]()
+        shared, places, kinds = self._shared, set[Hashable](), set[Hashable]()
         habitual: set[str] = set()
         for probe, text in self._claimed.items():
             if text in self._input.untried:
@@ -100,14 +101,14 @@ class ThinSweep:
         failures = [each for each in self._task.recorder.failures() if not each.origin.is_random]
         for failure, keys in ((each, self._keys(each.origin)) for each in failures):
             if keys.probe not in shared.failed:
-                places.add(failure.origin.place)
+                places.add((failure.origin.place, failure.origin.expect))
                 kinds.add(keys.kind)
             elif failure.symptom is Symptom.ACCEPTED:  # a habit, unless more gets in here
                 habitual.add(failure.origin.place)
         broken = {each.origin.keyword for each in failures}
         own = [case for case, _ in self._put_off if case.tier is not Tier.RUNTIME]
         misses = (each for each in own if each.place in habitual and each.expect is Expect.REJECT)
-        chosen = {case.id for case in own if case.place in places}
+        chosen = {case.id for case in own if (case.place, case.expect) in places}
         chosen.update(case.id for case, keys in self._put_off if keys.kind in kinds)
         for alike in by_key(misses, lambda case: (case.place, case.keyword, case.mistake)):
             chosen.update(case.id for case in alike[:_IN_FULL] if case.keyword in broken)
@@ -179,6 +180,8 @@ class ThinSweep:
         place, chosen = self._place(case.pointer), self._input
         name = case.id.rpartition(":")[2], case.expect
         kind = case.mistake.name, case.expect
+        if case.mistake == mistakes.RANDOM and case.tier is Tier.VALUE:  # random cases follow
+            return _Keys(None, None, kind, _MIXES)
         if case.invariant in _BY_ROLE:
             return _Keys((place.member, name), place.steps, (case.place, *kind), 1)
         if case.tier is Tier.RUNTIME:

@@ -44,7 +44,7 @@ def test_a_correct_store_passes_and_is_left_as_it_was():
     shelves, loans = results(report, "POST /shelves"), results(report, "POST /loans")
     assert {shelves[name].status for name in ("state", "decimals", "identifiers")} == {"pass"}
     assert loans["validation"].status == "partial"
-    assert "/from and /until taken together" in loans["validation"].reason
+    assert "a rule between /from and /until" in loans["validation"].reason
     assert any("POST requests repeated" in note for note in report.notes)
 
 

@@ -25,6 +25,7 @@ DJANGO_PACKAGES = (
     *("django-filter==26.2", "waitress"),
 )
 GITEA = "gitea=1.25.5"
+LATENCY = {"seconds": 0.0}  # that the proxy makes each request take, at the least
 _TOKEN = "benchmark-token-4417"
 _KINTO = """
 [server:main]
@@ -244,6 +245,7 @@ def _proxy(port: int) -> Iterator[tuple[str, list]]:
             self.onward = urllib3.connection.HTTPConnection("127.0.0.1", port, timeout=30)
 
         def forward(self):
+            began = time.monotonic()
             body = self.rfile.read(int(self.headers.get("Content-Length") or 0))
             if not self.onward.is_connected:
                 self.onward.close()
@@ -252,6 +254,7 @@ def _proxy(port: int) -> Iterator[tuple[str, list]]:
                 self.command, self.path, body or None, headers, decode_content=False
             )
             reply = self.onward.getresponse()
+            time.sleep(max(began + LATENCY["seconds"] - time.monotonic(), 0))
             log.append((self.command, self.path.partition("?")[0], reply.status))
             self.send_response_only(reply.status)
             for name, value in reply.headers.items():

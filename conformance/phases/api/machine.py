@@ -1,6 +1,6 @@
 """The lives of resources, as a Hypothesis state machine chooses them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -73,7 +73,7 @@ class Moves:
             yield [bystander, subject, replace(step, name=2, on=1)]
 
 
-def search(moves: Moves, seed: int, count: int, play: Callable[[list[Step]], None]) -> None:
+def search(moves: Moves, seed: int, count: int) -> list[list[Step]]:
     """The rules only choose: what a service answers must not steer Hypothesis's replays."""
 
     class Lives(RuleBasedStateMachine):
@@ -128,9 +128,7 @@ def search(moves: Moves, seed: int, count: int, play: Callable[[list[Step]], Non
     )
     with hypothesis_storage():
         run_state_machine_as_test(hypothesis.seed(seed)(Lives), settings=settings)
-    for steps in sequences:
-        if any(each.on is not None for each in steps):
-            play(steps)
+    return [steps for steps in sequences if any(each.on is not None for each in steps)]
 
 
 def _numbers(steps: list[Step]) -> st.SearchStrategy[int]:

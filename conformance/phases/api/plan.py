@@ -118,7 +118,8 @@ def _task(
 ) -> Task:
     job, target = scripts.job, OperationTarget(scripts, operation, chosen)
     if job.is_whole and (swept := [n for n, each in enumerate(phases) if each.name == "sweep"]):
-        phases.insert(swept[0] + 1, Phase("closer look", target.closer_look))
+        more = Phase("closer look", target.closer_look), Phase("overwrites", target.overwrites)
+        phases[swept[0] + 1 : swept[0] + 1] = more
     phases = [replace(each, run=partial(target.if_reached, each)) for each in phases]
     if chosen is None:
         contract = Contract(operation.label, "", schema_from(True))

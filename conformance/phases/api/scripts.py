@@ -38,7 +38,6 @@ _ORDER = ("POST", "GET", "PUT", "PATCH")  # any other comes after, and DELETE la
 _SEARCH_SHARE = 0.3  # of the time budget, for requests that follow a refused one
 _CASES_A_SEQUENCE = 5  # of `--examples`
 _KEPT_ROLES = {Role.DECIMAL: Invariant.DECIMALS, Role.IDENTIFIER: Invariant.IDENTIFIERS}
-_ONE_AT_A_TIME = "--workers has no effect on a whole API: each write is read back before the next"
 _NOT_READ_BACK = "nothing that it wrote could be read back: no GET that may be called shows it"
 
 
@@ -178,7 +177,6 @@ class Scripts:
         notes = self.hearing.task(self._endpoints[0]).recorder.run_notes
         notes += (*self._leftovers(), *service.client.take_repeats(), *self._checks_not_run())
         notes += unread_notes(service.description.document)
-        notes += [_ONE_AT_A_TIME] * (self.job.config.workers > 1)
         left_out: Counter[str] = Counter()  # each reason is said once for the whole API
         for task in (task for each in self._endpoints for task in self.hearing.tasks[each]):
             left_out += task.recorder.left_out
@@ -194,7 +192,7 @@ class Scripts:
 
     def _confirm(self, endpoint: Endpoint) -> None:
         """Nothing counts that an operation has answered since it last accepted a request."""
-        if endpoint.is_reached and not (endpoint.is_confirmed or endpoint.why_lost):
+        if endpoint.is_reached and endpoint.unconfirmed and not endpoint.why_lost:
             standing, why = self.controls.recheck(endpoint)
             if standing is Standing.LOST and why:
                 endpoint.why_lost = f"{endpoint.operation.label}: {why}"
@@ -259,11 +257,14 @@ class Scripts:
             moves.add_updater(body)
         for deleter in deleters:
             moves.add_deleter(deleter)
-        for steps in moves.fixed_sequences():
-            play(steps)
-        count = -(-self.job.config.examples // _CASES_A_SEQUENCE)
-        if count and (deadline is None or time.monotonic() < deadline):
-            search(moves, self.job.seed, count, play)
+
+        def sequences() -> Iterator[list[Step]]:
+            yield from moves.fixed_sequences()
+            count = -(-self.job.config.examples // _CASES_A_SEQUENCE)
+            if count and (deadline is None or time.monotonic() < deadline):
+                yield from search(moves, self.job.seed, count)
+
+        self.service.client.crew.share(sequences(), lambda own: list(map(play, own)))
 
     def _weigh(self, endpoint: Endpoint) -> None:
         """Record what has not been judged, or read back."""

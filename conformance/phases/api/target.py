@@ -118,6 +118,8 @@ class OperationTarget(Target):
         if self.input and not task.recorder.accepted.cases:
             control = task.generator.case(":control", self.input.control, mistakes.RANDOM)
             task.recorder.accepted.add(control)
+        if self._session:
+            self._session.is_in_order = False
         cases = phase.run(task)
         if cases is None or not task.job.is_whole:  # one that is asked for by its id is sent
             return cases
@@ -127,9 +129,13 @@ class OperationTarget(Target):
 
     def closer_look(self, task: Task) -> Iterator[Case]:
         yield from self._thin.closer_look()
-        if isinstance(self.input, Body):
-            yield from beside_others(self.input, task) if self._thin.has_news else ()
-            yield from overwrites(self.input, task)
+        if isinstance(self.input, Body) and self._thin.has_news:
+            yield from beside_others(self.input, task)
+
+    def overwrites(self, task: Task) -> Iterator[Case] | None:
+        assert self._session
+        self._session.is_in_order = True
+        return overwrites(self.input, task) if isinstance(self.input, Body) else None
 
     @cached_property
     def _thin(self) -> ThinSweep:

@@ -58,17 +58,21 @@ class Controls:
         """Whether it accepts some request. That is looked for once."""
         endpoint = self._service.of(operation)
         if endpoint.is_reached is None:
-            endpoint.is_reached = False
-            body = endpoint.bodies[0] if endpoint.bodies else None
-            endpoint.why_not = self._search(endpoint, body)
-            may_be_bare = body and operation.body and not operation.body.required
-            for other in endpoint.bodies[1:] if endpoint.why_not else ():
-                endpoint.why_not = endpoint.why_not and self._search(endpoint, other)
-            if endpoint.why_not and may_be_bare and not self._search(endpoint, None):
-                self._prepared[endpoint.bodies[0]], endpoint.why_not = endpoint.why_not, ""
-            is_put_off = endpoint.why_not and self._is_late()
-            endpoint.is_reached = None if is_put_off else not endpoint.why_not
+            with self._service.client.crew.alone():
+                self._reach(endpoint)
         return bool(endpoint.is_reached)
+
+    def _reach(self, endpoint: Endpoint) -> None:
+        operation, endpoint.is_reached = endpoint.operation, False
+        body = endpoint.bodies[0] if endpoint.bodies else None
+        endpoint.why_not = self._search(endpoint, body)
+        may_be_bare = body and operation.body and not operation.body.required
+        for other in endpoint.bodies[1:] if endpoint.why_not else ():
+            endpoint.why_not = endpoint.why_not and self._search(endpoint, other)
+        if endpoint.why_not and may_be_bare and not self._search(endpoint, None):
+            self._prepared[endpoint.bodies[0]], endpoint.why_not = endpoint.why_not, ""
+        is_put_off = endpoint.why_not and self._is_late()
+        endpoint.is_reached = None if is_put_off else not endpoint.why_not
 
     def prepare(self, endpoint: Endpoint, chosen: Input) -> str:
         """Base the cases of an input on its control. Returns why it has none, if so."""
@@ -128,11 +132,18 @@ class Controls:
 
     def recheck(self, endpoint: Endpoint, chosen: Input | None = None) -> tuple[Standing, str]:
         """Send the control again. If it is lost, say how, unless the run itself has spent it."""
-        driver, operation = self.driver, endpoint.operation
+        operation = endpoint.operation
         text = write(chosen.control) if chosen and chosen.control is not ABSENT else None
         step = Step(operation.label, chosen.entry if chosen and text else None, text)
         if (first := self._tried(step, ())) and first.accepted:
             return Standing.STEADY, ""
+        with self._service.client.crew.alone():
+            return self._restore(endpoint, step, first)
+
+    def _restore(
+        self, endpoint: Endpoint, step: Step, first: Attempt | None
+    ) -> tuple[Standing, str]:
+        driver, operation = self.driver, endpoint.operation
         endpoint.outages += 1
         if first and first.status == 403:
             (credentials := self._service.client.credentials).renew(credentials.renewals)

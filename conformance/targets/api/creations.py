@@ -181,7 +181,8 @@ class Creations:
         deadline, pause = time.monotonic() + (allowed or _DOUBT * in_doubt), _FIRST_PAUSE
         yield False
         while (left := deadline - time.monotonic()) > 0:
-            time.sleep(min(pause, left))
+            with self._service.client.crew.waiting():
+                time.sleep(min(pause, left))
             pause *= 2
             yield not allowed
 

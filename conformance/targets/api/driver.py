@@ -38,11 +38,13 @@ from conformance.targets.api.resources import (
 from conformance.targets.api.service import Service
 from conformance.targets.api.values import value_at
 from conformance.targets.base import Crash
+from conformance.targets.http.crew import WORKER
 from conformance.targets.http.guard import WithheldError
 from conformance.targets.http.wire import SAFE_METHODS, Response
 
 _NO_BODY, MADE_UP = "The request has no document.", "An id in the request names nothing."
 _HALF_WRITTEN = "An update of this resource has crashed before, and may have left it unusable."
+_CLASHES = (409, 423)
 _FAILURES = 4  # in a row, after which a type is no longer made
 
 
@@ -79,8 +81,8 @@ class Driver:
         needs = (need for each in self.graph.needs.values() for need in each)
         self._pinned = {need.key: given[need.name] for need in needs if need.name in given}
         self._shared: dict[ResourceType, Resource] = {}
-        self._scratch: dict[Operation, Resource] = {}
-        self._busy: set[ResourceType] = set()
+        self._scratch: dict[tuple[Operation, int], Resource] = {}  # of each worker
+        self._busy: set[tuple[ResourceType, int]] = set()  # that a worker is making
         self._full: set[ResourceType] = set()  # for which no vacant id was found
         self._failures: Counter[object] = Counter()
 
@@ -165,7 +167,22 @@ class Driver:
         if not attempt.call.is_safe:
             self.writes[attempt.about] += 1
         attempt.answer = self.service.send(endpoint, attempt.call)
+        crew = self.service.client.crew
+        if crew.has_company and (isinstance(attempt.answer, Crash) or attempt.status in _CLASHES):
+            with crew.alone():
+                self._send_again(attempt)
         return self.note(attempt)
+
+    def _send_again(self, attempt: Attempt) -> None:
+        """Another worker may have been in its way, as in a store with one lock."""
+        with suppress(WithheldError):
+            again = self.service.send(attempt.endpoint, attempt.call)
+            verdict = self.service.verdict(attempt.endpoint.operation, again)
+            # A valid one that is now refused may have been half stored.
+            if verdict or (
+                isinstance(again, Response) and not (attempt.is_valid and attempt.call.body)
+            ):
+                attempt.answer = again
 
     def note(self, attempt: Attempt) -> Attempt:
         """Take in its answer."""
@@ -214,20 +231,29 @@ class Driver:
         is_gentle = operation.method == "POST" and operation in self.graph.made_by
         if operation.method in SAFE_METHODS or (is_gentle and not endpoint.spends_its_subject):
             return self.shared(kind)
-        own = self._scratch.get(operation)
+        own = self._scratch.get((operation, WORKER.get()))
         if own is None or not own.is_usable:
             self.discard(own)
             if own := self.make(kind):
-                self._scratch[operation] = own
+                self._scratch[operation, WORKER.get()] = own
         may_create = operation in kind.makers and kind not in self._full
         return own or (None if may_create else self.shared(kind))
+
+    def is_separable(self, operation: Operation) -> bool:
+        """Whether workers can call it side by side, each about resources of its own."""
+        if operation.method in SAFE_METHODS or self.guard.writes.only_computes(operation):
+            return True
+        if self.guard.writes.creates(operation) or self.service.of(operation).only_creates:
+            return True
+        subject = self.subject_for(operation)
+        return bool(subject and subject.is_ours and subject in self._scratch.values())
 
     def retire(self, resource: Resource) -> None:
         """It has gone, or is of no more use: the next request gets another."""
         resource.is_spoilt = resource.is_ours
 
     def retire_own(self, operation: Operation) -> None:
-        if own := self._scratch.get(operation):
+        if own := self._scratch.get((operation, WORKER.get())):
             self.retire(own)
 
     def start_afresh(self, resource: Resource) -> None:
@@ -240,8 +266,9 @@ class Driver:
     def shared(self, kind: ResourceType) -> Resource | None:
         found = self._shared.get(kind)
         if found is None or not found.is_usable:
-            found = self.make(kind) or self._shared.get(kind)
-            found = found if found and found.is_usable else self._borrow(kind)
+            with self.service.client.crew.alone():
+                found = self.make(kind) or self._shared.get(kind)
+                found = found if found and found.is_usable else self._borrow(kind)
             if found:
                 self._shared[kind] = found
         return found
@@ -259,9 +286,9 @@ class Driver:
                 self._shared.setdefault(kind, Resource(kind, named | values))
 
     def make(self, kind: ResourceType) -> Resource | None:
-        if kind in self._busy or self._failures[kind] >= _FAILURES:
+        if (busy := (kind, WORKER.get())) in self._busy or self._failures[kind] >= _FAILURES:
             return None
-        self._busy.add(kind)
+        self._busy.add(busy)
         try:
             for maker in filter(self._search.reach, list(kind.makers)):
                 if maker.method == "PUT" and kind in self._full:
@@ -269,9 +296,9 @@ class Driver:
                 step = Step(maker.label, creates=maker.method == "PUT")
                 with suppress(UnsendableError):
                     if not ((attempt := self.perform(step)).made and attempt.made.is_ours):
-                        self._search.learn(attempt.endpoint)
-                        uniques = self.uniques(maker).names
-                        attempt = self.send(self.prepare(step, renew=uniques))
+                        with self.service.client.crew.alone():
+                            self._search.learn(attempt.endpoint)
+                            attempt = self.send(self.prepare(step, renew=self.uniques(maker).names))
                     if attempt.made:
                         self._failures[kind] = 0
                         for _ in self.creations.polls(attempt):
@@ -282,7 +309,7 @@ class Driver:
                 self._failures[kind] += 1
             return None
         finally:
-            self._busy.remove(kind)
+            self._busy.remove(busy)
 
     def discard(self, resource: Resource | None) -> None:
         """Delete it, if it is ours and DELETE may be called."""
@@ -297,8 +324,8 @@ class Driver:
         """Lists then stay short, and show the next one."""
         if resource and self._shared.get(resource.kind) is not resource:
             self.discard(resource)
-            if not resource.is_alive and self.made[-1:] == [resource]:
-                self.made.pop()
+            if not resource.is_alive and resource in self.made[-self.service.client.crew.size :]:
+                self.made.remove(resource)
 
     def clean_up(self) -> None:
         """Children go before their parents."""
@@ -310,7 +337,7 @@ class Driver:
         """One that is there already: from a list, or under an id that the description gives."""
         if job := self.creations.jobs.latest.get(kind):
             return job
-        if kind in self._busy or self._failures[kind, "borrow"]:
+        if (kind, WORKER.get()) in self._busy or self._failures[kind, "borrow"]:
             return None
         self._failures[kind, "borrow"] += 1
         listers = [*kind.lists, *filter(None, map(self.graph.collection_of, kind.names))]

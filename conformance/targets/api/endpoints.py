@@ -57,7 +57,9 @@ class Endpoint:
     is_withheld: bool = False  # no request to it was safe
     is_elsewhere: bool = False  # its own `servers` are not at --url
     has_accepted: bool = False
-    is_confirmed: bool = True  # the last request to it was accepted
+    unconfirmed: set[int] = field(
+        default_factory=set
+    )  # workers whose last request it did not accept
     outages: int = 0  # times that its control was refused, which voids what it had answered since
     why_lost: str = ""  # its control is no longer accepted
     spends_its_subject: bool = False  # it works once on each resource, as `cancel` does

@@ -21,6 +21,7 @@ from conformance.targets.api.identify import Naming, naming, shows_id_as
 from conformance.targets.api.resources import GONE, Resource
 from conformance.targets.api.service import Service
 from conformance.targets.api.writes import Writes
+from conformance.targets.http.crew import WORKER
 from conformance.targets.http.guard import Guard, WithheldError
 from conformance.targets.http.wire import Call, Response, Silence
 
@@ -69,7 +70,7 @@ class WriteGuard(Guard):
         self._ours: dict[tuple[str, str], list[Resource]] = defaultdict(list)
         self._theirs: set[tuple[ResourceType, str]] = set()
         self._chosen: set[tuple[str, str]] = set()  # by the user, a list or an example
-        self._admitted: _Admitted | None = None
+        self._admitted: dict[int, _Admitted] = {}  # by worker
         self._answers: dict[tuple[Operation, str], tuple[float, Response | None]] = {}
         self._vacancies: Counter[tuple[Operation, str | None]] = Counter()
         self._id_members: dict[ResourceType, set[str]] = defaultdict(set)
@@ -95,7 +96,8 @@ class WriteGuard(Guard):
         """`is_chosen`: its ids are real ones, and not made up. Raises `WithheldError`."""
         if call.is_safe:
             return Placement.HARMLESS
-        if self._admitted is None or self._admitted.call != call:
+        admitted = self._admitted.get(WORKER.get())
+        if admitted is None or admitted.call != call:
             operation = self._service.operation_at(call)
             if operation is None:
                 raise WithheldError
@@ -104,19 +106,20 @@ class WriteGuard(Guard):
             placement = self._placement(operation, call, ids)
             if taken := frozenset(self._taken_members(operation, call, ids)):
                 raise WithheldError(taken)
-            self._admitted = _Admitted(call, operation, ids, placement)
-        return self._admitted.placement
+            admitted = self._admitted[WORKER.get()] = _Admitted(call, operation, ids, placement)
+        return admitted.placement
 
     def admit(self, call: Call) -> None:
         self.place(call)
 
     def observe(self, call: Call, answer: Response | Silence) -> None:
-        if self._admitted is None or self._admitted.call != call:
+        admitted = self._admitted.get(WORKER.get())
+        if admitted is None or admitted.call != call:
             return
-        _, operation, ids, placement = self._admitted
+        _, operation, ids, placement = admitted
         status = answer.status if isinstance(answer, Response) else 0
         if 0 < status < 502:  # else it may be sent again, though it has taken effect
-            self._admitted = None
+            self._admitted.pop(WORKER.get(), None)
         if 400 <= status < 500:
             return
         self._answers = {key: (0, each) for key, (_, each) in self._answers.items() if _is_ok(each)}

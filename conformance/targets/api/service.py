@@ -11,9 +11,10 @@ from conformance.targets.api.resources import Taint
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.blame import insist, is_doubtful, settle
 from conformance.targets.http.client import Client
+from conformance.targets.http.crew import WORKER
 from conformance.targets.http.guard import WithheldError
 from conformance.targets.http.meanings import Meanings
-from conformance.targets.http.wire import Call, Response
+from conformance.targets.http.wire import Call, Response, Silence
 
 _CHECK_EVERY = 10  # server errors
 
@@ -85,22 +86,28 @@ class Service:
             endpoint.statuses[answer.status] += 1
             if answer.status >= 500 and self._meanings.verdict(answer.status) is None:
                 answer = Crash(answer.name, self.client.disclosure.body(answer))
-        endpoint.is_confirmed = bool(self.verdict(endpoint.operation, answer))
-        endpoint.has_accepted |= endpoint.is_confirmed
+        if self.verdict(endpoint.operation, answer):
+            endpoint.unconfirmed.discard(WORKER.get())
+            endpoint.has_accepted = True
+        else:
+            endpoint.unconfirmed.add(WORKER.get())
         return answer
 
     def exchange(self, call: Call) -> Response | Crash | Unanswered:
         """An outage, or a gateway's failure, is not put down to the request."""
-        client = self.client
-        answer = client.send(call)
-        is_in_doubt = not isinstance(answer, Response) or answer.status >= 500
-        control = self._usable_control(call) if is_in_doubt else self._control
+        answer = self.client.send(call)
+        if isinstance(answer, Response) and answer.status < 500:
+            if _rank(call, answer.status) > (_rank(self._control, 200) if self._control else 0):
+                self._control = call
+            return answer
+        with self.client.crew.alone():
+            return self._blamed(call, answer)
+
+    def _blamed(self, call: Call, answer: Response | Silence) -> Response | Crash | Unanswered:
+        client, control = self.client, self._usable_control(call)
         if not isinstance(answer, Response) or is_doubtful(answer):
             return settle(client, call, answer, control) if control else insist(client, call)
-        if answer.status < 500:
-            if _rank(call, answer.status) > (_rank(control, 200) if control else 0):
-                self._control = call
-        elif control:
+        if control:
             self._errors += 1
             if self._errors % _CHECK_EVERY == 1 and insist(client, control).status >= 500:
                 return self._outage(call, answer, control)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from conformance.document.pointer import Steps
 from conformance.document.values import ABSENT, Json
@@ -27,7 +28,8 @@ from conformance.targets.base import (
     Reply,
     Unanswered,
 )
-from conformance.targets.http.confirm import Standing, confirmed
+from conformance.targets.http.confirm import Standing, confirmed, side_by_side
+from conformance.targets.http.crew import WORKER
 from conformance.targets.http.curl import curl
 from conformance.targets.http.echo import echoed
 from conformance.targets.http.guard import WithheldError
@@ -83,7 +85,8 @@ class OperationSession:
         self._excuses = Excuses(chosen, self._accepts, driver.uniques(endpoint.operation))
         self._history = WriteHistory(driver, self._prepare, self._sent)
         self._doubts = 0
-        self._is_restored = False  # since it was last asked, so the answers before are void
+        self._restored: set[int] = set()  # workers whose answers since the last check are void
+        self.is_in_order = False  # each case builds on the one before
         self._settled: dict[int, Inexpressible] = {}  # by the hash of a text, for triage
         self.given_up: Unanswered | Inexpressible | None = None
         marked = endpoint.operation.source.get(ECHO)
@@ -94,14 +97,19 @@ class OperationSession:
 
     @property
     def is_confirmed(self) -> bool:
-        return self._endpoint.is_confirmed and not self._is_restored
+        return WORKER.get() not in self._endpoint.unconfirmed | self._restored
 
     def check(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
-        return confirmed(requests, self._ask, self, _CRASHES_HELD)
+        ask = partial(confirmed, ask=self._ask, witness=self, patience=_CRASHES_HELD)
+        crew, operation = self._client.crew, self._endpoint.operation
+        with suppress(StoppedError):  # which each case is then told of
+            if crew.size > 1 and not self.is_in_order and self._driver.is_separable(operation):
+                return side_by_side(crew, requests, ask)
+        return ask(requests)
 
     def recheck(self) -> Standing:
-        if self._is_restored:
-            self._is_restored = False
+        if WORKER.get() in self._restored:
+            self._restored.remove(WORKER.get())
             return Standing.RESTORED
         try:
             standing, why = self._controls.recheck(self._endpoint, self._input)
@@ -251,7 +259,7 @@ class OperationSession:
         is_gone = attempt.status in GONE and attempt.is_real and attempt.is_valid
         if is_gone and subject and subject.is_ours and not self._control_is_accepted():
             self._driver.retire(subject)
-            self._is_restored = True
+            self._restored.add(WORKER.get())
             return self._send(text)
         if not isinstance(self._input, Body):
             return attempt
@@ -301,7 +309,8 @@ class OperationSession:
         if self._doubts <= _FIRST_DOUBTS or self._doubts % _DOUBTS_BETWEEN == 0:
             standing = self.recheck()  # before many experiments are spent on a shut door
             if standing is not Standing.STEADY:
-                self._is_restored = standing is Standing.RESTORED
+                if standing is Standing.RESTORED:
+                    self._restored.add(WORKER.get())
                 return _OPEN
         if not self._input.is_acceptable(label.value):
             return refusal  # a rule leaves it open

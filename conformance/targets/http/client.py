@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from urllib.parse import urljoin, urlsplit
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from conformance import limits
 from conformance.targets.http.address import Address, escaped, origin_of
 from conformance.targets.http.credentials import Credentials, overlaid
+from conformance.targets.http.crew import Crew
 from conformance.targets.http.disclosure import Disclosure
 from conformance.targets.http.guard import Guard
 from conformance.targets.http.pacing import Pace, StoppedError, retry_after
@@ -56,6 +57,7 @@ class Client:
         self.variables = Variables(self.options.templates)
         self.guard = Guard()
         self.pace = Pace(address.origin, self.options)
+        self.crew = Crew(self.options.workers)
         self._timeout = options.timeout
         self._most_bytes = limits.current().max_reply_bytes
         secure = address.origin.scheme == "https"
@@ -183,7 +185,8 @@ class Client:
             connection.close()
 
     def _send_once(self, call: Call, ready: Callable[[], object] | None) -> Response | Silence:
-        self.pace.take_turn()
+        with self.crew.waiting() if self.pace.rate else nullcontext():
+            self.pace.take_turn()
         try:
             headers, token = self._headers(call), self.users[call.user].query(call.without)
         except TokenError as error:
@@ -193,7 +196,9 @@ class Client:
         timeout = min(self._timeout, max(self.pace.seconds_left, 0.001))
         connection = self._connection()
         was_idle = connection.is_open
-        answer = self._counted(call, connection.exchange(call, headers, timeout, ready))
+        with self.crew.waiting():
+            answer = connection.exchange(call, headers, timeout, ready)
+        self._counted(call, answer)
         if was_idle and isinstance(answer, Silence) and answer.fault is Breakdown.DROPPED:
             # A server may close an idle connection just as a request sets out.
             answer = self._counted(call, connection.exchange(call, headers, timeout))

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
+from itertools import chain, islice
 from typing import Protocol
 
 from conformance.targets.base import Crash, Inexpressible, Outcome, R, Unanswered
+from conformance.targets.http.crew import Crew
 
+_ROUND = 50  # cases for each worker
 _WINDOW = 40  # answers, after which the control is sent
 
 
@@ -45,6 +48,35 @@ def confirmed(
             yield from _settled(held, ask, witness)
             held = []
     yield from _settled(held, ask, witness)
+
+
+def side_by_side(
+    crew: Crew, requests: Iterable[R], ask: Callable[[Iterable[R]], Iterator[tuple[R, Outcome]]]
+) -> Iterator[tuple[R, Outcome]]:
+    """In rounds, whose outcomes come in the order of their requests."""
+    pending = iter(requests)
+    drawn: list[R] = []
+    outcomes: dict[int, Outcome] = {}  # by the identity of a request
+
+    def of_a_round() -> Iterator[R]:
+        for request in islice(pending, crew.size * _ROUND):
+            drawn.append(request)
+            yield request
+            crashes = [each for each in outcomes.values() if isinstance(each, Crash)]
+            if crashes[crew.size :] or any(each.hung for each in crashes):
+                return  # they may spare the cases that would follow
+
+    def work(own: Iterable[R]) -> None:
+        outcomes.update((id(request), outcome) for request, outcome in ask(own))
+
+    while first := list(islice(pending, 2)):
+        drawn[:] = first
+        outcomes.clear()
+        if first[1:]:
+            crew.share(chain(first, of_a_round()), work)
+        else:
+            work(first)
+        yield from ((request, outcomes[id(request)]) for request in drawn)
 
 
 def _settled(

@@ -1,6 +1,6 @@
 """`fuzz --openapi` beside schemathesis, on three real servers from the registries.
 
-Each tool gets a fresh server. Its findings are sorted into causes by the patterns of
+Each tool gets a fresh server, and schemathesis the time that we took. Their findings are sorted into causes by the patterns of
 `real_apis.toml`, which are model-labelled. `REAL_APIS` names a folder that keeps the servers and
 the results: a result that is there is scored again, and not measured again.
 """
@@ -10,6 +10,7 @@ import os
 import re
 import sys
 import tempfile
+import time
 import tomllib
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -27,7 +28,7 @@ _SERVERS = {"loopback": _servers.loopback, "jupyter": _servers.jupyter, "kinto":
 _EXAMPLES = 20
 
 
-def ours(server: _servers.Running, folder: str) -> tuple[float, list[str]]:
+def ours(server: _servers.Running, folder: str, _seconds: float = 0) -> tuple[float, list[str]]:
     words = ["--openapi", server.description, "--examples", _EXAMPLES, "--report-dir", folder]
     words += [word for glob in server.excluded for word in ("--exclude", glob)]
     words += ["--allow-delete", "--other-methods", "--strict-statuses"]  # its peer's defaults
@@ -55,9 +56,10 @@ def ours(server: _servers.Running, folder: str) -> tuple[float, list[str]]:
     return spent.cpu, findings
 
 
-def theirs(server: _servers.Running, folder: str) -> tuple[float, list[str]]:
+def theirs(server: _servers.Running, folder: str, seconds: float) -> tuple[float, list[str]]:
     report = Path(folder, "junit.xml")
     words = [server.description, "--max-examples", _EXAMPLES, "--continue-on-failure"]
+    words += ["--max-time", round(seconds)]
     words += ["--report", "junit", "--report-junit-path", report]
     if excluded := "|".join(glob.replace("*", ".*") for glob in server.excluded):
         words += ["--exclude-path-regex", f"^({excluded})$"]
@@ -99,13 +101,15 @@ def reached(server: _servers.Running) -> tuple[int, int]:
     return len(chosen.intersection(meant)), len(chosen)
 
 
-def measured(folder: Path, name: str, tool) -> dict:
+def measured(folder: Path, name: str, tool, seconds: float = 0) -> dict:
     kept = folder / f"{name}-{tool.__name__}.json"
     if not kept.exists():
         (reports := kept.with_suffix("")).mkdir(exist_ok=True)
         with _SERVERS[name](folder) as server:
-            cpu, findings = tool(server, str(reports))
+            start = time.monotonic()
+            cpu, findings = tool(server, str(reports), seconds)
             result = {"cpu": cpu, "requests": len(server.log), "findings": findings}
+            result["seconds"] = time.monotonic() - start
             kept.write_text(json.dumps(result | {"reached": reached(server)}, indent=1))
     return json.loads(kept.read_text())
 
@@ -129,19 +133,20 @@ def main() -> None:
         folder = Path(os.environ.get("REAL_APIS", scratch))
         _servers.install(folder)
         for name in _SERVERS:
-            causes = {}
+            causes, seconds = {}, 0.0
             for tool, title in ((ours, "conformance"), (theirs, "schemathesis")):
-                result = measured(folder, name, tool)
+                result = measured(folder, name, tool, seconds)
+                seconds = result["seconds"]
                 found = sorted_out(result["findings"], labels.get(name, []), tool.__name__)
                 true = [each["cause"] for each in found if not each.get("false")]
                 causes[title] = set(true)
                 each_cause = f"{len(true) / max(len(set(true)), 1):.1f}"
                 counts = [len(set(true)), len(found) - len(true), each_cause]
-                costs = [f"{result['requests']:,}", f"{result['cpu']:.0f}"]
+                costs = [f"{result['requests']:,}", f"{seconds:.0f}", f"{result['cpu']:.0f}"]
                 rows.append([name, title, *counts, "{} of {}".format(*result["reached"]), *costs])
             missed += (f"{name}: {each}" for each in causes["schemathesis"] - causes["conformance"])
     heads = ["Server", "Tool", "True causes", "False findings", "Findings a cause"]
-    table("Real APIs, seed 1", [*heads, "Operations reached", "Requests", "CPU s"], rows)
+    table("Real APIs, seed 1", [*heads, "Operations reached", "Requests", "Wall s", "CPU s"], rows)
     print("\nFailed by schemathesis alone:", "; ".join(sorted(missed)) or "nothing")
 
 

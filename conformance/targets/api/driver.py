@@ -178,10 +178,9 @@ class Driver:
         with suppress(WithheldError):
             again = self.service.send(attempt.endpoint, attempt.call)
             verdict = self.service.verdict(attempt.endpoint.operation, again)
-            # A valid one that is now refused may have been half stored.
-            if verdict or (
-                isinstance(again, Response) and not (attempt.is_valid and attempt.call.body)
-            ):
+            # A valid POST that is now refused may have been half stored.
+            is_doubtful = attempt.is_valid and attempt.call.method == "POST" and not verdict
+            if isinstance(again, Response) and not is_doubtful:
                 attempt.answer = again
 
     def note(self, attempt: Attempt) -> Attempt:

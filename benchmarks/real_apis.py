@@ -1,8 +1,8 @@
 """`fuzz --openapi` beside schemathesis, on three real servers from the registries.
 
-Each tool gets a fresh server, and schemathesis the time that we took. Their findings are sorted into causes by the patterns of
-`real_apis.toml`, which are model-labelled. `REAL_APIS` names a folder that keeps the servers and
-the results: a result that is there is scored again, and not measured again.
+Each tool gets a fresh server, and schemathesis the time that we took. The findings are sorted into
+causes by the patterns of `real_apis.toml`, which are model-labelled. `REAL_APIS` names a folder
+that keeps the servers and the results: a result that is there is scored again, and not measured.
 """
 
 import json

@@ -16,7 +16,7 @@ from conformance.openapi.operation import Operation
 from conformance.openapi.resources import shape
 from conformance.phases.http.failures import crashed, shown_by
 from conformance.scenario import Step
-from conformance.targets.api.driver import MADE_UP
+from conformance.targets.api.driver import HALF_WRITTEN, MADE_UP, SPOILT
 from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.api.resources import Attempt
 from conformance.targets.api.service import Service
@@ -156,6 +156,6 @@ def _roots(operation: Operation, occasion: str) -> list[str]:
     An id is looked up by the code of its own type, or by code that like operations share.
     """
     if occasion != MADE_UP:
-        return [occasion or operation.label]
+        return [HALF_WRITTEN if occasion == SPOILT else occasion or operation.label]
     path = shape(operation.path)
     return [f"{occasion} {path}", f"{occasion} {operation.method} {path.rpartition('/')[2]}"]

@@ -14,7 +14,7 @@ from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import ResourceType
 from conformance.phases.api.hearing import Hearing
-from conformance.phases.api.marks import Marked, marked_attempts, shows
+from conformance.phases.api.marks import Marked, marked_attempts, own_marks, shows
 from conformance.phases.api.probes import PROBES
 from conformance.phases.api.second_user import SecondUser
 from conformance.scenario import Step
@@ -22,6 +22,7 @@ from conformance.targets.api.conditions import DEMANDED, FAILED
 from conformance.targets.api.driver import Driver
 from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.api.resources import GONE, Attempt, Resource
+from conformance.targets.api.views import Viewer
 from conformance.targets.http.wire import SAFE_METHODS, Call, Response
 
 _HINT = (
@@ -124,10 +125,19 @@ class Isolation:
                         for _ in self._driver.creations.polls(attempt):
                             if self._driver.creations.is_there(made) is not False:
                                 break
-                        return Marked(made, marks)
+                        return Marked(made, marks or self._own_marks(made))
                     if attempt.accepted:
                         break
         return None
+
+    def _own_marks(self, resource: Resource) -> frozenset[str]:
+        """Of one that holds no text of ours: what sets it apart from a twin."""
+        twin = self._driver.make(resource.kind) if resource.kind.readers else None
+        if twin is None:
+            return frozenset()
+        mine, theirs = (Viewer(self._driver).own(each) for each in (resource, twin))
+        self._driver.discard_if_spare(twin)
+        return own_marks(resource, mine and mine.document, twin, theirs and theirs.document)
 
     def _rehomed(self, operation: Operation, resource: Resource) -> Resource | None:
         """Its id, under a parent of the second user's."""

@@ -68,7 +68,8 @@ class Controls:
         endpoint.why_not = self._search(endpoint, body)
         may_be_bare = body and operation.body and not operation.body.required
         for other in endpoint.bodies[1:] if endpoint.why_not else ():
-            endpoint.why_not = endpoint.why_not and self._search(endpoint, other)
+            if endpoint.why_not and not self._search(endpoint, other):
+                endpoint.why_not = ""
         if endpoint.why_not and may_be_bare and not self._search(endpoint, None):
             self._prepared[endpoint.bodies[0]], endpoint.why_not = endpoint.why_not, ""
         is_put_off = endpoint.why_not and self._is_late()
@@ -211,7 +212,9 @@ class Controls:
         patience, guess = dict(_PATIENCE), 0
         while all(patience.values()) and not (refusals and self._is_late()):
             if may_guess and endpoint.parameters:
-                endpoint.arguments = endpoint.parameters.guess(guess % _GUESSES)
+                is_last = guess % _GUESSES == _GUESSES - 1
+                also = self._naming_parameters(operation) if is_last else ()
+                endpoint.arguments = endpoint.parameters.guess(guess % _GUESSES, also)
             text = write(document) if body else None
             step = Step(operation.label, body.entry if body else None, text, creates)
             names = {member_of(steps) for steps, _ in leaves(document)} if renew else ()
@@ -249,6 +252,11 @@ class Controls:
             return why_withheld or NEEDS_FLAG
         return self._why_not(endpoint, refusals)
 
+    def _naming_parameters(self, operation: Operation) -> list[str]:
+        """Those that name something which the run can make: one of them may be needed after all."""
+        kinds = {p.name: self.driver.graph.referred_to(p.name) for p in operation.parameters}
+        return [name for name, kind in kinds.items() if kind and self.driver.shared(kind)]
+
     def _documents(self, body: Body | None) -> Iterator[tuple[Json, bool]]:
         """Each with whether its values are to be made unused ones."""
         if body is None:
@@ -257,16 +265,38 @@ class Controls:
         examples = [fit(each, choices=choices)[0] for each in body.content.examples[:4]]
         given = (each for each in (body.plainest, *examples) if each is not ABSENT)
         likely = list(filter(body.is_acceptable, given))
+        referred_to, by_bare_names = (
+            self.driver.graph.referred_to,
+            self.driver.references.by_bare_names,
+        )
+        bare = [value for steps, value in leaves(body.plainest) if referred_to(member_of(steps))]
+        if int in map(type, bare):  # as it stands, `"project": 1` may well name another's
+            by_bare_names.add(body)
+            yield from ((each, False) for each in likely[:1])
+            by_bare_names.discard(body)
         yield from ((each, False) for each in likely)
-        if any(self.driver.graph.referred_to(member_of(s)) for s, _ in leaves(body.plainest)):
-            self.driver.references.by_bare_names.add(body)
+        if bare:
+            by_bare_names.add(body)
             yield from ((each, False) for each in likely[:1])
         yield from ((each, True) for each in likely[:2])
         yield from self._with_other_references(body, likely[:1])
         yield from ((each, False) for first in likely[:1] for each in in_order(body, first))
         hinted = _with_examples(body)
         yield from ((each, renew) for each in hinted for renew in (False, True))
+        yield from self._with_optional_members(body)
         yield from ((each, False) for each in body.samples(_SAMPLES))
+
+    def _with_optional_members(self, body: Body) -> Iterator[tuple[Json, bool]]:
+        """A description may call optional what is needed: most often a parent, or else all."""
+        by_bare_names, graph = self.driver.references.by_bare_names, self.driver.graph
+        full = {name: value for name, value in body.fullest.items() if value is not ABSENT}
+        parents = {name: value for name, value in full.items() if graph.referred_to(name)}
+        was_bare = body in by_bare_names
+        by_bare_names.update([body] if parents else ())
+        for members in (parents, full) if isinstance(body.plainest, dict) else ():
+            if members and body.is_acceptable(document := members | body.plainest):
+                yield from ((document, renew) for renew in (False, True))
+        by_bare_names.difference_update(() if was_bare else [body])
 
     def _with_other_references(self, body: Body, likely: list[Json]) -> Iterator[tuple[Json, bool]]:
         """An `author_id` may be the id of a user. Each type is tried, until one works."""

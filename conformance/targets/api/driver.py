@@ -43,7 +43,8 @@ from conformance.targets.http.guard import WithheldError
 from conformance.targets.http.wire import SAFE_METHODS, Response
 
 _NO_BODY, MADE_UP = "The request has no document.", "An id in the request names nothing."
-_HALF_WRITTEN = "An update of this resource has crashed before, and may have left it unusable."
+HALF_WRITTEN = "An update of this resource has crashed before, and may have left it unusable."
+SPOILT = "This resource has taken an invalid value before, which may have left it unusable."
 _CLASHES = (409, 423)
 _FAILURES = 4  # in a row, after which a type is no longer made
 
@@ -406,7 +407,7 @@ class Driver:
         subject, operation = attempt.subject, attempt.endpoint.operation
         is_update = subject and subject.is_ours and operation in subject.kind.updaters
         if subject and is_update and isinstance(attempt.answer, Crash):
-            subject.is_spoilt = subject.has_crashed = True
+            subject.is_spoilt, subject.damage = True, HALF_WRITTEN
 
     def _note_deletion(self, attempt: Attempt) -> None:
         subject, operation = attempt.subject, attempt.endpoint.operation
@@ -421,7 +422,7 @@ class Driver:
         if attempt.is_valid or attempt.step.entry == PARAMETERS:
             return
         if written and written.kind is self.graph.written_by(attempt.endpoint.operation):
-            written.is_spoilt = written.is_ours
+            written.is_spoilt, written.damage = written.is_ours, written.damage or SPOILT
             if written.id_member:
                 self.service.taint.ids.add((written.id_member, str(written.id)))
                 return
@@ -433,4 +434,4 @@ def _occasion(attempt: Attempt, *, is_bare: bool) -> str:
         return _NO_BODY
     if not attempt.is_real:
         return MADE_UP
-    return _HALF_WRITTEN if attempt.subject and attempt.subject.has_crashed else ""
+    return attempt.subject.damage if attempt.subject and attempt.subject.is_ours else ""

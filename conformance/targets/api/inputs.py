@@ -1,6 +1,6 @@
 """The inputs of an operation, each a contract: its parameters, and its body in each media type."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
@@ -13,6 +13,7 @@ from conformance.document.values import ABSENT, Json
 from conformance.document.write import write
 from conformance.generate.cases import Generator
 from conformance.generate.labels import ruling
+from conformance.generate.specimens import Specimens
 from conformance.openapi import encoding
 from conformance.openapi.bundling import fragment_of
 from conformance.openapi.description import Description
@@ -50,6 +51,7 @@ PARAMETERS = "#/parameters"
 
 _FIRST_CASES = 60
 _OF_TYPE = ("type", "anyOf", "oneOf")
+_MOST_MEMBERS = 30
 _DRAWS = 24
 _LIKELY = (1, "1")  # the first row of most tables
 _SIZES = (2, 5, 5, 10, 10, 20, 20, 40)
@@ -195,11 +197,11 @@ class Parameters(Input):
         self.contract.envelope = 2
         self.by_place: dict[Steps, Parameter] = {(p.location, p.name): p for p in parameters}
 
-    def guess(self, number: int) -> Json:
-        """Values for those that are required. Later guesses add the examples of the others."""
+    def guess(self, number: int, also: Collection[str] = ()) -> Json:
+        """Values for those that are required, and `also`. Later guesses add others' examples."""
         document: Json = {str(location): {} for location, _ in self.by_place}
         for steps, parameter in self.by_place.items():
-            if parameter.required:
+            if parameter.required or parameter.name in also:
                 values = list(islice(self._values(steps, parameter), number + 1)) or [1]
                 document = with_value(document, steps, values[-1])
             elif number >= 2 and parameter.examples:
@@ -302,6 +304,16 @@ class Body(Input):
             is_object = any("object" in (node.types or ()) or node.properties for node in nodes)
             if is_object and encoding.has_no_spelling(field, {}):
                 yield field
+
+    @cached_property
+    def fullest(self) -> dict[str, Json]:
+        """A plain value for each declared member: not null, if it may have another."""
+        specimens, members = Specimens(self.contract), {}
+        for node in self.branches_at(()):
+            for name, member in islice(node.properties.items(), _MOST_MEMBERS):
+                values = (each.value for each in specimens.of((member,)) if each.value is not None)
+                members[name] = next((each for each in values if each != ""), ABSENT)
+        return members
 
     def is_file(self, name: str) -> bool:
         is_binary = self._of_part(name, "format") == "binary"

@@ -45,6 +45,8 @@ class References:
             is_usual = own is usual or (ABSENT not in (own, usual) and same(own, usual))
             real = self._given.get(each.name, attempt.values.get(needs.get(steps, ""), ABSENT))
             nodes = parameters.nodes_at(steps) if parameters else []
+            if real is ABSENT and is_usual and own is not ABSENT and not each.required:
+                real = self._real_id(attempt, each.name)
             if real is ABSENT:
                 attempt.is_real &= is_usual or steps not in needs
                 is_key = is_request_key(each.name) and own is not ABSENT
@@ -60,6 +62,13 @@ class References:
             arguments = arguments if real is own else with_value(arguments, steps, real)
         return arguments
 
+    def _real_id(self, attempt: Attempt, name: str) -> Json:
+        """For an optional parameter that the control has needed, such as `?project=`."""
+        kind = self._graph.referred_to(name)
+        found = self._shared(kind) if kind else None
+        attempt.parents += [found] if found else []
+        return found.id if found else ABSENT
+
     def in_body(self, attempt: Attempt, body: Body, steps: Steps, value: Json) -> Json:
         """The id of the resource that a member names. None if it names none."""
         graph, operation, name = self._graph, attempt.endpoint.operation, member_of(steps)
@@ -68,7 +77,11 @@ class References:
         if words(name) == ["id"] and holder and holder is not own:
             name = f"{member_of(steps[:-1])}_id"  # as in `"customer": {"id": 7}`
         is_about_it = own is not None and own is graph.subject(operation)
-        if is_about_it and len(steps) < 3 and words(name) in (["id"], words(needs[-1].name)):
+        shown_as = attempt.subject.id_member if attempt.subject else None
+        is_its_id = is_about_it and words(name) in (["id"], words(needs[-1].name))
+        # A body may have to repeat the key of the path, and any other value would rename it.
+        is_its_key = is_about_it and name == shown_as and value == value_at(body.plainest, steps)
+        if (is_its_id or is_its_key) and len(steps) < 3:
             named = value_at(attempt.arguments, (needs[-1].location, needs[-1].name))
             return None if named is ABSENT else named
         kind = graph.referred_to(name)

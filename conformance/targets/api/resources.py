@@ -52,7 +52,7 @@ class Resource:
     is_claim: bool = False  # its id was vacant, and a write there was not refused
     is_deleted: bool = False
     is_spoilt: bool = False  # it holds what should have been refused
-    has_crashed: bool = False  # on an update, which may have been stored all the same
+    damage: str = ""  # why a request about it may crash, whatever that holds
 
     @property
     def id(self) -> Json:

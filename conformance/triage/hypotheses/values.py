@@ -126,10 +126,10 @@ class Table:
         alike = [each for each in self._others if self._class_of(each.value) == key]
         values, branches = [value, *(v for _, v in alike)], kind_of(value, self._judges)[1]
         nodes = conjuncts([*self._judges, *branches])
+        if key in ("any", "kind") and all(each is None for each in values):
+            return refused(mistakes.NULL)
         if key == "any":
             return ANY_VALUE
-        if key == "kind" and all(each is None for each in values):
-            return refused(mistakes.NULL)
         if key == "kind":
             return BRANCH if branches else _TYPE
         if key == "most":

@@ -3,6 +3,7 @@
 import json
 from itertools import count
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -86,6 +87,27 @@ class Shelves(Api):
     def check(self, keys=KEYS, **flags):
         usual = {"allow_delete": True, "only": PROBES, "report_dir": "reports"}
         return self.fuzz(auth=keyed(*keys), **usual | flags)
+
+
+class Plain(Shelves):
+    """Its control is `{}`, and so holds no text of ours. The server may stamp each row."""
+
+    def __init__(self, leak, takes, **more):
+        super().__init__(leak, **more)
+        self.add("POST /shelves", self.create, takes, having("id", id=TEXT), 201)
+        self.is_stamped = not takes["properties"]
+
+    def create(self, request):
+        row = super().create(request)
+        row |= {"made": str(uuid4())} if self.is_stamped else {"kind": "shelf"}
+        return row
+
+
+@pytest.mark.parametrize("takes", [having(note=TEXT), having()])
+def test_a_resource_is_known_by_an_optional_text_or_by_what_the_server_gives_it(takes):
+    flags = {"include": ["/shelves", "/shelves/{shelf}"], "exclude": ["PUT"]}
+    assert codes(Plain("read", takes).check(**flags)) == ["other-user-reads"]
+    assert set(isolation(Plain("", takes, has_own_ids=True).check(**flags)).values()) == {"pass"}
 
 
 def test_users_who_are_kept_apart_pass_and_nothing_is_left():

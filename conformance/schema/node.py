@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field
 
-from conformance.document.values import Json, Number
+from conformance.document.values import TYPES, Json, Number, type_of
 from conformance.regex.dialects import Foreign
 from conformance.schema import keywords
 
@@ -165,3 +165,16 @@ def copied_graph(root: Node) -> dict[Node, Node]:
             elif held:
                 setattr(node, name, copies[held])
     return copies
+
+
+def types_of(node: Node, seen: frozenset[Node] = frozenset()) -> set[str]:
+    """The JSON types that a subschema may allow."""
+    allowed = set(TYPES)
+    for each in conjuncts([node]) if node not in seen else ():
+        if each.types is not None:
+            allowed &= {"number" if name == "integer" else name for name in each.types}
+        for listed in filter(None, (each.enum, each.const)):
+            allowed &= set(map(type_of, listed))
+        for union in filter(None, (each.any_of, each.one_of)):
+            allowed &= {kind for branch in union for kind in types_of(branch, seen | {node})}
+    return allowed

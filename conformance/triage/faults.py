@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeAlias
 from conformance.case import Case
 from conformance.document.canonical import to_binary64
 from conformance.document.pointer import Steps, at
-from conformance.document.values import TYPES, Json, Number, map_numbers, type_of
+from conformance.document.values import Json, Number, map_numbers, type_of
 from conformance.document.write import excerpt, write
 from conformance.schema import assertions
 from conformance.schema.evaluate import Outcome, evaluate, violations
-from conformance.schema.node import Node, conjuncts
+from conformance.schema.node import Node, conjuncts, types_of
 from conformance.triage.group import root
 
 INSIDE = "inside"  # stands for all that is asked of the contents of an object or an array
@@ -100,19 +100,6 @@ def _without_null(node: Node) -> Node:
     """The model of an update often has the members of the creation's, each "or null"."""
     rest = [each for each in (*node.any_of, *node.one_of) if types_of(each) != {"null"}]
     return rest[0] if len(rest) == 1 and not node.types else node
-
-
-def types_of(node: Node, seen: frozenset[Node] = frozenset()) -> set[str]:
-    """The JSON types that a subschema may allow."""
-    allowed = set(TYPES)
-    for each in conjuncts([node]) if node not in seen else ():
-        if each.types is not None:
-            allowed &= {"number" if name == "integer" else name for name in each.types}
-        for listed in filter(None, (each.enum, each.const)):
-            allowed &= set(map(type_of, listed))
-        for union in filter(None, (each.any_of, each.one_of)):
-            allowed &= {kind for branch in union for kind in types_of(branch, seen | {node})}
-    return allowed
 
 
 def _flushed(number: Number) -> Number:

@@ -1,9 +1,7 @@
 """What tells one crash from another: its stack frame if it has one, and else what sets it off."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from pathlib import PurePath
 
 from msgspec.structs import replace
 
@@ -12,6 +10,7 @@ from conformance.codes import code_named
 from conformance.document.values import ABSENT
 from conformance.generate.mistakes import PLAIN
 from conformance.invariants.check import Failure, Symptom
+from conformance.invariants.frames import frame_of
 from conformance.schema.verdict import Expect
 from conformance.triage.answers import RightAnswers, Wrong
 from conformance.triage.experiments import Experiments
@@ -21,8 +20,6 @@ from conformance.triage.hypotheses.cover import cover, divided
 from conformance.triage.hypotheses.refusals import Refusals
 from conformance.triage.shrink import BREAKDOWNS
 
-_PYTHON_FRAME = re.compile(r'File "([^"\n]{1,300})", line ([0-9]+)')
-_OTHER_FRAME = re.compile(r"([\w-]{1,80}\.(?:[cm]?js|ts|go|java|kt|rs|rb|cs|php)):([0-9]+)")
 _MOST_KINDS = 4  # of near miss that crash alike; more show that refusing is what crashes
 
 
@@ -33,9 +30,11 @@ def of_crashes(
     experiments = experiments if experiments and experiments.is_deployed else None
     crashes = [Wrong(each, right.contract) for each in failures if each.symptom in BREAKDOWNS]
     parts: list[Group] = []
-    for alike in by_key(crashes, lambda each: (each.failure.diagnosis.name, _frame(each.failure))):
+    for alike in by_key(
+        crashes, lambda each: (each.failure.diagnosis.name, frame_of(each.failure))
+    ):
         failure = alike[0].failure
-        name, frame = failure.diagnosis.name, _frame(failure)
+        name, frame = failure.diagnosis.name, frame_of(failure)
         if frame or (len(alike) > _MOST_KINDS and not right.accepted):
             parts.append(grouped((each.failure for each in alike), roots=[root((name, *frame))]))
         else:
@@ -59,15 +58,6 @@ def _by_page(crashes: list[Wrong], name: str, refusals: Refusals) -> Iterator[Gr
         apart = ("apart",) if usual and alike[0].failure.place not in usual else ()
         for part in _by_trigger(alike, refusals):
             yield replace(part, roots=tuple(root(name, each, *apart) for each in part.roots))
-
-
-def _frame(crash: Failure) -> tuple[str, ...]:
-    """The innermost of a stack trace. A stack that overflows does so at any of its lines."""
-    frames = _PYTHON_FRAME.findall(crash.got)[::-1] or _OTHER_FRAME.findall(crash.got)
-    if crash.symptom is Symptom.HUNG or not frames:
-        return ()
-    is_recursive = max(Counter(frames).values()) > 2
-    return ("",) if is_recursive else (PurePath(frames[0][0]).name, frames[0][1])
 
 
 def _by_trigger(crashes: list[Wrong], refusals: Refusals) -> list[Group]:
@@ -129,7 +119,7 @@ def _joined(parts: list[Group]) -> Group:
     failures = [each for part in parts for each in part.failures]
     failures.sort(key=lambda each: each.case.expect is not Expect.ACCEPT)
     shown, diagnosis = failures[0], failures[0].diagnosis
-    if not (_frame(shown) or shown.symptom is Symptom.HUNG):
+    if not (frame_of(shown) or shown.symptom is Symptom.HUNG):
         diagnosis = replace(diagnosis, message=f"{diagnosis.message}, on {_trigger(shown)}")
     chief = next(part for part in parts if any(each is shown for each in part.failures))
     roots = tuple(sorted({each for part in parts for each in part.roots}))

@@ -17,8 +17,9 @@ from conformance.generate.strings.mistakes import LENGTH_UNIT, LINE_BREAK, UNICO
 from conformance.invariants.decimals import BARE_NUMBER
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.probed import accepted
+from conformance.schema.node import types_of
 from conformance.triage.answers import Answer
-from conformance.triage.faults import OF_THE_VALUE, UNIONS, types_of
+from conformance.triage.faults import OF_THE_VALUE, UNIONS
 from conformance.triage.hypotheses.cover import cause
 
 _REACH = 24  # characters at each end of a string that are searched for a valid part

@@ -82,9 +82,7 @@ class Refusals:
         self._found: dict[Hashable, Blame] = {}
         self._tables: dict[Judges, values.Table] = {}
         self._refuted: dict[Hashable, bool] = {}
-        self.is_deployed = bool(
-            experiments and experiments.is_deployed
-        )  # each operation has its own copies
+        self.is_deployed = bool(experiments and experiments.is_deployed)
 
     def hypotheses(self, answers: list[Wrong]) -> list[Hypothesis]:
         reduced: dict[Wrong, tuple[Blame, Culprit]] = {}
@@ -170,10 +168,8 @@ class Refusals:
         if any(each.failure.symptom is not Symptom.REFUSED for each in blamed):
             # A crash is the same wherever that very value sets it off.
             odd = (c for a, c in culprits.items() if a.case.mistake not in values.ORDINARY)
-            found.roots = [
-                *blame.roots,
-                *(root(write(o.value(at[0]))) for o, at in odd if at[0] in o.nodes),
-            ]
+            triggers = (small.value(at[0]) for small, at in odd if at[0] in small.nodes)
+            found.roots = [*blame.roots, *map(root, map(write, triggers))]
         elif code == values.VALID_VALUE.code != name:
             found.roots = [*blame.roots, root(name)]
         return found
@@ -222,21 +218,17 @@ class Refusals:
         return values.Table(judges, list(taken.values()), tried)
 
     def _of_values(self, some: values.Refused, culprit: Culprit, name: Name) -> Blame:
-        judges, value = (
-            _judges(culprit.outline, where := culprit.places[0]),
-            culprit.outline.value(where),
-        )
-        is_habit, demands = not code_named(some.diagnosis.code).is_local, content(judges)
-        has_copies = self.is_deployed  # so that the blame does not keep all the evidence alive
+        small, (where,) = culprit
+        judges, value = _judges(small, where), small.value(where)
+        is_habit, has_copies = not code_named(some.diagnosis.code).is_local, self.is_deployed
 
         def is_at(outline: Outline, steps: Steps) -> bool:
+            """Each operation of a service has its own copy of a subschema."""
             if _is_judged(outline, steps, judges):
                 return some.has(outline.value(steps))
-            is_like = has_copies and (is_habit or steps[-2:] == where[-2:])
-            is_like = (
-                is_like and type(mine := outline.value(steps)) is type(value) and some.has(mine)
-            )
-            return is_like and content(_judges(outline, steps)) == demands
+            mine, is_like = outline.value(steps), is_habit or steps[-2:] == where[-2:]
+            is_like = has_copies and is_like and type(mine) is type(value) and some.has(mine)
+            return is_like and content(_judges(outline, steps)) == content(judges)
 
         diagnosis, (_, branches) = some.diagnosis, values.kind_of(value, judges)
         is_total = diagnosis is values.ANY_VALUE

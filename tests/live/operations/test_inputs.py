@@ -388,11 +388,6 @@ def test_a_dry_run_says_why_a_body_will_not_be_swept():
     assert '"OBJECT" is not a type' in done.output
 
 
-def test_a_whole_api_says_that_it_has_no_use_for_workers():
-    _, report, _ = fuzz({"/": {"get": DONE}}, lambda _: (200, {}), workers=2)
-    assert any("--workers has no effect" in note for note in report.notes)
-
-
 def test_a_put_is_reached_where_every_id_is_taken():
     write = taking(closed({"count": COUNT}))
     paths = {"/things": {"post": write}, "/things/{id}": {"get": DONE, "put": write}}

@@ -85,9 +85,7 @@ def test_an_array_in_another_order_is_no_side_effect(after, changed):
 
 def test_the_state_machine_chooses_the_same_lives_for_one_seed():
     moves = Moves([Step("POST /a")], [Step("PATCH /a")], deletions=[Step("DELETE /a")])
-    first, second = [], []
-    for lives in (first, second):
-        search(moves, 1, 8, lives.append)
+    first, second = search(moves, 1, 8), search(moves, 1, 8)
     assert first == second
     assert {step.operation for steps in first for step in steps} == {
         "POST /a",

@@ -17,6 +17,7 @@ from conformance.results import Finding
 from conformance.triage import Triage
 from conformance.triage.evidence import Replay
 from conformance.triage.experiments import MOST_EXPERIMENTS, Experiments
+from conformance.triage.explain import explain
 from conformance.triage.group import Group, grouped, identities
 from conformance.triage.hypotheses.refusals import UNSTATED_RULE
 from conformance.triage.neighbours import neighbours
@@ -111,13 +112,14 @@ class Findings:
 
     def _shown(self, group: Group, example: Counterexample) -> Finding:
         task = self._task
+        assert task.terms
         if example.alone is False and not task.target.is_deployed and self._effort.histories:
             self._effort.histories -= 1
             self._effort.restarts = max(self._effort.restarts, 0) + RESTARTS + 1
             example = replace(example, earlier=self._triage.history(example, self._evidence))
         if task.job.config.record and not any(each.origin.is_recorded for each in group.failures):
             self._keep(group, example)
-        finding = self._triage.finding(group, example, task.command)
+        finding = explain(group, example, task.terms, task.command)
         may_want_data = task.target.is_deployed and example.failure.symptom is Symptom.REFUSED
         return replace(
             finding,

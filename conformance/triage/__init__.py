@@ -13,11 +13,9 @@ from conformance.clusters import by_key
 from conformance.invariants.check import Failure, Symptom, Unjudged
 from conformance.invariants.duplicates import GETS_THROUGH
 from conformance.invariants.terms import Terms
-from conformance.results import Finding
 from conformance.triage.answers import RightAnswers
 from conformance.triage.evidence import Evidence
 from conformance.triage.experiments import Experiments
-from conformance.triage.explain import explain
 from conformance.triage.group import Group, group, is_aimed
 from conformance.triage.hypotheses import Inquiry, Known
 from conformance.triage.shrink import Counterexample, Reducer, confirmed
@@ -85,11 +83,6 @@ class Triage:
         if failure and shrink and self._shrinker and not _is_interop(failure):
             return self._shrinker.example(found, failure)
         return Counterexample(failure) if failure else None
-
-    def finding(
-        self, found: Group, example: Counterexample, command: Callable[[str | None], str]
-    ) -> Finding:
-        return explain(found, example, self._terms, command)
 
     def history(self, example: Counterexample, evidence: Evidence) -> list[Case]:
         """The few earlier documents without which an example does not fail, if there are such."""

@@ -23,6 +23,7 @@ from conformance.targets.base import Crash, Identity, Reply
 from conformance.triage import Triage
 from conformance.triage.evidence import Evidence
 from conformance.triage.experiments import Experiments
+from conformance.triage.explain import explain
 from conformance.triage.neighbours import neighbours
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
@@ -94,7 +95,7 @@ class Bench:
 
     def results(self):
         for group in self.groups():
-            finding = self.triage.finding(group, self.triage.example(group), str)
+            finding = explain(group, self.triage.example(group), self.terms, str)
             yield Result("t", str(id(self)), "#", group.invariant, Status.FAIL, 1, (finding,))
 
 

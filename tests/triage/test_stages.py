@@ -11,6 +11,7 @@ from conformance.invariants.check import observed
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.triage import Triage
 from conformance.triage.experiments import Experiments
+from conformance.triage.explain import explain
 from conformance.triage.group import group, grouped
 from conformance.triage.shrink import Counterexample
 from tests.triage.kit import TEXT, WHOLE, Bench, causes, holds, like, record
@@ -109,7 +110,7 @@ def test_shrinking_does_not_slip_into_another_refusal():
 def test_a_finding_gives_the_schemas_reason_and_the_tolerance_that_would_allow_it():
     bench = Bench(record(a=FLAG), like(record(a={"type": ["boolean", "null"]})))
     (found,) = bench.groups()
-    finding = bench.triage.finding(found, bench.triage.example(found), lambda case: f"run {case}")
+    finding = explain(found, bench.triage.example(found), bench.terms, lambda case: f"run {case}")
     assert finding.expected == "refused: null is not of type boolean"
     assert finding.hint.endswith("pass --tolerate null-as-absent.")
     assert (finding.reproduce, finding.value) == (f"run {finding.id}", "null")
@@ -119,7 +120,7 @@ def test_a_failure_that_does_not_show_alone_is_reproduced_by_the_whole_run():
     bench = Bench(COUNT, like(WHOLE))
     (found,) = bench.groups()
     example = Counterexample(found.failures[0], alone=False)
-    finding = bench.triage.finding(found, example, lambda case: f"run {case}")
+    finding = explain(found, example, bench.terms, lambda case: f"run {case}")
     assert finding.reproduce == "run None"
     assert "depends on earlier ones" in finding.hint
 

@@ -117,7 +117,8 @@ def _task(
     command: Reproducer,
 ) -> Task:
     job, target = scripts.job, OperationTarget(scripts, operation, chosen)
-    if job.is_whole and (swept := [n for n, each in enumerate(phases) if each.name == "sweep"]):
+    is_whole = job.is_whole or "*" in job.config.only
+    if is_whole and (swept := [n for n, each in enumerate(phases) if each.name == "sweep"]):
         more = Phase("closer look", target.closer_look), Phase("overwrites", target.overwrites)
         phases[swept[0] + 1 : swept[0] + 1] = more
     phases = [replace(each, run=partial(target.if_reached, each)) for each in phases]

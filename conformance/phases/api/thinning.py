@@ -70,7 +70,7 @@ class ThinSweep:
     def __init__(
         self, shared: Thinning, chosen: Input, owner: Callable[[Steps], Hashable], task: Task
     ) -> None:
-        self.has_news = False
+        self.has_news = True  # it is the first to have some member
         self._shared = shared
         self._input = chosen
         self._owner = owner
@@ -81,7 +81,7 @@ class ThinSweep:
 
     def sweep(self, cases: Iterable[Case]) -> Iterator[Case]:
         sent: Counter[Hashable] = Counter()
-        self._put_off.clear()
+        self.has_news, self._put_off = False, []
         for case in cases:
             keys = self._keys(case)
             if self._is_first(case, keys) or self._is_vital(case):

@@ -31,6 +31,11 @@ def test_a_body_is_swept_in_full_once():
     assert any("with the same member" in note for note in run.notes)
 
 
+def test_every_case_can_be_asked_for():
+    (table := Table("create read replace")).fuzz(only=["*"])
+    assert writes(table)["PUT"] > 0.9 * writes(table)["POST"] - 100 > 0
+
+
 def test_an_operation_that_is_alone_gets_all_of_it():
     alone, beside = Table("read replace"), Table("create read replace")
     alone.fuzz(allow_write=["PUT"])

@@ -314,7 +314,10 @@ class OperationSession:
                 return _OPEN
         if not self._input.is_acceptable(label.value):
             return refusal  # a rule leaves it open
-        return self._excused(self._excuses.of(label.value)) or refusal
+        if not (reason := self._excuses.known(label.value)):
+            with self._client.crew.alone():  # what one worker finds out, the next goes by
+                reason = self._excuses.of(label.value)
+        return self._excused(reason) or refusal
 
     def excuses(self, text: str, blamed: str | None) -> bool:
         """Of a refusal that has been recorded, by what has been learnt since."""

@@ -186,6 +186,15 @@ def test_workers_keep_to_their_own_resources(flags, found):
     assert table.rows == table.theirs
 
 
+def test_workers_do_not_blame_a_member_that_must_name_something():
+    def order(request):
+        time.sleep(0.002)
+        return {} if request.sent["item"] == "a" else (400, {})
+
+    served = Api().add("POST /orders", order, having("item", item=TEXT | {"minLength": 1}))
+    assert codes(served.fuzz(workers=8)) == []
+
+
 def test_an_error_in_one_worker_ends_them_all():
     crew, done = Crew(3), []
 

@@ -34,6 +34,8 @@ def to_binary64(number: Number) -> Number:
 
 def fits_binary64(number: Number) -> bool:
     """Whether the number comes back from binary64 with the same value, as 0.1 does."""
+    if type(number) is Decimal and repr(float(text := str(number))) == text:
+        return True
     return -INFINITE < number < INFINITE and to_binary64(number) == number
 
 

@@ -1,10 +1,14 @@
 """Where two JSON values differ."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
 from conformance.document.pointer import Steps, pointer
 from conformance.document.values import ABSENT, Json, identity, is_number
+
+# Most values are of these types and unchanged, and need no call of their own.
+_SCALARS = frozenset((str, int, Decimal, bool))
 
 
 class Difference(NamedTuple):
@@ -21,7 +25,7 @@ def differences(sent: Json, got: Json, steps: Steps = ()) -> Iterator[Difference
     elif kind is dict:
         for name, member in sent.items():
             other = got.get(name, ABSENT)
-            if type(member) is not str or member != other:  # most members end here
+            if type(member) not in _SCALARS or type(other) is not type(member) or member != other:
                 yield from differences(member, other, (*steps, name))
         for name, member in got.items():
             if name not in sent:
@@ -39,6 +43,7 @@ def _in_items(sent: list[Json], got: list[Json], steps: Steps) -> list[Differenc
     inside = [
         difference
         for index, (mine, theirs) in enumerate(zip(sent, got, strict=True))
+        if type(mine) not in _SCALARS or type(theirs) is not type(mine) or mine != theirs
         for difference in differences(mine, theirs, (*steps, index))
     ]
     unlike = {int(difference.steps[len(steps)]) for difference in inside}

@@ -106,7 +106,8 @@ def exact_decimal(text: str) -> Decimal:
 
 
 def _fraction_or_exponent(text: str) -> Decimal:
-    if len(text) < 20 and "e" not in text and "E" not in text:
+    is_short = len(text) < 20 or len(text) <= limits.current().max_number_digits
+    if is_short and "e" not in text and "E" not in text:
         return Decimal(text)
     number = exact_decimal(text)
     # `1e0` must not pass for `1`, which draft 4 tells from it.
@@ -158,7 +159,7 @@ def _is_deeper(text: str, most: int) -> bool:
     if text.count("[") + text.count("{") <= most:
         return False
     # A text that is far too deep shows it early.
-    for part in (text[: 20 * most], text):
+    for part in dict.fromkeys((text[: 20 * most], text)):
         brackets = _NOT_BRACKETS.sub("", part)
         if max(accumulate(map(_DEEPER.get, brackets, repeat(0))), default=0) > most:
             return True

@@ -61,7 +61,9 @@ def printable(text: str) -> str:
 
 def _number(number: Number) -> str:
     exact = Decimal(number)
-    return f"{exact:f}" if -20 < exact.adjusted() < 0 else str(exact)
+    if "E-" not in (text := str(exact)):
+        return text
+    return f"{exact:f}" if -20 < exact.adjusted() < 0 else text
 
 
 def _spell(value: Json, quote: Callable[[str], str]) -> str:

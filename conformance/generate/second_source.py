@@ -8,6 +8,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 
 import hypothesis
 
@@ -40,8 +41,7 @@ def grafts(contract: Contract, host: Json, choices: Choices) -> Iterator[Json]:
     if not places:
         return
     steps, node = pick(choices, places)
-    schema = json.loads(write(flatten(node, _bound_numbers)))
-    schema["$schema"] = "http://json-schema.org/draft-07/schema#"
+    schema = write(flatten(node, _bound_numbers))
     try:
         values = _values(schema, choices)
     except Exception as error:
@@ -53,16 +53,23 @@ def grafts(contract: Contract, host: Json, choices: Choices) -> Iterator[Json]:
         yield replaced(host, steps, parse(json.dumps(value)))
 
 
-def _values(schema: Json, choices: Choices) -> list[object]:
+@lru_cache(maxsize=256)
+def _strategy(schema: str) -> hypothesis.strategies.SearchStrategy[object]:
+    """The entry points of one file have many subschemas in common."""
+    from hypothesis_jsonschema import from_schema  # the import alone writes to the storage
+
+    return from_schema(json.loads(schema) | {"$schema": "http://json-schema.org/draft-07/schema#"})
+
+
+def _values(schema: str, choices: Choices) -> list[object]:
     """Drawn from our own bytes: Hypothesis's would hold the literals of the loaded modules."""
     values: list[object] = []
     with hypothesis_storage(), warnings.catch_warnings(action="ignore"):
-        from hypothesis_jsonschema import from_schema  # the import alone writes to the storage
 
         @hypothesis.settings(
             hypothesis.settings.get_profile("default"), database=None, deadline=None
         )
-        @hypothesis.given(from_schema(schema))
+        @hypothesis.given(_strategy(schema))
         def collect(value: object) -> None:
             if value not in values:
                 values.append(value)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from operator import is_
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -155,6 +156,9 @@ class Exchange:
             return None
         if self.reply.emitted == self.case.text:
             return Output("emitted", self.case.text, self.document)
+        first = self.first
+        if first and first.reply and first.reply.emitted == self.reply.emitted and first.emitted:
+            return first.emitted
         return self._reconciled(read_output("emitted", "emit", self.reply.emitted))
 
     @property
@@ -182,9 +186,12 @@ class Exchange:
     @cached_property
     def changes(self) -> list[Change]:
         """Where the outputs are not the value that was sent."""
+        outputs = self.emitted, self.canonical
+        if self.first and all(map(is_, outputs, (self.first.emitted, self.first.canonical))):
+            return self.first.changes
         found = [
             (output, difference)
-            for output in (self.emitted, self.canonical)
+            for output in outputs
             if output and not output.flaw and output.value is not self.document
             for difference in _changes_in(output, self.document)
             if not _is_one_way(difference, self.terms.contract.one_way_members)

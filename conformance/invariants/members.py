@@ -58,7 +58,8 @@ def of_member(change: Change, changes: Sequence[Change]) -> Diagnosis | None:
     _, sent, got = change.difference
     if change.diagnosis not in (ADDED, LOST):
         return None
-    if any(_is_same_value_moved(change, other) for other in changes):
+    others = (each for each in changes if each.diagnosis is not change.diagnosis)
+    if any(_is_same_value_moved(change, other) for other in others):
         return replace(_RENAMED, name=change.diagnosis.name)
     is_default = Tolerance.DEFAULTS in change.tolerable
     if change.diagnosis is ADDED:

@@ -18,12 +18,13 @@ from conformance import limits
 from conformance.case import Case, Role
 from conformance.contracts.contract import Contract
 from conformance.document.canonical import to_binary64
-from conformance.document.pointer import Steps, at, replaced, steps_to, without
+from conformance.document.pointer import Steps, at, replaced, steps_to
 from conformance.document.values import ABSENT, Json, is_number, same
 from conformance.errors import InputError
 from conformance.invariants.coercion import conversions
 from conformance.invariants.shapes import Shape, holds, shapes
 from conformance.phrases import suggestion
+from conformance.schema.evaluate import Verdicts
 from conformance.schema.node import Node, conjuncts
 
 
@@ -100,6 +101,7 @@ class Tolerator:
                 trimmed = replaced(trimmed, steps, text.strip())
         return trimmed is not document and not self.contract.oracle.is_valid(trimmed)
 
+    @limits.roomy
     def reconciled(self, sent: Json, got: Json) -> Json:
         """What a target wrote, with each tolerated difference from what it was sent undone."""
         return _undone(_excuses(self, sent, got), sent, got) if self.names else got
@@ -153,13 +155,14 @@ class _Walk:
     def __init__(self, tolerator: Tolerator) -> None:
         self._names = tolerator.names
         self._role_of = tolerator.contract.role_of
+        self._verdicts = Verdicts()
         self._readings: dict[Hashable, Json] = {}
         self._excuses: dict[Hashable, Excuses] = {}
 
     def read(self, nodes: list[Node], value: Json) -> Json:
         key = (*nodes, id(value))
         if key not in self._readings:
-            if holds(nodes, value):
+            if holds(nodes, value, self._verdicts):
                 self._readings[key] = value
             elif type(value) not in (dict, list):
                 self._readings[key] = next((new for new, _ in self._scalars(nodes, value)), ABSENT)
@@ -197,8 +200,8 @@ class _Walk:
             parts = read.values()
         else:
             return ABSENT
-        is_valid = all(part is not ABSENT for part in parts) and holds(shape.roots, read)
-        return read if is_valid else ABSENT
+        is_read = all(part is not ABSENT for part in parts)
+        return read if is_read and holds(shape.roots, read, self._verdicts) else ABSENT
 
     def _is_ignored(self, shape: Shape, name: str, value: Json) -> bool:
         if Tolerance.UNKNOWN_MEMBERS in self._names and shape.is_unknown(name):
@@ -236,7 +239,7 @@ class _Walk:
         near = list(shapes(nodes, value))
         if len(near) < 2:
             return near
-        exact = [shape for shape in near if holds(shape.roots, value)]
+        exact = [shape for shape in near if holds(shape.roots, value, self._verdicts)]
         fitting = [s for s in near if s in exact or self._read_as(s, value) is not ABSENT]
         if type(value) is list:
             return fitting
@@ -312,13 +315,20 @@ def _defaults(nodes: list[Node], *, with_const: bool) -> Iterator[Json]:
             yield from only
 
 
-def _undone(excuses: Excuses, sent: Json, got: Json) -> Json:
-    for steps in excuses:
-        if steps and isinstance(steps[-1], str) and steps[-1] not in at(sent, steps[:-1]):
-            got = without(got, steps)
+def _undone(excused: Iterable[Steps], sent: Json, got: Json) -> Json:
+    """Each holder is copied once, however many of its parts are put back."""
+    inside: dict[str | int, list[Steps]] = {}
+    for steps in excused:
+        if not steps:
+            return sent
+        inside.setdefault(steps[0], []).append(steps[1:])
+    undone = got.copy() if inside else got
+    for step, below in inside.items():
+        if isinstance(step, str) and step not in sent:
+            undone.pop(step, None)
         else:
-            got = replaced(got, steps, at(sent, steps))
-    return got
+            undone[step] = sent[step] if () in below else _undone(below, sent[step], got[step])
+    return undone
 
 
 def _is_nearest(sent: Decimal, got: int | Decimal) -> bool:

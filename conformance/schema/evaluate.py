@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, repeat
 from typing import TypeAlias
 
 from conformance import limits
@@ -93,7 +94,7 @@ def evaluate(node: Node, value: Json) -> Outcome:
 @limits.roomy
 def holds_with(node: Node, value: Json, stand_ins: Mapping[Node, Node]) -> bool:
     """The verdict if each of some subschemas were another."""
-    return _Supposing(stand_ins).of(node, value).valid
+    return Verdicts(stand_ins).of(node, value)
 
 
 def applied(outcome: Outcome) -> Iterator[tuple[Steps, Node]]:
@@ -144,15 +145,31 @@ def _count_doubts(outcomes: list[Outcome], least: int, most: int | None) -> Doub
     return _SURE if settled else _doubts(outcomes)
 
 
+def _judged_members(node: Node, value: dict[str, Json]) -> Iterable[tuple[str, Json]]:
+    """Those that some keyword of this subschema looks at, bar `unevaluatedProperties`."""
+    if (
+        node.additional_properties
+        or node.pattern_properties
+        or node.property_names
+        or node.dependent_schemas
+    ):
+        return value.items()
+    declared = node.properties
+    return [(name, value[name]) for name in value if name in declared] if declared else ()
+
+
 class _Evaluation:
     _may_use_tags = True
 
     def __init__(self, brief: _Evaluation | None) -> None:
         # Only the verdict of an alternative matters, so a brief evaluation ends at a first fault.
         self._is_brief = brief is None
-        self._try = (brief or self).of
+        self._brief = brief
         # Without this, a recursive `oneOf` would take time exponential in the depth.
         self._known: dict[tuple[Node, int], Outcome] = {}
+
+    def _try(self, node: Node, value: Json) -> Outcome:
+        return (self._brief or self).of(node, value)
 
     def of(self, node: Node, value: Json) -> Outcome:
         key = node, id(value)
@@ -221,7 +238,7 @@ class _Evaluation:
             outcome.require(True, doubts)
 
     def _members(self, outcome: Outcome, node: Node, value: dict[str, Json]) -> None:
-        for name, member in value.items():
+        for name, member in _judged_members(node, value):
             if self._is_brief and outcome.refuted:
                 return
             covered = name in node.properties
@@ -249,7 +266,7 @@ class _Evaluation:
             self._unevaluated(outcome, "unevaluatedProperties", rest, value.items())
 
     def _items(self, outcome: Outcome, node: Node, value: list[Json]) -> None:
-        for index, item in enumerate(value):
+        for index, item in enumerate(value if node.items else value[: len(node.prefix_items)]):
             if self._is_brief and outcome.refuted:
                 return
             if index < len(node.prefix_items):
@@ -294,3 +311,74 @@ class _Supposing(_Evaluation):
 
     def of(self, node: Node, value: Json) -> Outcome:
         return super().of(self._stand_ins.get(node, node), value)
+
+
+class Verdicts:
+    """`Outcome.valid` alone, at a fraction of the cost. It holds each value that it has judged."""
+
+    def __init__(self, stand_ins: Mapping[Node, Node] | None = None) -> None:
+        self._stand_ins = stand_ins or {}
+        self._known: dict[tuple[Node, int], tuple[bool, Json]] = {}
+        self._in_full = _Supposing(stand_ins) if stand_ins else _Evaluation(None)
+
+    def of(self, node: Node, value: Json) -> bool:
+        key = node, id(value)
+        if key in self._known:
+            return self._known[key][0]
+        judge = self._stand_ins.get(node, node)
+        if judge.unevaluated_properties or judge.unevaluated_items:
+            holds = self._in_full.of(node, value).valid
+        else:
+            holds = (
+                not assertions.faults(judge, value)
+                and (type(value) is not dict or self._members(judge, value))
+                and (type(value) is not list or self._items(judge, value))
+                and self._in_place(judge, value)
+            )
+        self._known[key] = holds, value
+        return holds
+
+    def _in_place(self, node: Node, value: Json) -> bool:
+        for child in node.refs + node.all_of:
+            if not self.of(child, value):
+                return False
+        if node.any_of and not any(self._branches(node, "anyOf", node.any_of, value)):
+            return False
+        if node.one_of and sum(self._branches(node, "oneOf", node.one_of, value)) != 1:
+            return False
+        if node.not_ and self.of(node.not_, value):
+            return False
+        taken = node.if_ and (node.then if self.of(node.if_, value) else node.else_)
+        return not taken or self.of(taken, value)
+
+    def _branches(self, node: Node, keyword: str, union: list[Node], value: Json) -> Iterator[bool]:
+        tags = not self._stand_ins and tags_of(node, keyword)
+        tried = map(union.__getitem__, tags.candidates(value)) if tags else union
+        return map(self.of, tried, repeat(value))
+
+    def _members(self, node: Node, value: dict[str, Json]) -> bool:
+        for name, member in _judged_members(node, value):
+            judges = [node.properties[name]] if name in node.properties else []
+            for pattern, child in node.pattern_properties.items():
+                if matcher(pattern)(name):
+                    judges.append(child)
+            if node.additional_properties and not judges:
+                judges.append(node.additional_properties)
+            for judge in judges:
+                if not self.of(judge, member):
+                    return False
+            if node.property_names and not self.of(node.property_names, name):
+                return False
+            if name in node.dependent_schemas and not self.of(node.dependent_schemas[name], value):
+                return False
+        return True
+
+    def _items(self, node: Node, value: list[Json]) -> bool:
+        judges = chain(node.prefix_items, repeat(node.items) if node.items else ())
+        if not all(map(self.of, judges, value)):
+            return False
+        if not node.contains:
+            return True
+        count = sum(map(self.of, repeat(node.contains), value))
+        least, most = 1 if node.min_contains is None else node.min_contains, node.max_contains
+        return least <= count and (most is None or count <= most)

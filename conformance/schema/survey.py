@@ -1,6 +1,7 @@
 """One quick pass over a document, for all that its label depends on beside the schema."""
 
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from conformance.document.canonical import fits_binary64
@@ -40,10 +41,12 @@ def survey(document: Json) -> Survey:
         depth += nested
         level = below
     text = "".join(texts)
-    wild = [
-        number
-        for number in numbers
-        if not -SAFE_INTEGER <= number <= SAFE_INTEGER
-        or (type(number) is Decimal and not fits_binary64(number))
-    ]
+    wild = list(filter(_is_wild, numbers))
     return Survey(numbers, wild, depth, has_surrogate(text), 6 * len(text) + 10 * count)
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_wild(number: Number) -> bool:
+    """The same numbers come in case after case, and to spell one as binary64 is slow."""
+    is_safe = -SAFE_INTEGER <= number <= SAFE_INTEGER
+    return not (is_safe and (type(number) is int or fits_binary64(number)))

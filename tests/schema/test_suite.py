@@ -8,6 +8,7 @@ import pytest
 from conformance.document.files import read_data
 from conformance.document.write import write
 from conformance.schema.dialect import DRAFTS
+from conformance.schema.evaluate import Verdicts
 from conformance.schema.load import load_schema, schema_from
 from conformance.schema.oracle import Oracle
 from conformance.schema.verdict import Expect
@@ -20,6 +21,7 @@ def verdicts(oracle, value):
     return {
         "fast path": oracle.is_valid(value),
         "graph": not oracle.violations(value),
+        "verdict alone": Verdicts().of(oracle.schema.root, value),
         "second": oracle.confirms(write(value), Expect.ACCEPT),
     }
 

@@ -6,10 +6,13 @@ Arguments: FOLDER SOURCE ATTRIBUTE [REFUSING_EXCEPTION...]
 
 from __future__ import annotations
 
+import atexit
+import contextlib
 import dataclasses
 import enum
 import faulthandler
 import functools
+import gc
 import importlib
 import importlib.util
 import itertools
@@ -259,7 +262,21 @@ def import_file(path: Path) -> Any:
     return module
 
 
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """An import makes little garbage, and a third of a large one goes on looking for it."""
+    usual = gc.get_threshold()
+    gc.set_threshold(0)
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if not gc.get_threshold()[0]:  # or the module has made a choice of its own
+            gc.set_threshold(*usual)
+
+
 @functools.lru_cache(maxsize=None)  # noqa: UP033
+@collector_paused()
 def load(source: str) -> Any:
     try:
         if source.endswith(".py"):
@@ -447,6 +464,7 @@ def main() -> None:
     # A segfault, or the SIGTERM that ends a hang, then shows where the code was.
     faulthandler.enable()
     faulthandler.register(signal.SIGTERM, chain=True)
+    atexit.register(gc.freeze)
     target = Host(source, attribute, refusing)
     for line in requests:
         replies.write(answer(target, json.loads(line)).encode() + b"\n")

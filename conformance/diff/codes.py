@@ -1,6 +1,8 @@
 """The stable code of each kind of change. A code says what was edited, not whether it breaks."""
 
 from enum import StrEnum, auto
+from itertools import dropwhile
+from typing import NamedTuple
 
 
 class ChangeCode(StrEnum):
@@ -50,6 +52,7 @@ class ChangeCode(StrEnum):
     RELEASE_UNSEEN = auto()
     HISTORY_CUT = auto()
 
+    # From here on, they are about operations.
     OPERATION_ADDED = auto()
     OPERATION_REMOVED = auto()
     OPERATION_DEPRECATED = auto()
@@ -81,8 +84,7 @@ class ChangeCode(StrEnum):
     @property
     def is_of_an_operation(self) -> bool:
         """It is about how an operation is called or answers, and not about a schema."""
-        subjects = ("operation", "base", "parameter", "body", "media", "status", "header")
-        return self.startswith((*subjects, "security", "callback"))
+        return self in _OF_OPERATIONS
 
     @property
     def adds(self) -> bool:
@@ -110,9 +112,35 @@ class ChangeCode(StrEnum):
 
     @property
     def deprecates(self) -> bool:
-        return self.endswith("deprecated")
+        return self in _DEPRECATIONS
 
 
+class Presence(NamedTuple):
+    """The codes for one part of a message, which may be there and may be required."""
+
+    added: ChangeCode
+    removed: ChangeCode
+    required: ChangeCode
+    optional: ChangeCode
+
+
+OF_PARAMETER = Presence(
+    *(ChangeCode.PARAMETER_ADDED, ChangeCode.PARAMETER_REMOVED),
+    *(ChangeCode.PARAMETER_REQUIRED, ChangeCode.PARAMETER_OPTIONAL),
+)
+OF_BODY = Presence(
+    *(ChangeCode.BODY_ADDED, ChangeCode.BODY_REMOVED),
+    *(ChangeCode.BODY_REQUIRED, ChangeCode.BODY_OPTIONAL),
+)
+OF_HEADER = Presence(
+    *(ChangeCode.HEADER_ADDED, ChangeCode.HEADER_REMOVED),
+    *(ChangeCode.HEADER_REQUIRED, ChangeCode.HEADER_OPTIONAL),
+)
+_OF_OPERATIONS = set(dropwhile(lambda code: code is not ChangeCode.OPERATION_ADDED, ChangeCode))
+_DEPRECATIONS = {
+    ChangeCode.DEPRECATED,
+    *(ChangeCode.OPERATION_DEPRECATED, ChangeCode.PARAMETER_DEPRECATED),
+}
 _ADDITIONS = {
     *(ChangeCode.MEMBER_ADDED, ChangeCode.DEFINITION_ADDED, ChangeCode.PARAMETER_ADDED),
     *(ChangeCode.BODY_ADDED, ChangeCode.STATUS_ADDED, ChangeCode.HEADER_ADDED),
@@ -122,5 +150,5 @@ _NOTES = {
     *(ChangeCode.FORMAT_CHANGED, ChangeCode.DEFAULT_CHANGED, ChangeCode.ACCEPTS_EVERYTHING),
     *(ChangeCode.BUDGET_SPENT, ChangeCode.NOT_COMPARED),
     *(ChangeCode.OPERATION_ID_CHANGED, ChangeCode.BASE_PATH_CHANGED),
-    *(code for code in ChangeCode if code.deprecates),
+    *_DEPRECATIONS,
 }

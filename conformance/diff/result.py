@@ -112,10 +112,16 @@ class Diff(Struct, frozen=True):
         return worst(*(change.verdict(*self.directions) for change in changes))
 
 
+_WITH_A_BRANCH = {
+    ChangeCode.BRANCH_ADDED: ChangeCode.TYPE_ADDED,
+    ChangeCode.BRANCH_REMOVED: ChangeCode.TYPE_REMOVED,
+}
+
+
 def as_a_person_counts(changes: list[ReleaseChange]) -> list[ReleaseChange]:
     """One type for another is one change, and so is a required member that comes or goes."""
     twins: dict[tuple[str, ...], list[ReleaseChange]] = {}
-    branches = [each for each in changes if each.code.startswith("branch")]
+    branches = [each for each in changes if each.code in _WITH_A_BRANCH]
     for change in changes:
         if not any(_is_due_to(change, branch) for branch in branches):
             twins.setdefault(_subject(change), []).append(change)
@@ -124,7 +130,7 @@ def as_a_person_counts(changes: list[ReleaseChange]) -> list[ReleaseChange]:
 
 def _is_due_to(change: ReleaseChange, branch: ReleaseChange) -> bool:
     """A type that comes or goes with a branch of a union says nothing more than that."""
-    if change.code != branch.code.replace("branch", "type") or change.location.endswith("/type"):
+    if change.code is not _WITH_A_BRANCH[branch.code] or change.location.endswith("/type"):
         return False
     is_as_grave = once_each((branch, replace(branch, effects=change.effects))) == [branch]
     return is_as_grave and (change.scope, change.place) == (branch.scope, branch.place)
@@ -132,7 +138,7 @@ def _is_due_to(change: ReleaseChange, branch: ReleaseChange) -> bool:
 
 def _subject(change: ReleaseChange) -> tuple[str, ...]:
     where, side, code = change.full_location, change.scope.side, change.code
-    fate = code.rpartition("-")[2]
+    fate = "added" if code in (ChangeCode.MEMBER_ADDED, ChangeCode.REQUIRED_ADDED) else "removed"
     if code in (ChangeCode.TYPE_ADDED, ChangeCode.TYPE_REMOVED):
         return side, where, "type"
     if code in (ChangeCode.MEMBER_ADDED, ChangeCode.MEMBER_REMOVED):

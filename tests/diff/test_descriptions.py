@@ -241,3 +241,16 @@ def test_components_that_no_operation_uses_are_not_passed_as_compatible():
     old, new = (described({}, Thing=each) | {"paths": {}} for each in (STRING, INTEGER))
     with pytest.raises(ConformanceError, match="has no operation"):
         api.diff(old, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        (asks(STRING, required=True), asks(STRING), "parameter-optional"),
+        (takes(STRING, required=True), takes(STRING), "body-optional"),
+        (header(), header(required=True), "header-required"),
+    ],
+)
+def test_to_demand_less_or_promise_more_is_listed_and_breaks_nothing(old, new, code):
+    result = api.diff(described(old), described(new))
+    assert ([each.code for each in result.changes], result.failing) == ([code], [])

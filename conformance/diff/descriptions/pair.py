@@ -12,7 +12,7 @@ from conformance.diff.changes import (
     Verdict,
     effects,
 )
-from conformance.diff.codes import ChangeCode
+from conformance.diff.codes import ChangeCode, Presence
 from conformance.diff.descriptions.release import ApiOperation, readings
 from conformance.diff.entries import Entry
 from conformance.diff.inclusion import Use
@@ -85,7 +85,7 @@ class OperationPair:
 
     def presence(
         self,
-        noun: str,
+        codes: Presence,
         subject: str,
         scope: Scope,
         steps: Steps,
@@ -99,18 +99,18 @@ class OperationPair:
         old, new = parts
         was, now = (each is not None and each.required for each in parts)
         if new and not old:
-            fate, words = "added", "is new" + ", and required" * now
+            code, words = codes.added, "is new" + ", and required" * now
         elif old and not new:
-            fate, words = "removed", "was removed"
+            code, words = codes.removed, "was removed"
         elif was != now:
-            fate = "required" if now else "optional"
-            words = f"is now {fate}"
+            code = codes.required if now else codes.optional
+            words = "is now required" if now else "is now optional"
         else:
             return
         refused = {
             end: lacking(end) for end, needed in ((self.old, now), (self.new, was)) if needed
         }
-        yield self.change(ChangeCode(f"{noun}-{fate}"), scope, steps, f"{subject} {words}", refused)
+        yield self.change(code, scope, steps, f"{subject} {words}", refused)
 
     def body_of(self, end: ApiOperation, scope: Scope, content: Content) -> Effect:
         """A body that one release describes, in a media type that the other lacks."""

@@ -5,7 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from conformance.diff.changes import BREAKS, DiffDirection, Effect, ReleaseChange, Verdict
-from conformance.diff.codes import ChangeCode
+from conformance.diff.codes import OF_BODY, OF_PARAMETER, ChangeCode
 from conformance.diff.descriptions import parameters, security, styles
 from conformance.diff.descriptions.contents import compare_contents
 from conformance.diff.descriptions.pair import REQUEST, Found, OperationPair
@@ -57,7 +57,7 @@ def _parameter(pair: OperationPair, old: Parameter | None, new: Parameter | None
         others = {each.name: v for each, v in end.required() if each.location == own.location}
         return Effect(Verdict.BREAKING, write(others), scope, request=end.request())
 
-    for change in pair.presence("parameter", subject, scope, own.steps, (old, new), lacking):
+    for change in pair.presence(OF_PARAMETER, subject, scope, own.steps, (old, new), lacking):
         yield change if new else _ignored(change)
     if not (old and new):
         return
@@ -93,7 +93,7 @@ def _body(pair: OperationPair) -> Found:
     def lacking(end: ApiOperation) -> Effect:
         return Effect(Verdict.BREAKING, "", scope, request=end.request())
 
-    for change in pair.presence("body", "the body", scope, steps, (old, new), lacking):
+    for change in pair.presence(OF_BODY, "the body", scope, steps, (old, new), lacking):
         # A release that describes no body accepts none of the media types.
         if not (old and new) and (only := old or new):
             end = pair.old if old else pair.new

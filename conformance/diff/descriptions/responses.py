@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from conformance.diff.changes import BREAKS, ReleaseChange
-from conformance.diff.codes import ChangeCode
+from conformance.diff.codes import OF_HEADER, ChangeCode
 from conformance.diff.descriptions.contents import compare_contents
 from conformance.diff.descriptions.pair import RESPONSE, Found, OperationPair
 from conformance.document.write import excerpt
@@ -89,7 +89,7 @@ def _header(
         pair.scope(RESPONSE, f"{status} header {own.name}"),
         f"the header {excerpt(own.name)}",
     )
-    for change in pair.presence("header", subject, scope, own.steps, (old, new), lambda _: BREAKS):
+    for change in pair.presence(OF_HEADER, subject, scope, own.steps, (old, new), lambda _: BREAKS):
         yield replace(change, detail=own.name.lower())
     if old and new:
         yield from pair.schemas(scope, (old.schema, new.schema), old.examples, as_text=True)

@@ -1,7 +1,8 @@
 """The responses of one operation, held to its description."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from conformance.case import Invariant
 from conformance.document.differences import place_of
@@ -40,6 +41,7 @@ _AMBIENT = frozenset(
 _BEFORE_THE_SERVICE = (405, 408, 411, 413, 414, 429, 431)  # a web server or a gateway gives them
 _CREDENTIALS = ("set-cookie", "authorization")
 _BODILESS = (204, 205, 304)
+_REMEMBERED = 256
 
 _MEDIA_HINT = "Send a media type that the response's `content` lists, or add this one there."
 _HEADER_HINT = "Send the header as the response describes it, or correct the description."
@@ -95,6 +97,10 @@ class ResponseJudge:
         self._taint = taint or Taint()
         self._judges: dict[Steps, BodyJudge | None] = {}
         self._secrets: dict[BodyJudge, set[Node]] = {}
+        # An operation gives few kinds of response, and the same headers again and again.
+        self._kinds: dict[Hashable, BodyJudge | None] = {}
+        self._covering = lru_cache(_REMEMBERED)(self._content_of)
+        self._allowed: dict[Hashable, bool] = {}
 
     @property
     def gaps(self) -> list[str]:
@@ -114,7 +120,7 @@ class ResponseJudge:
                 code="response-status-undocumented",
             )
             yield observed(Invariant.TRANSPORT, diagnosis, "a documented status", response.name)
-        spec = self._spec(response)
+        spec = self._spec(response.status)
         is_anothers = status in _BEFORE_THE_SERVICE or (status >= 400 and not is_routed)
         if spec is None or (is_anothers and not is_json(response.media_type)):
             return
@@ -187,8 +193,8 @@ class ResponseJudge:
         if self._secrets[judge]:
             yield from self._leaks(judge, document)
 
-    def _spec(self, response: Response) -> ResponseSpec | None:
-        operation, status = self._operation, response.status
+    def _spec(self, status: int) -> ResponseSpec | None:
+        operation = self._operation
         spec = operation.response(status)
         if spec and spec.status == "default" and is_ambient(status):
             # It is the one response that is described, or else it describes errors.
@@ -197,13 +203,26 @@ class ResponseJudge:
         return spec
 
     def _content(self, response: Response) -> Content:
-        spec = self._spec(response)
-        found = covering(spec.content, response.headers.get("content-type", "")) if spec else None
-        return found or Content("")
+        return self._covering(response.status, response.headers.get("content-type", ""))
+
+    def _content_of(self, status: int, media_type: str) -> Content:
+        spec = self._spec(status)
+        return (covering(spec.content, media_type) if spec else None) or Content("")
 
     def _body_judge(self, response: Response) -> BodyJudge | None:
         """None where the description says nothing about this body."""
-        spec, content = self._spec(response), self._content(response)
+        kind = (
+            response.status,
+            self._content(response).media_type,
+            response.media_type,
+            response.is_endless,
+        )
+        if kind not in self._kinds:
+            self._kinds[kind] = self._judge_of_kind(response)
+        return self._kinds[kind]
+
+    def _judge_of_kind(self, response: Response) -> BodyJudge | None:
+        spec, content = self._spec(response.status), self._content(response)
         if not spec or self._operation.method == "HEAD" or response.status in _BODILESS:
             return None
         is_lines = is_json_lines(response.media_type)
@@ -304,6 +323,13 @@ class ResponseJudge:
         )
 
     def _allows(self, header: Parameter, text: str) -> bool:
+        if (key := (id(header), text)) not in self._allowed:
+            if len(self._allowed) >= _REMEMBERED:
+                self._allowed.clear()
+            self._allowed[key] = self._is_valid(header, text)
+        return self._allowed[key]
+
+    def _is_valid(self, header: Parameter, text: str) -> bool:
         if header.schema is None:
             return True
         if header.schema not in self._judges:
@@ -320,10 +346,10 @@ class ResponseJudge:
             return True
         try:
             texts = (text, text.replace(", ", ","))
-            values = [each for one in texts for each in readings(header, one)]
+            values = (each for one in texts for each in readings(header, one))
+            return any(map(judge.contract.oracle.is_valid, values))
         except UnsendableError:
             return True
-        return any(map(judge.contract.oracle.is_valid, values))
 
 
 def _is_file(root: Node) -> bool:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from conformance.case import Invariant
 from conformance.clusters import by_key, linked
 from conformance.codes import CODES, UNCLASSIFIED, Harm, code_named
+from conformance.contracts.roles import InferredRole
 from conformance.document.values import Json
 from conformance.errors import ExitStatus
 from conformance.generate.coverage import CoverageSummary
@@ -24,6 +25,28 @@ class Status(StrEnum):
     NOT_CHECKED = "not-checked"
     PARTIAL = "partial"
     ERROR = "error"
+
+
+class Remedy(StrEnum):
+    """What would get checked that which a result leaves open. Reports put each into words."""
+
+    DECLARE_EMIT = "declare-emit"
+    DECLARE_CANONICAL = "declare-canonical"
+    DECLARE_RULES = "declare-rules"
+    FIX_CRASH = "fix-crash"
+    FIX_CAUSE = "fix-cause"
+    ALLOW_RESTART = "allow-restart"
+    RUN_TARGET = "run-target"
+    EMIT_ALWAYS = "emit-always"
+    WRITE_ADAPTER = "write-adapter"
+    REPORT_SCHEMA = "report-schema"
+    MERGE_SHARDS = "merge-shards"
+    ADD_EXAMPLE = "add-example"
+    ADD_VECTOR = "add-vector"
+    RUN_WHOLE = "run-whole"
+    RUN_STRICTLY = "run-strictly"
+    RUN_TO_END = "run-to-end"
+    ALLOW_TIME = "allow-time"
 
 
 JUDGED = (Status.PASS, Status.PARTIAL, Status.FAIL, Status.WAIVED)
@@ -82,6 +105,7 @@ class Result(Struct, frozen=True):
     findings: tuple[Finding, ...] = field(default=(), name="failures")  # as report.json has it
     reason: str = ""  # what was not checked, and why
     unanswered: int = 0
+    remedies: tuple[str, ...] = ()  # each a `Remedy`, unless a later release wrote the report
 
 
 class Occurrence(Struct, frozen=True):
@@ -187,6 +211,7 @@ class Subject(Struct, frozen=True):
     suite: str | None = None  # the digest of the published suite that was run
     is_operation: bool = False
     is_part: bool = False  # of the cases were chosen: by `--only`, a shard or a corpus
+    inferred: tuple[InferredRole, ...] = ()  # each is also among the notes
 
 
 def requirements_of(subjects: Iterable[Subject], results: Iterable[Result]) -> list[Requirement]:

@@ -10,17 +10,14 @@ from conformance.case import Role
 from conformance.contracts.canonical_form import CanonicalForm
 from conformance.contracts.layout import Layout
 from conformance.contracts.ordinary import Ordinary
-from conformance.contracts.roles import Roles, Source
+from conformance.contracts.roles import InferredRole, Roles, Source
 from conformance.contracts.rules import Rulebook
 from conformance.document.pointer import Steps, at
 from conformance.document.values import Json
 from conformance.errors import InputError
-from conformance.phrases import first_few
 from conformance.schema.load import Schema
 from conformance.schema.node import Node
 from conformance.schema.oracle import Oracle
-
-_LISTED_PLACES = 5
 
 
 class Version(Struct, frozen=True):
@@ -101,16 +98,18 @@ class Contract(Struct, eq=False, dict=True):
     def notes(self) -> tuple[str, ...]:
         """All that a report must say about how the contract was read."""
         on_versions = (f"version {each.name}: {each.note}" for each in self.versions if each.note)
-        return (*self.reading_notes, *on_versions, *self._inference_notes())
+        return (*self.reading_notes, *on_versions, *(each.note for each in self.inferred_roles))
 
-    def _inference_notes(self) -> Iterator[str]:
+    @cached_property
+    def inferred_roles(self) -> tuple[InferredRole, ...]:
         inferred: dict[tuple[Role, Source], dict[str, None]] = {}
         for each in self.role_map.assigned.values():
             if each.source is not Source.DECLARED:
                 inferred.setdefault((each.role, each.source), {})[each.location] = None
-        for (role, source), locations in inferred.items():
-            listed = first_few(list(locations), _LISTED_PLACES)
-            yield f"the role {role} was inferred from {source} at {listed}"
+        return tuple(
+            InferredRole(str(role), str(source), tuple(locations))
+            for (role, source), locations in inferred.items()
+        )
 
     def role_of(self, node: Node) -> Role | None:
         """The role of a subschema, which it also takes from its `$ref` and its `allOf`."""

@@ -13,6 +13,7 @@ from conformance.contracts.layout import Layout, takes
 from conformance.document.amounts import AMOUNT, amount_in
 from conformance.document.pointer import Steps, at
 from conformance.document.values import Json
+from conformance.phrases import first_few
 from conformance.schema.formats import check_format, formats_of
 from conformance.schema.node import Node, conjuncts
 from conformance.solve.atoms import IS, Matches
@@ -20,6 +21,8 @@ from conformance.solve.search import found
 
 SENTENCE = r"[A-Za-z]{2} [A-Za-z]{2,} [A-Za-z]{2}"
 _ORDINARY_AMOUNTS = ("1.00", "10.50", "1.0", "1.000", "1.0000", "1")
+
+_LISTED_PLACES = 5
 
 
 class Source(StrEnum):
@@ -39,6 +42,21 @@ class Assignment(Struct, frozen=True):
     is_defining: bool = False
     unit: tuple[str, str] = ("", "")
     ignores_case: bool = False
+
+
+class InferredRole(Struct, frozen=True):
+    """The subschemas of one entry point that have one role by one kind of sign."""
+
+    role: str
+    source: str
+    places: tuple[str, ...]
+
+    def said_of(self, places: str) -> str:
+        return f"the role {self.role} was inferred from {self.source} at {places}"
+
+    @property
+    def note(self) -> str:
+        return self.said_of(first_few(self.places, _LISTED_PLACES))
 
 
 class Roles:

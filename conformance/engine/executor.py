@@ -17,6 +17,7 @@ from conformance.invariants.check import FollowUp, Unjudged
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form, form_difference
 from conformance.invariants.terms import Terms
+from conformance.results import Remedy
 from conformance.schema.verdict import PORTABLE_BYTES, Expect
 from conformance.targets.base import Inexpressible, Outcome, Session, Unanswered
 
@@ -128,7 +129,8 @@ class Executor:
         if later and self.session.restart():
             yield from self._send(reversed(later), recorder)
         elif later:
-            recorder.add(Unjudged(Invariant.CANONICAL, "the target could not be restarted"))
+            reason = "the target could not be restarted"
+            recorder.add(Unjudged(Invariant.CANONICAL, reason, Remedy.ALLOW_RESTART))
 
     def _follow_ups(self, first: Exchange, repeats: set[Repeat]) -> Iterator[Question]:
         asked = dict.fromkeys(each for check in CHECKS for each in check.follow_ups(first))
@@ -175,7 +177,7 @@ class Executor:
     ) -> Iterator[tuple[Question, Outcome]]:
         def is_wanted(request: Question) -> bool:
             if is_withdrawn := request.is_withdrawn:
-                recorder.add(Unjudged(self.terms.owner(request.case), "the target crashed or hung"))
+                recorder.add(Unjudged.crashed(self.terms.owner(request.case)))
             return not is_withdrawn
 
         for request, outcome in self.session.check(filter(is_wanted, requests)):

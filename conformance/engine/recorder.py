@@ -63,7 +63,7 @@ class Recorder:
         self.missed: Counter[str] = Counter()  # the same cases, by their place
         self.unjudged: Counter[Unjudged] = Counter()
         self.left_out: Counter[str] = Counter()
-        self.gaps: dict[tuple[Invariant | None, str], None] = {}
+        self.gaps: dict[tuple[Invariant | None, str], str | None] = {}  # each with its remedy
         self.notes: dict[str, None] = {}
         self.run_notes: list[str] = []  # about more than this entry point
         self.problems: dict[str, None] = {}  # each alone leaves the run with no verdict
@@ -109,9 +109,11 @@ class Recorder:
             key = (remark.invariant, remark.symptom, cause, place, remark.mark)
             self._kinds.setdefault(key, _Alike()).add(remark)
 
-    def gap(self, reason: str, invariant: Invariant | None = None) -> None:
+    def gap(
+        self, reason: str, invariant: Invariant | None = None, remedy: str | None = None
+    ) -> None:
         """Keep an invariant, or all of them, from a full pass."""
-        self.gaps[invariant, reason] = None
+        self.gaps[invariant, reason] = remedy
 
     def note(self, text: str) -> None:
         self.notes[text] = None

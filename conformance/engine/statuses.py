@@ -31,11 +31,12 @@ def conclude(task: Task) -> Checked:
         cases = max([recorder.cases[invariant], *(finding.cases for finding in own)])
         check = checks.get(invariant)
         shortfall = check.shortfall(task.terms) if check and task.terms else None
-        status, reason = status_of(task, invariant, cases, shortfall)
+        status, gaps = status_of(task, invariant, cases, shortfall)
         if own:
-            status, reason = Status.FAIL, reason if status is Status.PARTIAL else ""
-        unanswered = recorder.unanswered[invariant]
-        results.append(Result(*task.key, invariant, status, cases, own, reason, unanswered))
+            status, gaps = Status.FAIL, gaps if status is Status.PARTIAL else {}
+        left = "; ".join(gaps), recorder.unanswered[invariant]
+        remedies = tuple(dict.fromkeys(str(each) for each in gaps.values() if each))
+        results.append(Result(*task.key, invariant, status, cases, own, *left, remedies))
     identity = task.terms.identity if task.terms else None
     rules = tuple(_of_rule(task, rule) for rule in task.contract.rulebook.rules)
     subject = Subject(
@@ -47,6 +48,7 @@ def conclude(task: Task) -> Checked:
         suite=task.suite,
         is_operation=bool(task.job.config.openapi),
         is_part=not task.job.is_whole,
+        inferred=task.contract.inferred_roles if task.terms or recorder.cases else (),
     )
     return Checked(subject, tuple(results))
 
@@ -76,27 +78,31 @@ def _of_rule(task: Task, rule: Rule) -> Requirement:
 
 def status_of(
     task: Task, invariant: Invariant, cases: int, shortfall: Shortfall | None
-) -> tuple[Status, str]:
-    """The status that an invariant has if there is no finding, and the reason for it."""
+) -> tuple[Status, dict[str, str | None]]:
+    """The status that an invariant has if there is no finding; and each reason, with its remedy."""
     recorder = task.recorder
     is_idle = not (cases or recorder.unanswered[invariant])
     if shortfall and shortfall.status is not Status.PARTIAL and is_idle:
-        return shortfall.status, shortfall.reason
+        return shortfall.status, {shortfall.reason: shortfall.remedy}
     if recorder.error:
-        return Status.ERROR, recorder.error
+        return Status.ERROR, {recorder.error: None}
     if recorder.doubt and (cases or task.job.is_whole):
-        return Status.ERROR, recorder.doubt
-    gaps = [
-        f"{counted(count, 'case')} not judged: {each.reason}"
+        return Status.ERROR, {recorder.doubt: None}
+    gaps: dict[str, str | None] = {
+        f"{counted(count, 'case')} not judged: {each.reason}": each.remedy
         for each, count in recorder.unjudged.items()
         if each.invariant is invariant
-    ]
-    gaps += (reason for its, reason in recorder.gaps if its in (None, invariant))
+    }
+    gaps |= {
+        why: remedy for (its, why), remedy in recorder.gaps.items() if its in (None, invariant)
+    }
+    if not cases and (recorder.why_idle or not gaps):
+        return Status.NOT_CHECKED, {recorder.why_idle or _why_no_case(task): None}
     if not cases:
-        return Status.NOT_CHECKED, recorder.why_idle or "; ".join(gaps) or _why_no_case(task)
+        return Status.NOT_CHECKED, gaps
     if shortfall and shortfall.status is not Status.NOT_APPLICABLE:
-        gaps.insert(0, shortfall.reason)
-    return (Status.PARTIAL, "; ".join(gaps)) if gaps else (Status.PASS, "")
+        gaps = {shortfall.reason: shortfall.remedy, **gaps}
+    return Status.PARTIAL if gaps else Status.PASS, gaps
 
 
 def _why_no_case(task: Task) -> str:

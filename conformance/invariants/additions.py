@@ -14,6 +14,7 @@ class Addition(NamedTuple):
     steps: Steps
     is_member: bool  # that the older release does not declare; or else a value that it forbids
     location: str  # of the newer subschema, which is the same wherever its definition is used
+    older: tuple[Node, ...] = ()  # the subschemas that forbid the value
 
 
 @limits.roomy
@@ -46,7 +47,7 @@ def _additions(older: list[Node], newer: list[Node], value: Json, at: Steps) -> 
     # A new member explains an invalid object only if the older release forbids others.
     is_explained = any(not each.is_member or _is_closed(old) for each in inside)
     if not (exact or is_explained):
-        yield Addition(at, False, _home(new.roots if new else newer))
+        yield Addition(at, False, _home(new.roots if new else newer), tuple(older))
 
 
 def _is_tag(added: Addition, shape: Shape, at: Steps) -> bool:

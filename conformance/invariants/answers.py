@@ -15,6 +15,7 @@ from conformance.invariants.duplicates import duplicate_key_gets_through
 from conformance.invariants.exchange import Change, Exchange, Repeat
 from conformance.invariants.members import of_member
 from conformance.invariants.probed import of_acceptance, refused
+from conformance.results import Remedy
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Reply
 
@@ -50,12 +51,13 @@ def changes_owned(exchange: Exchange, invariant: Invariant) -> Iterator[Failure 
         if change.owner is invariant:
             yield changed(exchange, invariant, change)
     if exchange.why_unwritten and invariant in exchange.terms.judges_of_output:
-        yield Unjudged(invariant, f"the value could not be written back: {exchange.why_unwritten}")
+        reason = f"the value could not be written back: {exchange.why_unwritten}"
+        yield Unjudged(invariant, reason, Remedy.WRITE_ADAPTER)
     if exchange.owner is not invariant:
         return
     yield from duplicate_key_gets_through(exchange)
     if exchange.emitted and exchange.emitted.flaw:
-        yield Unjudged(invariant, "`emitted` was missing or unreadable")
+        yield Unjudged.unreadable(invariant)
 
 
 def changed(exchange: Exchange, invariant: Invariant, change: Change) -> Failure:

@@ -15,7 +15,7 @@ from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form, canonical_difference, form_difference
 from conformance.invariants.sorting import with_awkward_names
 from conformance.invariants.terms import Terms
-from conformance.results import Status
+from conformance.results import Remedy, Status
 
 _HINTS = {
     Form.WHITESPACE: "Write no whitespace between tokens, and no final newline.",
@@ -127,7 +127,9 @@ def follow_ups(exchange: Exchange) -> Iterator[FollowUp]:
 
 def shortfall(terms: Terms) -> Shortfall | None:
     if not terms.can("canonical"):
-        return Shortfall(Status.NOT_CHECKED, "the target does not declare `canonical`")
+        return Shortfall(
+            Status.NOT_CHECKED, "the target does not declare `canonical`", Remedy.DECLARE_CANONICAL
+        )
     return None
 
 

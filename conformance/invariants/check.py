@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum, auto
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from msgspec import Struct
 
@@ -15,7 +15,7 @@ from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.form import Form
 from conformance.invariants.terms import Terms
-from conformance.results import Status
+from conformance.results import Remedy, Status
 from conformance.scenario import Scenario
 from conformance.schema.verdict import KEPT_IF_TAKEN, Expect
 
@@ -134,6 +134,20 @@ class Unjudged(Struct, frozen=True):
 
     invariant: Invariant
     reason: str
+    remedy: Remedy | None = None
+
+    @classmethod
+    def moot(cls, invariant: Invariant, reason: str) -> Self:
+        """It would be judged, but for a cause that is reported."""
+        return cls(invariant, reason, Remedy.FIX_CAUSE)
+
+    @classmethod
+    def crashed(cls, invariant: Invariant) -> Self:
+        return cls(invariant, "the target crashed or hung", Remedy.FIX_CRASH)
+
+    @classmethod
+    def unreadable(cls, invariant: Invariant) -> Self:
+        return cls(invariant, "`emitted` was missing or unreadable", Remedy.EMIT_ALWAYS)
 
 
 class Alibi(Struct, frozen=True):
@@ -152,6 +166,7 @@ class Shortfall(Struct, frozen=True):
 
     status: Status
     reason: str
+    remedy: Remedy | None = None
 
 
 class FollowUp(Struct, frozen=True):

@@ -12,7 +12,7 @@ from conformance.invariants.check import Check, Failure, Shortfall, Unjudged
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
-from conformance.results import Status
+from conformance.results import Remedy, Status
 
 BARE_NUMBER = Diagnosis(
     "json-number",
@@ -44,7 +44,9 @@ def shortfall(terms: Terms) -> Shortfall | None:
     if Role.DECIMAL not in terms.roles:
         return Shortfall(Status.NOT_APPLICABLE, "the contract has no string decimals")
     if not (terms.can("emit") or terms.can("store")):  # what is stored is read back
-        return Shortfall(Status.PARTIAL, "that decimals come back verbatim needs `emit`")
+        return Shortfall(
+            Status.PARTIAL, "that decimals come back verbatim needs `emit`", Remedy.DECLARE_EMIT
+        )
     return None
 
 

@@ -9,7 +9,7 @@ from conformance.invariants.check import Check, Failure, Shortfall, Unjudged
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
 from conformance.phrases import first_few
-from conformance.results import Status
+from conformance.results import Remedy, Status
 from conformance.schema.verdict import FORMAT
 
 _AUDIT = "`conformance audit` shows where prose gets in"
@@ -32,7 +32,9 @@ def shortfall(terms: Terms) -> Shortfall | None:
         reason = f"the schema admits a sentence at {first_few(places, _LISTED_PLACES)}; {_AUDIT}"
         return Shortfall(Status.PARTIAL, reason)
     if not (terms.can("emit") or terms.can("store")):  # what is stored is read back
-        return Shortfall(Status.PARTIAL, "that identifiers come back unchanged needs `emit`")
+        return Shortfall(
+            Status.PARTIAL, "that identifiers come back unchanged needs `emit`", Remedy.DECLARE_EMIT
+        )
     return None
 
 

@@ -10,7 +10,7 @@ from conformance.invariants.answers import changed, wrong_answer
 from conformance.invariants.check import Check, Failure, Shortfall, Unjudged
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
-from conformance.results import Status
+from conformance.results import Remedy, Status
 
 
 def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
@@ -22,12 +22,14 @@ def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
         if change.field == "emitted":
             yield changed(exchange, Invariant.INTEROP, change)
     if exchange.why_unwritten or (exchange.emitted and exchange.emitted.flaw):
-        yield Unjudged(Invariant.INTEROP, "`emitted` was missing or unreadable")
+        yield Unjudged.unreadable(Invariant.INTEROP)
 
 
 def shortfall(terms: Terms) -> Shortfall | None:
     if not terms.can("emit"):
-        return Shortfall(Status.PARTIAL, "that it reads the same value needs `emit`")
+        return Shortfall(
+            Status.PARTIAL, "that it reads the same value needs `emit`", Remedy.DECLARE_EMIT
+        )
     return None
 
 

@@ -27,7 +27,7 @@ def judge(exchange: Exchange) -> Iterator[Failure | Unjudged]:
     if isinstance(outcome, Crash):
         yield _crashed(exchange, outcome)
         if exchange.is_decisive:
-            yield Unjudged(exchange.owner, "the target crashed or hung")
+            yield Unjudged.crashed(exchange.owner)
     elif exchange.repeat in (Repeat.AGAIN, Repeat.RESTART) and not outcome.accepted:
         expected, got = "accepted, as before", answer(outcome)
         yield failure(

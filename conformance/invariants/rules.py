@@ -12,7 +12,7 @@ from conformance.invariants.check import Check, Failure, FollowUp, Shortfall, Un
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange, Repeat
 from conformance.invariants.terms import Terms
-from conformance.results import Status
+from conformance.results import Remedy, Status
 
 _DECISION = "decision"
 _WAVERS = Diagnosis(
@@ -92,8 +92,12 @@ def shortfall(terms: Terms) -> Shortfall | None:
     if terms.can("rules"):
         return Shortfall(Status.PARTIAL, why) if (why := terms.why_fit_is_needed) else None
     if terms.can("decide"):
-        return Shortfall(Status.PARTIAL, "only `decide` is judged; the rest needs `rules`")
-    return Shortfall(Status.NOT_CHECKED, "the target does not declare `rules`")
+        return Shortfall(
+            Status.PARTIAL, "only `decide` is judged; the rest needs `rules`", Remedy.DECLARE_RULES
+        )
+    return Shortfall(
+        Status.NOT_CHECKED, "the target does not declare `rules`", Remedy.DECLARE_RULES
+    )
 
 
 CHECK = Check(

@@ -18,7 +18,7 @@ from conformance.invariants.check import Alibi, Check, Remark, Shortfall
 from conformance.invariants.diagnoses import ADDED
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
-from conformance.results import Status
+from conformance.results import Remedy, Status
 from conformance.schema.oracle import Oracle
 from conformance.schema.verdict import Expect
 
@@ -122,7 +122,11 @@ def shortfall(terms: Terms) -> Shortfall | None:
         what = "earlier version with the same major" if terms.contract.versions else "versions"
         return Shortfall(Status.NOT_APPLICABLE, f"the contract names no {what}")
     if not terms.can("canonical"):
-        return Shortfall(Status.PARTIAL, "that old documents keep their bytes needs `canonical`")
+        return Shortfall(
+            Status.PARTIAL,
+            "that old documents keep their bytes needs `canonical`",
+            Remedy.DECLARE_CANONICAL,
+        )
     return None
 
 

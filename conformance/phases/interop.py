@@ -28,7 +28,7 @@ from conformance.invariants.check import Failure, observed
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.form import canonical_difference
-from conformance.results import Finding
+from conformance.results import Finding, Remedy
 from conformance.scenario import Scenario
 from conformance.schema.verdict import Expect
 
@@ -101,7 +101,8 @@ class _Peer:
         uses: Counter[str] = Counter()
         for writer in writers:
             if gap := writer.why_outputs_are_missing():
-                task.recorder.gap(gap, Invariant.INTEROP)
+                is_mute = writer.task.terms and not writer.task.terms.can("emit")
+                task.recorder.gap(gap, Invariant.INTEROP, Remedy.DECLARE_EMIT if is_mute else None)
             for output in writer.outputs.values():
                 name = interop_id(output.case.id)
                 if task.job.selects(name):

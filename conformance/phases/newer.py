@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from functools import cached_property, reduce
+from contextlib import suppress
+from functools import cached_property
 from itertools import chain
 
 from msgspec.structs import replace
@@ -10,12 +11,15 @@ from msgspec.structs import replace
 from conformance.case import Case, Invariant
 from conformance.contracts.contract import Contract
 from conformance.contracts.definitions import name_of
+from conformance.ddmin import Trial, ddmin
 from conformance.document.differences import differences, place_of
 from conformance.document.parse import parse
-from conformance.document.pointer import Steps, at, pointer, without
+from conformance.document.pointer import Steps, at, pointer
 from conformance.document.values import ABSENT, Json
 from conformance.document.write import excerpt, write
 from conformance.engine.task import Phase, Task
+from conformance.generate.outline import Edit, edited
+from conformance.generate.specimens import Specimens
 from conformance.invariants.additions import Addition, additions
 from conformance.invariants.answers import answer
 from conformance.invariants.check import Failure, Unjudged, observed
@@ -23,10 +27,12 @@ from conformance.invariants.diagnoses import Diagnosis
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.outputs import read_output
 from conformance.invariants.tolerance import Tolerator
+from conformance.results import Remedy
 from conformance.scenario import Scenario
 from conformance.schema.verdict import NEWER_RELEASE, Expect
 
 _DOCUMENTS = 12  # with the same additions at the same places
+_ROUNDS = 40  # each of one trial for every refused document, which are sent together
 
 _MEMBER_LOST = Diagnosis(
     "new-member-lost",
@@ -46,9 +52,14 @@ _REFUSED_HINT = (
 _CHANGED_HINT = "The target takes it for something that it knows. Keep it as it is, or refuse it."
 
 
+class _UnaskedError(Exception):
+    """A reduction needs an answer that the target has yet to give."""
+
+
 def add_newer(task: Task) -> None:
     reader = _OldReader(task)
-    task.phases = [*task.phases, Phase("newer", reader.cases), Phase("newer", reader.conclude)]
+    steps = (reader.cases, *[reader.trials] * _ROUNDS, reader.conclude)
+    task.phases = [*task.phases, *(Phase("newer", each) for each in steps)]
     task.observers.append(reader.observe)
 
 
@@ -56,7 +67,9 @@ class _OldReader:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._added: dict[str, list[Addition]] = {}  # by the text of each document
-        self._controls: dict[str, str] = {}  # for such a text, the same without its new members
+        self._culprits: dict[str, list[Addition]] = {}  # of a refused one; none if it is unclear
+        self._trials: dict[str, Case] = {}  # by their texts
+        self._specimens = Specimens(task.contract)
         self._exchanges: dict[str, Exchange] = {}
 
     @cached_property
@@ -78,7 +91,7 @@ class _OldReader:
             uses[kind] += 1
             if not added or uses[kind] > _DOCUMENTS:
                 continue
-            name = f"{Invariant.VERSIONING}:{case.id.partition(':')[2]}-newer"
+            name = f"{Invariant.VERSIONING}:{case.name}-newer"
             case = replace(
                 case,
                 id=name,
@@ -88,10 +101,6 @@ class _OldReader:
             )
             self._added[case.text] = added
             yield case
-            if all(each.is_member for each in added):
-                control = reduce(without, (each.steps for each in added), document)
-                self._controls[case.text] = write(control)
-                yield replace(case, text=write(control))
         if not self._added:
             task.recorder.note("where the newer release adds nothing, `versioning` does not apply")
 
@@ -104,37 +113,62 @@ class _OldReader:
         if NEWER_RELEASE in exchange.case.latitude and exchange.reply:
             self._exchanges[exchange.case.text] = exchange
 
+    def trials(self, task: Task) -> list[Case]:
+        """The next question of each reduction. Each starts over, with the answers so far."""
+        asked = len(self._trials)
+        for text, added in self._added.items():
+            exchange = self._exchanges.get(text)
+            if exchange and not exchange.accepted and text not in self._culprits:
+                with suppress(_UnaskedError):
+                    self._culprits[text] = self._reduced(exchange, added)
+        return list(self._trials.values())[asked:]
+
+    def _reduced(self, refused: Exchange, added: list[Addition]) -> list[Addition]:
+        def test(kept: list[Addition]) -> Trial:
+            undone = [each for each in added if each not in kept]
+            undone.sort(key=lambda each: -len(each.steps))
+            text = write(edited(refused.document, *map(self._undoing, undone)))
+            if text in self._exchanges:
+                return Trial.PASSES if self._exchanges[text].accepted else Trial.FAILS
+            if text in self._trials:
+                return Trial.UNRESOLVED
+            self._trials[text] = replace(refused.case, text=text)
+            raise _UnaskedError
+
+        values = [each for each in added if not each.is_member]
+        if len(added) == len(values) == 1:
+            return values
+        if test([]) is Trial.PASSES:
+            return ddmin(added, test)
+        # The older release forbids a new value, whatever else the target has against the document.
+        return values if len(values) == 1 else []
+
+    def _undoing(self, added: Addition) -> Edit:
+        older = () if added.is_member else self._specimens.plainest(added.older)
+        return added.steps, next(iter(older), ABSENT if added.steps else None)
+
     def conclude(self, task: Task) -> None:
         answered = [each for text, each in self._exchanges.items() if text in self._added]
         answered.sort(key=lambda each: (len(self._added[each.case.text]), len(each.case.text)))
         task.recorder.cases[Invariant.VERSIONING] += len(answered)
         accepted = [each for each in answered if each.accepted]
         if accepted and not accepted[0].terms.can("emit"):
-            task.recorder.gap("that what is new comes back needs `emit`", Invariant.VERSIONING)
+            task.recorder.gap(
+                "that what is new comes back needs `emit`",
+                Invariant.VERSIONING,
+                Remedy.DECLARE_EMIT,
+            )
         failures = [*self._refusals(answered), *chain.from_iterable(map(self._damage, accepted))]
         for added, failure in failures:
             task.recorder.add(replace(failure, roots=(added.location,)))
 
     def _refusals(self, answered: list[Exchange]) -> Iterator[tuple[Addition, Failure]]:
-        """Documents with the fewest additions come first, and show which of them is refused."""
-        taken = {
-            each.location
-            for exchange in answered
-            for each in self._added[exchange.case.text] * exchange.accepted
-        }
-        blamed: set[str] = set()
-        for exchange in (each for each in answered if each.reply and not each.accepted):
-            added = self._added[exchange.case.text]
-            if (control := self._controls.get(exchange.case.text)) is not None and not (
-                control in self._exchanges and self._exchanges[control].accepted
-            ):
-                reason = "the target refuses them without their new members too"
+        for exchange in (each for each in answered if not each.accepted):
+            if not (culprits := self._culprits.get(exchange.case.text)):
+                reason = "the target refuses them without what is new too"
                 self._task.recorder.add(Unjudged(Invariant.VERSIONING, reason))
                 continue
-            culprit = min(
-                added, key=lambda a: (a.location not in blamed, a.location in taken, a.is_member)
-            )
-            blamed.add(culprit.location)
+            culprit = min(culprits, key=lambda each: each.is_member)
             diagnosis = _MEMBER_REFUSED
             if not culprit.is_member:
                 message = f"{_described(culprit, exchange.document)} is refused"

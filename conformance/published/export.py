@@ -35,6 +35,7 @@ from conformance.published.schemas import SchemaCopies
 from conformance.published.vectors import respelt, vector_of
 from conformance.reports.files import check_writable
 from conformance.reports.text import counted
+from conformance.results import Remedy
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Identity
 
@@ -179,7 +180,8 @@ def _gaps(generator: Generator, vectors: Iterable[Json]) -> Iterator[Json]:
         yield {"invariant": Invariant.VALIDATION, "reason": why}
     broken = {each.get("requirement") for each in own}
     if untried := [rule.id for rule in contract.rulebook.rules if rule.id not in broken]:
-        yield {"invariant": Invariant.RULES, "reason": f"no vector breaks {', '.join(untried)}"}
+        reason = f"no vector breaks {', '.join(untried)}"
+        yield {"invariant": Invariant.RULES, "reason": reason, "remedy": Remedy.ADD_VECTOR}
 
 
 def _write(folder: Path, contents: dict[str, bytes], outdated: set[str]) -> None:

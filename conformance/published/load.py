@@ -30,7 +30,7 @@ class Published(Contract, eq=False, dict=True):
     digest: str = ""
     vectors: list[Json] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)  # another spelling is part of its first's case
-    gaps: list[tuple[str, Invariant | None]] = field(default_factory=list)
+    gaps: list[tuple[str, Invariant | None, str | None]] = field(default_factory=list)
 
 
 def load_suite(folder: Path, globs: Sequence[str] = ()) -> list[Contract]:
@@ -48,7 +48,7 @@ def load_suite(folder: Path, globs: Sequence[str] = ()) -> list[Contract]:
     chosen = [entry for entry in entries if is_chosen(entry, globs)]
     contracts = [loader.contract(entries[entry], own.get(entry, [])) for entry in chosen]
     for contract in contracts if len(chosen) < len(entries) else ():
-        contract.gaps.append(("--entry leaves out other entry points of the suite", None))
+        contract.gaps.append(("--entry leaves out other entry points of the suite", None, None))
     return list(contracts)
 
 
@@ -83,7 +83,12 @@ class _Loader:
             vectors=vectors,
             cases=self._cases(vectors, {rule.id: rule.name for rule in rules}),
             gaps=[
-                (g["reason"], Invariant(g["invariant"]) if "invariant" in g else None) for g in gaps
+                (
+                    g["reason"],
+                    Invariant(g["invariant"]) if "invariant" in g else None,
+                    g.get("remedy"),
+                )
+                for g in gaps
             ],
         )
 

@@ -14,6 +14,7 @@ from conformance.engine.task import REPEATS, Phase, Stage, Task
 from conformance.errors import InputError
 from conformance.limits import flag
 from conformance.published.load import Published, load_suite
+from conformance.results import Remedy
 from conformance.targets.answers import Answers
 from conformance.targets.base import Target
 
@@ -53,8 +54,8 @@ def suite_task(job: Job, contract: Contract, target: Target) -> Task:
 
 
 def _record_gaps(task: Task) -> None:
-    for reason, invariant in cast(Published, task.contract).gaps:
-        task.recorder.gap(reason, invariant)
+    for gap in cast(Published, task.contract).gaps:
+        task.recorder.gap(*gap)
     if not (task.terms and task.terms.can("canonical")):
         return
     form = task.terms.canonical_form
@@ -62,4 +63,4 @@ def _record_gaps(task: Task) -> None:
         task.recorder.gap(_UNKNOWN_TEXTS, Invariant.CANONICAL)
     is_exact = form.function or form.profile in NAMED_PROFILES
     if isinstance(task.target, Answers) and not is_exact:
-        task.recorder.gap(_UNSTABLE, Invariant.CANONICAL)
+        task.recorder.gap(_UNSTABLE, Invariant.CANONICAL, Remedy.RUN_TARGET)

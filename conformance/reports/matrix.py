@@ -15,7 +15,7 @@ from conformance.reports.files import check_writable, write_together
 from conformance.reports.json_report import read_report
 from conformance.reports.overview import Overview
 from conformance.reports.text import brief
-from conformance.results import Result, Run, Status, Subject
+from conformance.results import Remedy, Result, Run, Status, Subject
 
 _REPORT = "report.json"
 _NAME = re.compile("[A-Za-z][A-Za-z0-9_-]{0,63}")  # an invariant's is shown as our own words are
@@ -122,18 +122,20 @@ def _columns(parts: list[_Part]) -> dict[str, list[_Part]]:
     return columns
 
 
-def _caveat(part: _Part) -> str:
+def _caveat(part: _Part) -> tuple[str, Remedy] | None:
     """Why its passes are not those of a whole, strict run."""
     if part.run.only or not part.run.complete or any(each.is_part for each in part.subjects):
-        return "its run left out some of the cases"
-    return f"its run tolerated {', '.join(part.run.tolerances)}" if part.run.tolerances else ""
+        return "its run left out some of the cases", Remedy.RUN_WHOLE
+    if part.run.tolerances:
+        return f"its run tolerated {', '.join(part.run.tolerances)}", Remedy.RUN_STRICTLY
+    return None
 
 
 def _subjects(part: _Part, name: str) -> Iterator[Subject]:
     caveat = _caveat(part)
     for subject in part.subjects:
         rules = (
-            replace(each, status=Status.PARTIAL, reason=caveat)
+            replace(each, status=Status.PARTIAL, reason=caveat[0])
             if caveat and each.status is Status.PASS
             else each
             for each in subject.rules
@@ -147,7 +149,7 @@ def _result(result: Result, part: _Part, name: str) -> Result:
         is_waived = all(each.waiver for each in result.findings)
         result = replace(result, status=Status.WAIVED if is_waived else Status.FAIL)
     elif result.status is Status.PASS and (caveat := _caveat(part)):
-        result = replace(result, status=Status.PARTIAL, reason=caveat)
+        result = replace(result, status=Status.PARTIAL, reason=caveat[0], remedies=caveat[1:])
     return replace(result, target=name)
 
 
@@ -158,9 +160,9 @@ def _missing(results: list[Result]) -> Iterator[Result]:
         applying = (each for each in own if each.status is not Status.NOT_APPLICABLE)
         places = list(dict.fromkeys((each.entry, each.invariant) for each in applying))
         for target in dict.fromkeys(each.target for each in own):
-            reason = "its run left out this entry point"
+            left = "its run left out this entry point", 0, (Remedy.RUN_WHOLE,)
             yield from (
-                Result(target, own[0].contract, entry, invariant, Status.NOT_CHECKED, 0, (), reason)
+                Result(target, own[0].contract, entry, invariant, Status.NOT_CHECKED, 0, (), *left)
                 for entry, invariant in places
                 if (target, entry) not in ran
             )

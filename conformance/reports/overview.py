@@ -25,9 +25,6 @@ from conformance.results import (
     Subject,
 )
 
-_POINTER = r"#/[^\s,]*"
-_POINTERS = re.compile(rf"(?<= at ){_POINTER}(?:, {_POINTER})*$")
-
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
@@ -163,14 +160,21 @@ class Overview:
 
     @cached_property
     def notes(self) -> list[ScopedText]:
-        """Those about the whole run come first. Those that differ only in a pointer are one."""
+        """Those about the whole run come first. Those on one inferred role are one."""
         notes = [ScopedText(brief(note, 1_000), "") for note in dict.fromkeys(self.run.notes)]
+        inferred = {brief(role.note, 1_000): role for s in self.run.subjects for role in s.inferred}
+
+        def kind(pair: tuple[str, Subject]) -> Hashable:
+            role = inferred.get(pair[0])
+            return (role.role, role.source) if role else pair[0]
+
         pairs = [(note, each) for each in self.run.subjects for note in wording.notes(each)]
-        for general, alike in grouped(pairs, lambda pair: _POINTERS.sub("\n", pair[0])).items():
+        for alike in grouped(pairs, kind).values():
             texts = dict.fromkeys(note for note, _ in alike)
             if len(texts) > 2:
-                places = dict.fromkeys(re.findall(_POINTER, " ".join(texts)))
-                text = general.replace("\n", counted(len(places), "place"))
+                roles = [inferred[text] for text in texts]
+                places = dict.fromkeys(brief(place) for role in roles for place in role.places)
+                text = brief(roles[0].said_of(counted(len(places), "place")))
                 notes.append(ScopedText(text, "", places=tuple(places)))
                 continue
             for text in texts:

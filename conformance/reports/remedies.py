@@ -3,32 +3,29 @@
 from collections.abc import Iterator, Sequence
 
 from conformance.reports.targets import ability_advice
-from conformance.results import Result, Status
+from conformance.results import Remedy, Result, Status
 
 _UNSUPPORTED = (
     "To have it checked, give the target a reader for it. To leave it out, name only the "
     "contracts that the target implements, and choose among their entry points with --entry."
 )
 _NO_VERDICT = "Mend the problem that is named at the top, and run again."
-_MEND_THE_CAUSE = "They are judged once that cause is fixed."
-# By the words of a reason. One that names its own flag or cure needs no line here.
-BY_REASON = {
-    "crashed or hung": "Fix the crash or the hang, which is among the causes, and they are judged.",
-    "for another cause": _MEND_THE_CAUSE,
-    "a duplicate key gets through": _MEND_THE_CAUSE,
-    "is wrong for every version": _MEND_THE_CAUSE,
-    "could not be restarted": "Check it as a cmd:, python: or node: target, which can be.",
-    "needs a target that is running": "Check it as a cmd: target, or name a canonical `profile`.",
-    "was missing or unreadable": "Put the document's JSON text in `emitted` of every acceptance.",
-    "could not be written back": "Write an adapter that gives the document's text in `emitted`.",
-    "two validators disagree": "This is no fault of the target. Report the schema to this project.",
-    "only the merge can tell": "Run `conformance merge` on the folders of all the shards.",
-    "no case breaks": "Give the module of rules an example that breaks that rule alone.",
-    "no vector breaks": "The suite's owner can add an example that breaks that rule alone.",
-    "its run left out": "Run the whole suite, with no --only, --entry or --shard.",
-    "its run tolerated": "Run the suite with no --tolerate.",
-    "the run was cut short": "Let it run to its end.",
-    "the time ran out": "Give it a larger --time-budget.",
+# A reason that names its own flag or cure has none. `ability_advice` words the others.
+WORDED: dict[str, str] = {
+    Remedy.FIX_CRASH: "Fix the crash or the hang, which is among the causes, and they are judged.",
+    Remedy.FIX_CAUSE: "They are judged once that cause is fixed.",
+    Remedy.ALLOW_RESTART: "Check it as a cmd:, python: or node: target, which can be.",
+    Remedy.RUN_TARGET: "Check it as a cmd: target, or name a canonical `profile`.",
+    Remedy.EMIT_ALWAYS: "Put the document's JSON text in `emitted` of every acceptance.",
+    Remedy.WRITE_ADAPTER: "Write an adapter that gives the document's text in `emitted`.",
+    Remedy.REPORT_SCHEMA: "This is no fault of the target. Report the schema to this project.",
+    Remedy.MERGE_SHARDS: "Run `conformance merge` on the folders of all the shards.",
+    Remedy.ADD_EXAMPLE: "Give the module of rules an example that breaks that rule alone.",
+    Remedy.ADD_VECTOR: "The suite's owner can add an example that breaks that rule alone.",
+    Remedy.RUN_WHOLE: "Run the whole suite, with no --only, --entry or --shard.",
+    Remedy.RUN_STRICTLY: "Run the suite with no --tolerate.",
+    Remedy.RUN_TO_END: "Let it run to its end.",
+    Remedy.ALLOW_TIME: "Give it a larger --time-budget.",
 }
 
 
@@ -44,4 +41,4 @@ def _remedies(results: Sequence[Result], is_unsupported: bool) -> Iterator[str]:
     elif is_unsupported:
         yield _UNSUPPORTED
     yield from ability_advice(results)
-    yield from (remedy for words, remedy in BY_REASON.items() if words in first.reason)
+    yield from (WORDED[name] for each in results for name in each.remedies if name in WORDED)

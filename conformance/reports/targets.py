@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 
 from conformance.reports.text import inert
-from conformance.results import Result, Run
+from conformance.results import Remedy, Result, Run
 
 _LONGEST_LABEL = 36
 _WORD = re.compile(r"""[^\s:'"=]+""")
-_ABILITIES = {
-    "emit": "writes each accepted document back",
-    "canonical": "gives a document's canonical text",
-    "rules": "enforces the contract's rules as well as its schema",
+ABILITIES: dict[str, str] = {
+    Remedy.DECLARE_EMIT: "`emit` writes each accepted document back",
+    Remedy.DECLARE_CANONICAL: "`canonical` gives a document's canonical text",
+    Remedy.DECLARE_RULES: "`rules` enforces the contract's rules as well as its schema",
 }
 _ECHO = "If the endpoint answers with the document, --echo or --echo-at gives it `emit`."
 _ADAPTER = (
@@ -60,14 +60,9 @@ def _cut(name: str) -> str:
 
 def ability_advice(results: Iterable[Result]) -> list[str]:
     """Sentences that explain the abilities which these results ask for, if they ask for any."""
-    wanted = [
-        (ability, result.target)
-        for result in results
-        for ability in _ABILITIES
-        if f"`{ability}`" in result.reason
-    ]
+    wanted = [(name, r.target) for r in results for name in r.remedies if name in ABILITIES]
     abilities = {ability for ability, _ in wanted}
-    meanings = [f"`{name}` {does}" for name, does in _ABILITIES.items() if name in abilities]
+    meanings = [meaning for name, meaning in ABILITIES.items() if name in abilities]
     if not meanings:
         return []
     meaning = f"Some checks need an ability of the target: {'; '.join(meanings)}."
@@ -76,4 +71,4 @@ def ability_advice(results: Iterable[Result]) -> list[str]:
 
 def _remedy(ability: str, target: str) -> str:
     is_endpoint = target.lower().startswith(("http://", "https://"))
-    return _ECHO if is_endpoint and ability == "emit" else _ADAPTER
+    return _ECHO if is_endpoint and ability == Remedy.DECLARE_EMIT else _ADAPTER

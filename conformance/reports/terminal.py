@@ -78,7 +78,7 @@ class TerminalWriter:
             return
         lines = overview.explanation(cause)
         if first.target != cause.target and not self._verbose:
-            own = [line for line in lines if line.startswith(("got:", "again:", "curl:"))]
+            own = wording.answer_and_commands(cause.findings[0])
             lines = [f"the same document shows it as for {overview.labels[first.target]}", *own]
         if self._verbose:
             for at, finding in zip(cause.where[1:], cause.findings[1:], strict=True):

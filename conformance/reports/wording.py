@@ -271,6 +271,16 @@ def _remedies(finding: Finding) -> Iterator[tuple[str, str]]:
     ):
         if text:
             yield label, brief(text, 1_000)
+    yield from _commands(finding)
+
+
+def answer_and_commands(finding: Finding) -> list[str]:
+    """What is a target's own, where the document has been shown for another."""
+    got = brief_lines(condensed(finding.got))[0]
+    return [f"{label}: {text}" for label, text in (("got", got), *_commands(finding))]
+
+
+def _commands(finding: Finding) -> Iterator[tuple[str, str]]:
     if finding.reproduce:
         yield "again", inert(finding.reproduce)
     for line in finding.curl.split("\n") if finding.curl else ():

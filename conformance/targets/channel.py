@@ -42,6 +42,7 @@ class FramingError(Exception):
     """What the server sent cannot be cut into messages. The connection is of no more use."""
 
     def __init__(self, reason: str, data: bytes | bytearray = b"") -> None:
+        self.data = bytes(data)
         start = bytes(data[:_SHOWN_BYTES]).decode(errors="backslashreplace")
         super().__init__(f"{reason}: {start}" if start else reason)
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from conformance.case import Invariant
 from conformance.results import Requirement, Result, Run, Status, Subject
 from conformance.targets.base import UNSUPPORTED, Identity
-from tests.reports.samples import CRASH, FLOAT, NEWLINE
+from tests.reports.samples import CRASH, FLOAT, NEWLINE, NO_EMIT
 
 CONTRACTS = ("order", "refund", "invoice", "receipt", "quote", "claim")
 TARGETS = ("alpha", "beta", "gamma", "delta", "clean", "narrow")
@@ -54,9 +54,11 @@ def many():
                 found = finding_at(target, contract, invariant)
                 result = Result(*key, invariant, Status.FAIL if found else Status.PASS, 9, found)
                 if target == "alpha" and invariant in ("robustness", "decimals"):
-                    result = replace(result, reason=CRASHED)
+                    result = replace(result, reason=CRASHED, remedies=("fix-crash",))
                 if target == "narrow" and invariant == "identifiers":
-                    result = replace(result, status=Status.PARTIAL, reason="this needs `emit`")
+                    result = replace(
+                        result, status=Status.PARTIAL, reason="this needs `emit`", **NO_EMIT
+                    )
                 run.results.append(result)
             status = Status.FAIL if finding_at(target, contract, "rules") else Status.PASS
             url = "https://example.com/spec"

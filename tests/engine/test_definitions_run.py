@@ -117,3 +117,16 @@ def test_a_correct_pydantic_sdk_passes_with_what_it_does_on_purpose_and_is_told_
     hints = [cause.findings[0].hint for cause in report("unknown-members").causes]
     assert hints
     assert all("--tolerate null-as-absent" in hint for hint in hints)
+
+
+def test_of_several_additions_in_one_document_the_refused_one_is_blamed():
+    def reader(text):
+        if not isinstance(document := json.loads(text), dict) or "c" in document:
+            raise ValueError("no")
+
+    # No document has one of them alone.
+    newer = record(**{name: {"type": "boolean"} for name in "abcd"}) | {"required": [*"abcd"]}
+    Path("new.json").write_text(json.dumps(newer))
+    report = api.run(record(), target=reader, newer="new.json", examples=0, only="versioning:*")
+    (cause,) = report.causes
+    assert (cause.code, cause.findings[0].places) == ("new-member-refused", ("/c",))

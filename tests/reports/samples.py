@@ -69,6 +69,8 @@ HOSTILE = (
     " \x1b[31m \x9b \0 \x7f \r\n::error::boom\n##[error]boom \u202e \u2028 \ud800 \uffff"
     " | `` ` ```\n```\n# heading [link](http://example.com) ![i](x) *bold* %0A"
 )
+NO_EMIT = {"remedies": ("declare-emit",)}
+NO_FORM = {"remedies": ("declare-canonical",)}
 
 
 def result(invariant="validation", status="pass", target="cmd:./sdk", cases=40, **fields):
@@ -81,7 +83,9 @@ def failing_run():
         result(),
         result("identifiers", "fail", findings=(NEWLINE,)),
         result("decimals", "fail", findings=(FLOAT,)),
-        result("canonical", "not-checked", cases=0, reason="the target lacks `canonical`"),
+        result(
+            "canonical", "not-checked", cases=0, reason="the target lacks `canonical`", **NO_FORM
+        ),
         result("transport", "not-applicable", cases=0),
     ]
     return Run(7, results, [Subject("cmd:./sdk", "verid", "#", identity, ("a note",), COVERAGE)])
@@ -105,9 +109,16 @@ def three_targets():
     lacks = "that decimals come back verbatim needs `emit`"
     results = [
         result("identifiers", "fail", first, findings=(NEWLINE,)),
-        result("decimals", "fail", first, findings=(in_amount, FLOAT), reason=lacks),
+        result("decimals", "fail", first, findings=(in_amount, FLOAT), reason=lacks, **NO_EMIT),
         result("robustness", "fail", first, findings=(CRASH,)),
-        result("canonical", "not-checked", first, 0, reason="it does not declare `canonical`"),
+        result(
+            "canonical",
+            "not-checked",
+            first,
+            0,
+            reason="it does not declare `canonical`",
+            **NO_FORM,
+        ),
         result("identifiers", "fail", second, findings=(NEWLINE,)),
         *(result(name, target=second) for name in ("decimals", "robustness", "canonical")),
         *(result(name, target=third) for name in ("identifiers", "decimals", "robustness")),

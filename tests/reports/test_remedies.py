@@ -1,17 +1,39 @@
 from xml.etree import ElementTree
 
 import pytest
+from msgspec.structs import replace
 
+from conformance import api
 from conformance.reports import junit, remedies
 from conformance.reports.contrast import contrasted
-from tests.reports.samples import failing_run
-from tests.support import ROOT
+from conformance.reports.json_report import read_report
+from conformance.reports.targets import ABILITIES
+from conformance.results import Remedy
+from tests.reports.samples import failing_run, result
 
 
-def test_each_remedy_is_for_a_reason_that_some_check_gives():
-    files = (path for path in (ROOT / "conformance").rglob("*.py") if path.stem != "remedies")
-    source = "".join(path.read_text("utf-8") for path in files)
-    assert [words for words in remedies.BY_REASON if words not in source] == []
+def test_each_remedy_is_put_into_words():
+    assert sorted([*remedies.WORDED, *ABILITIES]) == sorted(Remedy)
+
+
+def test_the_words_of_a_reason_choose_no_remedy():
+    said = result(status="partial", reason="the target crashed or hung, and has no `emit`")
+    assert remedies.remedies([said], is_unsupported=False) == []
+    given = replace(said, remedies=("of-a-later-release", "allow-time"))
+    assert remedies.remedies([given], is_unsupported=False) == ["Give it a larger --time-budget."]
+
+
+def test_a_run_stores_its_remedies(tmp_path):
+    def crashes(text):
+        if text == "null":
+            raise KeyError(text)
+        if text != "1":
+            raise ValueError(text)
+
+    api.run({"const": 1}, target=crashes, examples=0, report_dir=tmp_path)
+    stored = {each.invariant: each for each in read_report(tmp_path / "report.json").results}
+    assert stored["validation"].remedies == (Remedy.FIX_CRASH,)
+    assert stored["canonical"].remedies == (Remedy.DECLARE_CANONICAL,)
 
 
 def test_only_a_suite_counts_what_is_skipped():

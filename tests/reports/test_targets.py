@@ -36,7 +36,7 @@ def test_long_names_that_differ_in_the_middle_stay_short_and_apart():
     [("cmd:./sdk", "`can`"), ("https://example.com", "--echo"), ("python:a:b", "An adapter")],
 )
 def test_a_missing_ability_is_explained_with_how_to_get_it(target, remedy):
-    meaning, how = ability_advice([result(target=target, reason="this needs `emit`")])
+    meaning, how = ability_advice([result(target=target, remedies=("declare-emit",))])
     assert "`emit` writes" in meaning and "`canonical`" not in meaning
     assert remedy in how
-    assert ability_advice([result(target=target, reason="the run was cut short")]) == []
+    assert ability_advice([result(target=target, remedies=("run-to-end",))]) == []

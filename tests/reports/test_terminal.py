@@ -3,11 +3,13 @@ import sys
 import pytest
 from msgspec.structs import replace
 
+from conformance.contracts.roles import InferredRole
 from conformance.reports.progress import ProgressWriter
 from conformance.results import Finished, Progress, Run, Subject
 from tests.reports.samples import (
     HOSTILE,
     NEWLINE,
+    NO_EMIT,
     compared_run,
     failing_run,
     publish,
@@ -69,12 +71,16 @@ def test_the_causes_come_first_and_then_a_line_for_each_contract_and_target(caps
 def test_a_target_that_lacks_an_ability_is_not_cleared_of_what_needs_it(capsys):
     run = compared_run()
     assert "not found in: other" in lines_of(run, capsys)
-    run.results[5:] = [replace(each, reason="it needs `emit`") for each in run.results[5:]]
+    run.results[5:] = [
+        replace(each, reason="it needs `emit`", **NO_EMIT) for each in run.results[5:]
+    ]
     assert "not found in: other" not in lines_of(run, capsys)
 
 
 def test_a_whole_api_says_each_thing_once(capsys):
-    failed = result("identifiers", "fail", "http://api", findings=(NEWLINE,), reason="needs `emit`")
+    failed = result(
+        "identifiers", "fail", "http://api", findings=(NEWLINE,), reason="needs `emit`", **NO_EMIT
+    )
     results = [
         replace(failed, contract=f"POST /things/{number}", entry=entry)
         for number in range(20)
@@ -107,13 +113,15 @@ def test_definitions_go_by_their_names_and_those_left_out_are_said_once(capsys):
 
 def test_notes_on_the_whole_run_come_first_and_those_alike_but_for_a_pointer_are_one(capsys):
     names = [f"POST /{number}" for number in range(20)]
-    subjects = [
-        Subject("t", name, "#", notes=(f"inferred at #/a, #/{name[6:]}",)) for name in names
-    ]
+    roles = {name: InferredRole("decimal", "a sign", ("#/a", f"#/{name[6:]}")) for name in names}
+    subjects = [Subject("t", n, "#", notes=(r.note,), inferred=(r,)) for n, r in roles.items()]
     results = [replace(result(target="t"), contract=name) for name in names]
     lines = lines_of(Run(1, results, subjects, notes=["7 resources stay"]), capsys)
     notes = [line for line in lines if line.startswith("note")]
-    assert notes == ["note: 7 resources stay", "note: inferred at 21 places"]
+    assert notes == [
+        "note: 7 resources stay",
+        "note: the role decimal was inferred from a sign at 21 places",
+    ]
 
 
 def test_a_contract_that_was_checked_in_part_is_not_shown_as_passed(capsys):

@@ -164,8 +164,8 @@ class Conversation:
         correlator, stream = self.correlator, self._channel.stream
         self.is_over = True
         self.was_closed = isinstance(error, ClosedError)
-        if not self.was_closed:
-            correlator.has_spoken = correlator.has_spoken or wire.MARK in str(error)
+        if isinstance(error, FramingError):
+            correlator.has_spoken = correlator.has_spoken or wire.MARK.encode() in error.data
             correlator.blame(defects.GARBLED, str(error))
         elif not (correlator.bad or self._is_garbled):
             defect = defects.DIED if self._server.is_started_by_us else defects.CLOSED

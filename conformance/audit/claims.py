@@ -34,18 +34,21 @@ _CLAIM = re.compile(
 
 
 def excludes_prose(spot: Spot) -> bool:
-    """By a declared identifier role; else by the manifest's key; else by a description."""
+    """By a declared identifier role, or by the manifest's key."""
+    return spot.is_declared(Role.IDENTIFIER) or bool(spot.contract.audit.get("excludes_free_text"))
+
+
+def seems_to_exclude_prose(spot: Spot) -> bool:
+    """By the words of a description, where the manifest is silent. It is only ever a hint."""
     contract = spot.contract
-    if spot.is_declared(Role.IDENTIFIER):
-        return True
-    if "excludes_free_text" in contract.audit:
-        return bool(contract.audit["excludes_free_text"])
+    if "excludes_free_text" in contract.audit or excludes_prose(spot):
+        return False
     sites = (spot.site, *spot.site.lineage())
     nodes: list[Node] = [node for site in sites for node in site.focus]
-    return any(map(makes_a_claim, (contract.schema.document, *(node.source for node in nodes))))
+    return any(map(_makes_a_claim, (contract.schema.document, *(node.source for node in nodes))))
 
 
-def makes_a_claim(source: Json) -> bool:
+def _makes_a_claim(source: Json) -> bool:
     keys = ("description", "title", "$comment") if isinstance(source, dict) else ()
     texts = (source.get(key) for key in keys)
     return any(isinstance(text, str) and is_claim(text) for text in texts)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from conformance import limits
 from conformance.audit import checks
 from conformance.audit.budget import OutOfTimeError
-from conformance.audit.claims import makes_a_claim
 from conformance.audit.finding import AuditCheck, AuditFinding
 from conformance.audit.spot import Spot
 from conformance.audit.subject import AuditScope
@@ -56,11 +55,9 @@ def _stages(subject: AuditScope) -> Iterator[_Stage]:
     used = dict.fromkeys(reachable_from(list(subject.by_root)) if is_api else subject.nodes)
     for check in checks.OF_NODES:
         yield _title(check), partial(of_nodes, check, list(used))
-    claims = (node for node in subject.nodes if makes_a_claim(node.source))
-    claiming = subject.leading_to(claims)
     for contract in subject.contracts:
         values = ", ".join(dict.fromkeys(map(_title, checks.OF_SPOTS)))
-        yield values, partial(_walked, subject, contract, contract.schema.root in claiming)
+        yield values, partial(_walked, subject, contract)
     for check in checks.OF_NODES:
         yield _title(check), partial(of_nodes, check, [n for n in subject.nodes if n not in used])
     for check in checks.OF_PLACED_NODES:
@@ -85,14 +82,11 @@ def _asked(
         return [PAST_A_LIMIT.undecided(node.location, str(error))]
 
 
-def _walked(subject: AuditScope, contract: Contract, has_a_claim: bool) -> Iterator[AuditFinding]:
-    """Once a release has proved large, what an earlier entry point has shown is only glanced at.
-
-    A claim to exclude free text makes findings of what were notes there, so it is followed down.
-    """
+def _walked(subject: AuditScope, contract: Contract) -> Iterator[AuditFinding]:
+    """Once a release has proved large, what an earlier entry point has shown is only glanced at."""
     budget = subject.budget
     is_large = len(subject.spots) > limits.current().max_repeated_places // 10
-    is_brief = is_large and not (has_a_claim or subject.is_declared)
+    is_brief = is_large and not subject.is_declared
     seen = set(subject.spots) if is_brief else set()
     logic = Logic(contract.role_of, budget.steps, budget.deadline)
     missed: list[Unvisited] = []

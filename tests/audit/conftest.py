@@ -13,6 +13,8 @@ def audited(tmp_path):
     def run(schema, manifest=None, entry="", **options):
         path = tmp_path / "schema.json"
         path.write_text(json.dumps(schema))
+        if manifest is None and isinstance(schema, dict) and schema.get("x-claims"):
+            manifest = "[audit]\nexcludes_free_text = true"
         if manifest is not None:
             (tmp_path / "contract.toml").write_text(
                 f'format = 1\nschema = "schema.json"\n{manifest}'

@@ -9,7 +9,8 @@ def closed(**members):
 
 
 def claiming(**members):
-    return {"description": CLAIM, **closed(**members)}
+    """`audited` gives it a manifest that excludes free text."""
+    return {"x-claims": True, **closed(**members)}
 
 
 def text(pattern, **more):

@@ -92,16 +92,19 @@ def test_conditions_and_partial_views_are_no_channels(audited):
     assert audited(schema).exit_status == 0
 
 
-def test_a_description_claims_only_for_what_lies_below_it(audited):
-    result = audited(closed(inner=claiming(a={"type": "string"}), b={"type": "string"}))
-    assert [each.places for each in result.findings] == [("/inner/a",)]
-    assert [each.places for each in result.notes] == [("/b",)]
+def test_a_description_is_a_hint_for_what_lies_below_it_and_fails_nothing(audited):
+    inner = {"description": CLAIM, **closed(a={"type": "string"})}
+    schema = closed(inner=inner, b={"type": "string"})
+    result = audited(schema)
+    hints = {each.places: "excludes_free_text" in each.message for each in result.notes}
+    assert (result.exit_status, hints) == (0, {("/inner/a",): True, ("/b",): False})
+    denied = audited(schema, "[audit]\nexcludes_free_text = false")
+    assert ["excludes_free_text" in each.message for each in denied.notes] == [False, False]
 
 
-def test_the_manifest_overrides_descriptions_and_a_declared_identifier_is_a_claim(audited):
+def test_the_manifest_or_a_declared_identifier_is_a_claim(audited):
     name = text("^[a-z_]+$")
     assert audited(closed(a=name), "[audit]\nexcludes_free_text = true").exit_status == 1
-    assert audited(claiming(a=name), "[audit]\nexcludes_free_text = false").exit_status == 0
     assert audited(closed(a=name), '[roles]\nidentifier = ["#/properties/a"]').exit_status == 1
     assert audited(closed(a=name), "").exit_status == 0
 
@@ -127,6 +130,7 @@ def test_which_sentences_are_claims(sentence, claims):
 
 def test_every_loosening_of_verid_is_found(audited):
     verid = json.loads((SCHEMAS / "verid-predicate-envelope.v1.json").read_text())
+    verid["x-claims"] = True
     known = {(each.check, each.pointer) for each in audited(verid).findings}
     assert ("joined-sentence", "#/$defs/identifier") in known
     loosenings = {

@@ -22,7 +22,8 @@ def test_each_definition_of_a_file_is_an_entry_point():
 
 def test_a_component_has_one_finding_for_all_requests_and_responses():
     operation = takes(ref("Order")) | gives(ref("Order")) | asks(INTEGER)
-    order = having("id", "price", id=SMALL | {"readOnly": True}, price={"type": "number"})
+    price = {"type": "number", "format": "decimal"}
+    order = having("id", "price", id=SMALL | {"readOnly": True}, price=price)
     result = api.audit(described(operation, Order=order, Unused=SMALL | {"minimum": 10}))
     found = {each.check: each for each in result.findings}
     assert (len(result.findings), set(found)) == (

@@ -5,16 +5,16 @@ import pytest
 from tests.audit.shapes import SMALL, checks, closed, text
 
 NUMBER = {"type": "number"}
+MONEY = {**NUMBER, "format": "decimal"}
 SAFE = 2**53 - 1
 AMOUNT = r"(0|[1-9][0-9]{0,9})(\.[0-9]{1,2})?"
 DAY = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 CLOCK = "([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]"
 # The check, the member's name, the value in the witness, a place that has it, and a twin.
 FAULTS = [
-    ("numeric-amount", "unitPrice", 19.99, NUMBER, SMALL),
+    ("numeric-amount", "taxRate", 19.99, MONEY, SMALL),
     ("numeric-amount", "a", 19.99, {**NUMBER, "multipleOf": 0.01}, {**NUMBER, "multipleOf": 0.1}),
-    ("numeric-amount", "a", 19.99, {**NUMBER, "description": "In USD."}, NUMBER),
-    ("numeric-amount", "fee", 0.1, {**NUMBER, "maximum": 1}, {**NUMBER, "multipleOf": 1}),
+    ("numeric-amount", "fee", 0.1, {**MONEY, "maximum": 1}, {**MONEY, "multipleOf": 1}),
     ("big-integer", "a", SAFE + 2, {"type": "integer"}, {**SMALL, "maximum": SAFE}),
     ("big-integer", "a", SAFE + 2, {**SMALL, "maximum": 2**63}, {"type": "integer", "enum": [1]}),
     ("big-integer", "a", -SAFE - 2, {"type": "integer", "maximum": 0}, {**SMALL, "minimum": -SAFE}),
@@ -51,7 +51,8 @@ def test_a_value_that_breaks_a_promise(audited, check, name, value, faulty, soun
 
 @pytest.mark.parametrize("name", ["latitude", "taxRate", "whiteBalance", "coffee"])
 def test_other_numbers_are_no_amounts(audited, name):
-    assert audited(closed(**{name: NUMBER})).exit_status == 0
+    result = audited(closed(**{name: NUMBER}))
+    assert result.findings == result.notes == []
 
 
 @pytest.mark.parametrize(
@@ -61,10 +62,21 @@ def test_a_version_is_no_date(audited, pattern):
     assert audited(closed(a=text(pattern))).exit_status == 0
 
 
-def test_a_role_or_a_currency_makes_a_number_an_amount(audited):
-    declared = audited(closed(a=NUMBER), '[roles]\ndecimal = ["#/properties/a"]')
-    beside = audited(closed(value=NUMBER, currency={"enum": ["EUR"]}))
-    assert checks(declared.findings) == checks(beside.findings) == ["numeric-amount"]
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"unitPrice": NUMBER},
+        {"a": {**NUMBER, "description": "In USD."}},
+        {"value": NUMBER, "currency": {"enum": ["EUR"]}},
+    ],
+)
+def test_words_make_a_note_of_an_amount_and_a_role_makes_a_finding(audited, members):
+    guessed = audited(closed(**members))
+    declared = audited(
+        closed(**members), f'[roles]\ndecimal = ["#/properties/{next(iter(members))}"]'
+    )
+    assert (guessed.exit_status, declared.exit_status) == (0, 1)
+    assert checks(guessed.notes) == checks(declared.findings) == ["numeric-amount"]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ from conformance.solve.search import Miss
 
 NUMERIC_AMOUNT = AuditCheck("numeric-amount", Invariant.DECIMALS, "this amount can have a fraction")
 
+_FORMATS = ("decimal", "money", "currency")
+# These words only ever make a note.
 _MONEY = re.compile(
     "(?:amount|amt|price|cost|fee|balance|subtotal|total|salary|wage|payment|payout|tax|refund"
     "|revenue|money|deposit|dollar|euro|usd|eur|gbp|decimal)s?"
@@ -34,17 +36,28 @@ def amounts(spot: Spot) -> Iterator[AuditFinding]:
         return
     declared = spot.is_declared(Role.DECIMAL)
     home = spot.typed("number") or (spot.home("number") if declared else None)
-    if not home or not (why := "its role is decimal" if declared else _sign_of_money(spot, home)):
+    if not home:
+        return
+    stated = "its role is decimal" if declared else _as_stated(home)
+    if not (why := stated or _sign_of_money(spot, home)):
         return
     frame = spot.first_taken((Decimal("19.99"), Decimal("0.1"))) or spot.reach(_INEXACT)
     if isinstance(frame, Miss):
-        yield from spot.doubts(NUMERIC_AMOUNT, home, frame)
+        yield from spot.doubts(NUMERIC_AMOUNT, home, frame, binding=bool(stated))
         return
     message = (
         f"this looks like an amount ({why}) and is a JSON number, which most parsers round to "
         "binary floating point; use a decimal string, or an integer of minor units"
     )
-    yield spot.shown(NUMERIC_AMOUNT.at(home.location, message), frame)
+    if not stated:
+        message += ". A `decimal` role makes this a finding"
+    yield spot.shown(NUMERIC_AMOUNT.at(home.location, message, binding=bool(stated)), frame)
+
+
+def _as_stated(home: Node) -> str | None:
+    if home.multiple_of == Decimal("0.01"):
+        return "it is a multiple of 0.01"
+    return f"its format is {home.format}" if home.format in _FORMATS else None
 
 
 def _sign_of_money(spot: Spot, home: Node) -> str | None:
@@ -55,10 +68,6 @@ def _sign_of_money(spot: Spot, home: Node) -> str | None:
             return None
         if any(map(_MONEY.fullmatch, words)) or words in (["budget"], ["premium"]):
             return f"it is called {excerpt(name)}"
-    if home.multiple_of == Decimal("0.01"):
-        return "it is a multiple of 0.01"
-    if home.format in ("decimal", "money", "currency"):
-        return f"its format is {home.format}"
     for node in spot.site.focus:
         text = node.source.get("description") if isinstance(node.source, dict) else None
         if isinstance(text, str) and (said := _DESCRIBED.search(text)):

@@ -92,7 +92,7 @@ class Description:
         if steps[:1] == (VARIANTS,):
             named = ("components", "schemas") if "openapi" in self.document else ("definitions",)
             steps = (*named, steps[1])
-        return location_in(self.document, steps)
+        return location_in(self.document, self._rewriter.origin_of(steps))
 
     def compose(self, name: str, schema: Json) -> Steps:
         """Add a schema that refers to others of the description. Add all before reading any."""

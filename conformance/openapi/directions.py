@@ -2,7 +2,7 @@
 
 Where the specification or common practice leaves a choice, there are two readings. A document that
 is valid under the strict one must be accepted; one that is invalid under the lenient one must be
-refused. Every subschema keeps its pointer.
+refused. Every subschema keeps its pointer, though a use of one may get a copy.
 """
 
 from collections import defaultdict
@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
 from functools import cached_property
+from itertools import product
 
+from conformance.clusters import by_key
 from conformance.document.pointer import Steps, at
 from conformance.document.values import Json
 from conformance.errors import InputError
@@ -18,7 +20,9 @@ from conformance.openapi.bundling import Part, fragment_of, parts, resolved, tar
 
 _NAMED = (("components", "schemas"), ("definitions",))
 VARIANTS = "x-variants"
+EXCUSED = "x-excused"  # copies of schemas, for the uses that mark some of their members
 _UNIONS = ("oneOf", "anyOf")
+_NO_DEMAND = frozenset(("title", "description", "type"))
 _ALL_BUT_NULL = ("allOf", *_UNIONS, "not", "$ref")
 
 
@@ -34,24 +38,59 @@ class Rewriter:
         self._document = document
         self._version = version
         self._marks: dict[tuple[Steps, str], frozenset[str]] = {}
+        self._numbers: dict[tuple[Steps, frozenset[str]], int] = {}
+        self._origins: dict[str, Steps] = {}  # by the reference to each copy
 
     def rewritten(self, direction: Direction, *, lenient: bool, null_as_meant: bool) -> Part:
         """`null_as_meant` gives the strict reading a lenient `nullable`, before OpenAPI 3.1."""
         excused, relaxed = self._excused(direction, lenient)
+        copies: dict[tuple[Steps, frozenset[str]], Part] = {}
 
-        def change(steps: Steps, part: Part) -> Part:
-            part = _modernised(
-                part if lenient else _with_marked_members(part, at(self._document, steps))
-            )
-            if names := excused.get(steps):
+        def change(steps: Steps, part: Part, more: frozenset[str] = frozenset()) -> Part:
+            written, names = at(self._document, steps), more | excused.get(steps, set())
+            part = _modernised(part if lenient else _with_marked_members(part, written))
+            if names:
                 part = _without(part, names, direction, lenient)
-            if steps in relaxed:
-                part = _relaxed(part, at(self._document, steps), lenient)
+            if steps in relaxed or (more and self._demands_in_a_branch(steps, more)):
+                part = _relaxed(part, written, lenient)
             part = self._untagged(part) if lenient else self._tagged(steps, part)
+            if names and not lenient:
+                part = redirected(part, names)
             return self._nullable(part, lenient or (null_as_meant and self._version < "3.1"))
 
+        def redirected(part: Part, names: frozenset[str]) -> Part:
+            """What it refers to may have other users, who do need the members."""
+            target = target_of(self._document, str(part.get("$ref", "")))
+            if not (target and (names := self._unexcused(target, names, direction))):
+                return part
+            key = target, names
+            number = self._numbers.setdefault(key, len(self._numbers))
+            reference = fragment_of((EXCUSED, number, target[-1]))
+            self._origins[reference] = target
+            if key not in copies:
+                own = dict.fromkeys(self._conjuncts(target, or_branches=True), names)
+
+                def inside(steps: Steps, each: Part) -> Part:
+                    return change((*target, *steps), each, own.get((*target, *steps), frozenset()))
+
+                copies[key] = {}  # it may lead back to itself
+                copies[key] = transformed(at(self._document, target), inside)
+            is_emptied = part.keys() == {"$ref"} and copies[key].keys() <= _NO_DEMAND
+            return copies[key] if is_emptied else part | {"$ref": reference}
+
         document: Part = transformed(self._document, change)
-        return document if lenient else {**document, VARIANTS: self._variants()}
+        if lenient:
+            return document
+        made = {
+            str(self._numbers[target, names]): {str(target[-1]): _sharing(copy, target, document)}
+            for (target, names), copy in copies.items()
+        }
+        return {**document, VARIANTS: self._variants(), EXCUSED: made}
+
+    def origin_of(self, steps: Steps) -> Steps:
+        """Where a part of a copy was written."""
+        origin = self._origins.get(fragment_of(steps[:3]))
+        return (*origin, *steps[3:]) if origin else steps
 
     @cached_property
     def one_way_members(self) -> frozenset[str]:
@@ -81,24 +120,34 @@ class Rewriter:
             found += [part for part in more if part and part not in found]
         return found
 
-    def _members(self, steps: Steps) -> Iterator[tuple[str, list[Part]]]:
-        """Each declared member, with the subschemas that it must satisfy."""
+    def _declarations(self, steps: Steps) -> Iterator[tuple[str, Steps]]:
         for each in self._conjuncts(steps):
             schema = at(self._document, each)
             members = schema.get("properties") if isinstance(schema, dict) else None
             for name in members if isinstance(members, dict) else ():
-                found = (
-                    at(self._document, s) for s in self._conjuncts((*each, "properties", name))
-                )
-                yield name, [part for part in found if isinstance(part, dict)]
+                yield name, (*each, "properties", name)
+
+    def _members(self, steps: Steps) -> Iterator[tuple[str, list[Part]]]:
+        """Each declared member, with the subschemas that it must satisfy."""
+        for name, place in self._declarations(steps):
+            found = (at(self._document, each) for each in self._conjuncts(place))
+            yield name, [part for part in found if isinstance(part, dict)]
 
     def _marked(self, steps: Steps, mark: str) -> frozenset[str]:
+        """By the subschema itself, or by every branch of one of its unions."""
         if (steps, mark) not in self._marks:
-            self._marks[steps, mark] = frozenset(
+            self._marks[steps, mark] = frozenset()  # a branch may lead back here
+            names = {
                 name
                 for name, schemas in self._members(steps)
                 if any(each.get(mark) is True for each in schemas)
-            )
+            }
+            for each, keyword in product(self._conjuncts(steps), _UNIONS):
+                schema = at(self._document, each)
+                if isinstance(schema, dict) and isinstance(union := schema.get(keyword), list):
+                    marks = [self._marked((*each, keyword, n), mark) for n in range(len(union))]
+                    names |= frozenset.intersection(*marks) if marks else set()
+            self._marks[steps, mark] = frozenset(names)
         return self._marks[steps, mark]
 
     def _excused(
@@ -110,18 +159,33 @@ class Rewriter:
         if not any(part.get(direction) is True for _, part in parts(self._document)):
             return excused, relaxed
         for steps in self._objects:
-            every = self._conjuncts(steps, or_branches=True)
             if lenient:  # or a branch may mark what is demanded outside it
+                every = self._conjuncts(steps, or_branches=True)
                 marked = {name for each in every for name in self._marked(each, direction)}
-                if demanded := marked & self._required(steps):
-                    excused[steps] |= demanded
-            if names := self._marked(steps, direction):
-                for each in every:
-                    # A branch that is referred to may have other users, who do need the member.
+                for each in self._conjuncts(steps) if marked else ():
+                    excused[each] |= marked & self._required(each)
+            for place, names in self._markings(steps, direction):
+                for each in self._conjuncts(place, or_branches=True) if names else ():
+                    # The strict reading copies what is referred to.
                     if lenient or each[: len(steps)] == steps:
                         excused[each] |= names
                         relaxed.update([each] if self._demands_in_a_branch(each, names) else ())
         return excused, relaxed
+
+    def _markings(self, steps: Steps, mark: str) -> Iterator[tuple[Steps, frozenset[str]]]:
+        """What is marked in an object, and in each member that several of its parts declare."""
+        yield steps, self._marked(steps, mark)
+        for alike in by_key(self._declarations(steps), lambda declared: declared[0]):
+            if alike[1:]:
+                names = frozenset().union(*(self._marked(place, mark) for _, place in alike))
+                yield from ((place, names) for _, place in alike)
+
+    def _unexcused(self, steps: Steps, names: frozenset[str], mark: str) -> frozenset[str]:
+        """Those of the names that a schema demands or declares, and does not itself mark."""
+        found: set[str] = set()
+        for each in self._conjuncts(steps, or_branches=True):
+            found |= self._required(each) | {name for name, _ in self._declarations(each)}
+        return (names & found) - self._marked(steps, mark)
 
     def _required(self, steps: Steps) -> set[str]:
         schema = at(self._document, steps)
@@ -170,7 +234,8 @@ class Rewriter:
     def _branches(self, listed: list[Json], name: str, union: Part) -> list[Json]:
         """That of `defaultMapping` takes a value with no tag, or with one that no other has."""
         references = (each.get("$ref") if isinstance(each, dict) else None for each in listed)
-        targets = [target_of(self._document, str(each)) for each in references]
+        written = map(str, references)
+        targets = [self._origins.get(each) or target_of(self._document, each) for each in written]
         held = union["discriminator"]
         default = held.get("defaultMapping") if isinstance(held, dict) else None
         branches = []
@@ -266,7 +331,7 @@ def _relaxed(part: Part, written: Part, lenient: bool) -> Part:
     for name in (each for each in _UNIONS if isinstance(written.get(each), list)):
         # A branch that demanded nothing but one-way members is for the other direction.
         emptied = [
-            isinstance(new, dict) and new != old and new.keys() <= {"title", "description"}
+            isinstance(new, dict) and new != old and new.keys() <= _NO_DEMAND
             for new, old in zip(part[name], written[name], strict=True)
         ]
         if not (lenient or all(emptied)):
@@ -275,6 +340,19 @@ def _relaxed(part: Part, written: Part, lenient: bool) -> Part:
         elif "anyOf" not in part:
             part = {("anyOf" if key == name else key): member for key, member in part.items()}
     return part
+
+
+def _sharing(copy: Part, origin: Steps, document: Part) -> Json:
+    """A copy refers to the members of its original, which is where their roles are declared."""
+
+    def change(steps: Steps, part: Part) -> Part:
+        if not isinstance(members := part.get("properties"), dict):
+            return part
+        references = {name: fragment_of((*origin, *steps, "properties", name)) for name in members}
+        shared = {name: {"$ref": to} for name, to in references.items() if target_of(document, to)}
+        return part | {"properties": members | shared}
+
+    return transformed(copy, change)
 
 
 def _with_marked_members(part: Part, written: Part) -> Part:
@@ -300,7 +378,7 @@ def _modernised(part: Part) -> Part:
     return part
 
 
-def _without(part: Part, names: set[str], direction: Direction, lenient: bool) -> Part:
+def _without(part: Part, names: frozenset[str], direction: Direction, lenient: bool) -> Part:
     """A server may refuse a read-only member of a request, or ignore it whatever it holds."""
     part = dict(part)
     if isinstance(part.get("required"), list):

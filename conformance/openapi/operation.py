@@ -393,12 +393,15 @@ class Operation:
         fields = [(steps, each) for steps, each in self._declared if each["in"] == "formData"]
         has_file = any(self._is_file(at) or self._is_file((*at, "items")) for at, _ in fields)
         forms = [name for name in types if essence(name) in (FORM, MULTIPART)]
+        # The specification lets a file go in either form, but clients upload it only in this one.
+        if has_file and MULTIPART not in map(essence, forms):
+            forms.append(MULTIPART)
         written = {f["name"]: self._parameter(steps, f, f["name"], "query") for steps, f in fields}
         return RequestBody(
             bool(self.form_schema["required"]),
             {
                 name: Content(name, (COMPOSED, self.label), fields=written)
-                for name in forms or [MULTIPART if has_file else FORM]
+                for name in forms or [FORM]
             },
         )
 

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from conformance.case import Role
 from conformance.errors import InputError
 from conformance.openapi.description import Description, read_description
 from conformance.openapi.directions import Direction
-from conformance.openapi.operation import covering
+from conformance.openapi.operation import FORM, MULTIPART, covering
 from conformance.openapi.resources import ResourceGraph
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
@@ -160,3 +161,50 @@ def test_a_member_refers_to_a_type_by_its_name():
     makers = [kind and kind.makers[0].path for kind in map(graph.referred_to, names)]
     assert makers == ["/accounts", "/bank-accounts", "/accounts", None, None]
     assert graph.referred_to("account").lists == [by_label["GET /accounts/search"]]
+
+
+@pytest.mark.parametrize("direction", list(Direction))
+@pytest.mark.parametrize("keyword", ["allOf", "oneOf", "anyOf"])
+def test_a_one_way_member_is_not_demanded_through_a_reference(direction, keyword):
+    marks = {"properties": {"id": NUMBER | {direction.value: True}}}
+    others = [{"required": ["z"]}] * (keyword != "allOf")
+    api = described(
+        Marks=marks,
+        Demands={"required": ["id", "a"], "properties": {"a": NUMBER}},
+        Branches={keyword: [ref("Demands"), *others]},
+        Outside=marks | {keyword: [ref("Demands"), *others]},
+        Beside={"allOf": [ref("Marks"), ref("Branches")]},
+        Inside={"allOf": [{"required": ["id", "a"]}, {keyword: [ref("Marks")]}]},
+        Below={"allOf": [{"properties": {"p": ref(each)}} for each in ("Marks", "Branches")]},
+    )
+    for name in ("Outside", "Beside", "Inside"):
+        assert [verdict(api, name, it, direction) for it in ({"a": 1}, {})] == ["valid", "invalid"]
+    assert verdict(api, "Below", {"p": {"a": 1}}, direction) == "valid"
+    assert verdict(api, "Outside", {"a": "1"}, direction) == "invalid"
+    assert verdict(api, "Branches", {"a": 1}, direction) != "valid"
+
+
+def test_a_branch_that_is_excused_keeps_its_tag_and_its_roles():
+    marks = {"properties": {"id": NUMBER | {"readOnly": True}}}
+    api = described(
+        Card={"required": ["id", "fee"], "properties": {"fee": TEXT}},
+        Stored={"type": "object", "required": ["id"]},
+        Union=marks | {"oneOf": [ref("Card")], "discriminator": {"propertyName": "kind"}},
+        Either=marks | {"oneOf": [ref("Stored"), ref("Card")]},
+    )
+    tags = [verdict(api, "Union", {"kind": each, "fee": "1"}) for each in ("Card", "Cash")]
+    assert tags == ["valid", "open"]
+    assert [verdict(api, "Either", each) for each in ({"fee": "1"}, {})] == ["valid", "open"]
+    api.declare_roles(["decimal=#/components/schemas/Card/properties/fee"])
+    contract = api.contract("it", ("components", "schemas", "Either"), Direction.REQUEST)
+    assert list(contract.values_with(Role.DECIMAL, {"fee": "1"})) == [(("fee",), "1")]
+
+
+def test_a_file_of_swagger_is_uploaded_though_only_a_plain_form_is_listed():
+    def sent_as(kind):
+        scan = {"name": "scan", "in": "formData", "type": kind}
+        paths = {"/a": {"post": {"parameters": [scan], "consumes": [FORM]}}}
+        (operation,) = Description({"swagger": "2.0", "paths": paths}, "api", None, {}).operations
+        return list(operation.body.content)
+
+    assert (sent_as("file"), sent_as("string")) == ([FORM, MULTIPART], [FORM])

@@ -33,7 +33,7 @@ def test_a_branch_does_not_demand_a_one_way_member(direction):
         Bare=members | {"oneOf": [{"required": ["id"]}, {"required": ["b"]}]},
         Then=members | {"if": {"required": ["a"]}, "then": {"required": ["id"]}},
         Beside=members | {"dependentRequired": {"a": ["id"]}},
-        Outside={"required": ["id"], "anyOf": [members]},
+        Outside={"required": ["id"], "anyOf": [members, {"required": ["z"]}]},
     )
     names = ("Either", "Then", "Beside", "Outside")
     assert [verdict(api, each, {"a": ""}, direction) for each in names] == [*["valid"] * 3, "open"]

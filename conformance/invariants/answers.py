@@ -33,9 +33,10 @@ def wrong_answer(exchange: Exchange, invariant: Invariant) -> Iterator[Failure]:
         yield replace(wrong, tolerable=exchange.tolerable, repairs=exchange.repairs)
     elif exchange.is_wrongly_refused and exchange.repeat in (None, Repeat.SPELLING):
         diagnosis = refused(exchange.case.mistake)
-        yield failure(
+        wrong = failure(
             exchange, invariant, diagnosis, "accepted", answer(reply), symptom=Symptom.REFUSED
         )
+        yield replace(wrong, tolerable=exchange.tolerable)
 
 
 def answer(reply: Reply) -> str:

@@ -110,19 +110,30 @@ class Exchange:
 
     @property
     def tolerable(self) -> Needed:
-        """The further names under which the target could accept this invalid document."""
-        is_wrong = self._takes_invalid_json
-        return self.terms.tolerator.needed_for(self.case, self.document) if is_wrong else ()
+        """The further names under which the target could give this wrong answer."""
+        tolerator = self.terms.tolerator
+        if self.is_wrongly_refused:
+            return tolerator.needed_to_refuse(self.document)
+        needed = tolerator.needed_for(self.case, self.document) if self._takes_invalid_json else ()
+        if needed and self._written is not ABSENT:
+            return needed if tolerator.covers_output(needed, self.document, self._written) else ()
+        return needed
 
     @property
     def repairs(self) -> tuple[Difference, ...]:
         """Where a target that took an invalid document has written a valid one, what it changed."""
-        if not (self.reply and self._takes_invalid_json and self.terms.can("emit")):
+        if not self._takes_invalid_json or self._written is ABSENT:
             return ()
-        written = read_output("emitted", "emit", self.reply.emitted)
-        changes = () if written.flaw else tuple(differences(self.document, written.value))
-        is_valid = changes and self.terms.contract.oracle.is_valid(written.value)
-        return changes if is_valid else ()
+        changes = tuple(differences(self.document, self._written))
+        return changes if changes and self.terms.contract.oracle.is_valid(self._written) else ()
+
+    @cached_property
+    def _written(self) -> Json:
+        """The value of `emitted` as it came, or ABSENT."""
+        if not (self.reply and self.terms.can("emit")):
+            return ABSENT
+        output = read_output("emitted", "emit", self.reply.emitted)
+        return ABSENT if output.flaw else output.value
 
     def _is_open_only_for(self, *choices: str) -> bool:
         latitude = set(self.case.latitude)

@@ -18,7 +18,8 @@ from conformance import limits
 from conformance.case import Case, Role
 from conformance.contracts.contract import Contract
 from conformance.document.canonical import to_binary64
-from conformance.document.pointer import Steps, at, replaced, steps_to
+from conformance.document.differences import differences
+from conformance.document.pointer import Steps, at, replaced, steps_to, walk
 from conformance.document.values import ABSENT, Json, is_number, same
 from conformance.errors import InputError
 from conformance.invariants.coercion import conversions
@@ -43,6 +44,7 @@ Excuses: TypeAlias = dict[Steps, Needed]
 
 _ON_READING = (Tolerance.UNKNOWN_MEMBERS, Tolerance.NULL_AS_ABSENT)
 _OF_SCALARS = (Tolerance.COERCION, Tolerance.TRIMMING)
+_OF_INPUT = (*_ON_READING, *_OF_SCALARS)
 # Leaving out an unknown member mends none of these, which is slow to find out by trying.
 _OF_A_DECLARED_VALUE = frozenset(
     (
@@ -86,18 +88,21 @@ class Tolerator:
 
     def reading(self, document: Json) -> Json:
         """An invalid document, made valid as a target may read it; or ABSENT."""
-        if self.names.isdisjoint((*_ON_READING, *_OF_SCALARS)):
+        if self.names.isdisjoint(_OF_INPUT):
             return ABSENT
         return _reading(self, document)
 
+    @limits.roomy
     def may_refuse(self, document: Json) -> bool:
         """Whether a valid document is invalid once it is trimmed, as a blank name is."""
-        if Tolerance.TRIMMING not in self.names:
+        if Tolerance.TRIMMING not in self.names or not any(
+            _is_padded(v) for _, v in walk(document)
+        ):
             return False
         trimmed = document
         for steps, nodes in self.contract.nodes_in(document).items():
             is_free = set(map(self.contract.role_of, nodes)).isdisjoint(_VERBATIM)
-            if is_free and type(text := at(document, steps)) is str and text != text.strip():
+            if is_free and _is_padded(text := at(document, steps)):
                 trimmed = replaced(trimmed, steps, text.strip())
         return trimmed is not document and not self.contract.oracle.is_valid(trimmed)
 
@@ -109,25 +114,45 @@ class Tolerator:
     def needed_for(self, case: Case, document: Json) -> Needed:
         """As `needed_to_accept`, which is slow, but once for all the cases of one probe."""
         steps = steps_to(document, case.pointer)
-        if not (case.keyword and case.location) or (steps and at(document, steps) is None):
+        value = ABSENT if steps is None else at(document, steps)
+        if not (case.keyword and case.location) or (steps and value is None):
             return self.needed_to_accept(document)
+        if _has_other_readings(value):
+            is_declared = case.keyword in _OF_A_DECLARED_VALUE
+            return self.needed_to_accept(document, _OF_SCALARS if is_declared else _OF_INPUT)
         if case.keyword in _OF_A_DECLARED_VALUE:
             return ()
         probe = case.location, case.keyword, case.mistake.name
         if probe not in self._needed:
-            self._needed[probe] = self.needed_to_accept(document)
+            self._needed[probe] = self.needed_to_accept(document, _ON_READING)
         return self._needed[probe]
 
-    def needed_to_accept(self, document: Json) -> Needed:
-        """The further names under which a target could accept an invalid document."""
-        missing = [name for name in _ON_READING if name not in self.names]
+    def needed_to_accept(self, document: Json, among: Needed = _OF_INPUT) -> Needed:
+        """The fewest further names under which a target could accept an invalid document."""
+        missing = [name for name in among if name not in self.names]
 
         def suffice(more: Iterable[Tolerance]) -> bool:
             return Tolerator(self.contract, [*self.names, *more]).reading(document) is not ABSENT
 
         if not (missing and suffice(missing)):
             return ()
-        return next(filter(suffice, combinations(missing, 1)), tuple(missing))
+        fewer = (each for size in range(1, len(missing)) for each in combinations(missing, size))
+        return next(filter(suffice, fewer), tuple(missing))
+
+    def covers_output(self, needed: Needed, sent: Json, got: Json) -> bool:
+        """Whether a scalar that further names let in is written back as they read it."""
+        if set(needed).isdisjoint(_OF_SCALARS):
+            return True
+        wider = Tolerator(self.contract, [*self.names, *needed])
+        read = {each.steps for each in differences(sent, wider.reading(sent))}
+        return read.isdisjoint(
+            each.steps for each in differences(sent, wider.reconciled(sent, got))
+        )
+
+    def needed_to_refuse(self, document: Json) -> Needed:
+        """The further names under which a target could refuse a valid document."""
+        needed = (Tolerance.TRIMMING,)
+        return needed if Tolerator(self.contract, needed).may_refuse(document) else ()
 
     def needed_to_write(self, sent: Json, got: Json) -> Excuses:
         """The further names that would allow a difference, at each place where some would."""
@@ -137,6 +162,14 @@ class Tolerator:
             steps: tuple(name for name in needed if name not in self.names)
             for steps, needed in _excuses(Tolerator(self.contract, Tolerance), sent, got).items()
         }
+
+
+def _is_padded(value: Json) -> bool:
+    return type(value) is str and value != value.strip()
+
+
+def _has_other_readings(value: Json) -> bool:
+    return _is_padded(value) or any(True for _ in conversions(value))
 
 
 @limits.roomy
@@ -176,7 +209,7 @@ class _Walk:
         if self._names.isdisjoint(_OF_SCALARS):
             return
         bases: list[tuple[Json, Needed]] = [(value, ())]
-        if Tolerance.TRIMMING in self._names and type(value) is str and value != value.strip():
+        if Tolerance.TRIMMING in self._names and _is_padded(value):
             bases.append((value.strip(), (Tolerance.TRIMMING,)))
         readings = bases[1:]
         if Tolerance.COERCION in self._names and not holds(nodes, value):

@@ -23,4 +23,5 @@ NEW = {"anyOf": [tagged("one", n={"maximum": 9}, size={}), tagged("many", n={})]
     ],
 )
 def test_what_is_new_in_a_document(document, found):
-    assert additions(schema_from(OLD).root, schema_from(NEW).root, document) == found
+    added = additions(schema_from(OLD).root, schema_from(NEW).root, document)
+    assert [(each.steps, each.is_member, each.location) for each in added] == found

@@ -3,7 +3,9 @@
 from decimal import Decimal
 
 import pytest
+from pydantic import BaseModel, Field
 
+from conformance import api
 from conformance.contracts.contract import Contract
 from conformance.document.values import ABSENT, same
 from conformance.invariants.tolerance import Tolerator
@@ -68,3 +70,25 @@ def test_only_what_trimming_makes_invalid_may_be_refused(under):
     assert under("trimming").may_refuse({"name": " "})
     assert not under("trimming").may_refuse({"name": " a"})
     assert not under("coercion").may_refuse({"name": " "})
+
+
+class Converts(BaseModel):
+    count: int
+
+
+class Trims(BaseModel, str_strip_whitespace=True):
+    name: str = Field(min_length=1, max_length=3)
+
+
+@pytest.mark.parametrize(("model", "name"), [(Converts, "coercion"), (Trims, "trimming")])
+def test_a_hint_names_the_tolerance_that_covers_its_finding(model, name):
+    def causes(*names):
+        schema, target = model.model_json_schema(), model.model_validate_json
+        return api.run(schema, target=target, examples=0, tolerate=names).causes
+
+    def advice(found):
+        return {each.code: f"--tolerate {name}." in each.findings[0].hint for each in found}
+
+    before, after = advice(causes()), advice(causes(name))
+    assert {code for code, is_named in before.items() if is_named} == before.keys() - after.keys()
+    assert any(before.values())

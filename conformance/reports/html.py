@@ -5,8 +5,10 @@ import hashlib
 import math
 from datetime import UTC, datetime
 from pathlib import Path
+from types import CodeType
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup, escape
 
 from conformance.document.write import write
@@ -41,12 +43,29 @@ _LEGEND = {
 }
 
 
+class _Compiled(BytecodeCache):
+    """To compile the templates takes longer than to render them, and a program may run often."""
+
+    def __init__(self) -> None:
+        self._codes: dict[str, CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._codes.get(bucket.checksum)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._codes[bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
+
+
 def render(run: Run) -> str:
     environment = Environment(
         loader=FileSystemLoader(_PAGE),
+        bytecode_cache=_COMPILED,
         autoescape=True,
         undefined=StrictUndefined,
-        optimized=False,  # each template is rendered once
+        optimized=False,  # most programs render each template once
         trim_blocks=True,
         lstrip_blocks=True,
     )

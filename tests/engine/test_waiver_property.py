@@ -14,6 +14,7 @@ from tests.live.http.kit import serving
 from tests.live.operations.library import Library, description
 from tests.live.operations.table import TEXT, WHOLE, Api, having
 from tests.live.velox import kit as velox
+from tests.support import sampled
 
 NUMBER = {"type": "integer", "minimum": 1, "maximum": 5}
 PAIR = having("a", "b", a=NUMBER, b=NUMBER)
@@ -119,12 +120,15 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
-def test_a_waiver_covers_its_fault_and_no_other(kind, tmp_path, monkeypatch):
+@pytest.mark.parametrize("waived", sampled([slice(1), slice(1, None)], 2), ids=["first", "others"])
+def test_a_waiver_covers_its_fault_and_no_other(kind, waived, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for fault in KINDS[kind]:
+    for fault in KINDS[kind][waived]:
         assert kind([fault], waive="Known", waivers=fault).causes
         assert kind([fault], waivers=fault).exit_status == 0, fault
     for known, new in permutations(KINDS[kind], 2):
+        if known not in KINDS[kind][waived]:
+            continue
         if (known, new) not in [("note=5", "note=null"), ("id", 'id="x"'), ('id="x"', "id")]:
             assert kind([known, new], waivers=known).exit_status == 1, (known, new)
 

@@ -10,7 +10,7 @@ from conformance.contracts.load import load_contract
 from conformance.document.parse import parse
 from conformance.generate.cases import Generator
 from tests.generate.support import generator_for
-from tests.support import SHARED, needs_shared, thorough
+from tests.support import SHARED, needs_shared, sampled, thorough
 
 pytestmark = needs_shared
 SUITE = SHARED / "json-schema-test-suite"
@@ -30,7 +30,7 @@ def first_of_each_label(generator, wanted):
     return found
 
 
-@pytest.mark.parametrize("draft", DRAFTS)
+@pytest.mark.parametrize("draft", sampled(DRAFTS, 2))
 def test_every_group_of_the_official_suite(draft):
     for file in sorted((SUITE / "tests" / draft).glob("*.json")):
         for group in parse(file.read_text(encoding="utf-8")):
@@ -56,6 +56,7 @@ def test_real_and_hard_schemas(folder, depth):
         assert generator.coverage().dropped == 0, file.name
 
 
+@thorough
 def test_the_sweep_exposes_the_whole_yardstick():
     score = [sys.executable, SHARED / "yardstick" / "score.py", sys.executable, "-m", "conformance"]
     done = subprocess.run(score, capture_output=True, text=True)

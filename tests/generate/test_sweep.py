@@ -177,9 +177,10 @@ def test_the_contracts_are_covered_under_unique_ids(name):
     assert len(ids) == len(set(ids))
 
 
-def test_the_oracle_never_disagrees_on_random_schemas():
+@pytest.mark.parametrize("count", [20, pytest.param(60, marks=pytest.mark.thorough)])
+def test_the_oracle_never_disagrees_on_random_schemas(count):
     rng = random.Random(2)
-    for _ in range(60):
+    for _ in range(count):
         generator = generator_for(schema := random_schemas.schema(rng))
         assert list(islice(generator.sweep(), 400)), schema
         assert generator.coverage().dropped == 0, schema

@@ -9,12 +9,12 @@ from conformance.targets import make_target
 from conformance.targets.options import TargetOptions
 from tests.implementations.catalog import CORRECT
 from tests.implementations.in_process import described, examine, examine_target
-from tests.support import ROOT, sampled
+from tests.support import ROOT, sampled, thorough
 
 MANY_SEEDS = {"seeds": range(20), "examples": 15}
 
 
-@pytest.mark.parametrize("name", sampled(CORRECT, 2))
+@pytest.mark.parametrize("name", sampled(CORRECT, 3, ["verid-generous"]))
 def test_a_correct_implementation_passes(name):
     entry = CORRECT[name]
     run = examine(entry, **MANY_SEEDS)
@@ -26,6 +26,7 @@ def test_a_correct_implementation_passes(name):
         assert rules is (Status.PARTIAL if "decide" in entry.build.can else Status.NOT_CHECKED)
 
 
+@thorough
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
 def test_the_node_example_passes():
     command = shlex.join(["node", str(ROOT / "examples" / "adapter.js")])

@@ -25,7 +25,7 @@ BREAKS_ALONE = {
 }
 
 
-@pytest.mark.parametrize("name", sampled(FAULTY, 5, BREAKS_ALONE.values()))
+@pytest.mark.parametrize("name", sampled(FAULTY, 20, BREAKS_ALONE.values()))
 def test_the_sweep_alone_finds_the_mistake(name):
     """With no random cases. The sweep does not depend on the seed, so neither does a catch."""
     entry, run = FAULTY[name], examine(FAULTY[name], examples=0)

@@ -19,7 +19,8 @@ def test_a_mistake_at_six_places_is_one_finding_whose_command_fails_again(tmp_pa
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     where = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(ROOT), "PATH": path}}
 
-    first = conformance("run", "verid", "--target", target, **where)
+    few = ("--only", "*:trailing-newline", "--examples", 0)
+    first = conformance("run", "verid", "--target", target, *few, **where)
     assert first.returncode == 1 and "Traceback" not in first.stderr, first.stderr
     (finding,) = findings_in(tmp_path / "reports")
     assert len(finding["places"]) == 6

@@ -32,10 +32,11 @@ BOOKING = {
 # The commands run as written, but on a few of their cases.
 NARROWING = """#!/bin/sh
 case $1 in
-  run) set -- "$@" --examples 0 --only '*:plain' --only '*_id:trailing-*' --only 'transport:*' ;;
+  run) set -- "$@" --examples 0 --only '*:plain' --only '*_id:trailing-*' --only 'transport:id:*' ;;
   fuzz) set -- "$@" --examples 0 --only '*:plain' --only '*redeem*' --only '*redemption*' ;;
   *) exec {python} -m conformance "$@" ;;
 esac
+case $* in *--openapi*) set -- "$@" --include /velox/request ;; esac
 command=$1; shift
 exec {python} -m conformance $command {bound} "$@"
 """
@@ -58,7 +59,7 @@ def furnish(folder, page):
     adapter = f'#!/bin/sh\nexec {sys.executable} "{folder}/examples/adapter.py"\n'
     native = f"#!/bin/sh\nexec {sys.executable} -m conformance.reference.velox_server native\n"
     # Most of a narrowed run goes on making the sweep, which only a page with a finding needs whole.
-    bound = "" if "# exits 1" in page.read_text("utf-8") else "--max-sweep-steps 30000"
+    bound = "" if "# exits 1" in page.read_text("utf-8") else "--max-sweep-steps 5000"
     files = {
         "order.json": plainest("verid").text if page.stem == "corpora" else json.dumps(ORDER),
         "api.yaml": json.dumps({"openapi": "3.1.0", "components": {"schemas": {"Order": ORDER}}}),

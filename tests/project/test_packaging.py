@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, thorough
 
 BUILT = ("__pycache__", "node_modules", "target")
 QUICK = ["--only", "identifiers:/agent_id:trailing-newline", "--examples", "0"]
@@ -58,7 +58,7 @@ def source(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
+@pytest.mark.parametrize("way", ["wheel", pytest.param("git", marks=thorough)])
 def test_an_installed_copy_runs_in_another_directory(way, source, tmp_path):
     if way == "wheel":  # `build` makes it from the source distribution
         call(sys.executable, "-m", "build", "--no-isolation", "-o", tmp_path, source, cwd=tmp_path)
@@ -79,7 +79,8 @@ def reproduces(folder):
 
 
 def plain_shell(**more):
-    ours = ("VIRTUAL_ENV", "CONFORMANCE_PYTHON", "CONFORMANCE_COMMAND")
+    """A new environment keeps its bytecode, or each command would compile it all again."""
+    ours = ("VIRTUAL_ENV", "CONFORMANCE_PYTHON", "CONFORMANCE_COMMAND", "PYTHONDONTWRITEBYTECODE")
     kept = {name: value for name, value in os.environ.items() if name not in ours}
     folders = (each for each in os.get_exec_path() if not Path(each, "conformance").exists())
     return kept | {"PATH": os.pathsep.join(folders), **more}

@@ -15,7 +15,7 @@ from conformance.openapi.description import Description
 from conformance.openapi.directions import Direction
 from conformance.openapi.wrapping import wrapped
 from tests.live.http.kit import asgi, command, is_order, orders, serving, started
-from tests.support import ROOT
+from tests.support import ROOT, sampled
 
 DECIMALS = ("--only", "decimals:*", "--examples", 0)
 
@@ -58,11 +58,12 @@ def test_a_node_service_fails_only_where_it_writes_floats():
     assert floats.statuses()["decimals"] == "fail"
 
 
-@pytest.mark.parametrize(
-    ("contract", "only"),
-    [("verid", "rules:*"), ("loyumi", "*/href:*"), ("wazuh", "*/verdict:*"), ("velox", "*/id:*")],
-)
-def test_serve_passes_for_each_contract(reference, contract, only):
+PLACES = {"verid": "rules:*", "loyumi": "*/href:*", "wazuh": "*/verdict:*", "velox": "*/id:*"}
+
+
+@pytest.mark.parametrize("contract", sampled(PLACES, 4))
+def test_serve_passes_for_each_contract(reference, contract):
+    only = PLACES[contract]
     flags = ("--echo", "--examples", 0, "--only", only, "--only", "validation::*")
     done = command("fuzz", contract, "--url", f"{reference}/{contract}", *flags)
     assert done.status == 0, done.output

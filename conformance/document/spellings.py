@@ -4,12 +4,14 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from functools import lru_cache
 
 from conformance.document.parse import STRING
 from conformance.document.values import SAFE_INTEGER, Json, Number, Raw, is_whole, map_numbers
 from conformance.document.write import write, write_ascii
 
 _STRING = re.compile(f"({STRING})")
+_DIGIT = re.compile("[0-9]")
 
 
 def spellings(value: Json) -> Iterator[tuple[str, str]]:
@@ -31,7 +33,7 @@ def _variations(value: Json, plain: str) -> Iterator[tuple[str, str]]:
     yield "escaped-non-ascii", write_ascii(value)
     yield "escaped-solidus", plain.replace("/", "\\/")
     yield "escaped-everything", _all_escaped(parts)
-    if not any(map(str.isdigit, "".join(parts[::2]))):
+    if not _DIGIT.search("".join(parts[::2])):
         return
     yield "whole-with-fraction", _whole_numbers(value, "{}.0".format)
     yield "whole-with-exponent", _whole_numbers(value, _with_exponent)
@@ -48,9 +50,11 @@ def _reordered(value: Json, order: Callable[[list[str]], list[str]]) -> Json:
 
 def _padded(parts: list[str], space: str) -> str:
     """`parts` is a text split at its strings, which are the odd ones."""
-    table = {ord(mark): space + mark + space for mark in "[]{}:,"}
+    between = "\0".join(parts[::2])
+    for mark in "[]{}:,":
+        between = between.replace(mark, space + mark + space)
     padded = parts.copy()
-    padded[::2] = "\0".join(parts[::2]).translate(table).split("\0")
+    padded[::2] = between.split("\0")
     return space + "".join(padded) + space
 
 
@@ -60,6 +64,7 @@ def _all_escaped(parts: list[str]) -> str:
     return "".join(escaped)
 
 
+@lru_cache(maxsize=256)
 def _escaped(string: str) -> str:
     text: str = json.loads(string) if "\\" in string else string[1:-1]
     units = text.encode("utf-16-be", "surrogatepass").hex(" ", 2).upper()

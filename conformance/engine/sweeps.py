@@ -1,6 +1,6 @@
 """How the entry points of a file of definitions, and their targets, share the work of sweeping."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Set
 from copy import copy
 from functools import partial
@@ -14,14 +14,18 @@ from conformance.document.values import Json
 from conformance.generate.cases import Generator
 from conformance.schema.node import Node
 
+# A target's types share one parser. The first so many, and then one in so many, get bulky probes.
+_IN_BULK = 8
+
 
 class SharedSweeps:
     """A target gets each definition in full once, and lightly wherever else it is used."""
 
     def __init__(self, context: Json, *, many_targets: bool) -> None:
         self._context = context
-        self._kind = _CachingGenerator if many_targets else Generator
+        self._kind = _CachingGenerator if many_targets else _SharingGenerator
         self._swept: defaultdict[str, set[Node]] = defaultdict(set)  # by target
+        self._entries: Counter[str] = Counter()
         self._in_use: WeakValueDictionary[Hashable, Generator] = WeakValueDictionary()
 
     def generator(self, target: str, contract: Contract) -> Generator:
@@ -30,17 +34,25 @@ class SharedSweeps:
         used = {definition for node in root.reachable() for definition in node.refs} - {root}
         elsewhere = frozenset(used & swept)
         swept.update(used, [root])
-        key = id(contract), elsewhere
-        made = self._in_use.get(key) or self._kind(contract, self._context, elsewhere)
+        in_bulk = self._entries[target] < _IN_BULK or self._entries[target] % _IN_BULK == 0
+        self._entries[target] += 1
+        key = id(contract), elsewhere, in_bulk
+        made = self._in_use.get(key) or self._kind(contract, self._context, elsewhere, in_bulk)
         self._in_use[key] = made
         return made
 
 
-class _CachingGenerator(Generator):
+class _SharingGenerator(Generator):
+    def __init__(self, contract: Contract, context: Json, swept: Set[Node], in_bulk: bool) -> None:
+        super().__init__(contract, context, swept)
+        self._logic.in_bulk = in_bulk
+
+
+class _CachingGenerator(_SharingGenerator):
     """It makes each case once for all the targets that are to get the same ones."""
 
-    def __init__(self, contract: Contract, context: Json, swept_elsewhere: Set[Node]) -> None:
-        super().__init__(contract, context, swept_elsewhere)
+    def __init__(self, contract: Contract, context: Json, swept: Set[Node], in_bulk: bool) -> None:
+        super().__init__(contract, context, swept, in_bulk)
         self._made: dict[Hashable, Iterator[Case]] = {}
 
     def sweep(self) -> Iterator[Case]:

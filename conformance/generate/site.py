@@ -37,6 +37,7 @@ class Logic:
         self._other_work = 0
         # The name of the first site of each sort. None where no site is to count as first.
         self.firsts: dict[Hashable, str] | None = {}
+        self.in_bulk = True  # or else a probe of a thousand values has only a few of them
 
     @property
     def work(self) -> int:

@@ -3,8 +3,11 @@
 import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias
+
+import msgspec
 
 from conformance import limits
 from conformance.document.parse import parse
@@ -89,7 +92,13 @@ class LineChild(Child):
         raise NoVerdictError("the target left a reply unended. End each reply with a newline.")
 
 
+# Nearly every reply is of this form, which has no number that could be rounded.
+_FLAT = msgspec.json.Decoder(dict[str, str | int | bool | None]).decode
+
+
 def _message(line: bytes) -> Message:
+    with suppress(msgspec.MsgspecError, UnicodeDecodeError):
+        return _FLAT(line)
     try:
         message = parse(line.decode())
     except UnicodeDecodeError as error:

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from conformance import api
+from conformance.contracts.load import load_contract
+from conformance.engine.sweeps import SharedSweeps
 from conformance.errors import InputError
 from conformance.schema.load import load_schema
 from conformance.schema.oracle import Oracle
@@ -130,3 +132,17 @@ def test_of_several_additions_in_one_document_the_refused_one_is_blamed():
     report = api.run(record(), target=reader, newer="new.json", examples=0, only="versioning:*")
     (cause,) = report.causes
     assert (cause.code, cause.findings[0].places) == ("new-member-refused", ("/c",))
+
+
+def test_later_entry_points_get_the_same_cases_with_the_bulky_ones_in_brief():
+    Path("list.json").write_text('{"type": "array", "items": {"type": "number"}}')
+    (contract,), shared = load_contract("list.json"), SharedSweeps(None, many_targets=False)
+    for _ in range(8):
+        shared.generator("sdk", contract)
+    whole, brief = (
+        {case.id: case.text for case in shared.generator("sdk", contract).sweep()} for _ in range(2)
+    )
+    assert list(whole) == list(brief)
+    shortened = {each.rpartition(":")[2] for each in whole if whole[each] != brief[each]}
+    assert shortened == {"many-binary64", "many-binary32", "many-fractions"}
+    assert all(whole[each].startswith(brief[each][:-1]) for each in whole)

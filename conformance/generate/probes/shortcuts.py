@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 from conformance.case import Role
 from conformance.choices import SeededChoices, pick
-from conformance.document.values import Number
+from conformance.document.values import Json, Number
 from conformance.document.write import write
 from conformance.generate import mistakes
 from conformance.generate.descent import subschemas_at
@@ -35,6 +35,7 @@ _SIMILAR_NAMES = {
 }
 _SHORT_VALUE = 30  # characters, as a thousand members hold it
 _NUMBERS = 3_000  # of up to 24 characters, and so still of a size that every parser takes
+_FEW = 30
 _INSTANT = "2024-01-15T10:20:30"
 _WIDE_OFFSETS = ("+14:00", "+14:01", "-18:00", "+18:01", "+23:59", "-23:59")
 
@@ -77,20 +78,25 @@ def _similar_names(site: Site, frame: Frame) -> Iterator[Probe]:
     good = 7 if formula.holds(7) else site.logic.solve(formula)
     if not found(good) or len(write(good)) > _SHORT_VALUE:
         return
-    for kind, (lengths, characters) in _SIMILAR_NAMES.items():
+    for kind in _SIMILAR_NAMES:
         if not site.may_be_first("similar-names", kind, is_map):
             continue
-        firsts = [(ascii_lowercase * 3)[:length] for length in lengths]
-        names = (
-            name[:at] + each + name[at + 1 :]
-            for name in firsts
-            for at in range(len(name))
-            for each in characters
-        )
-        members = frame.value | dict.fromkeys(names, good)
+        members = frame.value | dict.fromkeys(_names(kind), good)
         if site.valid.holds(members) and site.is_first("similar-names", kind, is_map):
             mistake = mistakes.SIMILAR_NAMES if is_map else mistakes.EXTRA
-            yield Probe(f"similar-{kind}-names", mistake, members, frame=frame)
+            fewer = frame.value | dict(list(members.items())[-_FEW:])
+            yield Probe(f"similar-{kind}-names", mistake, _due(site, members, fewer), frame=frame)
+
+
+@cache
+def _names(kind: str) -> list[str]:
+    lengths, characters = _SIMILAR_NAMES[kind]
+    return [
+        name[:at] + each + name[at + 1 :]
+        for name in ((ascii_lowercase * 3)[:length] for length in lengths)
+        for at in range(len(name))
+        for each in characters
+    ]
 
 
 def _many_numbers(site: Site) -> Iterator[Probe]:
@@ -105,7 +111,12 @@ def _many_numbers(site: Site) -> Iterator[Probe]:
         numbers = list(filter(item.holds, numbers)) if is_array else numbers
         value = numbers if is_array else {"a": numbers}
         if len(numbers) > SHORT and site.valid.holds(value) and site.is_first("many-numbers"):
-            yield Probe(f"many-{name}", mistakes.MANY_NUMBERS, value)
+            fewer = numbers[:_FEW] if is_array else {"a": numbers[:_FEW]}
+            yield Probe(f"many-{name}", mistakes.MANY_NUMBERS, _due(site, value, fewer))
+
+
+def _due(site: Site, whole: Json, part: Json) -> Json:
+    return whole if site.logic.in_bulk or not site.valid.holds(part) else part
 
 
 @cache

@@ -1,6 +1,6 @@
 """The lives of resources, as a Hypothesis state machine chooses them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -53,7 +53,9 @@ class Moves:
         """Each member is set alone, and refused alone, on a resource that differs in the others."""
         fullest = _fullest(body)
         self.updates += [_step(body, each) for each in (*fullest, *_known(body))]
-        for creation, document in zip(self.creations, reversed(fullest), strict=False):
+        # In a second media type, the members are stored by the same code.
+        creations = self.creations if body.entry == "#" else []
+        for creation, document in zip(creations, reversed(fullest), strict=False):
             refusals = [_step(body, each) for each in _spoilt(body, document)]
             alone = [_step(body, each) for each in _one_by_one(body, document)]
             self.refusals += refusals
@@ -71,7 +73,7 @@ class Moves:
             yield [bystander, subject, replace(step, name=2, on=1)]
 
 
-def search(moves: Moves, seed: int, count: int, play: Callable[[list[Step]], None]) -> None:
+def search(moves: Moves, seed: int, count: int) -> list[list[Step]]:
     """The rules only choose: what a service answers must not steer Hypothesis's replays."""
 
     class Lives(RuleBasedStateMachine):
@@ -126,9 +128,7 @@ def search(moves: Moves, seed: int, count: int, play: Callable[[list[Step]], Non
     )
     with hypothesis_storage():
         run_state_machine_as_test(hypothesis.seed(seed)(Lives), settings=settings)
-    for steps in sequences:
-        if any(each.on is not None for each in steps):
-            play(steps)
+    return [steps for steps in sequences if any(each.on is not None for each in steps)]
 
 
 def _numbers(steps: list[Step]) -> st.SearchStrategy[int]:

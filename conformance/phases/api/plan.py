@@ -68,8 +68,9 @@ def plan_api(job: Job) -> Batch:
     outside = OutsideCases(description)
     words = ("--openapi", shown, "--url", client.address.shown)
     tasks = []
-    # Nothing is deleted before all else is done with it.
-    for operation in sorted(chosen, key=lambda each: each.method == "DELETE"):
+    # What creates is swept first, and so in full. Nothing is deleted before all else is done.
+    makers = [each for each in scripts.driver.graph.made_by if each.method == "POST"]
+    for operation in sorted(chosen, key=lambda each: (each.method == "DELETE", each not in makers)):
         command = _command(job, words, scripts, operation)
         if operation in allowed:
             tasks += _tasks_of(scripts, scripts.service.of(operation), command, outside)
@@ -116,6 +117,10 @@ def _task(
     command: Reproducer,
 ) -> Task:
     job, target = scripts.job, OperationTarget(scripts, operation, chosen)
+    is_whole = job.is_whole or "*" in job.config.only
+    if is_whole and (swept := [n for n, each in enumerate(phases) if each.name == "sweep"]):
+        more = Phase("closer look", target.closer_look), Phase("overwrites", target.overwrites)
+        phases[swept[0] + 1 : swept[0] + 1] = more
     phases = [replace(each, run=partial(target.if_reached, each)) for each in phases]
     if chosen is None:
         contract = Contract(operation.label, "", schema_from(True))

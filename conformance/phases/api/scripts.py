@@ -19,8 +19,8 @@ from conformance.phases.api.hearing import RESPONSES, Hearing
 from conformance.phases.api.promises import check_promises
 from conformance.phases.api.readback import ReadBack
 from conformance.phases.api.records import recorded_sequences
-from conformance.phases.api.repeats import SharedParameters
 from conformance.phases.api.sequences import SEQUENCES, Player
+from conformance.phases.api.thinning import Thinning
 from conformance.phrases import first_few
 from conformance.reports.text import counted
 from conformance.scenario import Step
@@ -38,7 +38,6 @@ _ORDER = ("POST", "GET", "PUT", "PATCH")  # any other comes after, and DELETE la
 _SEARCH_SHARE = 0.3  # of the time budget, for requests that follow a refused one
 _CASES_A_SEQUENCE = 5  # of `--examples`
 _KEPT_ROLES = {Role.DECIMAL: Invariant.DECIMALS, Role.IDENTIFIER: Invariant.IDENTIFIERS}
-_ONE_AT_A_TIME = "--workers has no effect on a whole API: each write is read back before the next"
 _NOT_READ_BACK = "nothing that it wrote could be read back: no GET that may be called shows it"
 
 
@@ -53,7 +52,7 @@ class Scripts:
         self.hearing = Hearing(job, service)
         self.driver.observers.append(self.hearing.hear)
         self.read_back = ReadBack(self.driver, self.hearing)
-        self.shared = SharedParameters()
+        self.thinning = Thinning()
         self._player = Player(self.driver, self.hearing, self.read_back)
         self._isolation = isolation.Isolation(self.driver, self.hearing, public)
         self._has_two_users = len(service.client.users) > 1
@@ -178,7 +177,6 @@ class Scripts:
         notes = self.hearing.task(self._endpoints[0]).recorder.run_notes
         notes += (*self._leftovers(), *service.client.take_repeats(), *self._checks_not_run())
         notes += unread_notes(service.description.document)
-        notes += [_ONE_AT_A_TIME] * (self.job.config.workers > 1)
         left_out: Counter[str] = Counter()  # each reason is said once for the whole API
         for task in (task for each in self._endpoints for task in self.hearing.tasks[each]):
             left_out += task.recorder.left_out
@@ -194,7 +192,7 @@ class Scripts:
 
     def _confirm(self, endpoint: Endpoint) -> None:
         """Nothing counts that an operation has answered since it last accepted a request."""
-        if endpoint.is_reached and not (endpoint.is_confirmed or endpoint.why_lost):
+        if endpoint.is_reached and endpoint.unconfirmed and not endpoint.why_lost:
             standing, why = self.controls.recheck(endpoint)
             if standing is Standing.LOST and why:
                 endpoint.why_lost = f"{endpoint.operation.label}: {why}"
@@ -233,7 +231,8 @@ class Scripts:
 
     def _search(self, kind: ResourceType, deadline: float | None) -> None:
         def bodies(operations: list[Operation]) -> list[Body]:
-            every = (body for each in operations for body in self.service.of(each).bodies)
+            endpoints = (each for each in map(self.service.of, operations) if not each.only_creates)
+            every = (body for each in endpoints for body in each.bodies)
             return [body for body in every if body.control is not ABSENT]
 
         def play(steps: list[Step]) -> None:
@@ -258,11 +257,14 @@ class Scripts:
             moves.add_updater(body)
         for deleter in deleters:
             moves.add_deleter(deleter)
-        for steps in moves.fixed_sequences():
-            play(steps)
-        count = -(-self.job.config.examples // _CASES_A_SEQUENCE)
-        if count and (deadline is None or time.monotonic() < deadline):
-            search(moves, self.job.seed, count, play)
+
+        def sequences() -> Iterator[list[Step]]:
+            yield from moves.fixed_sequences()
+            count = -(-self.job.config.examples // _CASES_A_SEQUENCE)
+            if count and (deadline is None or time.monotonic() < deadline):
+                yield from search(moves, self.job.seed, count)
+
+        self.service.client.crew.share(sequences(), lambda own: list(map(play, own)))
 
     def _weigh(self, endpoint: Endpoint) -> None:
         """Record what has not been judged, or read back."""

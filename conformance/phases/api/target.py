@@ -1,12 +1,13 @@
 """An input of an operation as the target of a task."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property, partial
 from itertools import count
 
 from msgspec.structs import replace
 
 from conformance.case import Case
+from conformance.document.pointer import Steps
 from conformance.document.values import ABSENT, Json
 from conformance.document.write import write
 from conformance.engine.task import Phase, Task
@@ -17,12 +18,14 @@ from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.operation import (
     Operation,
 )
+from conformance.openapi.resources import ResourceGraph, shape
+from conformance.phases.api.follow_ups import beside_others, overwrites
 from conformance.phases.api.scripts import Scripts
+from conformance.phases.api.thinning import ThinSweep
 from conformance.phases.http.outside import EXPERIMENT
 from conformance.targets.api.inputs import (
     Body,
     Input,
-    Parameters,
     call_of,
 )
 from conformance.targets.api.resources import Attempt
@@ -64,6 +67,9 @@ class OperationTarget(Target):
 
     def open(self, hello: Hello) -> Session | None:
         return self._session
+
+    def excuses(self, text: str, blamed: str | None = None) -> bool:
+        return bool(self._session and self._session.excuses(text, blamed))
 
     def curl(self, entry: str, text: str) -> str | None:
         return self._session.curl(text) if self._session else None
@@ -112,8 +118,39 @@ class OperationTarget(Target):
         if self.input and not task.recorder.accepted.cases:
             control = task.generator.case(":control", self.input.control, mistakes.RANDOM)
             task.recorder.accepted.add(control)
+        if self._session:
+            self._session.is_in_order = False
         cases = phase.run(task)
-        if cases and phase.name == "sweep" and isinstance(self.input, Parameters):
-            is_whole = task.job.is_whole  # a case that is asked for by its id is always sent
-            return self.scripts.shared.thinned(cases, self.input, task) if is_whole else cases
-        return cases
+        if cases is None or not task.job.is_whole:  # one that is asked for by its id is sent
+            return cases
+        if phase.name == "sweep":
+            return self._thin.sweep(cases)
+        return self._thin.random(cases) if phase.name == "random" else cases
+
+    def closer_look(self, task: Task) -> Iterator[Case]:
+        yield from self._thin.closer_look()
+        if isinstance(self.input, Body) and self._thin.has_news:
+            yield from beside_others(self.input, task)
+
+    def overwrites(self, task: Task) -> Iterator[Case] | None:
+        assert self._session
+        self._session.is_in_order = True
+        return overwrites(self.input, task) if isinstance(self.input, Body) else None
+
+    @cached_property
+    def _thin(self) -> ThinSweep:
+        assert self.input
+        owner = partial(_owner, self.scripts.driver.graph, self.input)
+        return ThinSweep(self.scripts.thinning, self.input, owner, self.task)
+
+
+def _owner(graph: ResourceGraph, chosen: Input, steps: Steps) -> Hashable:
+    """The type of resource that a place is about, also in an update of a whole collection."""
+    operation = chosen.operation
+    if not isinstance(chosen, Body):
+        named = (n.key for n in graph.needs[operation] if (n.location, n.name) == steps[:2])
+        # An id that a write may not be sent with must still be tried in a read.
+        return next(((graph.by_key[key], operation.method == "GET") for key in named), None)
+    path = shape(operation.path)
+    alike = (operation, *(each for each in graph.made_by if shape(each.path) == path))
+    return next(filter(None, map(graph.written_by, alike)), path)

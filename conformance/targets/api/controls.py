@@ -5,18 +5,15 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 
-from conformance.case import Invariant
 from conformance.choices import Choices, SeededChoices
 from conformance.contracts.authoring import Example
-from conformance.contracts.judgement import Judgement
 from conformance.contracts.pins import near_misses_of_real_value
-from conformance.contracts.rules import Rulebook
 from conformance.ddmin import Trial, ddmin
-from conformance.document.differences import Difference, differences
+from conformance.document.differences import differences
 from conformance.document.pointer import Steps
-from conformance.document.values import ABSENT, Json, same
+from conformance.document.values import ABSENT, Json
 from conformance.document.write import write
-from conformance.generate import mistakes
+from conformance.generate.on_control import BasedOnControl
 from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import KEY_WORDS, is_id_of_another, words
@@ -27,7 +24,7 @@ from conformance.targets.api.inputs import Body, Input
 from conformance.targets.api.orders import in_order
 from conformance.targets.api.resources import GONE, Attempt
 from conformance.targets.api.service import Service
-from conformance.targets.api.values import leaves, member_of, value_at, with_value
+from conformance.targets.api.values import leaves, member_of, with_value
 from conformance.targets.api.writes import NEEDS_FLAG
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.confirm import Standing
@@ -61,17 +58,22 @@ class Controls:
         """Whether it accepts some request. That is looked for once."""
         endpoint = self._service.of(operation)
         if endpoint.is_reached is None:
-            endpoint.is_reached = False
-            body = endpoint.bodies[0] if endpoint.bodies else None
-            endpoint.why_not = self._search(endpoint, body)
-            may_be_bare = body and operation.body and not operation.body.required
-            for other in endpoint.bodies[1:] if endpoint.why_not else ():
-                endpoint.why_not = endpoint.why_not and self._search(endpoint, other)
-            if endpoint.why_not and may_be_bare and not self._search(endpoint, None):
-                self._prepared[endpoint.bodies[0]], endpoint.why_not = endpoint.why_not, ""
-            is_put_off = endpoint.why_not and self._is_late()
-            endpoint.is_reached = None if is_put_off else not endpoint.why_not
+            with self._service.client.crew.alone():
+                self._reach(endpoint)
         return bool(endpoint.is_reached)
+
+    def _reach(self, endpoint: Endpoint) -> None:
+        operation, endpoint.is_reached = endpoint.operation, False
+        body = endpoint.bodies[0] if endpoint.bodies else None
+        endpoint.why_not = self._search(endpoint, body)
+        may_be_bare = body and operation.body and not operation.body.required
+        for other in endpoint.bodies[1:] if endpoint.why_not else ():
+            if endpoint.why_not and not self._search(endpoint, other):
+                endpoint.why_not = ""
+        if endpoint.why_not and may_be_bare and not self._search(endpoint, None):
+            self._prepared[endpoint.bodies[0]], endpoint.why_not = endpoint.why_not, ""
+        is_put_off = endpoint.why_not and self._is_late()
+        endpoint.is_reached = None if is_put_off else not endpoint.why_not
 
     def prepare(self, endpoint: Endpoint, chosen: Input) -> str:
         """Base the cases of an input on its control. Returns why it has none, if so."""
@@ -87,7 +89,7 @@ class Controls:
             if not why_not and chosen.plainest is not ABSENT:
                 self._simplify(endpoint, chosen)
                 places = list(self._naming_places(endpoint, chosen))
-                chosen.contract.rulebook = _BasedOnControl(chosen, places)
+                chosen.contract.rulebook = _WithRealIds(chosen, places)
             self._prepared[chosen] = why_not
         return self._prepared[chosen]
 
@@ -131,11 +133,18 @@ class Controls:
 
     def recheck(self, endpoint: Endpoint, chosen: Input | None = None) -> tuple[Standing, str]:
         """Send the control again. If it is lost, say how, unless the run itself has spent it."""
-        driver, operation = self.driver, endpoint.operation
+        operation = endpoint.operation
         text = write(chosen.control) if chosen and chosen.control is not ABSENT else None
         step = Step(operation.label, chosen.entry if chosen and text else None, text)
         if (first := self._tried(step, ())) and first.accepted:
             return Standing.STEADY, ""
+        with self._service.client.crew.alone():
+            return self._restore(endpoint, step, first)
+
+    def _restore(
+        self, endpoint: Endpoint, step: Step, first: Attempt | None
+    ) -> tuple[Standing, str]:
+        driver, operation = self.driver, endpoint.operation
         endpoint.outages += 1
         if first and first.status == 403:
             (credentials := self._service.client.credentials).renew(credentials.renewals)
@@ -203,7 +212,9 @@ class Controls:
         patience, guess = dict(_PATIENCE), 0
         while all(patience.values()) and not (refusals and self._is_late()):
             if may_guess and endpoint.parameters:
-                endpoint.arguments = endpoint.parameters.guess(guess % _GUESSES)
+                is_last = guess % _GUESSES == _GUESSES - 1
+                also = self._naming_parameters(operation) if is_last else ()
+                endpoint.arguments = endpoint.parameters.guess(guess % _GUESSES, also)
             text = write(document) if body else None
             step = Step(operation.label, body.entry if body else None, text, creates)
             names = {member_of(steps) for steps, _ in leaves(document)} if renew else ()
@@ -224,10 +235,10 @@ class Controls:
                     endpoint.body = endpoint.body or body
                 driver.keep(attempt)
                 return ""
-            if creates and attempt.status in GONE:
+            if creates and attempt.status in GONE and "201" not in operation.responses:
                 patience["missing"] = min(patience["missing"], 2)
             patience[_sort_of(attempt)] = patience.get(_sort_of(attempt), 99) - 1
-            is_about_path = body is None or attempt.status in (403, *GONE)
+            is_about_path = body is None or attempt.status in (403, *(() if creates else GONE))
             if may_guess and guess + 1 < _GUESSES and is_about_path:
                 guess += 1
                 continue
@@ -241,6 +252,11 @@ class Controls:
             return why_withheld or NEEDS_FLAG
         return self._why_not(endpoint, refusals)
 
+    def _naming_parameters(self, operation: Operation) -> list[str]:
+        """Those that name something which the run can make: one of them may be needed after all."""
+        kinds = {p.name: self.driver.graph.referred_to(p.name) for p in operation.parameters}
+        return [name for name, kind in kinds.items() if kind and self.driver.shared(kind)]
+
     def _documents(self, body: Body | None) -> Iterator[tuple[Json, bool]]:
         """Each with whether its values are to be made unused ones."""
         if body is None:
@@ -249,16 +265,38 @@ class Controls:
         examples = [fit(each, choices=choices)[0] for each in body.content.examples[:4]]
         given = (each for each in (body.plainest, *examples) if each is not ABSENT)
         likely = list(filter(body.is_acceptable, given))
+        referred_to, by_bare_names = (
+            self.driver.graph.referred_to,
+            self.driver.references.by_bare_names,
+        )
+        bare = [value for steps, value in leaves(body.plainest) if referred_to(member_of(steps))]
+        if int in map(type, bare):  # as it stands, `"project": 1` may well name another's
+            by_bare_names.add(body)
+            yield from ((each, False) for each in likely[:1])
+            by_bare_names.discard(body)
         yield from ((each, False) for each in likely)
-        if any(self.driver.graph.referred_to(member_of(s)) for s, _ in leaves(body.plainest)):
-            self.driver.references.by_bare_names.add(body)
+        if bare:
+            by_bare_names.add(body)
             yield from ((each, False) for each in likely[:1])
         yield from ((each, True) for each in likely[:2])
         yield from self._with_other_references(body, likely[:1])
         yield from ((each, False) for first in likely[:1] for each in in_order(body, first))
         hinted = _with_examples(body)
         yield from ((each, renew) for each in hinted for renew in (False, True))
+        yield from self._with_optional_members(body)
         yield from ((each, False) for each in body.samples(_SAMPLES))
+
+    def _with_optional_members(self, body: Body) -> Iterator[tuple[Json, bool]]:
+        """A description may call optional what is needed: most often a parent, or else all."""
+        by_bare_names, graph = self.driver.references.by_bare_names, self.driver.graph
+        full = {name: value for name, value in body.fullest.items() if value is not ABSENT}
+        parents = {name: value for name, value in full.items() if graph.referred_to(name)}
+        was_bare = body in by_bare_names
+        by_bare_names.update([body] if parents else ())
+        for members in (parents, full) if isinstance(body.plainest, dict) else ():
+            if members and body.is_acceptable(document := members | body.plainest):
+                yield from ((document, renew) for renew in (False, True))
+        by_bare_names.difference_update(() if was_bare else [body])
 
     def _with_other_references(self, body: Body, likely: list[Json]) -> Iterator[tuple[Json, bool]]:
         """An `author_id` may be the id of a user. Each type is tried, until one works."""
@@ -338,47 +376,20 @@ def _with_examples(body: Body) -> Iterator[Json]:
         yield document
 
 
-class _BasedOnControl(Rulebook):
-    """Fits a document to the control, wherever it has what the plainest one has.
-
-    A near miss of a document that is refused anyway would prove nothing.
-    """
+class _WithRealIds(BasedOnControl):
+    """Its examples include near misses of the values that stand for real ids."""
 
     def __init__(self, chosen: Input, naming_places: list[Steps]) -> None:
-        self._inner = chosen.contract.rulebook
-        vars(self).update({**vars(self._inner), "_inner": self._inner})
+        super().__init__(chosen.contract, chosen.plainest, chosen.control)
         self._input = chosen
         self._naming_places = naming_places
-        self._changes: list[Difference] = list(differences(chosen.plainest, chosen.control))
-
-    def judge(self, document: Json, context: Json = None) -> Judgement:
-        return self._inner.judge(document, context)
-
-    def fit(
-        self, document: Json, *, keep: Steps | None = None, choices: Choices, context: Json = None
-    ) -> tuple[Json, Json]:
-        document, context = self._inner.fit(document, keep=keep, choices=choices, context=context)
-        is_valid = self._input.contract.oracle.is_valid
-        was_valid = bool(self._changes) and is_valid(document)
-        for steps, plain, wanted in self._changes:
-            own = value_at(document, steps)
-            is_plain = own is plain or (ABSENT not in (own, plain) and same(own, plain))
-            is_probed = keep and (keep[: len(steps)] == steps or steps[: len(keep)] == keep)
-            if is_plain and not is_probed and value_at(document, steps[:-1]) is not ABSENT:
-                changed = with_value(document, steps, wanted)
-                if steps and (not was_valid or is_valid(changed)):
-                    document = changed
-        return document, context
 
     def examples(
         self, valid: Callable[[], Json], choices: Choices, context: Json = None
     ) -> Iterator[Example]:
-        yield from self._inner.examples(valid, choices, context)
-        chosen, control = self._input, self._input.control
-        for steps, plain, _ in self._changes if isinstance(chosen, Body) else ():
-            document = with_value(control, steps, plain)
-            yield Example(
-                "plainest", document, None, steps, None, mistakes.RANDOM, Invariant.VALIDATION
-            )
+        yield from super().examples(valid, choices, context)
         for steps in self._naming_places:
-            yield from near_misses_of_real_value(chosen.contract, steps, control, None)
+            yield from near_misses_of_real_value(self._input.contract, steps, self._control, None)
+
+    def _shows_each_change(self) -> bool:
+        return isinstance(self._input, Body)

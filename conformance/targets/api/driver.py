@@ -38,11 +38,14 @@ from conformance.targets.api.resources import (
 from conformance.targets.api.service import Service
 from conformance.targets.api.values import value_at
 from conformance.targets.base import Crash
+from conformance.targets.http.crew import WORKER
 from conformance.targets.http.guard import WithheldError
 from conformance.targets.http.wire import SAFE_METHODS, Response
 
 _NO_BODY, MADE_UP = "The request has no document.", "An id in the request names nothing."
-_HALF_WRITTEN = "An update of this resource has crashed before, and may have left it unusable."
+HALF_WRITTEN = "An update of this resource has crashed before, and may have left it unusable."
+SPOILT = "This resource has taken an invalid value before, which may have left it unusable."
+_CLASHES = (409, 423)
 _FAILURES = 4  # in a row, after which a type is no longer made
 
 
@@ -71,18 +74,18 @@ class Driver:
         self.graph = ResourceGraph([each.operation for each in service.endpoints.values()])
         self.made: list[Resource] = []
         self.writes: Counter[object] = Counter()  # by what they are about
-        self.guard = WriteGuard(service, self.graph, allowed, self._ask, self._is_made_up)
+        self._uniques: dict[object, Uniques] = defaultdict(Uniques)
+        self.guard = WriteGuard(service, self.graph, allowed, self._ask, self._uniques)
         service.client.guard = self.guard
         self.creations = Creations(service, self.graph, self.guard, self.look)
         self.references = References(self.graph, given, self.shared)
         needs = (need for each in self.graph.needs.values() for need in each)
         self._pinned = {need.key: given[need.name] for need in needs if need.name in given}
         self._shared: dict[ResourceType, Resource] = {}
-        self._scratch: dict[Operation, Resource] = {}
-        self._busy: set[ResourceType] = set()
+        self._scratch: dict[tuple[Operation, int], Resource] = {}  # of each worker
+        self._busy: set[tuple[ResourceType, int]] = set()  # that a worker is making
         self._full: set[ResourceType] = set()  # for which no vacant id was found
         self._failures: Counter[object] = Counter()
-        self._uniques: dict[object, Uniques] = defaultdict(Uniques)
 
     def perform(self, step: Step, subject: Resource | None = None) -> Attempt:
         return self.send(self.prepare(step, subject))
@@ -165,7 +168,21 @@ class Driver:
         if not attempt.call.is_safe:
             self.writes[attempt.about] += 1
         attempt.answer = self.service.send(endpoint, attempt.call)
+        crew = self.service.client.crew
+        if crew.has_company and (isinstance(attempt.answer, Crash) or attempt.status in _CLASHES):
+            with crew.alone():
+                self._send_again(attempt)
         return self.note(attempt)
+
+    def _send_again(self, attempt: Attempt) -> None:
+        """Another worker may have been in its way, as in a store with one lock."""
+        with suppress(WithheldError):
+            again = self.service.send(attempt.endpoint, attempt.call)
+            verdict = self.service.verdict(attempt.endpoint.operation, again)
+            # A valid POST that is now refused may have been half stored.
+            is_doubtful = attempt.is_valid and attempt.call.method == "POST" and not verdict
+            if isinstance(again, Response) and not is_doubtful:
+                attempt.answer = again
 
     def note(self, attempt: Attempt) -> Attempt:
         """Take in its answer."""
@@ -199,10 +216,6 @@ class Driver:
             return answer if isinstance(answer, Response) else None
         return None
 
-    def _is_made_up(self, text: str) -> bool:
-        values = [text, int(text)] if text.isdecimal() and len(text) < 40 else [text]
-        return any(not each.made_up.isdisjoint(values) for each in self._uniques.values())
-
     def only_update(self, kind: ResourceType) -> None:
         """No PUT has made one, so from now on a PUT goes to one that exists."""
         self._full.add(kind)
@@ -218,17 +231,30 @@ class Driver:
         is_gentle = operation.method == "POST" and operation in self.graph.made_by
         if operation.method in SAFE_METHODS or (is_gentle and not endpoint.spends_its_subject):
             return self.shared(kind)
-        own = self._scratch.get(operation)
+        own = self._scratch.get((operation, WORKER.get()))
         if own is None or not own.is_usable:
             self.discard(own)
             if own := self.make(kind):
-                self._scratch[operation] = own
+                self._scratch[operation, WORKER.get()] = own
         may_create = operation in kind.makers and kind not in self._full
         return own or (None if may_create else self.shared(kind))
+
+    def is_separable(self, operation: Operation) -> bool:
+        """Whether workers can call it side by side, each about resources of its own."""
+        if operation.method in SAFE_METHODS or self.guard.writes.only_computes(operation):
+            return True
+        if self.guard.writes.creates(operation) or self.service.of(operation).only_creates:
+            return True
+        subject = self.subject_for(operation)
+        return bool(subject and subject.is_ours and subject in self._scratch.values())
 
     def retire(self, resource: Resource) -> None:
         """It has gone, or is of no more use: the next request gets another."""
         resource.is_spoilt = resource.is_ours
+
+    def retire_own(self, operation: Operation) -> None:
+        if own := self._scratch.get((operation, WORKER.get())):
+            self.retire(own)
 
     def start_afresh(self, resource: Resource) -> None:
         """Anything above it may be what has gone, and may have kept others from being made."""
@@ -240,8 +266,9 @@ class Driver:
     def shared(self, kind: ResourceType) -> Resource | None:
         found = self._shared.get(kind)
         if found is None or not found.is_usable:
-            found = self.make(kind) or self._shared.get(kind)
-            found = found if found and found.is_usable else self._borrow(kind)
+            with self.service.client.crew.alone():
+                found = self.make(kind) or self._shared.get(kind)
+                found = found if found and found.is_usable else self._borrow(kind)
             if found:
                 self._shared[kind] = found
         return found
@@ -259,9 +286,9 @@ class Driver:
                 self._shared.setdefault(kind, Resource(kind, named | values))
 
     def make(self, kind: ResourceType) -> Resource | None:
-        if kind in self._busy or self._failures[kind] >= _FAILURES:
+        if (busy := (kind, WORKER.get())) in self._busy or self._failures[kind] >= _FAILURES:
             return None
-        self._busy.add(kind)
+        self._busy.add(busy)
         try:
             for maker in filter(self._search.reach, list(kind.makers)):
                 if maker.method == "PUT" and kind in self._full:
@@ -269,9 +296,9 @@ class Driver:
                 step = Step(maker.label, creates=maker.method == "PUT")
                 with suppress(UnsendableError):
                     if not ((attempt := self.perform(step)).made and attempt.made.is_ours):
-                        self._search.learn(attempt.endpoint)
-                        uniques = self.uniques(maker).names
-                        attempt = self.send(self.prepare(step, renew=uniques))
+                        with self.service.client.crew.alone():
+                            self._search.learn(attempt.endpoint)
+                            attempt = self.send(self.prepare(step, renew=self.uniques(maker).names))
                     if attempt.made:
                         self._failures[kind] = 0
                         for _ in self.creations.polls(attempt):
@@ -282,7 +309,7 @@ class Driver:
                 self._failures[kind] += 1
             return None
         finally:
-            self._busy.remove(kind)
+            self._busy.remove(busy)
 
     def discard(self, resource: Resource | None) -> None:
         """Delete it, if it is ours and DELETE may be called."""
@@ -297,8 +324,8 @@ class Driver:
         """Lists then stay short, and show the next one."""
         if resource and self._shared.get(resource.kind) is not resource:
             self.discard(resource)
-            if not resource.is_alive and self.made[-1:] == [resource]:
-                self.made.pop()
+            if not resource.is_alive and resource in self.made[-self.service.client.crew.size :]:
+                self.made.remove(resource)
 
     def clean_up(self) -> None:
         """Children go before their parents."""
@@ -310,7 +337,7 @@ class Driver:
         """One that is there already: from a list, or under an id that the description gives."""
         if job := self.creations.jobs.latest.get(kind):
             return job
-        if kind in self._busy or self._failures[kind, "borrow"]:
+        if (kind, WORKER.get()) in self._busy or self._failures[kind, "borrow"]:
             return None
         self._failures[kind, "borrow"] += 1
         listers = [*kind.lists, *filter(None, map(self.graph.collection_of, kind.names))]
@@ -380,7 +407,7 @@ class Driver:
         subject, operation = attempt.subject, attempt.endpoint.operation
         is_update = subject and subject.is_ours and operation in subject.kind.updaters
         if subject and is_update and isinstance(attempt.answer, Crash):
-            subject.is_spoilt = subject.has_crashed = True
+            subject.is_spoilt, subject.damage = True, HALF_WRITTEN
 
     def _note_deletion(self, attempt: Attempt) -> None:
         subject, operation = attempt.subject, attempt.endpoint.operation
@@ -395,7 +422,7 @@ class Driver:
         if attempt.is_valid or attempt.step.entry == PARAMETERS:
             return
         if written and written.kind is self.graph.written_by(attempt.endpoint.operation):
-            written.is_spoilt = written.is_ours
+            written.is_spoilt, written.damage = written.is_ours, written.damage or SPOILT
             if written.id_member:
                 self.service.taint.ids.add((written.id_member, str(written.id)))
                 return
@@ -407,4 +434,4 @@ def _occasion(attempt: Attempt, *, is_bare: bool) -> str:
         return _NO_BODY
     if not attempt.is_real:
         return MADE_UP
-    return _HALF_WRITTEN if attempt.subject and attempt.subject.has_crashed else ""
+    return attempt.subject.damage if attempt.subject and attempt.subject.is_ours else ""

@@ -4,9 +4,10 @@ It goes by the request as it is about to leave, and not by what the sender meant
 """
 
 import re
+import sys
 import time
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import parse_qsl
@@ -15,10 +16,12 @@ from conformance.document.values import Json
 from conformance.openapi.operation import Operation
 from conformance.openapi.resources import Need, ResourceGraph, ResourceType, is_id_of_another
 from conformance.targets.api.fields import Field, fields_of, readings
+from conformance.targets.api.filling import Uniques
 from conformance.targets.api.identify import Naming, naming, shows_id_as
 from conformance.targets.api.resources import GONE, Resource
 from conformance.targets.api.service import Service
 from conformance.targets.api.writes import Writes
+from conformance.targets.http.crew import WORKER
 from conformance.targets.http.guard import Guard, WithheldError
 from conformance.targets.http.wire import Call, Response, Silence
 
@@ -27,6 +30,7 @@ Ids = dict[str, str]  # by the key of each parameter that names a resource
 _UNGUESSABLE = 8  # characters, of an id that was made up at random
 _PLAUSIBLE = re.compile(r"[\w.@-]{1,64}")
 _MALFORMED = (400, 422)
+_VACANCIES = 5
 _JUST_NOW = 1.0  # seconds
 
 
@@ -45,7 +49,7 @@ class _Admitted(NamedTuple):
 
 
 class WriteGuard(Guard):
-    """`ask` makes a GET that is not judged. `is_made_up` tells the values drawn at random."""
+    """`ask` makes a GET that is not judged. `uniques` have the values that were drawn at random."""
 
     def __init__(
         self,
@@ -53,7 +57,7 @@ class WriteGuard(Guard):
         graph: ResourceGraph,
         allowed: Collection[Operation],
         ask: Callable[[Operation, dict[str, Json]], Response | None],
-        is_made_up: Callable[[str], bool],
+        uniques: Mapping[object, Uniques],
     ) -> None:
         self.changed: dict[str, None] = {}  # the operations that wrote to what was not ours
         self.has_deleted_anothers = False
@@ -62,12 +66,13 @@ class WriteGuard(Guard):
         self._service = service
         self._graph = graph
         self._ask = ask
-        self._is_made_up = is_made_up
+        self._uniques = uniques
         self._ours: dict[tuple[str, str], list[Resource]] = defaultdict(list)
         self._theirs: set[tuple[ResourceType, str]] = set()
         self._chosen: set[tuple[str, str]] = set()  # by the user, a list or an example
-        self._admitted: _Admitted | None = None
+        self._admitted: dict[int, _Admitted] = {}  # by worker
         self._answers: dict[tuple[Operation, str], tuple[float, Response | None]] = {}
+        self._vacancies: Counter[tuple[Operation, str | None]] = Counter()
         self._id_members: dict[ResourceType, set[str]] = defaultdict(set)
 
     def own(self, resource: Resource, keys: Collection[str]) -> None:
@@ -91,7 +96,8 @@ class WriteGuard(Guard):
         """`is_chosen`: its ids are real ones, and not made up. Raises `WithheldError`."""
         if call.is_safe:
             return Placement.HARMLESS
-        if self._admitted is None or self._admitted.call != call:
+        admitted = self._admitted.get(WORKER.get())
+        if admitted is None or admitted.call != call:
             operation = self._service.operation_at(call)
             if operation is None:
                 raise WithheldError
@@ -100,19 +106,20 @@ class WriteGuard(Guard):
             placement = self._placement(operation, call, ids)
             if taken := frozenset(self._taken_members(operation, call, ids)):
                 raise WithheldError(taken)
-            self._admitted = _Admitted(call, operation, ids, placement)
-        return self._admitted.placement
+            admitted = self._admitted[WORKER.get()] = _Admitted(call, operation, ids, placement)
+        return admitted.placement
 
     def admit(self, call: Call) -> None:
         self.place(call)
 
     def observe(self, call: Call, answer: Response | Silence) -> None:
-        if self._admitted is None or self._admitted.call != call:
+        admitted = self._admitted.get(WORKER.get())
+        if admitted is None or admitted.call != call:
             return
-        _, operation, ids, placement = self._admitted
+        _, operation, ids, placement = admitted
         status = answer.status if isinstance(answer, Response) else 0
         if 0 < status < 502:  # else it may be sent again, though it has taken effect
-            self._admitted = None
+            self._admitted.pop(WORKER.get(), None)
         if 400 <= status < 500:
             return
         self._answers = {key: (0, each) for key, (_, each) in self._answers.items() if _is_ok(each)}
@@ -190,11 +197,18 @@ class WriteGuard(Guard):
     def _is_vacant(self, kind: ResourceType, ids: Ids) -> bool | None:
         """None if no GET can tell. One that has never served anything may answer 404 to all."""
         for reader in kind.readers[:1]:
+            # Once a few ids of one stem name nothing, the server is known to read their ends.
+            stem = reader, self._uniques[kind].stems.get([*ids.values()][-1])
+            if stem[1] is not None and self._vacancies[stem] >= _VACANCIES:
+                return True
             answer = self._answer(reader, kind, ids)
             if _is_ok(answer):
+                self._vacancies[stem] = -sys.maxsize
                 return False
             if answer and answer.status in (*GONE, *_MALFORMED):
-                return self._service.of(reader).has_accepted or None
+                is_known = self._service.of(reader).has_accepted
+                self._vacancies[stem] += is_known and answer.status in GONE
+                return is_known or None
         return None
 
     def _answer(self, reader: Operation, kind: ResourceType, ids: Ids) -> Response | None:
@@ -206,6 +220,10 @@ class WriteGuard(Guard):
             answer = self._ask(reader, values)
             self._answers[key] = time.monotonic(), answer
         return answer
+
+    def _is_made_up(self, text: str) -> bool:
+        values = [text, int(text)] if text.isdecimal() and len(text) < 40 else [text]
+        return any(not each.made_up.isdisjoint(values) for each in self._uniques.values())
 
     def _is_unheard_of(self, text: str) -> bool:
         is_random = len(text) >= _UNGUESSABLE and self._is_made_up(text)
@@ -228,7 +246,7 @@ class WriteGuard(Guard):
         fields = [each for each in fields_of(call) if each[0] not in routing]
         own = {text for key, text in ids.items() if key in kind.names}
         is_wrapped = len({names[0] for names, _ in fields}) == 1
-        for field in dict.fromkeys(fields):
+        for field in dict.fromkeys(each for each in fields if each[1] not in own):
             names, known = field[0], self._id_members[kind]
             rank = Naming.SURE if names[-1] in known else naming(kind, names[-1])
             if rank is Naming.NONE or (rank is Naming.MAYBE and known):

@@ -87,7 +87,7 @@ def test_a_shared_parameter_is_swept_lightly_and_still_at_its_edges():
     assert [(each.code, each.where[0].contract) for each in report.causes] == [
         ("range-not-enforced", "GET /d")
     ]
-    assert any("same name and schema" in note for note in report.notes)
+    assert any("with the same member" in note for note in report.notes)
 
 
 def test_a_near_miss_is_made_of_the_real_id():
@@ -386,11 +386,6 @@ def test_a_dry_run_says_why_a_body_will_not_be_swept():
         done = command("fuzz", "--openapi", "api.json", "--url", server.url, "--dry-run")
     assert not server.seen
     assert '"OBJECT" is not a type' in done.output
-
-
-def test_a_whole_api_says_that_it_has_no_use_for_workers():
-    _, report, _ = fuzz({"/": {"get": DONE}}, lambda _: (200, {}), workers=2)
-    assert any("--workers has no effect" in note for note in report.notes)
 
 
 def test_a_put_is_reached_where_every_id_is_taken():

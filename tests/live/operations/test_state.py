@@ -44,7 +44,7 @@ def test_a_correct_store_passes_and_is_left_as_it_was():
     shelves, loans = results(report, "POST /shelves"), results(report, "POST /loans")
     assert {shelves[name].status for name in ("state", "decimals", "identifiers")} == {"pass"}
     assert loans["validation"].status == "partial"
-    assert "/from and /until taken together" in loans["validation"].reason
+    assert "a rule between /from and /until" in loans["validation"].reason
     assert any("POST requests repeated" in note for note in report.notes)
 
 
@@ -85,9 +85,7 @@ def test_an_array_in_another_order_is_no_side_effect(after, changed):
 
 def test_the_state_machine_chooses_the_same_lives_for_one_seed():
     moves = Moves([Step("POST /a")], [Step("PATCH /a")], deletions=[Step("DELETE /a")])
-    first, second = [], []
-    for lives in (first, second):
-        search(moves, 1, 8, lives.append)
+    first, second = search(moves, 1, 8), search(moves, 1, 8)
     assert first == second
     assert {step.operation for steps in first for step in steps} == {
         "POST /a",

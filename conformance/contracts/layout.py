@@ -21,6 +21,7 @@ class Layout:
     def __init__(self, root: Node) -> None:
         self.root = root
         self._closures: dict[Node, list[Node]] = {}
+        self._inside = lru_cache(maxsize=1024)(self._children_at)
         self._formula = Translator().formula
         self._solvers = {formats: Solver(formats=formats) for formats in (False, True)}
 
@@ -39,6 +40,9 @@ class Layout:
         return list(dict.fromkeys(each for node in nodes for each in self._closure(node)))
 
     def inside(self, nodes: Iterable[Node], step: str | int) -> list[Node]:
+        return list(self._inside(tuple(nodes), step))
+
+    def _children_at(self, nodes: tuple[Node, ...], step: str | int) -> list[Node]:
         return [child for node in self.applying(nodes) for child in _children(node, step)]
 
     def at(self, steps: Steps) -> list[Node]:

@@ -1,7 +1,7 @@
 """The fast path: jsonschema-rs, on a flat schema whose patterns it cannot misread."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 import jsonschema_rs
 
@@ -27,6 +27,8 @@ class FastValidator:
         # differ. While the count stands still, no verdict has depended on one.
         self.open_choices = 0
         self._asserting = False
+        # A case varies one place, and the strings around it stay as they were.
+        self._breaks_format = lru_cache(maxsize=128)(implementation_defined.breaks_format)
         self._checks: dict[str, Callable[[str], bool]] = {}
         self.is_valid: Callable[[Json], bool] = jsonschema_rs.Draft202012Validator(
             flatten(root, self._finish),
@@ -69,6 +71,6 @@ class FastValidator:
         return matcher(pattern)(text)
 
     def _count(self, node: Node, text: str) -> bool:
-        broken = implementation_defined.breaks_format(node, text)
+        broken = self._breaks_format(node, text)
         self.open_choices += broken
         return not (broken and self._asserting)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from operator import is_
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -109,19 +110,30 @@ class Exchange:
 
     @property
     def tolerable(self) -> Needed:
-        """The further names under which the target could accept this invalid document."""
-        is_wrong = self._takes_invalid_json
-        return self.terms.tolerator.needed_for(self.case, self.document) if is_wrong else ()
+        """The further names under which the target could give this wrong answer."""
+        tolerator = self.terms.tolerator
+        if self.is_wrongly_refused:
+            return tolerator.needed_to_refuse(self.document)
+        needed = tolerator.needed_for(self.case, self.document) if self._takes_invalid_json else ()
+        if needed and self._written is not ABSENT:
+            return needed if tolerator.covers_output(needed, self.document, self._written) else ()
+        return needed
 
     @property
     def repairs(self) -> tuple[Difference, ...]:
         """Where a target that took an invalid document has written a valid one, what it changed."""
-        if not (self.reply and self._takes_invalid_json and self.terms.can("emit")):
+        if not self._takes_invalid_json or self._written is ABSENT:
             return ()
-        written = read_output("emitted", "emit", self.reply.emitted)
-        changes = () if written.flaw else tuple(differences(self.document, written.value))
-        is_valid = changes and self.terms.contract.oracle.is_valid(written.value)
-        return changes if is_valid else ()
+        changes = tuple(differences(self.document, self._written))
+        return changes if changes and self.terms.contract.oracle.is_valid(self._written) else ()
+
+    @cached_property
+    def _written(self) -> Json:
+        """The value of `emitted` as it came, or ABSENT."""
+        if not (self.reply and self.terms.can("emit")):
+            return ABSENT
+        output = read_output("emitted", "emit", self.reply.emitted)
+        return ABSENT if output.flaw else output.value
 
     def _is_open_only_for(self, *choices: str) -> bool:
         latitude = set(self.case.latitude)
@@ -155,6 +167,9 @@ class Exchange:
             return None
         if self.reply.emitted == self.case.text:
             return Output("emitted", self.case.text, self.document)
+        first = self.first
+        if first and first.reply and first.reply.emitted == self.reply.emitted and first.emitted:
+            return first.emitted
         return self._reconciled(read_output("emitted", "emit", self.reply.emitted))
 
     @property
@@ -182,9 +197,12 @@ class Exchange:
     @cached_property
     def changes(self) -> list[Change]:
         """Where the outputs are not the value that was sent."""
+        outputs = self.emitted, self.canonical
+        if self.first and all(map(is_, outputs, (self.first.emitted, self.first.canonical))):
+            return self.first.changes
         found = [
             (output, difference)
-            for output in (self.emitted, self.canonical)
+            for output in outputs
             if output and not output.flaw and output.value is not self.document
             for difference in _changes_in(output, self.document)
             if not _is_one_way(difference, self.terms.contract.one_way_members)

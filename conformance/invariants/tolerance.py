@@ -18,12 +18,14 @@ from conformance import limits
 from conformance.case import Case, Role
 from conformance.contracts.contract import Contract
 from conformance.document.canonical import to_binary64
-from conformance.document.pointer import Steps, at, replaced, steps_to, without
+from conformance.document.differences import differences
+from conformance.document.pointer import Steps, at, replaced, steps_to, walk
 from conformance.document.values import ABSENT, Json, is_number, same
 from conformance.errors import InputError
 from conformance.invariants.coercion import conversions
 from conformance.invariants.shapes import Shape, holds, shapes
 from conformance.phrases import suggestion
+from conformance.schema.evaluate import Verdicts
 from conformance.schema.node import Node, conjuncts
 
 
@@ -42,6 +44,7 @@ Excuses: TypeAlias = dict[Steps, Needed]
 
 _ON_READING = (Tolerance.UNKNOWN_MEMBERS, Tolerance.NULL_AS_ABSENT)
 _OF_SCALARS = (Tolerance.COERCION, Tolerance.TRIMMING)
+_OF_INPUT = (*_ON_READING, *_OF_SCALARS)
 # Leaving out an unknown member mends none of these, which is slow to find out by trying.
 _OF_A_DECLARED_VALUE = frozenset(
     (
@@ -85,21 +88,25 @@ class Tolerator:
 
     def reading(self, document: Json) -> Json:
         """An invalid document, made valid as a target may read it; or ABSENT."""
-        if self.names.isdisjoint((*_ON_READING, *_OF_SCALARS)):
+        if self.names.isdisjoint(_OF_INPUT):
             return ABSENT
         return _reading(self, document)
 
+    @limits.roomy
     def may_refuse(self, document: Json) -> bool:
         """Whether a valid document is invalid once it is trimmed, as a blank name is."""
-        if Tolerance.TRIMMING not in self.names:
+        if Tolerance.TRIMMING not in self.names or not any(
+            _is_padded(v) for _, v in walk(document)
+        ):
             return False
         trimmed = document
         for steps, nodes in self.contract.nodes_in(document).items():
             is_free = set(map(self.contract.role_of, nodes)).isdisjoint(_VERBATIM)
-            if is_free and type(text := at(document, steps)) is str and text != text.strip():
+            if is_free and _is_padded(text := at(document, steps)):
                 trimmed = replaced(trimmed, steps, text.strip())
         return trimmed is not document and not self.contract.oracle.is_valid(trimmed)
 
+    @limits.roomy
     def reconciled(self, sent: Json, got: Json) -> Json:
         """What a target wrote, with each tolerated difference from what it was sent undone."""
         return _undone(_excuses(self, sent, got), sent, got) if self.names else got
@@ -107,25 +114,45 @@ class Tolerator:
     def needed_for(self, case: Case, document: Json) -> Needed:
         """As `needed_to_accept`, which is slow, but once for all the cases of one probe."""
         steps = steps_to(document, case.pointer)
-        if not (case.keyword and case.location) or (steps and at(document, steps) is None):
+        value = ABSENT if steps is None else at(document, steps)
+        if not (case.keyword and case.location) or (steps and value is None):
             return self.needed_to_accept(document)
+        if _has_other_readings(value):
+            is_declared = case.keyword in _OF_A_DECLARED_VALUE
+            return self.needed_to_accept(document, _OF_SCALARS if is_declared else _OF_INPUT)
         if case.keyword in _OF_A_DECLARED_VALUE:
             return ()
         probe = case.location, case.keyword, case.mistake.name
         if probe not in self._needed:
-            self._needed[probe] = self.needed_to_accept(document)
+            self._needed[probe] = self.needed_to_accept(document, _ON_READING)
         return self._needed[probe]
 
-    def needed_to_accept(self, document: Json) -> Needed:
-        """The further names under which a target could accept an invalid document."""
-        missing = [name for name in _ON_READING if name not in self.names]
+    def needed_to_accept(self, document: Json, among: Needed = _OF_INPUT) -> Needed:
+        """The fewest further names under which a target could accept an invalid document."""
+        missing = [name for name in among if name not in self.names]
 
         def suffice(more: Iterable[Tolerance]) -> bool:
             return Tolerator(self.contract, [*self.names, *more]).reading(document) is not ABSENT
 
         if not (missing and suffice(missing)):
             return ()
-        return next(filter(suffice, combinations(missing, 1)), tuple(missing))
+        fewer = (each for size in range(1, len(missing)) for each in combinations(missing, size))
+        return next(filter(suffice, fewer), tuple(missing))
+
+    def covers_output(self, needed: Needed, sent: Json, got: Json) -> bool:
+        """Whether a scalar that further names let in is written back as they read it."""
+        if set(needed).isdisjoint(_OF_SCALARS):
+            return True
+        wider = Tolerator(self.contract, [*self.names, *needed])
+        read = {each.steps for each in differences(sent, wider.reading(sent))}
+        return read.isdisjoint(
+            each.steps for each in differences(sent, wider.reconciled(sent, got))
+        )
+
+    def needed_to_refuse(self, document: Json) -> Needed:
+        """The further names under which a target could refuse a valid document."""
+        needed = (Tolerance.TRIMMING,)
+        return needed if Tolerator(self.contract, needed).may_refuse(document) else ()
 
     def needed_to_write(self, sent: Json, got: Json) -> Excuses:
         """The further names that would allow a difference, at each place where some would."""
@@ -135,6 +162,14 @@ class Tolerator:
             steps: tuple(name for name in needed if name not in self.names)
             for steps, needed in _excuses(Tolerator(self.contract, Tolerance), sent, got).items()
         }
+
+
+def _is_padded(value: Json) -> bool:
+    return type(value) is str and value != value.strip()
+
+
+def _has_other_readings(value: Json) -> bool:
+    return _is_padded(value) or any(True for _ in conversions(value))
 
 
 @limits.roomy
@@ -153,13 +188,14 @@ class _Walk:
     def __init__(self, tolerator: Tolerator) -> None:
         self._names = tolerator.names
         self._role_of = tolerator.contract.role_of
+        self._verdicts = Verdicts()
         self._readings: dict[Hashable, Json] = {}
         self._excuses: dict[Hashable, Excuses] = {}
 
     def read(self, nodes: list[Node], value: Json) -> Json:
         key = (*nodes, id(value))
         if key not in self._readings:
-            if holds(nodes, value):
+            if holds(nodes, value, self._verdicts):
                 self._readings[key] = value
             elif type(value) not in (dict, list):
                 self._readings[key] = next((new for new, _ in self._scalars(nodes, value)), ABSENT)
@@ -173,7 +209,7 @@ class _Walk:
         if self._names.isdisjoint(_OF_SCALARS):
             return
         bases: list[tuple[Json, Needed]] = [(value, ())]
-        if Tolerance.TRIMMING in self._names and type(value) is str and value != value.strip():
+        if Tolerance.TRIMMING in self._names and _is_padded(value):
             bases.append((value.strip(), (Tolerance.TRIMMING,)))
         readings = bases[1:]
         if Tolerance.COERCION in self._names and not holds(nodes, value):
@@ -197,8 +233,8 @@ class _Walk:
             parts = read.values()
         else:
             return ABSENT
-        is_valid = all(part is not ABSENT for part in parts) and holds(shape.roots, read)
-        return read if is_valid else ABSENT
+        is_read = all(part is not ABSENT for part in parts)
+        return read if is_read and holds(shape.roots, read, self._verdicts) else ABSENT
 
     def _is_ignored(self, shape: Shape, name: str, value: Json) -> bool:
         if Tolerance.UNKNOWN_MEMBERS in self._names and shape.is_unknown(name):
@@ -236,7 +272,7 @@ class _Walk:
         near = list(shapes(nodes, value))
         if len(near) < 2:
             return near
-        exact = [shape for shape in near if holds(shape.roots, value)]
+        exact = [shape for shape in near if holds(shape.roots, value, self._verdicts)]
         fitting = [s for s in near if s in exact or self._read_as(s, value) is not ABSENT]
         if type(value) is list:
             return fitting
@@ -312,13 +348,20 @@ def _defaults(nodes: list[Node], *, with_const: bool) -> Iterator[Json]:
             yield from only
 
 
-def _undone(excuses: Excuses, sent: Json, got: Json) -> Json:
-    for steps in excuses:
-        if steps and isinstance(steps[-1], str) and steps[-1] not in at(sent, steps[:-1]):
-            got = without(got, steps)
+def _undone(excused: Iterable[Steps], sent: Json, got: Json) -> Json:
+    """Each holder is copied once, however many of its parts are put back."""
+    inside: dict[str | int, list[Steps]] = {}
+    for steps in excused:
+        if not steps:
+            return sent
+        inside.setdefault(steps[0], []).append(steps[1:])
+    undone = got.copy() if inside else got
+    for step, below in inside.items():
+        if isinstance(step, str) and step not in sent:
+            undone.pop(step, None)
         else:
-            got = replaced(got, steps, at(sent, steps))
-    return got
+            undone[step] = sent[step] if () in below else _undone(below, sent[step], got[step])
+    return undone
 
 
 def _is_nearest(sent: Decimal, got: int | Decimal) -> bool:

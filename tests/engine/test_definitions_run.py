@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from conformance import api
+from conformance.contracts.load import load_contract
+from conformance.engine.sweeps import SharedSweeps
 from conformance.errors import InputError
 from conformance.schema.load import load_schema
 from conformance.schema.oracle import Oracle
@@ -117,3 +119,30 @@ def test_a_correct_pydantic_sdk_passes_with_what_it_does_on_purpose_and_is_told_
     hints = [cause.findings[0].hint for cause in report("unknown-members").causes]
     assert hints
     assert all("--tolerate null-as-absent" in hint for hint in hints)
+
+
+def test_of_several_additions_in_one_document_the_refused_one_is_blamed():
+    def reader(text):
+        if not isinstance(document := json.loads(text), dict) or "c" in document:
+            raise ValueError("no")
+
+    # No document has one of them alone.
+    newer = record(**{name: {"type": "boolean"} for name in "abcd"}) | {"required": [*"abcd"]}
+    Path("new.json").write_text(json.dumps(newer))
+    report = api.run(record(), target=reader, newer="new.json", examples=0, only="versioning:*")
+    (cause,) = report.causes
+    assert (cause.code, cause.findings[0].places) == ("new-member-refused", ("/c",))
+
+
+def test_later_entry_points_get_the_same_cases_with_the_bulky_ones_in_brief():
+    Path("list.json").write_text('{"type": "array", "items": {"type": "number"}}')
+    (contract,), shared = load_contract("list.json"), SharedSweeps(None, many_targets=False)
+    for _ in range(8):
+        shared.generator("sdk", contract)
+    whole, brief = (
+        {case.id: case.text for case in shared.generator("sdk", contract).sweep()} for _ in range(2)
+    )
+    assert list(whole) == list(brief)
+    shortened = {each.rpartition(":")[2] for each in whole if whole[each] != brief[each]}
+    assert shortened == {"many-binary64", "many-binary32", "many-fractions"}
+    assert all(whole[each].startswith(brief[each][:-1]) for each in whole)

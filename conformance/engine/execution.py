@@ -27,7 +27,7 @@ from conformance.generate.coverage import CUT_SHORT
 from conformance.generate.labels import relabelled
 from conformance.invariants.exchange import Exchange
 from conformance.invariants.terms import Terms
-from conformance.results import Progress
+from conformance.results import Progress, Remedy
 from conformance.schema.verdict import Expect
 from conformance.targets.base import Hello, Session
 
@@ -250,7 +250,8 @@ class Execution:
         if terms.can("rules") and task.job.is_whole and not self.has_work(Stage.JOINT):
             names = (rule.name for rule in rulebook.rules)
             if untried := [name for name in names if name not in recorder.rules_broken]:
-                recorder.gap(f"no case breaks {', '.join(untried)}", Invariant.RULES)
+                reason = f"no case breaks {', '.join(untried)}"
+                recorder.gap(reason, Invariant.RULES, Remedy.ADD_EXAMPLE)
         if terms.can("rules") and rulebook.needs_context and control and control.context is None:
             recorder.note("the rules need a context, and the contract makes none: give --context")
         if control and asked and recorder.cases and not recorder.accepted.cases:

@@ -13,7 +13,7 @@ from conformance.engine.waivers.subject import Waiving
 from conformance.errors import InputError
 from conformance.invariants.check import Failure, Symptom, Unjudged
 from conformance.reports.text import counted
-from conformance.results import Finding
+from conformance.results import Finding, Remedy
 from conformance.triage import Triage
 from conformance.triage.evidence import Replay
 from conformance.triage.experiments import MOST_EXPERIMENTS, Experiments
@@ -72,7 +72,8 @@ class Findings:
             group = part.group
             if not share.is_whole and waiving.may_explain(part):
                 reason = "only the merge can tell whether a waiver covers them"
-                recorder.unjudged[Unjudged(group.invariant, reason)] += group.cases
+                unjudged = Unjudged(group.invariant, reason, Remedy.MERGE_SHARDS)
+                recorder.unjudged[unjudged] += group.cases
             elif example := self._example(group):
                 if self._is_excused(example.failure, is_traced=bool(self._replay)):
                     continue
@@ -80,7 +81,8 @@ class Findings:
             else:
                 disputed += group.cases
                 reason = "two validators disagree on the expected answer"
-                recorder.unjudged[Unjudged(group.invariant, reason)] += group.cases
+                unjudged = Unjudged(group.invariant, reason, Remedy.REPORT_SCHEMA)
+                recorder.unjudged[unjudged] += group.cases
         if disputed:
             recorder.note(
                 f"{counted(disputed, 'failing case')} not reported: "

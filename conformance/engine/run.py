@@ -18,7 +18,7 @@ from conformance.errors import ConformanceError, InputError, NoVerdictError
 from conformance.invariants.roles import notes_on_roles
 from conformance.phrases import first_few
 from conformance.reports.text import counted
-from conformance.results import Event, Finished, Run, Writer
+from conformance.results import Event, Finished, Remedy, Run, Writer
 
 log = logging.getLogger(__name__)
 
@@ -210,11 +210,12 @@ class _Scheduler:
         if is_lacking and is_chosen and not config.allow_partial:
             recorder.problem(_LACKING.format(task.target.name))
         if not self._run.complete:
-            recorder.gap(CUT_SHORT)
+            recorder.gap(CUT_SHORT, remedy=Remedy.RUN_TO_END)
         elif is_unfinished:
             spent = f"the time budget of {config.time_budget:g} s is spent (--time-budget)"
             share = f" with {_share_tested(task, execution.tested):.0%} of the places tested"
-            recorder.gap("the time ran out" + share * execution.has_work(Stage.JOINT))
+            reason = "the time ran out" + share * execution.has_work(Stage.JOINT)
+            recorder.gap(reason, remedy=Remedy.ALLOW_TIME)
             if not config.allow_partial:
                 recorder.problem(f"{spent} with cases unsent; --allow-partial accepts that")
         if task.target.is_deployed and recorder.missed:

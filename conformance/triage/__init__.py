@@ -55,7 +55,7 @@ class Triage:
         for each in evidence.failures:
             why, text = doubts.get((each.invariant, each.diagnosis.name)), each.unless_accepted
             if why and _key(each) in own:
-                self.unjudged[Unjudged(each.invariant, why)] += 1 + each.more
+                self.unjudged[Unjudged.moot(each.invariant, why)] += 1 + each.more
             if why is None and not (
                 text and experiments and experiments.accepts_invalid(each.case, text)
             ):
@@ -74,7 +74,7 @@ class Triage:
         for found in groups:
             for each in found.failures:
                 if each.invariant is not found.invariant and (why := _why_moot(each, found)):
-                    self.unjudged[Unjudged(each.invariant, why)] += 1 + each.more
+                    self.unjudged[Unjudged.moot(each.invariant, why)] += 1 + each.more
         return groups
 
     def example(self, found: Group, *, shrink: bool = True) -> Counterexample | None:

@@ -44,7 +44,7 @@ def explain(
         pointer = pointer.rpartition("/")[0]
     needed = {each.tolerable for each in swept(group.failures)}
     # A name that would leave some of its failures standing is no advice.
-    hint = diagnosis.hint + (hint_for(failure.tolerable) if all(needed) else "")
+    hint = diagnosis.hint + (hint_for(max(sorted(needed), key=len)) if all(needed) else "")
     code = code_named(diagnosis.code)
     may_be_meant = code.is_local or code.name in ("similar-items-refused", "member-name-refused")
     if code.harm is Harm.VALID_REFUSED and may_be_meant and group.invariant not in _OF_PROMISES:

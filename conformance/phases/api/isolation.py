@@ -101,7 +101,7 @@ class Isolation:
         """False after a finding, or where there is nothing of the first user's to be seen."""
         operation = endpoint.operation
         if self._hearing.task(endpoint).is_out_of_time:
-            raise _UnprovenError("the time ran out before the second user had tried it")
+            raise _UnprovenError("--time-budget ran out before the second user had tried it")
         if not endpoint.is_reached:
             raise _UnprovenError("it accepts no request of the first user")
         if operation.method in SAFE_METHODS:

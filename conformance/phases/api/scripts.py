@@ -23,6 +23,7 @@ from conformance.phases.api.sequences import SEQUENCES, Player
 from conformance.phases.api.thinning import Thinning
 from conformance.phrases import first_few
 from conformance.reports.text import counted
+from conformance.results import Remedy
 from conformance.scenario import Step
 from conformance.targets.api.controls import Controls
 from conformance.targets.api.endpoints import Endpoint
@@ -242,7 +243,7 @@ class Scripts:
                 for label in {each.operation for each in steps}:
                     reason = "the time ran out before all sequences were tried"
                     self.hearing.task(self.service.endpoints[label]).recorder.gap(
-                        reason, Invariant.STATE
+                        reason, Invariant.STATE, Remedy.ALLOW_TIME
                     )
 
         deleters = [each for each in kind.deleters if self.service.of(each).is_reached]

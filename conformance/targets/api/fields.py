@@ -16,6 +16,7 @@ _DEEPEST = 3
 _TOKEN = re.compile(rf"{STRING}|[\[\]{{}},:]|[^\[\]{{}},:\"\s]+", re.DOTALL)
 _PART = re.compile(r'; name="([^"]*)"[^\r]*\r\n(?:[^\r]+\r\n)*\r\n(.*?)\r\n--', re.DOTALL)
 _LONGEST_NUMBER = 40
+_LENIENT = json.JSONDecoder(strict=False)
 
 
 def fields_of(call: Call) -> Iterator[Field]:
@@ -61,5 +62,5 @@ def _in_json(text: str) -> Iterator[Field]:
 
 def _text(token: str) -> str:
     with suppress(ValueError):
-        return str(json.loads(token, strict=False)) if token.startswith('"') else token
+        return str(_LENIENT.decode(token)) if token.startswith('"') else token
     return token.strip('"')

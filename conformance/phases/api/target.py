@@ -111,9 +111,11 @@ class OperationTarget(Target):
         except StoppedError as stop:
             raise NoVerdictError(str(stop)) from None
         if not (is_reached or endpoint.is_withheld):
-            raise NoVerdictError(f"{self.operation.label}: {endpoint.why_not}")
+            raise NoVerdictError(
+                f"{self.operation.label}: {endpoint.why_not}\n{endpoint.said}".strip()
+            )
         if not is_reached or why_not:
-            task.recorder.why_idle = (endpoint.why_not or why_not).partition("\n")[0]
+            task.recorder.why_idle = endpoint.why_not or why_not
             return None
         if self.input and not task.recorder.accepted.cases:
             control = task.generator.case(":control", self.input.control, mistakes.RANDOM)

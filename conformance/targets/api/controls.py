@@ -349,7 +349,8 @@ class Controls:
             flags += ["--set /POINTER=VALUE"] * bool(endpoint.bodies)
             advice += f" If it wants real values, give them with {' or '.join(flags)}." * any(flags)
         count = f"none of {len(refusals)} valid requests" if refusals[1:] else "no valid request"
-        return f"it accepts {count}: it answers {name}. {advice.strip()}\n{said}".strip()
+        endpoint.said = endpoint.said or said
+        return f"it accepts {count}: it answers {name}. {advice.strip()}".strip()
 
 
 def _sort_of(attempt: Attempt) -> str:

@@ -54,6 +54,7 @@ class Endpoint:
     body: Body | None = None  # of the control
     is_reached: bool | None = None  # None until it has been tried
     why_not: str = ""
+    said: str = ""  # in the first refusal of a valid request, fit to be shown
     is_withheld: bool = False  # no request to it was safe
     is_elsewhere: bool = False  # its own `servers` are not at --url
     has_accepted: bool = False

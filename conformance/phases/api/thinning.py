@@ -29,6 +29,7 @@ _BY_ROLE = (Invariant.IDENTIFIERS, Invariant.DECIMALS)
 _DEMANDS = re.compile(r"enum|const|pattern|format|multipleOf|uniqueItems|(min|max|exclusive).+")
 _ODD_NAMES = {*RUNTIME_NAMES, *ESCAPED_NAMES.values()} - {"__proto__"}
 _CHOICES = 8  # listed values of one place, as each may lead to code of its own
+_BULKY = 5_000  # characters
 _MIXES = 2  # documents with many members
 _IN_FULL = 2  # inputs of one method that get a case of each kind
 _SHARES = 4  # among which later inputs divide the kinds, and the random cases
@@ -157,7 +158,9 @@ class ThinSweep:
         }
         kinds = by_key(habits.values(), lambda case: (case.mistake, case.expect))
         chosen = {case.id for alike in kinds for case in alike[:_IN_FULL]}
-        others = (each for each in self._put_off if each[1].probe not in shared.failed)
+        others = (
+            (c, k) for c, k in self._put_off if not (k.probe in shared.failed or _is_bulky(c))
+        )
         for alike in by_key(others, lambda each: each[1].kind):
             case, keys = alike[0]
             wanted = keys.quota or (
@@ -213,6 +216,11 @@ class ThinSweep:
         else:
             member = self._owner(steps), steps, demands
         return _Place(steps, demands, member, declared == len(steps))
+
+
+def _is_bulky(case: Case) -> bool:
+    """Thousands of names or numbers, for a parser. Once stored, they weigh on every later read."""
+    return case.tier is Tier.RUNTIME and case.expect is Expect.ACCEPT and len(case.text) > _BULKY
 
 
 def _demands(nodes: list[Node]) -> frozenset[tuple[str, str]]:

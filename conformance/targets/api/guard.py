@@ -137,6 +137,8 @@ class WriteGuard(Guard):
         is_described = call.method == operation.method
         is_allowed = operation in self.allowed
         if is_described and writes.creates(operation):
+            if not is_allowed and self._is_under_a_stranger(needs, ids):
+                raise WithheldError
             return Placement.HARMLESS
         if is_described and writes.only_computes(operation) and not self._names_anothers(call):
             return Placement.HARMLESS
@@ -162,6 +164,15 @@ class WriteGuard(Guard):
             if answer and answer.status in GONE and not (kind and reader in kind.readers):
                 return Placement.HARMLESS  # there is none at that path yet
         raise WithheldError
+
+    def _is_under_a_stranger(self, needs: list[Need], ids: Ids) -> bool:
+        """Whether a made-up id happens to name the parent of what is to be made."""
+        if not needs or len(ids) < len(needs) or self._ours_among(needs, ids):
+            return False
+        made_up = [ids[each.key] for each in needs if (each.key, ids[each.key]) not in self._chosen]
+        if not made_up or any(map(self._is_unheard_of, made_up)):
+            return False
+        return self._is_vacant(self._graph.by_key[needs[-1].key], ids) is False
 
     def _ids_in(self, operation: Operation, call: Call) -> Ids:
         sent = {

@@ -47,6 +47,13 @@ def test_a_child_is_made_under_our_parent_though_the_first_number_would_do():
     assert parents and parents.isdisjoint(table.theirs)
 
 
+def test_no_child_is_made_under_a_parent_that_a_made_up_id_names():
+    table, parents = Table("create read"), set()
+    table.add("POST /things/{id}/notes", lambda r: parents.add(table.read(r)["id"]), status=201)
+    table.fuzz(include=["/things", "/things/*"])
+    assert parents and parents.isdisjoint(table.theirs)
+
+
 class Keyed(Table):
     takes = having("key", key=TEXT)
 

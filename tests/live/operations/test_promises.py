@@ -130,6 +130,17 @@ def test_a_walk_shows_each_resource_once(way):
     assert codes(probed(Paged(way, -1))) == ["page-repeats"]
 
 
+class Unpaged(Paged):
+    """With no number, it gives every row."""
+
+    def list(self, request):
+        return super().list(request) if query(request) else {"items": [*self.rows.values()]}
+
+
+def test_a_walk_names_its_first_page():
+    assert result(probed(Unpaged("page", 0)), "GET /things", "state").status == "pass"
+
+
 class Filtered(Faulty):
     takes = closed({"name": NAME, "done": FLAG}, "name")
     inputs = (("list", [parameter("query", "done", FLAG)]),)

@@ -6,6 +6,7 @@ A parameter's name only suggests a way to walk. It counts if the answers bear th
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -57,8 +58,8 @@ def check_pages(trial: Trial) -> None:
         if not all(trial.make(kind) for _ in range(_FEWEST)):
             return trial.gap("its pages are not walked: too few resources could be made")
         for start in _starts(trial):
-            if (turn := _way(trial, start)) and (pages := _walk(trial, start, turn)):
-                return _judge(trial, pages, lambda: _walk(trial, start, turn))  # noqa: B023
+            if (way := _way(trial, start)) and (pages := _walk(trial, *way)):
+                return _judge(trial, pages, partial(_walk, trial, *way))
         if not all(_counts(trial, [_page(trial, next(_starts(trial)))])):
             break  # there is more than one page already
     return trial.gap("its pages are not walked: no way from the first to the last was found")
@@ -102,23 +103,30 @@ def _page(trial: Trial, query: Query) -> Page:
     return Page(query, attempt, items or [])
 
 
-def _way(trial: Trial, start: Query) -> Turn | None:
+def _way(trial: Trial, start: Query) -> tuple[Query, Turn] | None:
+    """With its first page, which is named too: a server may give all to one who names none."""
     first = _page(trial, start)
     if len(first.items) < 2:
         return None
     if _offered(trial, first):
-        return lambda pages: _offered(trial, pages[-1])
+        return start, lambda pages: _offered(trial, pages[-1])
     for name in trial.query:
-        if (
-            words(name) in _OFFSETS
-            and _page(trial, start | {name: 1}).items[:1] == first.items[1:2]
-        ):
-            return lambda pages: start | {name: sum(len(each.items) for each in pages)}
+        is_offset = words(name) in _OFFSETS
+        if is_offset and _page(trial, start | {name: 1}).items[:1] == first.items[1:2]:
+            return start | {name: 0}, partial(_by_offset, name)
         for second in (1, 2) if words(name) in _NUMBERS else ():
             items = _page(trial, start | {name: second}).items
             if items and items[:1] != first.items[:1]:
-                return lambda pages: start | {name: second + len(pages) - 1}
+                return start | {name: second - 1}, partial(_by_number, name)
     return None
+
+
+def _by_offset(name: str, pages: list[Page]) -> Query:
+    return pages[0].query | {name: sum(len(each.items) for each in pages)}
+
+
+def _by_number(name: str, pages: list[Page]) -> Query:
+    return pages[0].query | {name: pages[0].query[name] + len(pages)}
 
 
 def _offered(trial: Trial, page: Page) -> Query | None:

@@ -178,7 +178,8 @@ def _counts(trial: Trial, pages: list[Page]) -> list[int]:
     def count(resource: Resource) -> int:
         return sum(is_item_of(item, resource) for page in pages for item in page.items)
 
-    return list(map(count, trial.made))
+    # A parent may have been lost on the way, and the rest made under another.
+    return [count(each) for each in trial.made if each.parents == trial.made[0].parents]
 
 
 def _judge(trial: Trial, pages: list[Page], walk_again: Callable[[], list[Page]]) -> None:

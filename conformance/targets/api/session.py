@@ -210,7 +210,8 @@ class OperationSession:
     def _outcome(self, text: str) -> Outcome:
         label = self._input.label(text)
         try:
-            attempt = self._retried(self._send(text), text, label)
+            with self._client.crew.reserving(self._unique_value(label)):
+                attempt = self._retried(self._send(text), text, label)
         except UnsendableError as error:
             if isinstance(error, WithheldError):
                 return _ANOTHERS_ID if error.members else _NOT_OURS
@@ -274,6 +275,16 @@ class OperationSession:
                 # Its own value has not been tried, if that is what the case is about.
                 return _TAKEN if again.accepted and attempt.is_valid and own & names else again
         return attempt
+
+    def _unique_value(self, label: Label) -> str | None:
+        """As a store may read it. While one worker holds it, another would be refused for that."""
+        names, control = self._driver.uniques(self._endpoint.operation).names, self._input.control
+        own = (
+            v
+            for at, v in leaves(label.value)
+            if member_of(at) in names and v != value_at(control, at)
+        )
+        return next((str(each).strip().casefold() for each in own), None) if names else None
 
     def _varied(self, label: Label) -> set[str]:
         control = self._input.control

@@ -4,10 +4,11 @@ So what they share needs no lock, and changes only where a request is sent.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 T = TypeVar("T")
 
@@ -21,6 +22,7 @@ class Crew:
         self._flights = threading.Condition()
         self._in_flight = 0
         self._own = threading.local()
+        self._reserved: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
 
     @property
     def has_company(self) -> bool:
@@ -79,6 +81,22 @@ class Crew:
                 self._in_flight -= 1
                 self._flights.notify_all()
             self._turn.acquire()
+
+    @contextmanager
+    def reserving(self, key: Hashable) -> Iterator[None]:
+        """Another worker with the same key waits until this one is done. None is no key."""
+        if key is None or not self.has_company:
+            yield
+            return
+        reservation = self._reserved.setdefault(key, threading.Semaphore())
+        if not reservation.acquire(blocking=False):
+            self._turn.release()
+            reservation.acquire()
+            self._turn.acquire()
+        try:
+            yield
+        finally:
+            reservation.release()
 
     @contextmanager
     def alone(self) -> Iterator[None]:

@@ -195,6 +195,22 @@ def test_workers_do_not_blame_a_member_that_must_name_something():
     assert codes(served.fuzz(workers=8)) == []
 
 
+def test_workers_wait_for_a_value_that_another_holds():
+    crew, holders, most = Crew(4), Counter(), Counter()
+
+    def work(keys):
+        for key in keys:
+            with crew.reserving(key):
+                holders[key] += 1
+                most[key] = max(most[key], holders[key])
+                with crew.waiting():
+                    time.sleep(0.002)
+                holders[key] -= 1
+
+    crew.share(["a"] * 8 + [None] * 8, work)
+    assert most["a"] == 1 < most[None]
+
+
 def test_an_error_in_one_worker_ends_them_all():
     crew, done = Crew(3), []
 

@@ -70,10 +70,11 @@ class ResourceGraph:
         for each in operations:
             if each.method == "POST" and not is_item(each):
                 self._posts.setdefault(" ".join(_noun(each.path, _MAKING)), []).append(each)
-        self._follow_links(operations)
+        references = self._follow_links(operations)
         for operation in operations:
             for need in self.needs[operation]:
                 self._register(need, self._maker_of(need))
+        self.aliases |= {member: self.by_key[need.key] for member, need in references.items()}
         for operation in operations:
             self._find_needs_by_name(operation)
         for operation in operations:
@@ -145,7 +146,9 @@ class ResourceGraph:
                     return kind
         return None
 
-    def _follow_links(self, operations: Sequence[Operation]) -> None:
+    def _follow_links(self, operations: Sequence[Operation]) -> dict[str, Need]:
+        """Returns the members that a link shows to hold the id of something else."""
+        references: dict[str, Need] = {}
         targets: dict[object, Operation] = {each.steps: each for each in operations}
         targets |= {each.source.get("operationId") or each.steps: each for each in operations}
         for maker in operations:
@@ -153,10 +156,36 @@ class ResourceGraph:
                 target = targets.get(link.operation or link.operation_id)
                 if target is None or maker.method != "POST":
                     continue
-                for name, expression in link.parameters.items():
-                    need = self._linked(target, name, str(expression))
-                    if need and need.key not in (each.key for each in self.needs[maker]):
+                given = ((self._linked(target, n, str(e)), e) for n, e in link.parameters.items())
+                above = [each.key for each in self.needs[maker]]
+                pairs = [(need, str(e)) for need, e in given if need and need.key not in above]
+                pairs.sort(key=lambda each: len(each[0].key))
+                # The last part of a composite key speaks for the others.
+                is_own = {_parent(n.key): self._leads_to_its_own(maker, n, e) for n, e in pairs}
+                for need, expression in pairs:
+                    names = _members_in(expression)
+                    if is_own[_parent(need.key)]:
                         self._register(need, maker).links.setdefault(need.key, expression)
+                    elif len(names) == 1 and not _is_key(names[0]):
+                        references[names[0]] = need
+        return references
+
+    def _leads_to_its_own(self, maker: Operation, need: Need, expression: str) -> bool:
+        """A link may as well lead from a new book to its author, who is not the run's to delete."""
+        path, parent = shape(maker.path), _parent(need.key)
+        names, noun = _members_in(expression), _noun(maker.path, _MAKING)
+        if parent == path or not names:
+            return True
+        has_items = any(each.startswith(f"{path}/{{}}") for _, each in self._at)
+        has_other_maker = self.at("POST", parent) is not None and need.location == "path"
+        is_its_noun = noun == _noun(parent, _LISTING)
+        if has_items and has_other_maker and not is_its_noun:
+            return False
+        named = [word for name in names for word in words(name)]
+        is_its_key = _is_key(names[-1]) or is_id_of_another(names[-1])
+        if is_its_noun or (is_its_key and named[:-1] in ([], noun)):
+            return True
+        return not (has_items or has_other_maker or self.at("GET", path))
 
     def _linked(self, target: Operation, name: str, expression: str) -> Need | None:
         if "$response." not in expression and "$request.body" not in expression:
@@ -167,7 +196,8 @@ class ResourceGraph:
                     return next(need for need in self.needs[target] if need.name == each.name)
                 if each.required:
                     need = Need(each.location, each.name, f"{shape(target.path)}?{each.name}")
-                    self.needs[target] += [need] * (need not in self.needs[target])
+                    if need not in self.needs[target]:
+                        self.needs[target].append(need)
                     return need
         return None
 
@@ -279,6 +309,15 @@ class ResourceGraph:
 def is_id_of_another(member: str) -> bool:
     named = words(member)
     return len(named) > 1 and named[-1] in KEY_WORDS[:5]
+
+
+def _is_key(member: str) -> bool:
+    return len(named := words(member)) == 1 and named[0] in KEY_WORDS
+
+
+def _members_in(expression: str) -> list[str]:
+    """Those on the way to the value that a link takes from a body."""
+    return expression.partition(".body#")[2].split("/")[1:]
 
 
 def shape(path: str) -> str:

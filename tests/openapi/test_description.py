@@ -155,6 +155,23 @@ def test_which_operation_makes_what_another_reads(maker, reader, more):
     assert (kind.makers[0].label, [each.label for each in kind.readers]) == (maker, [reader])
 
 
+@pytest.mark.parametrize("member", ["authorId", "writer", "author/id", "id"])
+@pytest.mark.parametrize("others", [["POST /authors"], []])
+def test_a_link_to_a_related_resource_does_not_make_it(member, others):
+    link = {"it": {"operationId": "author", "parameters": {"id": f"$response.body#/{member}"}}}
+    post = {"responses": {"201": {"links": link}}}
+    paths = {"/books": {"post": post}, "/books/{id}": {"get": {}}}
+    paths["/authors/{id}"] = {"get": {"operationId": "author"}}
+    paths |= {"/authors": {"post": {}}} if others else {}
+    graph = ResourceGraph(described(paths).operations)
+    authors = graph.by_key["/authors/{}"]
+    is_another_view = member == "id" and not others
+    assert [each.label for each in authors.makers] == (
+        ["POST /books"] if is_another_view else others
+    )
+    assert (graph.aliases.get(member) is authors) is (member in ("authorId", "writer"))
+
+
 def test_a_member_refers_to_a_type_by_its_name():
     graph, by_label = graph_of("POST /bank-accounts", "POST /accounts", "GET /accounts/search")
     names = ("to_account_id", "bankAccountIds", "account", "accounting", "user_id")

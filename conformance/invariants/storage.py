@@ -93,6 +93,17 @@ class Alignment:
                 self._scores[inner, outer] += _likeness(mine, theirs)
 
 
+def gathered(sent: Json, got: Json, read: Json, shown: list[Node]) -> Json:
+    """`got`, with what has come back in another part of a reply that spreads one object out."""
+    listed = {name for node in branches(shown) for name in node.properties}
+    others = [each for _, each in _envelopes(read)]
+    return {
+        name: value
+        for name, value in sent.items()
+        if name not in listed and any(name in each and same(each[name], value) for each in others)
+    } | got
+
+
 def _envelopes(document: Json, steps: Steps = ()) -> Iterator[tuple[Steps, Json]]:
     if isinstance(document, dict):
         yield steps, document

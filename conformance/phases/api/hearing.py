@@ -12,15 +12,12 @@ from conformance.engine.scenarios import judged_by_plugins
 from conformance.engine.task import Task
 from conformance.invariants.check import Failure
 from conformance.invariants.responses import ResponseJudge, is_ambient, unlisted_error
-from conformance.openapi.operation import Operation
-from conformance.openapi.resources import shape
-from conformance.phases.http.failures import crashed, shown_by
+from conformance.phases.api.crashes import Crashes
+from conformance.phases.http.failures import shown_by
 from conformance.scenario import Step
-from conformance.targets.api.driver import HALF_WRITTEN, MADE_UP, SPOILT
 from conformance.targets.api.endpoints import Endpoint
 from conformance.targets.api.resources import Attempt
 from conformance.targets.api.service import Service
-from conformance.targets.base import Crash
 from conformance.targets.http.curl import curl
 from conformance.targets.http.wire import Call, Response
 
@@ -40,10 +37,10 @@ class Hearing:
         self.job = job
         self.tasks: dict[Endpoint, list[Task]] = defaultdict(list)  # one for each input
         self.prelude = Prelude()
+        self.crashes = Crashes(self._shown_crash)
         self._service = service
         self._judges: dict[Endpoint, ResponseJudge] = {}
         self._held: dict[Endpoint, list[tuple[int, Failure]]] = defaultdict(list)
-        self._crashes: dict[Endpoint, dict[tuple[str, str], Failure]] = defaultdict(dict)
 
     def task(self, endpoint: Endpoint) -> Task:
         """The one that has the findings of scenarios."""
@@ -52,8 +49,7 @@ class Hearing:
     def hear(self, attempt: Attempt) -> None:
         if isinstance(attempt.answer, Response):
             self._judge(attempt, attempt.answer)
-        elif isinstance(attempt.answer, Crash) and not attempt.is_trial:
-            self._note_crash(attempt, attempt.answer)
+        self.crashes.hear(attempt)
         if attempt.accepted:
             self.confirm(attempt.endpoint)
 
@@ -82,31 +78,8 @@ class Hearing:
             self.task(endpoint).recorder.selected += 1
             self.task(endpoint).recorder.add(failure)
 
-    def has_crashed(self, endpoint: Endpoint) -> bool:
-        return bool(self._crashes[endpoint])
-
-    def report_crashes(self, endpoint: Endpoint) -> None:
-        """Those that no case has met."""
-        crashes, claimed = self._crashes[endpoint], endpoint.crashes_of_cases
-        is_acquitted = bool(endpoint.is_fatal) and not any(endpoint.is_fatal.values())
-        for (summary, noted), failure in crashes.items():
-            occasion = "" if noted == MADE_UP and is_acquitted else noted
-            # A control that crashes at last may be about something that has gone unnoticed.
-            is_stale = not noted and (summary, MADE_UP) in crashes and not is_acquitted
-            if not (claimed & {(summary, noted), (summary, occasion)} or is_stale):
-                diagnosis = failure.diagnosis
-                diagnosis = replace(diagnosis, hint=f"{occasion} {diagnosis.hint}".strip())
-                roots = tuple(f"{summary}:{each}" for each in _roots(endpoint.operation, occasion))
-                self.record(
-                    endpoint, replace(failure, diagnosis=diagnosis, roots=roots, detail=occasion)
-                )
-
-    def _note_crash(self, attempt: Attempt, crash: Crash) -> None:
-        crashes = self._crashes[attempt.endpoint]
-        if (key := (crash.summary, attempt.occasion)) not in crashes:
-            crashes[key] = self._shown(
-                crashed(crash.summary, crash.detail), attempt.call, RESPONSES
-            )
+    def _shown_crash(self, failure: Failure, call: Call, earlier: Sequence[Call]) -> Failure:
+        return self._shown(failure, call, RESPONSES, earlier)
 
     def _shown(
         self, failure: Failure, call: Call, origin: str, earlier: Sequence[Call] = ()
@@ -148,14 +121,3 @@ class Hearing:
         for reason in judge.gaps:
             for invariant in (Invariant.VALIDATION, *by_role):
                 recorder.gap(reason, invariant)
-
-
-def _roots(operation: Operation, occasion: str) -> list[str]:
-    """Crashes on one occasion, such as an odd media type, are one cause in every operation.
-
-    An id is looked up by the code of its own type, or by code that like operations share.
-    """
-    if occasion != MADE_UP:
-        return [HALF_WRITTEN if occasion == SPOILT else occasion or operation.label]
-    path = shape(operation.path)
-    return [f"{occasion} {path}", f"{occasion} {operation.method} {path.rpartition('/')[2]}"]

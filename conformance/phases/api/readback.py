@@ -19,6 +19,7 @@ from conformance.invariants.storage import (
     Memory,
     Mismatch,
     ViewCheck,
+    gathered,
     side_effects,
 )
 from conformance.openapi.operation import Operation
@@ -291,7 +292,9 @@ class ReadBack:
         comparison = ViewCheck(body.contract, attempt.document, memory, is_summary=is_summary)
         earlier = value_at(before.document, outer) if before else ABSENT
         ids = {str(each) for each in (attempt.made or attempt).values.values()}
-        for change in comparison.changes(inner, sent, got, declared_at(view.nodes, outer), earlier):
+        shown = declared_at(view.nodes, outer)
+        got = gathered(sent, got, view.document, shown) if outer else got
+        for change in comparison.changes(inner, sent, got, shown, earlier):
             # The path, or the server, has the last word on an id.
             name = member_of(change.steps)
             is_key = name in endpoint.operation.placeholders or set(words(name)[-1:]) & {*KEY_WORDS}

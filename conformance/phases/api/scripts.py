@@ -142,7 +142,7 @@ class Scripts:
                         self._replay_isolation(endpoint)
                     elif not steps:
                         self.probe(endpoint)
-                elif not self.hearing.has_crashed(endpoint):
+                elif not self.hearing.crashes.has_any(endpoint):
                     why = next(each.why_not for each in (*needed, endpoint) if each.why_not)
                     self.hearing.task(endpoint).recorder.problem(
                         f"{endpoint.operation.label}: {why}", why
@@ -170,7 +170,7 @@ class Scripts:
         is_this_api = any(each.is_reached for each in self._endpoints)
         for endpoint in self._endpoints:
             if is_this_api:
-                self.hearing.report_crashes(endpoint)
+                self._report_crashes(endpoint)
             if is_this_api and not endpoint.is_reached:
                 self.hearing.confirm(endpoint)  # it has no control, but the service has
             self._weigh(endpoint)
@@ -190,6 +190,15 @@ class Scripts:
             with suppress(StoppedError):
                 self.driver.clean_up()
             self.service.client.close()
+
+    def _report_crashes(self, endpoint: Endpoint) -> None:
+        crashes, tasks = self.hearing.crashes, self.hearing.tasks[endpoint]
+        has_uniques = bool(self.driver.uniques(endpoint.operation).names)
+        for failure in crashes.unreported(endpoint, tasks[0].key, has_uniques=has_uniques):
+            self.hearing.record(endpoint, failure)
+        for task in tasks:
+            findings = task.recorder.findings
+            findings[:] = [(of, crashes.signed(each, task.key)) for of, each in findings]
 
     def _confirm(self, endpoint: Endpoint) -> None:
         """Nothing counts that an operation has answered since it last accepted a request."""

@@ -56,7 +56,7 @@ class OutsideCases:
 
     def _cases(self, operation: Operation, media_type: str | None, task: Task) -> Iterator[Case]:
         if task.recorder.error:
-            task.recorder.problem("schemathesis was not run, as the endpoint had stopped answering")
+            task.recorder.problem("schemathesis was not run where there was no verdict")
             return
         try:
             drawn = self._draw(operation, task.job)

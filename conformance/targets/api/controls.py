@@ -28,7 +28,7 @@ from conformance.targets.api.values import leaves, member_of, with_value
 from conformance.targets.api.writes import NEEDS_FLAG
 from conformance.targets.base import Crash, Unanswered
 from conformance.targets.http.confirm import Standing
-from conformance.targets.http.guard import WithheldError
+from conformance.targets.http.guard import CounterError, WithheldError
 from conformance.targets.http.session import advice_for
 from conformance.targets.http.wire import Response
 
@@ -99,7 +99,8 @@ class Controls:
         if endpoint in self._learnt or operation.method not in ("POST", "PATCH", "PUT"):
             return
         self._learnt.add(endpoint)
-        if self._accepts(Step(operation.label)):
+        step = Step(operation.label)
+        if self._accepts(step) or (driver.go_back(operation) and self._accepts(step)):
             return
         kind = driver.graph.subject(operation)
         if kind and operation in kind.makers and self._accepts(Step(operation.label, creates=True)):
@@ -148,6 +149,13 @@ class Controls:
         endpoint.outages += 1
         if first and first.status == 403:
             (credentials := self._service.client.credentials).renew(credentials.renewals)
+        # Other operations rely on the resources that it shares, so those are replaced last.
+        if first and first.status == 409 and self._find_uniques(endpoint):
+            return Standing.RESTORED, ""
+        if driver.go_back(operation):
+            first = self._tried(step, driver.uniques(operation).names)
+            if first and first.accepted:
+                return Standing.RESTORED, ""
         for resource in first.parents if first else ():
             driver.start_afresh(resource)
         last = self._tried(step, driver.uniques(operation).names)
@@ -222,6 +230,8 @@ class Controls:
                 attempt = driver.prepare(step, renew=names)
                 if attempt.call not in (each.call for each in refusals):
                     refusals.append(driver.send(attempt))
+            except CounterError:
+                attempt = Attempt(endpoint, step, None)
             except WithheldError as error:
                 attempt = Attempt(endpoint, step, None)
                 why_withheld = _TAKEN if error.members else NEEDS_FLAG

@@ -1,6 +1,7 @@
 """What an accepted request has made, and whether that is the run's own to delete."""
 
 import dataclasses
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from conformance.openapi.resources import (
     shape,
     words,
 )
+from conformance.targets.api.fields import readings
 from conformance.targets.api.filling import Uniques
 from conformance.targets.api.guard import WriteGuard
 from conformance.targets.api.identify import (
@@ -59,6 +61,7 @@ class Creations:
         self._look = look
         self._surveyed: set[tuple[ResourceType, str]] = set()
         self._reusing: dict[Operation, int] = {}  # the status with which it gives back an old one
+        self._assigning: set[Operation] = set()  # that have chosen an id themselves
         self._addresses: dict[Operation, list[str]] = {}
         self._has_lagged = False
         self._ways: dict[Operation, list[object]] = {}  # that have given the right id so far
@@ -73,8 +76,12 @@ class Creations:
         if made is None or _identity(made) in map(_identity, attempt.repeats):
             return None
         known = self._known.get(_identity(made))
+        maker, is_chosen = attempt.endpoint.operation, bool(self._choosing(made, attempt))
+        self._assigning.update([] if is_chosen else [maker])
         if method == "POST" and made.is_sure and known and known.is_alive:
-            self._note_reuse(attempt, known)
+            # To be given the row that we ask for by the service's own id says nothing of others.
+            if attempt.is_valid and not (is_chosen and maker in self._assigning):
+                self._note_reuse(attempt, known)
             made.is_ours &= known.is_ours
             if response.status != 201:
                 attempt.is_repeat = True
@@ -84,7 +91,7 @@ class Creations:
         made.id_member = member_holding(response.document, made.id)
         made.birth = Birth(response.status, _has_made_up_value(attempt.document, uniques))
         if method == "POST" and made.is_ours:
-            made.is_ours = self._is_new(made, attempt.endpoint.operation)
+            made.is_ours = self._is_new(made, maker)
         self._known[_identity(made)] = made
         self._guard.note_id_member(made)
         if made.is_ours and (keys := self._keys_of(made, attempt, response)):
@@ -92,6 +99,28 @@ class Creations:
         else:
             made.is_ours = False
         return made
+
+    def renamed(self, attempt: Attempt, response: Response) -> Resource | None:
+        """A resource of ours under the id that an update has given it, to be deleted there."""
+        old, operation = attempt.subject, attempt.endpoint.operation
+        if not (old and old.is_ours and attempt.is_real and operation in old.kind.updaters):
+            return None
+        sent, told = (
+            [value for at, value in leaves(each) if at[-1:] == (old.id_member,) and len(at) < 3]
+            for each in (attempt.document, response.document)
+        )
+        if not (old.kind.deleters and sent) or sent[0] == old.id or sent[0] not in told:
+            return None
+        keys = _own_keys(old.kind)
+        new = dataclasses.replace(old, values=old.values | dict.fromkeys(keys, sent[0]))
+        if not self.is_there(new) or self._is_still_served(old):
+            return None
+        self._guard.own(new, [key for key in keys if self._guard.is_ours(key, old.id)])
+        return new
+
+    def _is_still_served(self, old: Resource) -> bool:
+        attempt = self._look(old.kind.readers[0], old)
+        return attempt is None or 200 <= attempt.status < 300
 
     def survey(self, kind: ResourceType, attempt: Attempt, uniques: Uniques) -> None:
         """Before the first of a type is made, see what a list shows to be there already."""
@@ -235,13 +264,32 @@ class Creations:
         if kind is None or guess is None:
             return None
         made = Resource(kind, self._ids_sent(attempt) | guess.values, is_sure=guess.is_sure)
-        names = (member_of(at) for at, value in leaves(attempt.document) if value == made.id)
-        chosen = [n for n in names if type(made.id) is str or set(words(n)[-1:]) & set(KEY_WORDS)]
+        chosen = self._choosing(made, attempt)
         uniques.names.update(chosen[:1] if guess.is_sure else ())
+        if guess.is_sure and not chosen and re.fullmatch("[0-9]{1,9}", str(made.id)):
+            self._guard.counted.add(kind)
         # An id that we chose, or are not sure of, may be that of another's resource.
-        is_new = response.status == 201 or not chosen or made.id in uniques.made_up
+        is_vacant = self._guard.was_vacant(kind, made.id)
+        is_new = response.status == 201 or not chosen or is_vacant or made.id in uniques.made_up
         made.is_ours = is_new and guess.is_sure and (guess.is_likely or type(made.id) is str)
         return made
+
+    def _choosing(self, made: Resource, attempt: Attempt) -> list[str]:
+        """The members by which the request may have given it its id."""
+        own = str(made.id)
+        # The first child has the number of the first parent.
+        is_parent = any(each.is_ours and str(each.id) == own for each in attempt.parents)
+
+        def chooses(name: str, value: Json) -> bool:
+            if is_parent and self._graph.referred_to(name) not in (None, made.kind):
+                return False
+            if type(value) is str and value == made.id:
+                return True
+            is_key = not set(words(name)[-1:]).isdisjoint(KEY_WORDS)
+            return is_key and own.lstrip("-").isdecimal() and own in readings(str(value).lower())
+
+        sent = ((member_of(at), value) for at, value in leaves(attempt.document))
+        return [name for name, value in sent if chooses(name, value)]
 
     def _id_in(self, kind: ResourceType, attempt: Attempt, response: Response) -> Guess | None:
         """The first reply shows where the id is: the place whose value a GET then finds.

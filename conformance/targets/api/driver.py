@@ -8,7 +8,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from conformance.document.pointer import Steps
-from conformance.document.values import Json
+from conformance.document.values import Json, is_number
 from conformance.document.write import write
 from conformance.openapi.encoding import UnsendableError
 from conformance.openapi.operation import Operation
@@ -36,7 +36,7 @@ from conformance.targets.api.resources import (
     Resource,
 )
 from conformance.targets.api.service import Service
-from conformance.targets.api.values import value_at
+from conformance.targets.api.values import member_of, value_at
 from conformance.targets.base import Crash
 from conformance.targets.http.crew import WORKER
 from conformance.targets.http.guard import WithheldError
@@ -82,6 +82,7 @@ class Driver:
         needs = (need for each in self.graph.needs.values() for need in each)
         self._pinned = {need.key: given[need.name] for need in needs if need.name in given}
         self._shared: dict[ResourceType, Resource] = {}
+        self._homes: dict[Operation, list[Resource]] = {}  # shared ones, on which it last worked
         self._scratch: dict[tuple[Operation, int], Resource] = {}  # of each worker
         self._busy: set[tuple[ResourceType, int]] = set()  # that a worker is making
         self._full: set[ResourceType] = set()  # for which no vacant id was found
@@ -191,6 +192,9 @@ class Driver:
         for observe in self.observers:
             observe(attempt)
         self._note_crash(attempt)
+        if attempt.accepted and attempt.is_real:
+            above = (each for parent in attempt.parents for each in parent.lineage)
+            self._homes[operation] = [each for each in above if self._shared.get(each.kind) is each]
         if attempt.accepted and isinstance(attempt.answer, Response):
             if operation.method == "DELETE":
                 self._note_deletion(attempt)
@@ -199,6 +203,7 @@ class Driver:
                 made = attempt.made = self.creations.of(attempt, attempt.answer, uniques)
                 self.made += [made] if made and made.is_ours else []
                 self._note_spoiling(attempt)
+                self.made += filter(None, [self.creations.renamed(attempt, attempt.answer)])
         return attempt
 
     def look(self, reader: Operation, resource: Resource | None) -> Attempt | None:
@@ -262,6 +267,19 @@ class Driver:
         self._failures[resource.kind] = 0
         for parent in resource.parents:
             self.start_afresh(parent)
+
+    def go_back(self, operation: Operation) -> bool:
+        """To what it last worked on, if another operation has had that replaced since.
+
+        It may need what the run has built up there, such as a first commit.
+        """
+        left = [r for r in self._homes.get(operation, ()) if self._shared.get(r.kind) is not r]
+        if not left or any(each.damage or not each.is_alive for each in left):
+            return False
+        for each in left:
+            each.is_spoilt, self._shared[each.kind] = False, each
+        self._failures.clear()
+        return True
 
     def shared(self, kind: ResourceType) -> Resource | None:
         found = self._shared.get(kind)
@@ -393,12 +411,23 @@ class Driver:
         if text is None:
             return
 
+        meant: dict[Steps, Json] = {}
+
         def real_id(steps: Steps, value: Json) -> Json:
-            return self.references.in_body(attempt, body, steps, value)
+            meant[steps] = self.references.in_body(attempt, body, steps, value)
+            return meant[steps]
 
         text = filled(body, text, real_id, self.uniques(attempt.endpoint.operation), renew)
         data, media_type = body.encoded(text)
         attempt.document = body.label(text).value
+        for steps, real in meant.items():  # a near miss may have gone as it was
+            sent = value_at(attempt.document, steps)
+            if (
+                real is not None
+                and (is_number(sent) or type(sent) is str)
+                and f"{sent}" != f"{real}"
+            ):
+                attempt.dangling[member_of(steps)] = steps
         headers = (*attempt.call.headers, ("Content-Type", media_type))
         attempt.call = replace(attempt.call, body=data, headers=headers)
 

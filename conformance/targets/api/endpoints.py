@@ -71,6 +71,7 @@ class Endpoint:
     unstated: dict[str, dict[str, None]] = field(default_factory=dict)  # reasons, by entry
     crashes_of_cases: set[tuple[str, str]] = field(default_factory=set)
     is_fatal: dict[Steps, bool] = field(default_factory=dict)  # any made-up id at that place
+    fatal_references: set[str] = field(default_factory=set)  # members that must not name nothing
 
     def claim(self, crash: Crash, occasion: str = "") -> None:
         """A case has met this crash, so no scenario need report it."""

@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import parse_qsl
@@ -22,7 +23,7 @@ from conformance.targets.api.resources import GONE, Resource
 from conformance.targets.api.service import Service
 from conformance.targets.api.writes import Writes
 from conformance.targets.http.crew import WORKER
-from conformance.targets.http.guard import Guard, WithheldError
+from conformance.targets.http.guard import CounterError, Guard, WithheldError
 from conformance.targets.http.wire import Call, Response, Silence
 
 Ids = dict[str, str]  # by the key of each parameter that names a resource
@@ -32,6 +33,7 @@ _PLAUSIBLE = re.compile(r"[\w.@-]{1,64}")
 _MALFORMED = (400, 422)
 _VACANCIES = 5
 _JUST_NOW = 1.0  # seconds
+_HIGHEST_ID = 2**30  # which leaves a counter of 32 bits half of its range
 
 
 class Placement(Enum):
@@ -61,6 +63,7 @@ class WriteGuard(Guard):
     ) -> None:
         self.changed: dict[str, None] = {}  # the operations that wrote to what was not ours
         self.has_deleted_anothers = False
+        self.counted: set[ResourceType] = set()  # whose ids the service takes from a counter
         self.writes = Writes(service.description.operations, graph)
         self.allowed = allowed
         self._service = service
@@ -71,6 +74,8 @@ class WriteGuard(Guard):
         self._theirs: set[tuple[ResourceType, str]] = set()
         self._chosen: set[tuple[str, str]] = set()  # by the user, a list or an example
         self._admitted: dict[int, _Admitted] = {}  # by worker
+        self._free: dict[int, set[tuple[ResourceType, str]]] = defaultdict(set)  # by worker
+        self._creating: set[Operation] = set()  # PUTs that have taken a vacant id
         self._answers: dict[tuple[Operation, str], tuple[float, Response | None]] = {}
         self._vacancies: Counter[tuple[Operation, str | None]] = Counter()
         self._id_members: dict[ResourceType, set[str]] = defaultdict(set)
@@ -89,6 +94,13 @@ class WriteGuard(Guard):
     def note_anothers(self, kind: ResourceType, value: Json) -> None:
         self._theirs.add((kind, str(value)))
 
+    def is_ours(self, key: str, value: Json) -> bool:
+        return any(each.is_ours and each.is_alive for each in self._ours.get((key, str(value)), ()))
+
+    def was_vacant(self, kind: ResourceType, value: Json) -> bool:
+        """Whether the last write held this id, and a GET had just shown it to name nothing."""
+        return (kind, str(value)) in self._free[WORKER.get()]
+
     def is_anothers(self, kind: ResourceType, value: Json) -> bool:
         return (kind, str(value)) in self._theirs
 
@@ -104,6 +116,10 @@ class WriteGuard(Guard):
             ids = self._ids_in(operation, call)
             self._chosen.update(ids.items() if is_chosen else ())
             placement = self._placement(operation, call, ids)
+            is_new = placement is Placement.VACANT and call.method == "PUT"
+            if is_new and operation in self._creating:
+                self._spare_counter(operation, [*ids.values()][-1])
+            self._free[WORKER.get()].clear()
             if taken := frozenset(self._taken_members(operation, call, ids)):
                 raise WithheldError(taken)
             admitted = self._admitted[WORKER.get()] = _Admitted(call, operation, ids, placement)
@@ -127,6 +143,7 @@ class WriteGuard(Guard):
             self.changed[f"{call.method} {operation.path}"] = None
             self.has_deleted_anothers |= call.method == "DELETE"
         elif placement is Placement.VACANT and call.method != "DELETE" and ids:
+            self._creating.update([operation] if 0 < status < 300 else ())
             need = self._graph.needs[operation][-1]
             claim = Resource(self._graph.by_key[need.key], dict(ids), True, is_claim=True)
             self.own(claim, [need.key])
@@ -265,19 +282,29 @@ class WriteGuard(Guard):
             if any(self._graph.referred_to(each) not in (None, kind) for each in names):
                 continue
             is_sure = rank is Naming.SURE and (is_wrapped or len(names) == 1)
+            if is_sure:
+                self._spare_counter(operation, field[1])
             if any(
                 self._is_taken(kind, ids, field, text, is_sure=is_sure)
                 for text in readings(field[1]) - own
             ):
                 yield names[-1]
 
+    def _spare_counter(self, operation: Operation, own_id: str) -> None:
+        if self._graph.written_by(operation) in self.counted and operation not in self.allowed:
+            with suppress(ValueError):
+                if float(own_id) > _HIGHEST_ID:  # a store may clamp one that it cannot hold
+                    raise CounterError
+
     def _is_taken(
         self, kind: ResourceType, ids: Ids, field: Field, text: str, *, is_sure: bool
     ) -> bool:
         """`is_sure`: the member is named as the id is, and is the resource's own."""
         key = next(reversed(kind.names))
-        is_ours = any(each.is_ours and each.is_alive for each in self._ours.get((key, text), ()))
-        if is_ours or (len(text) >= _UNGUESSABLE and self._is_made_up(text)):
+        if self.is_ours(key, text):
+            return False
+        if len(text) >= _UNGUESSABLE and self._is_made_up(text):
+            self._free[WORKER.get()].add((kind, text))
             return False
         if not kind.readers:
             is_guessable = len(text) < _UNGUESSABLE and not self._is_unheard_of(text)
@@ -287,6 +314,8 @@ class WriteGuard(Guard):
         if answer and _is_ok(answer):
             return is_sure or shows_id_as(answer.document, text, field[0])
         is_vacant = answer is not None and answer.status in (*GONE, *_MALFORMED)
+        if is_vacant and self._service.of(kind.readers[0]).has_accepted:
+            self._free[WORKER.get()].add((kind, text))
         return is_sure and (
             self.is_anothers(kind, text) or not (is_vacant or self._is_unheard_of(text))
         )

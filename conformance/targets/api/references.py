@@ -93,6 +93,7 @@ class References:
             is_usual = value in (value_at(body.control, steps), value_at(body.plainest, steps))
             if not is_usual and self._dangling.setdefault((body, name), value) == value:
                 attempt.is_real = False
+                attempt.dangling[member_of(steps)] = steps
                 return None
         if known := [attempt.values[key] for key in kind.names if key in attempt.values]:
             return known[-1]

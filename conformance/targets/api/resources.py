@@ -67,6 +67,10 @@ class Resource:
         return self.is_alive and not self.is_spoilt
 
     @property
+    def lineage(self) -> list["Resource"]:
+        return [self, *(each for parent in self.parents for each in parent.lineage)]
+
+    @property
     def calls(self) -> tuple[Call, ...]:
         """Those that made it, after those that made what it needs."""
         earlier = [call for parent in self.parents for call in parent.calls]
@@ -88,6 +92,7 @@ class Attempt:
     document: Json = ABSENT  # of the body, as it is sent
     is_valid: bool = True  # under every reading
     is_real: bool = True  # each id in its parameters is that of a resource
+    dangling: dict[str, Steps] = field(default_factory=dict)  # members that refer to nothing
     is_routed: bool = True  # it will reach the operation's own code
     is_case: bool = False  # the engine has asked for it, and judges whether it is accepted
     is_trial: bool = False  # of a reduction, so a crash on it is known already

@@ -32,7 +32,7 @@ from conformance.targets.http.confirm import Standing, confirmed, side_by_side
 from conformance.targets.http.crew import WORKER
 from conformance.targets.http.curl import curl
 from conformance.targets.http.echo import echoed
-from conformance.targets.http.guard import WithheldError
+from conformance.targets.http.guard import CounterError, WithheldError
 from conformance.targets.http.pacing import StoppedError
 from conformance.targets.http.wire import Call, Response
 
@@ -44,6 +44,7 @@ def _unjudged(why: str) -> Inexpressible:
 _NO_SPELLING = Inexpressible("HTTP cannot carry them to this operation")
 _NOT_OURS = _unjudged("they could change what this run has not made")
 _ANOTHERS_ID = _unjudged("they hold the id of something that exists")
+_USES_UP = _unjudged("their ids could use up the store's counter; --allow-write permits that")
 _PINNED = Inexpressible("--param gives another value")
 _SPENT = _unjudged("the one resource that it had is spent")
 _OPEN = Inexpressible("servers may read them in more than one way, so only a crash would count")
@@ -52,7 +53,7 @@ _ONE_CRASH = Inexpressible("their made-up ids crash the service, which is report
 _STORED = Inexpressible("they crash the service on what it has stored, which is reported once")
 _TAKEN = _unjudged("their values were in use already")
 _UNSTATED = Inexpressible("they were refused for a reason that the schema does not state")
-_FINAL = (_NAMES_NOTHING, _ONE_CRASH, _UNSTATED, _NOT_OURS)
+_FINAL = (_NAMES_NOTHING, _ONE_CRASH, _UNSTATED, _NOT_OURS, _USES_UP)
 _CONDITIONAL = (304, 406, 412, 416)
 _FIRST_DOUBTS, _DOUBTS_BETWEEN = 3, 10
 _CRASHES_HELD = 4  # as a control may take a new resource
@@ -201,6 +202,16 @@ class OperationSession:
                 self._endpoint.is_fatal[steps] = isinstance(sent.answer, Crash)
         return self._endpoint.is_fatal.get(steps, True)
 
+    def _is_of_a_reference(self, crashed: Attempt) -> bool:
+        """Whether a near miss of an id has crashed it as any id does that names nothing."""
+        fatal, control = self._endpoint.fatal_references, self._input.control
+        uniques = self._driver.uniques(self._endpoint.operation)
+        for name, steps in crashed.dangling.items():
+            plain = uniques.unused(self._input.nodes_at(steps), steps, value_at(control, steps))
+            if name not in fatal and plain is not None:
+                self._experiment(with_value(control, steps, plain))
+        return not fatal.isdisjoint(crashed.dangling)
+
     def _made_up(self, document: Json) -> list[Steps]:
         """The parameters that do not hold their real ids. In a body, the place is not told."""
         needs = self._driver.graph.needs[self._endpoint.operation]
@@ -212,6 +223,8 @@ class OperationSession:
         try:
             with self._client.crew.reserving(self._unique_value(label)):
                 attempt = self._retried(self._send(text), text, label)
+        except CounterError:
+            return _USES_UP
         except UnsendableError as error:
             if isinstance(error, WithheldError):
                 return _ANOTHERS_ID if error.members else _NOT_OURS
@@ -238,7 +251,7 @@ class OperationSession:
             if not attempt.is_real:
                 return self._of_made_up_id(answer, label.value)
             self._endpoint.claim(answer)
-            return answer
+            return _ONE_CRASH if self._is_of_a_reference(attempt) else answer
         if not (attempt.is_valid or is_as_labelled or self._input.is_decisive(text, label)):
             return _OPEN
         if label.expect is Expect.ACCEPT and not attempt.is_valid:

@@ -11,6 +11,10 @@ class WithheldError(UnsendableError):
         self.members = members  # those that hold the id of another's resource, if that is why
 
 
+class CounterError(WithheldError):
+    """A store counts on from the highest id that it has held, and this one would use that up."""
+
+
 class Guard:
     """`named` are the requests that the user has asked for by their URL, less their bodies."""
 

@@ -167,8 +167,8 @@ class Refusals:
         name, code = found.diagnosis.name, found.diagnosis.code
         if any(each.failure.symptom is not Symptom.REFUSED for each in blamed):
             # A crash is the same wherever that very value sets it off.
-            odd = (c for a, c in culprits.items() if a.case.mistake not in values.ORDINARY)
-            triggers = (small.value(at[0]) for small, at in odd if at[0] in small.nodes)
+            held = ((a, o.value(at[0])) for a, (o, at) in culprits.items() if at[0] in o.nodes)
+            triggers = (v for a, v in held if v is None or a.case.mistake not in values.ORDINARY)
             found.roots = [*blame.roots, *map(root, map(write, triggers))]
         elif code == values.VALID_VALUE.code != name:
             found.roots = [*blame.roots, root(name)]

@@ -241,10 +241,12 @@ class Creations:
         return attempt.values | {key: value for key, value in sent if value is not ABSENT}
 
     def _put(self, attempt: Attempt) -> Resource | None:
-        """A made-up id was known to be vacant before it was sent."""
+        """A made-up id was known to be vacant before it was sent, or lies under what is ours."""
         operation = attempt.endpoint.operation
         kind, needs = self._graph.subject(operation), self._graph.needs[operation]
-        if not (kind and is_item(operation) and attempt.is_vacant and operation in kind.makers):
+        is_under_ours = attempt.step.creates and any(each.is_ours for each in attempt.parents)
+        is_new = attempt.is_vacant or is_under_ours
+        if not (kind and is_item(operation) and is_new and operation in kind.makers):
             return None
         values = attempt.sent_for(needs)
         own = values[needs[-1].key]

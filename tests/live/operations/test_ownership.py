@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from conformance.targets.api.identify import member_holding
 from tests.live.operations.table import FEW, TEXT, WHOLE, Refused, Table, codes, having, result
 
 
@@ -132,3 +133,24 @@ class Spread(Table):
 
 def test_a_member_may_come_back_in_another_part_of_the_reply():
     assert codes(Spread().fuzz(examples=10)) == []
+
+
+def test_a_child_that_no_get_shows_is_made_by_put_for_its_delete():
+    table, labels = Table("create read"), set()
+
+    def remove(request):
+        if tuple(request.ids) not in labels:
+            raise Refused(404)
+        labels.remove(tuple(request.ids))
+
+    route = "/things/{id}/labels/{label}"
+    table.add(f"PUT {route}", lambda r: table.read(r) and labels.add(tuple(r.ids)), status=204)
+    table.add(f"DELETE {route}", remove, status=204)
+    run = table.fuzz(allow_delete=True)
+    assert not run.problems and result(run, f"DELETE {route}", "transport").status == "pass"
+
+
+def test_the_id_of_a_part_is_not_the_one_that_a_resource_is_listed_by():
+    issue = {"id": 54, "number": 1, "author": {"id": 1}}
+    assert member_holding(issue, 1) == member_holding({"data": issue}, 1) == "number"
+    assert member_holding({"count": 1, "data": {"id": 1}}, 1) == "id"

@@ -125,10 +125,19 @@ class Isolation:
                         for _ in self._driver.creations.polls(attempt):
                             if self._driver.creations.is_there(made) is not False:
                                 break
-                        return Marked(made, marks or self._own_marks(made))
-                    if attempt.accepted:
+                        if not marks or self._keeps(made, marks, attempt):
+                            return Marked(made, marks or self._own_marks(made))
+                        self._driver.discard_if_spare(made)
+                    elif attempt.accepted:
                         break
         return None
+
+    def _keeps(self, resource: Resource, marks: frozenset[str], making: Attempt) -> bool:
+        """A server may put its own value in the member that was to mark it."""
+        if shows(marks, making.answer) or not resource.kind.readers:
+            return True
+        view = Viewer(self._driver).own(resource)
+        return view is None or shows(marks, view.attempt.answer)
 
     def _own_marks(self, resource: Resource) -> frozenset[str]:
         """Of one that holds no text of ours: what sets it apart from a twin."""

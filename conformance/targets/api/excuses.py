@@ -88,11 +88,15 @@ class Excuses:
     def _free_place(self, steps: Steps, value: Json) -> Steps:
         """Of a value whose form the schema leaves open: a filter or a template has its own.
 
-        A plain entry is judged as any member is, since a map of strings can be described as one.
+        A plain entry of a body is judged as any member is, since a map of strings can be described
+        as one.
         """
+        depth = 2 if isinstance(self._input, Body) else 1
         for end in range(1, len(steps) + 1):
             nodes = self._input.branches_at(steps[:end])
-            is_inside = end < len(steps) - 1 or (isinstance(value, dict | list) and bool(value))
+            is_inside = len(steps) - end >= depth or (
+                isinstance(value, dict | list) and bool(value)
+            )
             if nodes and is_inside and not any(map(_describes_parts, nodes)):
                 return steps[:end]
         return ()

@@ -303,7 +303,8 @@ class WriteGuard(Guard):
         key = next(reversed(kind.names))
         if self.is_ours(key, text):
             return False
-        if len(text) >= _UNGUESSABLE and self._is_made_up(text):
+        is_random = len(text) >= _UNGUESSABLE and self._is_made_up(text)
+        if is_random and not (text.isdecimal() and kind.readers):  # a large table has most numbers
             self._free[WORKER.get()].add((kind, text))
             return False
         if not kind.readers:
@@ -314,7 +315,7 @@ class WriteGuard(Guard):
         if answer and _is_ok(answer):
             return is_sure or shows_id_as(answer.document, text, field[0])
         is_vacant = answer is not None and answer.status in (*GONE, *_MALFORMED)
-        if is_vacant and self._service.of(kind.readers[0]).has_accepted:
+        if is_random or (is_vacant and self._service.of(kind.readers[0]).has_accepted):
             self._free[WORKER.get()].add((kind, text))
         return is_sure and (
             self.is_anothers(kind, text) or not (is_vacant or self._is_unheard_of(text))

@@ -203,7 +203,8 @@ class Refusals:
         outline, (steps,) = culprit
         judges = _judges(outline, steps)
         accepted = self.right.accepted_like(outline, steps)
-        present = (each for each in accepted if each[2] is not ABSENT)
+        odd = {*RUNTIME_NAMES} - {*steps}  # a runtime may drop such a member unread
+        present = (each for each in accepted if each[2] is not ABSENT and odd.isdisjoint(each[1]))
         taken = {identity(v): v for other, where, v in present if _is_judged(other, where, judges)}
         specimens = self._specimens.of(nodes) if self._experiments else []
         if isinstance(own.value, str):

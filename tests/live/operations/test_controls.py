@@ -1,5 +1,8 @@
 """An operation gets a control, and its crashes one cause, where the description says too little."""
 
+import json
+from urllib.parse import parse_qsl, urlsplit
+
 import pytest
 
 from tests.live.operations.table import FEW, TEXT, WHOLE, Refused, Table, codes, having, result
@@ -99,3 +102,18 @@ def test_crashes_on_a_resource_that_took_an_invalid_value_are_one_cause():
     (crash,) = [each for each in run.causes if each.code == "crash"]
     assert {each.contract.split()[0] for each in crash.where} == {"GET", "DELETE"}
     assert "has taken an invalid value" in crash.findings[0].hint
+
+
+def test_a_filter_whose_form_is_not_described_may_refuse_any_entry():
+    def search(request):
+        text = dict(parse_qsl(urlsplit(request.target).query, True)).get("filter", "{}")
+        try:
+            return [] if json.loads(text).keys() <= {"__proto__"} else (400, {})
+        except (ValueError, AttributeError, RecursionError):
+            return 400, {}
+
+    free = {"application/json": {"schema": {"type": "object"}}}
+    table = Table("read")
+    table.add("GET /notes", search, parameters=[{"in": "query", "name": "filter", "content": free}])
+    run = table.fuzz(include=["/notes"])
+    assert not run.causes and result(run, "GET /notes", entry="#/parameters").status == "partial"

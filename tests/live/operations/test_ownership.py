@@ -154,3 +154,13 @@ def test_the_id_of_a_part_is_not_the_one_that_a_resource_is_listed_by():
     issue = {"id": 54, "number": 1, "author": {"id": 1}}
     assert member_holding(issue, 1) == member_holding({"data": issue}, 1) == "number"
     assert member_holding({"count": 1, "data": {"id": 1}}, 1) == "id"
+
+
+def test_a_number_that_was_drawn_at_random_may_be_anothers_id():
+    class Large(Counting):
+        def read(self, request):
+            is_theirs = request.ids[0].isdecimal() and int(request.ids[0]) >= 10**7
+            return {"id": request.ids[0]} if is_theirs else super().read(request)
+
+    (table := Large()).fuzz(include=["POST", "GET"])
+    assert 1 < table.highest < 10**7

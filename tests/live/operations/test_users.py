@@ -110,6 +110,18 @@ def test_a_resource_is_known_by_an_optional_text_or_by_what_the_server_gives_it(
     assert set(isolation(Plain("", takes, has_own_ids=True).check(**flags)).values()) == {"pass"}
 
 
+@pytest.mark.parametrize(("leak", "status"), [("list", "fail"), ("", "pass")])
+def test_a_text_that_the_server_overwrites_marks_nothing(leak, status):
+    class Signed(Plain):
+        def create(self, request):
+            request.sent["author"] = "somebody"
+            return super().create(request)
+
+    shelves = Signed(leak, having(author=TEXT, note=TEXT))
+    run = shelves.check(include=["/shelves", "/shelves/{shelf}"], exclude=["PUT"])
+    assert isolation(run)["GET /shelves"] == status
+
+
 def test_users_who_are_kept_apart_pass_and_nothing_is_left():
     run = (shelves := Shelves()).check()
     assert [*isolation(run).values()] == ["pass"] * 8 and not run.causes and not shelves.rows

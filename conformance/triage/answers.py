@@ -16,6 +16,7 @@ from conformance.generate.outline import Outline
 from conformance.invariants.check import Failure
 from conformance.triage.evidence import Evidence
 from conformance.triage.faults import Fault, faults_of
+from conformance.triage.group import unbranched
 
 Place: TypeAlias = tuple[str, ...]  # with `*` for every item of an array and every entry of a map
 
@@ -44,11 +45,8 @@ class Answer:
         if document is ABSENT or self.case.rule:
             return []
         # A target cannot tell a part of the envelope that is missing from one that is empty.
-        if (
-            self.contract.envelope
-            and isinstance(document, dict)
-            and {*document} < {*schema.required}
-        ):
+        is_partial = isinstance(document, dict) and {*document} < {*schema.required}
+        if self.contract.envelope and is_partial:
             document = {name: document.get(name, {}) for name in schema.required}
         return faults_of(document, schema, self.case)
 
@@ -71,8 +69,10 @@ class RightAnswers:
         self.accepted = [Answer(case, contract) for case in evidence.accepted]
         self.texts = {case.text for case in evidence.accepted}
         self.refused = [Answer(case, contract) for case in evidence.refused]
-        # A long run keeps only some of its near misses.
-        self.forgotten = evidence.guarded - Counter(case.place for case in evidence.refused)
+        # A long run keeps only some of its near misses. These places hold one of the others.
+        lost = evidence.guarded - Counter(case.place for case in evidence.refused)
+        places = {self.place(names_in(unbranched(each))) for each in lost}
+        self.forgotten = {each[:end] for each in places for end in range(len(each) + 1)}
 
     def place(self, steps: Steps) -> Place:
         return tuple(str(step) if step in self._names else "*" for step in steps)

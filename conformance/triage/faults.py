@@ -158,6 +158,7 @@ def _closest(union: list[Node], value: Json, aim: str | None) -> Outcome | None:
             any(each.keyword == "const" and each.location != aim for each in found),
             all(each.location != aim for each in found),
             len(found),
+            -max((each.pointer.count("/") for each in found), default=0),  # it has got further in
         )
 
     ranked = sorted(zip(map(distance, outcomes), outcomes, strict=True), key=lambda pair: pair[0])

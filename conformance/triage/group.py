@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from hashlib import blake2b
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from conformance.invariants.check import Failure
 from conformance.invariants.diagnoses import Diagnosis
 from conformance.phrases import first_few
 
-_BRANCH = re.compile(r"(?<=[^/])@[^/]*")
+unbranched = partial(re.compile(r"(?<=[^/])@[^/]*").sub, "")  # a place, less its branches
 _PROBES_NAMED = 4
 
 
@@ -41,8 +42,7 @@ class Group(Struct):
         placed = [each for each in self.failures if each.place]
         places = {each.place for each in list(filter(is_aimed, placed)) or swept(placed)}
         # The examples of a rule name no branch, where the sweep does.
-        unbranched = {_BRANCH.sub("", place) for place in places if _BRANCH.search(place)}
-        return tuple(sorted(places - unbranched))
+        return tuple(sorted(places - {unbranched(p) for p in places if unbranched(p) != p}))
 
 
 def is_aimed(failure: Failure) -> bool:

@@ -14,7 +14,7 @@ from conformance.triage.answers import Answer, Place, RightAnswers, Wrong
 from conformance.triage.faults import CLOSING, UNIONS, roots_of
 from conformance.triage.group import grouped, root
 from conformance.triage.hypotheses import edits, lax, readings
-from conformance.triage.hypotheses.cover import LAX, READING, TYPE, Hypothesis, cause
+from conformance.triage.hypotheses.cover import LAX, READING, TYPE, Hypothesis, cause, cover
 from conformance.triage.hypotheses.readings import ANY_TYPE, COERCED, NULL, NULL_FOR_ABSENT, Reading
 from conformance.triage.hypotheses.repairs import of_repairs
 from conformance.triage.hypotheses.skipped import SkippedChecks, naming_the_type
@@ -53,6 +53,7 @@ class Acceptances:
         found = list(of_repairs([a for a in answers if a not in named], right, self._lost))
         found += self._of_types(by_key(plain, self._spot))
         found += SkippedChecks(right, self._lost).hypotheses(plain, special, self._is_habitual)
+        found = self._without_idle_parts(found)
         taken = {answer for each in (*known, *found) for answer in each.predicted}
         untaken = by_key((each for each in answers if each not in taken), self._spot)
         narrow = [each for spot in untaken for each in self._of_strings(spot)]
@@ -70,6 +71,13 @@ class Acceptances:
         found += lax.settings([each for each in special if each not in taken])
         self._widen([each for each in found if each.diagnosis.code not in _OF_PARTS], answers)
         yield from (*found, *narrow)
+
+    def _without_idle_parts(self, found: list[Hypothesis]) -> list[Hypothesis]:
+        """A part is not shown to be unchecked by faults that get in where others are refused."""
+        narrow = (a for each in cover(found) if each.width <= TYPE for a in each.answers)
+        shown = {fault for answer in narrow for fault in self._faults(answer)}
+        new = cache(lambda a: not (self._is_habitual(a) or shown.issuperset(self._faults(a))))
+        return [each for each in found if each.width <= TYPE or any(map(new, each.answers))]
 
     def _spot(self, answer: Answer) -> tuple[Place, Node]:
         return self._right.place(answer.faults[0].steps), answer.faults[0].node
@@ -95,11 +103,8 @@ class Acceptances:
         is_null_coerced = any(NULL in map(self._of_type, spot) for spot in coercing)
         is_null_coerced = is_null_coerced and not any(map(self._tells_null_from_zero, coercing))
         # A decoder that leaves a null member unset, as Go's does, leaves a null item at zero.
-        unset = (
-            [root(NULL.name)]
-            if any(NULL_FOR_ABSENT in map(self._of_type, s) for s in spots)
-            else []
-        )
+        is_unset = any(NULL_FOR_ABSENT in map(self._of_type, spot) for spot in spots)
+        unset = [root(NULL.name)] if is_unset else []
         for spot in spots:
             node, roots = spot[0].faults[0].node, roots_of(spot[0].faults[0])
             kinds = {a: type_of(a.faults[0].value) for a in spot if self._of_type(a)}

@@ -54,10 +54,8 @@ class Hypothesis:
 
     def groups(self) -> Iterable[Group]:
         for alike in by_key(self.predicted.values(), self._invariant_of):
-            group, invariant = (
-                grouped(alike, self.diagnosis, self.roots),
-                self._invariant_of(alike[0]),
-            )
+            group = grouped(alike, self.diagnosis, self.roots)
+            invariant = self._invariant_of(alike[0])
             group.failures.sort(key=lambda each: (not each.place, each.invariant is not invariant))
             yield replace(group, invariant=invariant, keeps_its_cause=self.keeps_its_cause)
 

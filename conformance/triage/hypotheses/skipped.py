@@ -90,10 +90,8 @@ class SkippedChecks:
             near = right.refused_under(right.place(fault.steps)), right.refused_under(place)
         # The subschema of a value is at that value's level.
         is_ours = link.depth + isinstance(link.detail, Node) < right.contract.envelope
-        is_forgotten = any(each.startswith(pointer(place)) for each in right.forgotten)
-        return (
-            is_ours or is_forgotten or any((link, place) in self._checks(a) for a in chain(*near))
-        )
+        is_moot = is_ours or place in right.forgotten
+        return is_moot or any((link, place) in self._checks(a) for a in chain(*near))
 
     def _of_keyword(self, link: Link, found: list[Wrong]) -> Hypothesis:
         diagnosis = edits.unenforced(link.keyword, in_full=len(found) > 1)

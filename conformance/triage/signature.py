@@ -30,9 +30,7 @@ def of_crashes(
     experiments = experiments if experiments and experiments.is_deployed else None
     crashes = [Wrong(each, right.contract) for each in failures if each.symptom in BREAKDOWNS]
     parts: list[Group] = []
-    for alike in by_key(
-        crashes, lambda each: (each.failure.diagnosis.name, frame_of(each.failure))
-    ):
+    for alike in by_key(crashes, lambda a: (a.failure.diagnosis.name, frame_of(a.failure))):
         failure = alike[0].failure
         name, frame = failure.diagnosis.name, frame_of(failure)
         if frame or (len(alike) > _MOST_KINDS and not right.accepted):

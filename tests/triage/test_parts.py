@@ -49,3 +49,16 @@ def test_refusals_that_a_long_run_has_not_kept_still_show_a_part_to_be_checked()
     evidence = bench.replay(bench.sweep)
     evidence.refused = [case for case in evidence.refused if "/row" not in case.place]
     assert set(found_in(bench, evidence)) == {"range-not-enforced"}
+
+
+def test_a_pattern_that_is_a_little_lax_hides_no_mistake_of_another_branch():
+    def files(html, flag):
+        script = record(name=TEXT | {"pattern": r"\.js$"}, small=flag)
+        page = record(name=TEXT | {"pattern": html})
+        return record("name", name=TEXT) | {"oneOf": [script, page]}
+
+    found = codes(files(r"\.html$", {"type": "boolean"}), like(files(".html$", False)))
+    assert set(found) - {"trailing-newline-accepted"} == {
+        "every-value-refused",
+        "pattern-not-enforced",
+    }

@@ -87,7 +87,12 @@ class Predictor:
         near = (
             a for a in answers if _may_mend(made, a) and not made.keys().isdisjoint(self._met(a))
         )
-        return [each for each in near if self._flips(made, each)]
+        return [a for a in near if self._flips(made, a) and not self._is_belied(made, a)]
+
+    def _is_belied(self, edit: Mapping[Node, Node], answer: Answer) -> bool:
+        """Would it also refuse a document that was accepted with the same values there?"""
+        near, own = self._right.accepted_near(answer.case), [*map(self._met(answer).get, edit)]
+        return any([*map(self._met(a).get, edit)] == own and self._flips(edit, a) for a in near)
 
     def add_if_predicted_jointly(self, hypotheses: Sequence[Hypothesis], answer: Wrong) -> None:
         """Where a document takes several mistakes to get in, the last takes the failure."""

@@ -112,9 +112,8 @@ class SkippedChecks:
             diagnosis = replace(LOST, message=message, hint=_LACKS_IT, explains=(LOST.name,))
             return Hypothesis(diagnosis, roots, found, MEMBER - 1, edit)
         message = f"{subject} is neither required nor checked"
-        return Hypothesis(
-            cause("member-unchecked", _LACKS_IT, message), roots, found, PART + 1, edit
-        )
+        diagnosis = cause("member-unchecked", _LACKS_IT, message)
+        return Hypothesis(diagnosis, roots, found, PART + 1, edit)
 
 
 def _of_part(link: Link, found: list[Wrong]) -> Hypothesis:

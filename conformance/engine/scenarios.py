@@ -56,7 +56,9 @@ def _cause(failure: Failure) -> Hashable:
     assert failure.scenario
     diagnosis = failure.diagnosis
     named = diagnosis.name, diagnosis.code
-    return failure.invariant, named, failure.roots, failure.scenario.other_target
+    # Between transports the other target is only a witness, and any will do.
+    other = None if failure.invariant is Invariant.TRANSPORT else failure.scenario.other_target
+    return failure.invariant, named, failure.roots, other
 
 
 def _effort(failure: Failure) -> tuple[bool, bool, int]:

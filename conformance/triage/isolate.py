@@ -62,8 +62,8 @@ class Isolator:
         place, mine = self._right.place(steps), bad.value(steps)
         twins = [s for s in bad.nodes if s != steps and self._right.place(s) == place]
         twins = [each for each in twins if mine is not ABSENT and isinstance(each[-1], int)]
-        level = edited(bad.document, *((each, mine) for each in twins))
-        return twins if twins and self.accepts(level) else []
+        is_cured = twins and self.accepts(edited(bad.document, *((s, mine) for s in twins)))
+        return twins if is_cured else []
 
     def partners(self, culprit: Culprit) -> tuple[Steps, ...]:
         """The other members that the failure also takes, if it is no matter of one value."""

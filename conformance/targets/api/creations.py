@@ -76,11 +76,12 @@ class Creations:
         if made is None or _identity(made) in map(_identity, attempt.repeats):
             return None
         known = self._known.get(_identity(made))
-        maker, is_chosen = attempt.endpoint.operation, bool(self._choosing(made, attempt))
-        self._assigning.update([] if is_chosen else [maker])
+        maker = attempt.endpoint.operation
         if method == "POST" and made.is_sure and known and known.is_alive:
             # To be given the row that we ask for by the service's own id says nothing of others.
-            if attempt.is_valid and not (is_chosen and maker in self._assigning):
+            if attempt.is_valid and not (
+                maker in self._assigning and self._choosing(made, attempt)
+            ):
                 self._note_reuse(attempt, known)
             made.is_ours &= known.is_ours
             if response.status != 201:
@@ -119,6 +120,7 @@ class Creations:
         return new
 
     def _is_still_served(self, old: Resource) -> bool:
+        """A redirect to its new name, of which `is_there` can tell nothing, is not that."""
         attempt = self._look(old.kind.readers[0], old)
         return attempt is None or 200 <= attempt.status < 300
 
@@ -268,8 +270,10 @@ class Creations:
         made = Resource(kind, self._ids_sent(attempt) | guess.values, is_sure=guess.is_sure)
         chosen = self._choosing(made, attempt)
         uniques.names.update(chosen[:1] if guess.is_sure else ())
-        if guess.is_sure and not chosen and re.fullmatch("[0-9]{1,9}", str(made.id)):
-            self._guard.counted.add(kind)
+        if not chosen:
+            self._assigning.add(operation)
+            if guess.is_sure and re.fullmatch("[0-9]{1,9}", str(made.id)):
+                self._guard.counted.add(kind)
         # An id that we chose, or are not sure of, may be that of another's resource.
         is_vacant = self._guard.was_vacant(kind, made.id)
         is_new = response.status == 201 or not chosen or is_vacant or made.id in uniques.made_up

@@ -414,19 +414,16 @@ class Driver:
         meant: dict[Steps, Json] = {}
 
         def real_id(steps: Steps, value: Json) -> Json:
-            meant[steps] = self.references.in_body(attempt, body, steps, value)
-            return meant[steps]
+            if (real := self.references.in_body(attempt, body, steps, value)) is not None:
+                meant[steps] = real
+            return real
 
         text = filled(body, text, real_id, self.uniques(attempt.endpoint.operation), renew)
         data, media_type = body.encoded(text)
         attempt.document = body.label(text).value
         for steps, real in meant.items():  # a near miss may have gone as it was
             sent = value_at(attempt.document, steps)
-            if (
-                real is not None
-                and (is_number(sent) or type(sent) is str)
-                and f"{sent}" != f"{real}"
-            ):
+            if (is_number(sent) or type(sent) is str) and f"{sent}" != f"{real}":
                 attempt.dangling[member_of(steps)] = steps
         headers = (*attempt.call.headers, ("Content-Type", media_type))
         attempt.call = replace(attempt.call, body=data, headers=headers)

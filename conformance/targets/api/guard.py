@@ -98,7 +98,7 @@ class WriteGuard(Guard):
         return any(each.is_ours and each.is_alive for each in self._ours.get((key, str(value)), ()))
 
     def was_vacant(self, kind: ResourceType, value: Json) -> bool:
-        """Whether the last write held this id, and a GET had just shown it to name nothing."""
+        """Whether the last write held this id, which was drawn at random or shown to be free."""
         return (kind, str(value)) in self._free[WORKER.get()]
 
     def is_anothers(self, kind: ResourceType, value: Json) -> bool:

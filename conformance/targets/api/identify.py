@@ -97,13 +97,12 @@ def shows_id_as(served: Json, value: str, names: tuple[str, ...]) -> bool:
 
 def member_holding(document: Json, value: Json) -> str | None:
     """The name under which a resource shows its id. Its author may have the same number."""
-    members = sorted(_members(document, ()), key=lambda each: -len(each[0]))
-    outermost = {steps[-1]: len(steps) for steps, _ in members}
-    names = [
-        str(steps[-1])
-        for steps, each in _members(document, ())
-        if str(each) == str(value) and len(steps) == outermost[steps[-1]]
-    ]
+    members = list(_members(document, ()))
+
+    def is_outermost(steps: Steps) -> bool:
+        return all(len(other) >= len(steps) for other, _ in members if other[-1] == steps[-1])
+
+    names = [str(at[-1]) for at, each in members if str(each) == str(value) and is_outermost(at)]
     return min(names, key=lambda name: _key_rank(words(name)), default=None)
 
 

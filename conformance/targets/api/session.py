@@ -207,8 +207,10 @@ class OperationSession:
         fatal, control = self._endpoint.fatal_references, self._input.control
         uniques = self._driver.uniques(self._endpoint.operation)
         for name, steps in crashed.dangling.items():
+            if name in fatal:
+                continue
             plain = uniques.unused(self._input.nodes_at(steps), steps, value_at(control, steps))
-            if name not in fatal and plain is not None:
+            if plain is not None:
                 self._experiment(with_value(control, steps, plain))
         return not fatal.isdisjoint(crashed.dangling)
 
@@ -291,19 +293,18 @@ class OperationSession:
 
     def _unique_value(self, label: Label) -> str | None:
         """As a store may read it. While one worker holds it, another would be refused for that."""
-        names, control = self._driver.uniques(self._endpoint.operation).names, self._input.control
-        own = (
-            v
-            for at, v in leaves(label.value)
-            if member_of(at) in names and v != value_at(control, at)
-        )
+        names = self._driver.uniques(self._endpoint.operation).names
+        own = (value for name, value in self._own_values(label) if name in names)
         return next((str(each).strip().casefold() for each in own), None) if names else None
 
     def _varied(self, label: Label) -> set[str]:
-        control = self._input.control
-        return {
-            member_of(at) for at, value in leaves(label.value) if value_at(control, at) != value
-        }
+        return {name for name, _ in self._own_values(label)}
+
+    def _own_values(self, label: Label) -> Iterator[tuple[str, Json]]:
+        """Those that the control does not have, each with the name of its member."""
+        for steps, value in leaves(label.value):
+            if value_at(self._input.control, steps) != value:
+                yield member_of(steps), value
 
     def _acceptance(self, attempt: Attempt, answer: Response, text: str, label: Label) -> Outcome:
         kept = self._input.accepted

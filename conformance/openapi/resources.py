@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from conformance.document.pointer import names_in
 from conformance.document.values import Json
 from conformance.openapi.operation import PLACEHOLDER, Operation
 
@@ -315,9 +316,9 @@ def _is_key(member: str) -> bool:
     return len(named := words(member)) == 1 and named[0] in KEY_WORDS
 
 
-def _members_in(expression: str) -> list[str]:
+def _members_in(expression: str) -> tuple[str, ...]:
     """Those on the way to the value that a link takes from a body."""
-    return expression.partition(".body#")[2].split("/")[1:]
+    return names_in(expression.partition(".body#")[2])
 
 
 def shape(path: str) -> str:
